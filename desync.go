@@ -1,0 +1,49 @@
+package tandem
+
+import (
+	"fmt"
+	"strings"
+)
+
+// DesyncReport says where two peers' games parted.
+type DesyncReport struct {
+	Frame Frame  // the first checked frame whose result differs
+	Peer  PeerID // the peer that this one is compared with
+	// Odd is the one peer that differs from a majority, which may be this one.
+	// It is NoPeer without a majority: with two peers, only the replay can tell.
+	Odd PeerID
+	// Differences are between the two states after frame Compared. That is Frame,
+	// unless the states were too big to keep that long. They are empty until the
+	// Evidence event.
+	Differences []Difference
+	Compared    Frame
+}
+
+// Difference is one place in which two states differ. Its texts are safe to print.
+type Difference struct {
+	Path          string // a field, or a range of bytes if the game is no Inspector
+	Local, Remote string
+}
+
+// String gives the first difference, such as
+// "frame 1841: Fighters[1].Vel.X is 2.5 here and 2.49998 on peer 2".
+func (r *DesyncReport) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "frame %d: ", r.Frame)
+	if len(r.Differences) == 0 {
+		fmt.Fprintf(&text, "the state differs from that on peer %d", r.Peer)
+	} else {
+		if r.Compared != r.Frame {
+			fmt.Fprintf(&text, "by frame %d, ", r.Compared)
+		}
+		first := r.Differences[0]
+		fmt.Fprintf(&text, "%s is %s here and %s on peer %d", first.Path, first.Local, first.Remote, r.Peer)
+	}
+	if more := len(r.Differences) - 1; more > 0 {
+		fmt.Fprintf(&text, " (and %d more)", more)
+	}
+	if r.Odd != NoPeer {
+		fmt.Fprintf(&text, "; peer %d is the odd one out", r.Odd)
+	}
+	return text.String()
+}

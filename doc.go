@@ -1,0 +1,8 @@
+// Package tandem is the vocabulary of an SDK that keeps one deterministic game
+// in step on several machines by sending only inputs.
+//
+// A game implements [Game], or lets package state do all of it but Step. Its
+// peers agree on a [Match] and reach each other through a [Transport], both of
+// which package p2p hands out. A mode, such as package rollback or lockstep,
+// then decides when each frame may run, and package replay checks the recording.
+package tandem

@@ -1,0 +1,101 @@
+package tandem
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Event is something that happened to a session.
+type Event struct {
+	Kind   EventKind
+	Frame  Frame
+	Peer   PeerID        // whom it is about, or NoPeer
+	Player Player        // for Left, Joined, Paused and Resumed
+	Reason Reason        // for Left
+	Report *DesyncReport // for Desync and Evidence
+	Err    error         // for RecordingFailed
+}
+
+// EventKind says what an [Event] reports. Later versions may add kinds.
+type EventKind uint8
+
+// Left, Joined, Paused, Resumed and Finished are part of the match's history:
+// every peer, spectator and replay has them on the same frame. The others are
+// what one session saw. Replays store these numbers.
+const (
+	Started         EventKind = iota + 1 // Frame is about to run, as this session's first
+	Left                                 // Player is absent from Frame on
+	Joined                               // Player is present from Frame on
+	Paused                               // by Player, from Frame on
+	Resumed                              // by Player, from Frame on
+	Finished                             // the match is over, and Frame was its last
+	Interrupted                          // Peer has gone silent
+	Restored                             // Peer is heard again
+	Slowed                               // the match runs below its rate, because Peer cannot keep up
+	Recovered                            // the match runs at its rate again
+	Minority                             // peers were dropped, and those left are no strict majority
+	Desync                               // Frame is the first checked one whose result differs from Peer's
+	Evidence                             // the states were compared after a Desync; see Report
+	Repaired                             // Peer took over the majority's state, and agrees from Frame on
+	SpectatorJoined                      // this session now serves Peer
+	SpectatorLeft                        // this session no longer serves Peer
+	RecordingFailed                      // the recording stops here because of Err; the match goes on
+)
+
+var eventNames = [...]string{
+	Started: "started", Left: "left", Joined: "joined", Paused: "paused", Resumed: "resumed",
+	Finished: "finished", Interrupted: "interrupted", Restored: "restored", Slowed: "slowed",
+	Recovered: "recovered", Minority: "minority", Desync: "desync", Evidence: "evidence",
+	Repaired: "repaired", SpectatorJoined: "spectator joined", SpectatorLeft: "spectator left",
+	RecordingFailed: "recording failed",
+}
+
+func (k EventKind) String() string {
+	if k == 0 || int(k) >= len(eventNames) {
+		return fmt.Sprintf("event %d", k)
+	}
+	return eventNames[k]
+}
+
+// Reason says why a player left.
+type Reason uint8
+
+// After Quit or TimedOut the seat is kept for its owner. After the others it is
+// free for a newcomer. Replays store these numbers.
+const (
+	Departed Reason = iota + 1 // by Leave, or at the match's end
+	Quit                       // by Close, or by restarting
+	TimedOut                   // after a silence
+	Kicked                     // by another player
+)
+
+var reasonNames = [...]string{Departed: "departed", Quit: "quit", TimedOut: "timed out", Kicked: "kicked"}
+
+func (r Reason) String() string {
+	if r == 0 || int(r) >= len(reasonNames) {
+		return fmt.Sprintf("reason %d", r)
+	}
+	return reasonNames[r]
+}
+
+// String describes the event in one line.
+func (e Event) String() string {
+	if e.Report != nil {
+		return fmt.Sprintf("%s: %s", e.Kind, e.Report)
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "frame %d: %s", e.Frame, e.Kind)
+	switch e.Kind {
+	case Left:
+		fmt.Fprintf(&text, ": player %d (%s)", e.Player, e.Reason)
+	case Joined, Paused, Resumed:
+		fmt.Fprintf(&text, ": player %d", e.Player)
+	case RecordingFailed:
+		fmt.Fprintf(&text, ": %v", e.Err)
+	default:
+		if e.Peer != NoPeer {
+			fmt.Fprintf(&text, ": peer %d", e.Peer)
+		}
+	}
+	return text.String()
+}
