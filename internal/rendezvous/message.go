@@ -1,0 +1,118 @@
+// Package rendezvous is the protocol between package p2p and the signal server.
+// docs/signaling.md describes it.
+package rendezvous
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/tandem/tandem"
+)
+
+// Protocol changes only when old and new programs can no longer work together.
+// New fields and kinds of message do not change it: readers skip them.
+const Protocol = 1
+
+// Limits, in bytes.
+const (
+	MaxMessage     = 128 << 10 // room for a setup in base64
+	MaxDescription = 16 << 10
+	MaxCandidate   = 1 << 10
+)
+
+// Message is one websocket message. At most one field is set; none is set in a
+// message of a kind that this version does not know.
+type Message struct {
+	Join    *Join     `json:"join,omitempty"`    // to the server, first and once
+	Leave   *struct{} `json:"leave,omitempty"`   // to the server, last
+	Signal  *Signal   `json:"signal,omitempty"`  // either way
+	Welcome *Welcome  `json:"welcome,omitempty"` // to the client, first and once
+	Room    *View     `json:"room,omitempty"`    // to the client, after every change
+	Refusal *Refusal  `json:"refusal,omitempty"` // to the client, last
+}
+
+// Welcome says that a Join was accepted.
+type Welcome struct {
+	Terms      Terms       `json:"terms"`
+	ICEServers []ICEServer `json:"iceServers,omitempty"`
+}
+
+// ICEServer is a STUN or TURN server.
+type ICEServer struct {
+	URLs       []string `json:"urls"`
+	Username   string   `json:"username,omitempty"`
+	Credential string   `json:"credential,omitempty"`
+}
+
+// View is a room as one member sees it. It is whole, not a change, so the
+// latest one is all that a client needs.
+type View struct {
+	Taken int    `json:"taken"` // seats
+	Start *Start `json:"start,omitempty"`
+}
+
+// Start is the part of a View that exists once the room has filled.
+type Start struct {
+	You    tandem.PeerID   `json:"you"`
+	Seed   uint64          `json:"seed,string"` // a JavaScript number would round it
+	Seats  []tandem.PeerID `json:"seats"`
+	Online []tandem.PeerID `json:"online"` // peers that are connected to the server
+}
+
+// Signal is one step in opening a link between two peers. Exactly one of Offer,
+// Answer and Candidate is set.
+type Signal struct {
+	// Peer is the addressee on the way to the server, and the sender on the way from it.
+	Peer      tandem.PeerID `json:"peer"`
+	Offer     string        `json:"offer,omitempty"`
+	Answer    string        `json:"answer,omitempty"`
+	Candidate string        `json:"candidate,omitempty"`
+}
+
+// Decode parses a message and checks its shape and size. The values in a Join
+// are left to [Join.Check], and those in a Start to [Start.Check].
+func Decode(data []byte) (Message, error) {
+	if err := within("size of a message", len(data), 1, MaxMessage); err != nil {
+		return Message{}, err
+	}
+	var m Message
+	if err := json.Unmarshal(data, &m); err != nil {
+		return Message{}, fmt.Errorf("malformed message: %w", err)
+	}
+	if count(m.Join != nil, m.Leave != nil, m.Signal != nil, m.Welcome != nil, m.Room != nil, m.Refusal != nil) > 1 {
+		return Message{}, errors.New("a message is of more than one kind")
+	}
+	if m.Signal != nil {
+		if err := m.Signal.check(); err != nil {
+			return Message{}, err
+		}
+	}
+	return m, nil
+}
+
+func (s *Signal) check() error {
+	if count(s.Offer != "", s.Answer != "", s.Candidate != "") != 1 {
+		return errors.New("a signal must hold one offer, answer or candidate")
+	}
+	return errors.Join(
+		within("size of a description", len(s.Offer)+len(s.Answer), 0, MaxDescription),
+		within("size of a candidate", len(s.Candidate), 0, MaxCandidate),
+	)
+}
+
+func count(conditions ...bool) (n int) {
+	for _, holds := range conditions {
+		if holds {
+			n++
+		}
+	}
+	return n
+}
+
+func within(what string, got, low, high int) error {
+	if got < low || got > high {
+		return &tandem.LimitError{What: what, Got: got, Min: low, Max: high}
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package rendezvous
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Reason is why the server turns a client away.
+type Reason string
+
+// A client must expect reasons that it does not know.
+const (
+	Full          Reason = "full"
+	WrongProtocol Reason = "protocol"
+	WrongGame     Reason = "game"
+	WrongVersion  Reason = "version"
+	WrongSettings Reason = "settings"
+	Invalid       Reason = "invalid" // a malformed or misplaced message
+	Busy          Reason = "busy"    // a limit of the server
+)
+
+// Refusal is the server's last word to a client.
+type Refusal struct {
+	Reason Reason `json:"reason"`
+	Detail string `json:"detail"`
+}
+
+// Refuse makes a Refusal with a formatted detail.
+func Refuse(reason Reason, format string, args ...any) *Refusal {
+	return &Refusal{Reason: reason, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Error returns the detail, made safe to print.
+func (r *Refusal) Error() string { return Printable(r.Detail) }
+
+// Printable shortens another machine's text and replaces what could drive a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, fmt.Sprintf("%.700s", text))
+}

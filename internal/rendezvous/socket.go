@@ -1,0 +1,45 @@
+package rendezvous
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+const writeTimeout = 10 * time.Second
+
+// Socket carries Messages over a websocket. Any goroutine may Write, and one
+// may Read. A context that ends during either call closes the socket.
+type Socket struct{ *websocket.Conn }
+
+// NewSocket bounds what conn will read.
+func NewSocket(conn *websocket.Conn) Socket {
+	conn.SetReadLimit(MaxMessage)
+	return Socket{conn}
+}
+
+// Read returns the next message. One that does not decode is an [Invalid] *Refusal.
+func (s Socket) Read(ctx context.Context) (Message, error) {
+	_, data, err := s.Conn.Read(ctx)
+	if err != nil {
+		return Message{}, err
+	}
+	m, err := Decode(data)
+	if err != nil {
+		return Message{}, Refuse(Invalid, "%v", err)
+	}
+	return m, nil
+}
+
+// Write sends m, and gives up on a reader that takes too long.
+func (s Socket) Write(ctx context.Context, m Message) error {
+	data, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	return s.Conn.Write(ctx, websocket.MessageText, data)
+}

@@ -1,0 +1,194 @@
+package p2p
+
+import (
+	"errors"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pion/webrtc/v4"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/rendezvous"
+)
+
+const closeTimeout = 900 * time.Millisecond
+
+var errUnknownPeer = errors.New("p2p: no such peer in the match")
+
+// Conn is a [tandem.Transport] with a WebRTC data channel to every other peer of
+// a match. It is safe for concurrent use.
+type Conn struct {
+	local tandem.PeerID
+	match tandem.Match
+
+	server   *signaler
+	loopback bool
+	api      *webrtc.API
+	rtc      webrtc.Configuration
+	changed  chan struct{} // a link has opened or failed
+
+	mu    sync.Mutex
+	links []*link // replaced whole, so that a copy can be used without mu
+
+	turn                          atomic.Uint32 // the link that Recv tries first
+	unsent, overflowed, oversized atomic.Uint64
+
+	following sync.WaitGroup
+	closeOnce sync.Once
+	closing   chan struct{}
+}
+
+var _ tandem.Transport = (*Conn)(nil)
+
+// Stats counts the packets that a Conn has dropped.
+type Stats struct {
+	Unsent     uint64 // Send returned an error
+	Overflowed uint64 // pushed out of a full queue before Recv took them
+	Oversized  uint64 // arrived with more than tandem.MaxPacket bytes
+}
+
+// Match returns a copy of what the room agreed on.
+func (c *Conn) Match() tandem.Match { return c.match.Clone() }
+
+// Local returns this machine's id in the match's Seats.
+func (c *Conn) Local() tandem.PeerID { return c.local }
+
+// Stats returns the counts since Join.
+func (c *Conn) Stats() Stats {
+	return Stats{Unsent: c.unsent.Load(), Overflowed: c.overflowed.Load(), Oversized: c.oversized.Load()}
+}
+
+// Send never blocks and does not keep packet. It drops the packet and returns an
+// error if the link is down, or if more than 64 KiB would await the peer's
+// acknowledgement. After Close the error is [net.ErrClosed].
+func (c *Conn) Send(to tandem.PeerID, packet []byte) error {
+	err := c.send(to, packet)
+	if err != nil {
+		c.unsent.Add(1)
+	}
+	return err
+}
+
+func (c *Conn) send(to tandem.PeerID, packet []byte) error {
+	select {
+	case <-c.closing:
+		return net.ErrClosed
+	default:
+	}
+	if len(packet) > tandem.MaxPacket {
+		return &tandem.LimitError{What: "size of a packet", Got: len(packet), Max: tandem.MaxPacket}
+	}
+	l := c.link(to)
+	if l == nil {
+		return errUnknownPeer
+	}
+	return l.send(packet)
+}
+
+// Recv never blocks. The newest 512 packets of each peer wait for it, also when
+// that peer has gone. Peers take turns, so none can crowd out another.
+func (c *Conn) Recv() (tandem.Packet, bool) {
+	links := c.allLinks()
+	first := c.turn.Load()
+	for i := range uint32(len(links)) {
+		at := (first + i) % uint32(len(links))
+		if packet, ok := links[at].next(); ok {
+			c.turn.Store(at + 1)
+			return packet, true
+		}
+	}
+	return tandem.Packet{}, false
+}
+
+// Close leaves the room and ends every link, after giving the last packets up to
+// 400 ms to arrive; so close the session first, and its goodbye is among them.
+// Close returns nil within a second, and may be called more than once.
+func (c *Conn) Close() error {
+	c.closeOnce.Do(func() {
+		close(c.closing)
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			c.shutDown()
+		}()
+		select {
+		case <-done:
+		case <-time.After(closeTimeout):
+		}
+	})
+	return nil
+}
+
+func (c *Conn) shutDown() {
+	var parts sync.WaitGroup
+	parts.Go(c.server.close)
+	c.following.Wait() // after which no link is added
+	for _, l := range c.allLinks() {
+		parts.Go(l.close)
+	}
+	parts.Wait()
+}
+
+// follow serves the room for as long as the server is there. The links do not depend on it.
+func (c *Conn) follow() {
+	for {
+		select {
+		case m, ok := <-c.server.messages:
+			if !ok {
+				return
+			}
+			if m.Signal != nil {
+				c.negotiate(*m.Signal)
+			}
+		case <-c.closing:
+			return
+		}
+	}
+}
+
+func (c *Conn) negotiate(s rendezvous.Signal) {
+	if l := c.link(s.Peer); l != nil {
+		l.fail(l.negotiate(s))
+	}
+}
+
+// addLink starts to connect to peer, and is safe beside Send and Recv. Of two
+// peers the later arrival makes the offer, so offers never cross.
+func (c *Conn) addLink(peer tandem.PeerID) error {
+	l, err := newLink(c, peer)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.links = append(slices.Clip(c.links), l)
+	c.mu.Unlock()
+	if c.local > peer {
+		return l.offer()
+	}
+	return nil
+}
+
+func (c *Conn) allLinks() []*link {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.links
+}
+
+func (c *Conn) link(peer tandem.PeerID) *link {
+	for _, l := range c.allLinks() {
+		if l.peer == peer {
+			return l
+		}
+	}
+	return nil
+}
+
+func (c *Conn) wake() {
+	select {
+	case c.changed <- struct{}{}:
+	default:
+	}
+}
