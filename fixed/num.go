@@ -12,10 +12,7 @@
 // Errors are stated in ULP, units in the last place: one ULP is [Epsilon].
 package fixed
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 // Num is a number from -32768 to just under 32768, in steps of 1/65536.
 //
@@ -136,48 +133,4 @@ func Sqrt(x Num) Num {
 	// it with the sum changes nothing; and no root comes within 2⁻²⁷ ULP of a
 	// tie, while float64 resolves 2⁻²⁹ ULP.
 	return Num(math.Sqrt(float64(max(x, 0)))*(1<<(fracBits/2)) + 0.5)
-}
-
-// saturate returns the Num nearest to a raw value.
-func saturate(raw int64) Num {
-	if raw != int64(Num(raw)) {
-		return Num(raw>>63) ^ Max
-	}
-	return Num(raw)
-}
-
-// roundShift returns v/2ⁿ with ties away from zero.
-func roundShift(v int64, n uint) int64 { return (v + v>>63 + 1<<(n-1)) >> n }
-
-// narrow rounds a Q32.32 product to a Num.
-func narrow(product int64) Num {
-	return saturate((product + product>>63 + int64(Half)) >> fracBits)
-}
-
-// narrowSum rounds the sum of three Q32.32 products, which may not fit in int64.
-func narrowSum(p, q, r int64) Num {
-	if quarter := p>>2 + q>>2 + r>>2; magnitude(quarter) > 1<<60 {
-		return saturate(quarter)
-	}
-	return narrow(p + q + r)
-}
-
-// quotient returns n/d as a Num, correctly rounded and negated on request. A
-// zero d saturates.
-func quotient(n, d uint64, negative bool) Num {
-	raw := int64(math.MaxInt64)
-	if n>>fracBits < d {
-		hi, lo := bits.Mul64(n, 2*uint64(One))
-		halves, _ := bits.Div64(hi, lo, d)
-		raw = int64(halves+1) >> 1
-	}
-	if negative {
-		raw = -raw
-	}
-	return saturate(raw)
-}
-
-func magnitude(v int64) uint64 {
-	sign := v >> 63
-	return uint64(v ^ sign - sign)
 }

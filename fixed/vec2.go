@@ -50,4 +50,18 @@ func (v Vec2) Normalize() Vec2 {
 	return Vec2{unit.X, unit.Y}
 }
 
+// Rotate returns v turned counterclockwise by angle radians, with Y pointing
+// up, each component within 0.501 ULP however long v is.
+func (v Vec2) Rotate(angle Num) Vec2 {
+	sin, cos := sinCosQ62(angle)
+	x, y := int64(v.X)<<guardBits, int64(v.Y)<<guardBits
+	return Vec2{
+		saturate(roundShift(mulQ62(x, cos)-mulQ62(y, sin), guardBits)),
+		saturate(roundShift(mulQ62(x, sin)+mulQ62(y, cos), guardBits)),
+	}
+}
+
+// Angle returns the direction of v, which is Atan2(v.Y, v.X).
+func (v Vec2) Angle() Num { return Atan2(v.Y, v.X) }
+
 func (v Vec2) vec3() Vec3 { return Vec3{X: v.X, Y: v.Y} }

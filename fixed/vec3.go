@@ -1,9 +1,6 @@
 package fixed
 
-import (
-	"math"
-	"math/bits"
-)
+import "math/bits"
 
 // Vec3 is a point or a direction in space. Its methods keep products at full
 // width and round once, so only a result need fit in a Num.
@@ -58,15 +55,64 @@ func (v Vec3) Within(w Vec3, radius Num) bool {
 // Normalize returns the unit vector along v, each component within 0.501 ULP
 // however short or long v is. The zero vector stays zero.
 func (v Vec3) Normalize() Vec3 {
-	squared := v.squaredLen()
-	if squared == 0 {
-		return Vec3{}
+	if v == (Vec3{}) {
+		return v
 	}
-	// Scaling up first gives the length of even a tiny vector 31 good bits.
+	long, length := v.stretch()
+	unit := func(c int64) Num { return quotient(magnitude(c), uint64(length), c < 0) }
+	return Vec3{unit(long[0]), unit(long[1]), unit(long[2])}
+}
+
+// Rotate returns v turned about axis by angle radians, counterclockwise when the
+// axis points at the viewer, each component within 0.501 ULP. The axis may have
+// any length; a zero axis leaves v as it is.
+func (v Vec3) Rotate(axis Vec3, angle Num) Vec3 {
+	if axis == (Vec3{}) {
+		return v
+	}
+	k := axis.unitQ62()
+	sin, cos := sinCosQ62(angle)
+	p := [3]int64{int64(v.X) << guardBits, int64(v.Y) << guardBits, int64(v.Z) << guardBits}
+
+	// Rodrigues' formula: p·cos + (k×p)·sin + k(k·p)(1-cos).
+	along := dotQ62(k, p)
+	along -= mulQ62(along, cos)
+	component := func(x, y, z int) Num {
+		across := mulQ62(k[y], p[z]) - mulQ62(k[z], p[y])
+		return saturate(roundShift(mulQ62(p[x], cos)+mulQ62(across, sin)+mulQ62(k[x], along), guardBits))
+	}
+	return Vec3{component(0, 1, 2), component(1, 2, 0), component(2, 0, 1)}
+}
+
+// guardBits is the extra precision that a rotation carries until it rounds.
+const guardBits = 28
+
+// stretch doubles a non-zero v until its length has at least 31 bits, so that
+// rounding the length costs a tiny vector no more than a long one.
+func (v Vec3) stretch() (long [3]int64, length int64) {
+	squared := v.squaredLen()
 	shift := max(bits.LeadingZeros64(squared)-1, 0) / 2
-	divisor := uint64(root(squared << (2 * shift)))
-	unit := func(c Num) Num { return quotient(magnitude(int64(c))<<shift, divisor, c < 0) }
-	return Vec3{unit(v.X), unit(v.Y), unit(v.Z)}
+	long = [3]int64{int64(v.X) << shift, int64(v.Y) << shift, int64(v.Z) << shift}
+	return long, root(squared << (2 * shift))
+}
+
+// unitQ62 returns the unit vector along a non-zero v.
+func (v Vec3) unitQ62() [3]int64 {
+	unit, length := v.stretch()
+	inverse := oneQ62 / length
+	for i := range unit {
+		unit[i] *= inverse
+	}
+	// One Newton step takes the length from 30 good bits to nearly 60.
+	shortfall := (oneQ62 - dotQ62(unit, unit)) / 2
+	for i := range unit {
+		unit[i] += mulQ62(unit[i], shortfall)
+	}
+	return unit
+}
+
+func dotQ62(a, b [3]int64) int64 {
+	return mulQ62(a[0], b[0]) + mulQ62(a[1], b[1]) + mulQ62(a[2], b[2])
 }
 
 func (v Vec3) squaredLen() uint64 { return square(v.X) + square(v.Y) + square(v.Z) }
@@ -77,20 +123,9 @@ func (v Vec3) squaredDist(w Vec3) uint64 {
 
 func square(a Num) uint64 { return uint64(int64(a) * int64(a)) }
 
-// squaredGap returns (a-b)² in Q32.32. It caps the gap just above Max, so that
+// squaredGap returns (a-b)² in Q32. It caps the gap just above Max, so that
 // three squares sum without overflow and still exceed any radius.
 func squaredGap(a, b Num) uint64 {
 	gap := min(magnitude(int64(a)-int64(b)), 1<<31)
 	return gap * gap
-}
-
-// root returns the integer nearest to √n, for n up to 3·2⁶².
-func root(n uint64) int64 {
-	// The estimate is far closer than a half, so its floor is the answer or one
-	// less, and integers decide which: √n > r+½ exactly when n > r²+r.
-	r := uint64(math.Sqrt(float64(n)))
-	if n > r*r+r {
-		r++
-	}
-	return int64(r)
 }
