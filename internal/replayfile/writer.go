@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/digest"
 )
@@ -61,7 +59,11 @@ func NewWriter(dst io.Writer, h Header, start Keyframe, fresh bool) *Writer {
 	w.samples = make([]Sample, 0, samplesAtOnce)
 	w.hashes.buf = make([]byte, 0, 2*w.flushEvery)
 	w.changes.buf = make([]byte, 0, 2*fullChanges)
-	w.out.buf = make([]byte, 0, 3*fullChanges+s2.MaxEncodedLen(len(start.State)))
+	w.out.buf = make([]byte, 0, 3*fullChanges)
+	if fresh { // have the compressor take its memory now, not during play
+		w.out.state(start.State)
+		w.out.reset()
+	}
 
 	w.out.preamble(Version)
 	w.out.open(headerRecord)
@@ -196,6 +198,7 @@ func (w *Writer) Network(s Sample) {
 	}
 	if w.samples = append(w.samples, s); len(w.samples) == samplesAtOnce {
 		w.closeSamples()
+		w.write()
 	}
 }
 

@@ -1,0 +1,82 @@
+package replay
+
+import (
+	"io"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/replayfile"
+)
+
+const maxListedEvents = 1000
+
+// Info is what a recording says of itself. Nothing in it has been re-simulated,
+// and its texts, those of events too, are as the file has them: escape them
+// before they reach a terminal or a page.
+type Info struct {
+	Match     tandem.Match
+	Mode      string        // such as "rollback" or "lockstep"
+	HashEvery int           // one frame in this many is hashed
+	Recorder  tandem.PeerID // the peer that wrote it, or NoPeer
+
+	Start       tandem.Frame // the first frame
+	StoredStart bool         // the starting state is in the file, and not made by the game
+	Frames      tandem.Frame // how many there are from Start
+	FinalHash   uint64       // of the last state; set only without an error
+
+	Commands, Keyframes int64
+	Events              []tandem.Event // the first 1,000
+	MoreEvents          int64          // how many follow those
+
+	// The means of the recorder's network samples, if it took any.
+	NetworkSamples int64
+	RoundTrip      time.Duration
+	Loss           float64 // from 0 to 1
+}
+
+// Inspect reads a whole recording and checks all that can be checked without
+// its game. Its errors are those of [Verify] that do not concern the game. With
+// an error, Info describes the part before the fault; if that does not include
+// the header, Info is zero.
+func Inspect(r io.Reader) (Info, error) {
+	file, err := replayfile.NewReader(r)
+	if err != nil {
+		return Info{}, err
+	}
+	header := file.Header
+	info := Info{
+		Match: header.Match, Mode: header.Mode, HashEvery: header.HashEvery, Recorder: header.Recorder,
+		Start: file.Position(), StoredStart: !file.Fresh,
+	}
+	var roundTrips, losses float64
+	for {
+		item, err := file.Next()
+		if err != nil {
+			return info, err
+		}
+		switch item {
+		case replayfile.FrameItem:
+			info.Frames++
+			for _, input := range file.Frame.Inputs {
+				info.Commands += int64(len(input.Commands))
+			}
+		case replayfile.KeyframeItem:
+			info.Keyframes++
+		case replayfile.EventItem:
+			if len(info.Events) < maxListedEvents {
+				info.Events = append(info.Events, file.Event)
+			} else {
+				info.MoreEvents++
+			}
+		case replayfile.SampleItem:
+			info.NetworkSamples++
+			roundTrips += float64(file.Sample.RoundTrip)
+			losses += file.Sample.Loss
+			info.RoundTrip = time.Duration(roundTrips / float64(info.NetworkSamples))
+			info.Loss = losses / float64(info.NetworkSamples)
+		case replayfile.EndItem:
+			info.FinalHash = file.FinalHash
+			return info, nil
+		}
+	}
+}

@@ -1,0 +1,40 @@
+package replay
+
+import (
+	"errors"
+	"io"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/digest"
+	"github.com/tandem/tandem/internal/replayfile"
+)
+
+var errNotSaved = errors.New("the file is a recording, not a saved match")
+
+// Save writes a stopped match, compressed and checksummed, as a replay with a
+// stored start and no frames.
+func Save(w io.Writer, snapshot tandem.Snapshot) error {
+	hash := digest.State(snapshot.State)
+	header := replayfile.Header{Match: snapshot.Match, Mode: "save", HashEvery: 1, Recorder: tandem.NoPeer}
+	start := replayfile.Keyframe{Frame: snapshot.Frame, State: snapshot.State, Chain: hash}
+	file := replayfile.NewWriter(w, header, start, false)
+	file.End(hash)
+	return file.Err()
+}
+
+// Load reads what [Save] wrote. It refuses a recording, and otherwise has the
+// errors of [Inspect].
+func Load(r io.Reader) (tandem.Snapshot, error) {
+	file, err := replayfile.NewReader(r)
+	if err != nil {
+		return tandem.Snapshot{}, err
+	}
+	snapshot := tandem.Snapshot{Match: file.Header.Match, Frame: file.Position(), State: file.Keyframe.State}
+	switch item, err := file.Next(); {
+	case err != nil:
+		return tandem.Snapshot{}, err
+	case item != replayfile.EndItem || file.Fresh || file.FinalHash != file.StartHash:
+		return tandem.Snapshot{}, errNotSaved
+	}
+	return snapshot, nil
+}

@@ -1,0 +1,96 @@
+package replaytool
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/tandem/tandem"
+)
+
+// print writes the results, and in text the closing lines. All output passes
+// through here or through complain, so nothing from a file goes unescaped, and
+// a run that fails never has the letters "OK" in its output.
+func (t *tool) print(results []result, closing ...string) {
+	var out strings.Builder
+	escapedK := `\x4b`
+	if t.json {
+		escapedK = `\u004b`
+		for _, result := range results {
+			line, err := json.Marshal(result)
+			if err != nil {
+				t.complain(err)
+				return
+			}
+			out.WriteString(escapeJSON(string(line)) + "\n")
+		}
+	} else {
+		var lines []string
+		for _, result := range results {
+			lines = append(lines, result.lines()...)
+		}
+		for _, line := range append(lines, closing...) {
+			out.WriteString(escape(line) + "\n")
+		}
+	}
+	text := out.String()
+	if t.status != passed {
+		text = strings.ReplaceAll(text, "OK", "O"+escapedK)
+	}
+	if _, err := io.WriteString(t.stdout, text); err != nil {
+		t.complain(err)
+	}
+}
+
+func (t *tool) complain(err error) {
+	t.status = t.status.and(unreadable)
+	fmt.Fprintln(t.stderr, "replaytool:", strings.ReplaceAll(escape(err.Error()), "OK", `O\x4b`))
+}
+
+// escape spells what a terminal would not simply show as Go source does.
+func escape(text string) string {
+	var out strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		char := text[:size]
+		if text = text[size:]; !strconv.IsPrint(r) || r == utf8.RuneError {
+			quoted := strconv.Quote(char)
+			char = quoted[1 : len(quoted)-1]
+		}
+		out.WriteString(char)
+	}
+	return out.String()
+}
+
+// escapeJSON escapes what JSON allows in a string but a terminal may obey, such
+// as C1 controls and changes of writing direction.
+func escapeJSON(line string) string {
+	var out strings.Builder
+	for _, r := range line {
+		if strconv.IsPrint(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.String()
+}
+
+func formatHash(hash uint64) string { return fmt.Sprintf("%016x", hash) }
+
+// span gives a stretch of a match, such as "600 frames (10s)".
+func span(frames tandem.Frame, rate int, start tandem.Frame, stored bool) string {
+	length := time.Duration(float64(frames) / float64(rate) * float64(time.Second))
+	text := fmt.Sprintf("%d frames (%s)", frames, length.Round(100*time.Millisecond))
+	if stored {
+		text += fmt.Sprintf(" from a stored state at frame %d", start)
+	}
+	return text
+}

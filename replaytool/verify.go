@@ -1,0 +1,127 @@
+package replaytool
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/replay"
+)
+
+func (t *tool) verifyCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "verify FILE...",
+		Short: "Re-simulate replays and compare every hash",
+		Long: `Re-simulate replays and compare every hash.
+
+Exit codes; of several files, the lowest that is not 0:
+  0  verified
+  1  diverged: the game does not do what was recorded
+  2  bad usage, or a file cannot be read
+  3  corrupt
+  4  incomplete
+  5  intact, but its game is not built into this tool
+
+Games: ` + t.gameNames(),
+	}
+	return t.withFiles(command, func(paths []string) {
+		results := t.examine(paths, t.verify)
+		failures := 0
+		for _, result := range results {
+			if result.status() != passed {
+				failures++
+			}
+		}
+		if failures == 0 {
+			t.print(results, "OK")
+		} else {
+			t.print(results, fmt.Sprintf("FAILED: %d of %d", failures, len(results)))
+		}
+	})
+}
+
+type verdict struct {
+	outcome
+	Game        string        `json:"game,omitempty"`
+	Version     string        `json:"version,omitempty"`
+	Start       tandem.Frame  `json:"start"`
+	StoredStart bool          `json:"stored_start"`
+	Frames      tandem.Frame  `json:"frames"`
+	DivergedAt  *tandem.Frame `json:"diverged_at,omitempty"`
+	FinalHash   string        `json:"final_hash,omitempty"`
+	rate        int           // 0 unless a game ran
+}
+
+func (t *tool) verify(path string, r io.Reader) result {
+	var v verdict
+	start := &rewinder{src: r, seen: new(bytes.Buffer)}
+	report, err := replay.Verify(start, func(match tandem.Match) (tandem.Game, error) {
+		v.Game, v.Version = match.Game, match.Version
+		for _, game := range t.games {
+			if game.Name == match.Game && game.Version == match.Version {
+				start.seen, v.rate = nil, match.Rate
+				return game.New(match)
+			}
+		}
+		return nil, errNoGame
+	})
+	if errors.Is(err, errNoGame) {
+		if _, err = replay.Inspect(io.MultiReader(start.seen, r)); err == nil {
+			err = fmt.Errorf("%w: it needs %s, and this tool has %s", errNoGame, gameName(v.Game, v.Version), t.gameNames())
+		}
+	}
+	v.outcome = newOutcome(path, err, "verified")
+	v.Start, v.StoredStart, v.Frames = report.Start, report.StoredStart, report.Frames
+	var divergence *replay.DivergedError
+	if err == nil {
+		v.FinalHash = formatHash(report.FinalHash)
+	} else if errors.As(err, &divergence) {
+		v.DivergedAt = &divergence.Frame
+	}
+	return v
+}
+
+func (v verdict) lines() []string {
+	line := fmt.Sprintf("%s: %s: %s", v.File, v.Status, v.Error)
+	if v.rate == 0 || v.Code != passed && v.Frames == 0 {
+		return []string{line}
+	}
+	matched := span(v.Frames, v.rate, v.Start, v.StoredStart)
+	if v.Code == passed {
+		return []string{fmt.Sprintf("%s%s, %s, final hash %s", line, gameName(v.Game, v.Version), matched, v.FinalHash)}
+	}
+	return []string{fmt.Sprintf("%s; %s matched", line, matched)}
+}
+
+func gameName(name, version string) string { return fmt.Sprintf("%q version %q", name, version) }
+
+func (t *tool) gameNames() string {
+	if len(t.games) == 0 {
+		return "none"
+	}
+	var names []string
+	for _, game := range t.games {
+		names = append(names, gameName(game.Name, game.Version))
+	}
+	return strings.Join(names, ", ")
+}
+
+// rewinder keeps what is read until seen is set to nil, so that a file whose
+// game is missing can be read from its start again, even if it is a pipe.
+type rewinder struct {
+	src  io.Reader
+	seen *bytes.Buffer
+}
+
+func (r *rewinder) Read(p []byte) (int, error) {
+	n, err := r.src.Read(p)
+	if r.seen != nil {
+		r.seen.Write(p[:n])
+	}
+	return n, err
+}
