@@ -12,10 +12,14 @@ import (
 
 const oneQ62 = 1 << 62
 
-// saturate returns the Num nearest to a raw value.
+// saturate returns the Num nearest to a raw value. Two branches that are rarely
+// taken cost less than the conditional moves of min and max.
 func saturate(raw int64) Num {
-	if raw != int64(Num(raw)) {
-		return Num(raw>>63) ^ Max
+	if raw > int64(Max) {
+		return Max
+	}
+	if raw < int64(Min) {
+		return Min
 	}
 	return Num(raw)
 }
@@ -24,9 +28,7 @@ func saturate(raw int64) Num {
 func roundShift(v int64, n uint) int64 { return (v + v>>63 + 1<<(n-1)) >> n }
 
 // narrow rounds a Q32 product to a Num.
-func narrow(product int64) Num {
-	return saturate((product + product>>63 + int64(Half)) >> fracBits)
-}
+func narrow(product int64) Num { return saturate(roundShift(product, fracBits)) }
 
 // narrowSum rounds the sum of three Q32 products, which may not fit in int64.
 func narrowSum(p, q, r int64) Num {
