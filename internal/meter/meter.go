@@ -1,0 +1,126 @@
+// Package meter measures one link: round trip, jitter, loss, and the difference
+// between the two machines' clocks.
+package meter
+
+import (
+	"time"
+
+	"github.com/tandem/tandem/internal/wire"
+)
+
+const (
+	tick = 250 * time.Microsecond
+	// longest is the most that a 16-bit count of ticks tells apart with certainty.
+	longest = 8 * time.Second
+	// settled is the number of samples after which an average moves at its final, slow pace.
+	settled = 16
+)
+
+// Meter's zero value is ready. All times are on the local clock unless named otherwise.
+type Meter struct {
+	RoundTrip time.Duration // smoothed
+	Jitter    time.Duration // mean deviation of the round trip
+
+	recent  [3]time.Duration
+	samples int
+
+	stamped   bool
+	stamp     time.Duration // the newest Sent, on the peer's clock
+	stampedAt time.Duration
+	skew      time.Duration // the peer's clock less ours
+	skews     int
+
+	seq                uint8
+	seen               uint64 // bit i: packet seq-i arrived
+	expected, received int
+}
+
+// Measured reports whether a round trip has been timed.
+func (m *Meter) Measured() bool { return m.samples > 0 }
+
+// Floor is the least of the last few round trips. Queues raise it; jitter hardly does.
+func (m *Meter) Floor() time.Duration { return min(m.recent[0], m.recent[1], m.recent[2]) }
+
+// Stamp fills in the wall-clock fields of an outgoing timing.
+func (m *Meter) Stamp(t *wire.Timing, now time.Duration) {
+	t.Sent = uint16(now / tick)
+	t.HasEcho = m.stamped && now-m.stampedAt < longest
+	t.Echo = uint16((m.stamp + now - m.stampedAt) / tick)
+}
+
+// Observe takes a timing that arrived at the given time, and returns when it was
+// sent. It reports false for one that is stale, or if that cannot be told yet.
+func (m *Meter) Observe(t *wire.Timing, at time.Duration) (time.Duration, bool) {
+	expected := (m.stamp + at - m.stampedAt) / tick
+	stamp := (expected + time.Duration(int16(t.Sent-uint16(expected)))) * tick
+	if m.stamped && stamp <= m.stamp && at-m.stampedAt < longest {
+		return 0, false
+	}
+	m.stamped, m.stamp, m.stampedAt = true, stamp, at
+	if trip := time.Duration(int16(uint16(at/tick)-t.Echo)) * tick; t.HasEcho && trip > -longest/8 {
+		trip = max(trip, 0)
+		m.addTrip(trip)
+		// Half a round trip is a good guess at one way only when neither way was held up.
+		if trip <= m.RoundTrip+time.Millisecond {
+			m.addSkew(stamp + trip/2 - at)
+		}
+	}
+	return stamp - m.skew, m.skews > 0
+}
+
+func (m *Meter) addTrip(trip time.Duration) {
+	m.recent[0], m.recent[1], m.recent[2] = trip, m.recent[0], m.recent[1]
+	if m.samples = min(m.samples+1, settled); m.samples > 1 {
+		m.Jitter += ((trip - m.RoundTrip).Abs() - m.Jitter) / time.Duration(m.samples)
+	}
+	m.RoundTrip += (trip - m.RoundTrip) / time.Duration(m.samples)
+}
+
+func (m *Meter) addSkew(skew time.Duration) {
+	const (
+		outlier = 10 * time.Millisecond
+		jump    = 500 * time.Millisecond // no queue explains this: a clock was set
+	)
+	step := skew - m.skew
+	if step.Abs() > jump {
+		m.skews = 0
+	}
+	if m.skews == settled {
+		step = min(max(step, -outlier), outlier)
+	}
+	m.skews = min(m.skews+1, settled)
+	m.skew += step / time.Duration(m.skews)
+}
+
+// Count notes the arrival of the packet with this sequence number.
+func (m *Meter) Count(seq uint8) {
+	const (
+		memory = 512 // packets
+		outage = 16  // a longer gap says nothing more about the odds of the next packet
+	)
+	ahead := int(int8(seq - m.seq))
+	switch {
+	case m.seen == 0 || ahead <= -64:
+		m.seq, m.seen = seq, 1
+		m.expected++
+	case ahead > 0:
+		m.seq, m.seen = seq, m.seen<<ahead|1
+		m.expected += min(ahead, outage)
+	case m.seen>>-ahead&1 == 0:
+		m.seen |= 1 << -ahead
+	default:
+		return
+	}
+	m.received++
+	if m.expected >= memory {
+		m.expected, m.received = m.expected/2, m.received/2
+	}
+}
+
+// Loss is the share of recent packets that did not arrive.
+func (m *Meter) Loss() float64 {
+	if m.received >= m.expected {
+		return 0
+	}
+	return float64(m.expected-m.received) / float64(m.expected)
+}

@@ -1,0 +1,46 @@
+package pace
+
+// load notices a machine that cannot keep up, from the times of the calls alone:
+// each call comes later than the frames that the one before ran were worth. A
+// loop that is merely slow differs, in that running more frames costs it no time.
+type load struct {
+	strain int // percent of the rate
+
+	lastRan      Position
+	calls        int // in a row that were late
+	worth, spent Position
+}
+
+func (l *load) ran(frames int, waited bool) {
+	if waited {
+		l.calls, l.worth, l.spent, frames = 0, 0, 0, 0
+	}
+	l.lastRan = Position(frames) * One
+}
+
+// observe takes how far a clock at speed percent moved since the last call.
+func (l *load) observe(step Position, speed int) {
+	const (
+		leastCalls = 5
+		headroom   = 95 // percent of the measured speed that is asked for
+		leastSpeed = 5
+	)
+	if l.lastRan == 0 {
+		return
+	}
+	if step <= l.lastRan*102/100 {
+		l.calls, l.worth, l.spent = 0, 0, 0
+		// The time that the frames took would do for a faster match, so try one.
+		if l.strain > 0 && step*Position(100-l.strain) <= l.lastRan*Position(speed)*97/100 ||
+			step*100 <= l.lastRan*Position(speed)*102/100 {
+			l.strain = max(l.strain-1, 0)
+		}
+		return
+	}
+	// A hitch among late calls must not pass for their usual cost.
+	l.calls, l.worth, l.spent = l.calls+1, l.worth+l.lastRan, l.spent+min(step, 8*l.lastRan)
+	if l.calls >= leastCalls && l.spent-l.worth >= 4*One {
+		l.strain = 100 - max(int(l.worth*Position(speed*headroom)/l.spent/100), leastSpeed)
+		l.calls, l.worth, l.spent = 0, 0, 0
+	}
+}

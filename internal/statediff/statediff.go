@@ -1,0 +1,83 @@
+// Package statediff says where two encoded states differ.
+package statediff
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+
+	"github.com/tandem/tandem"
+)
+
+const (
+	// Most is how many differences Compare lists.
+	Most       = 16
+	shownBytes = 16
+)
+
+// Compare lists the first differences between two states of game: by field if
+// it is a [tandem.Inspector], and else by byte range.
+func Compare(game tandem.Game, local, remote []byte) []tandem.Difference {
+	start := firstDifference(local, remote, 0)
+	if start == len(local) && start == len(remote) {
+		return nil
+	}
+	if inspector, ok := tandem.As[tandem.Inspector](game); ok {
+		if found := byField(inspector, local, remote, start); len(found) > 0 {
+			return found
+		}
+	}
+	return byRange(local, remote, start)
+}
+
+func firstDifference(a, b []byte, from int) int {
+	for from < min(len(a), len(b)) && a[from] == b[from] {
+		from++
+	}
+	return from
+}
+
+func byField(inspector tandem.Inspector, local, remote []byte, start int) (found []tandem.Difference) {
+	// The remote state is a stranger's bytes, and the inspector may be the game's own code.
+	defer func() { _ = recover() }()
+	nextRemote, stop := iter.Pull(inspector.Fields(remote, start))
+	defer stop()
+	for here := range inspector.Fields(local, start) {
+		there, ok := nextRemote()
+		// After a difference in length the two no longer line up.
+		if !ok || here.Path != there.Path || len(found) == Most {
+			break
+		}
+		if !bytes.Equal(local[here.Offset:][:here.Size], remote[there.Offset:][:there.Size]) {
+			found = append(found, tandem.Difference{Path: here.Path, Local: here.Value, Remote: there.Value})
+		}
+	}
+	return found
+}
+
+func byRange(local, remote []byte, start int) (found []tandem.Difference) {
+	common := min(len(local), len(remote))
+	for start < common && len(found) < Most-1 {
+		end := start
+		for end < common && local[end] != remote[end] {
+			end++
+		}
+		path := fmt.Sprintf("byte %d", start)
+		if end-start > 1 {
+			path = fmt.Sprintf("byte range %d-%d", start, end-1)
+		}
+		found = append(found, tandem.Difference{Path: path, Local: show(local[start:end]), Remote: show(remote[start:end])})
+		start = firstDifference(local, remote, end)
+	}
+	if len(local) != len(remote) {
+		found = append(found, tandem.Difference{Path: "the size", Local: fmt.Sprint(len(local)), Remote: fmt.Sprint(len(remote))})
+	}
+	return found
+}
+
+func show(b []byte) string {
+	if len(b) > shownBytes {
+		return fmt.Sprintf("%#x...", b[:shownBytes])
+	}
+	return fmt.Sprintf("%#x", b)
+}

@@ -1,0 +1,164 @@
+// Package stream delivers messages whole, once and in order over a link that
+// loses packets, slowly enough to leave the link's inputs undisturbed.
+package stream
+
+import (
+	"errors"
+	"time"
+
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// window is how many chunks may be on their way: the bits of a [wire.ChunkAck].
+const window = 64
+
+// ErrRefused means that a chunk or an ack is one that no honest peer sends.
+var ErrRefused = errors.New("stream: out of bounds")
+
+// Sender is the sending half of a stream. The zero value is ready.
+type Sender struct {
+	queue       []message // not yet cut into chunks
+	flight      []chunk   // from acked on
+	acked       uint64
+	queuedBytes int
+	posted      uint64
+	delivered   uint64
+	throttle    throttle
+}
+
+type message struct{ head, body []byte }
+
+type chunk struct {
+	wire.Chunk
+	sentAt time.Duration
+	acked  bool
+}
+
+// Post queues the message head+body, and keeps both. It returns a ticket for Delivered.
+func (s *Sender) Post(head, body []byte) uint64 {
+	s.queue = append(s.queue, message{head, body})
+	s.queuedBytes += len(head) + len(body)
+	s.posted++
+	return s.posted
+}
+
+// Delivered reports whether the peer has the message with this ticket.
+func (s *Sender) Delivered(ticket uint64) bool { return ticket <= s.delivered }
+
+// Queued is the number of bytes that the peer has not acknowledged.
+func (s *Sender) Queued() int { return s.queuedBytes }
+
+// Link is what a Sender needs to know of its link.
+type Link struct {
+	RoundTrip, Jitter time.Duration
+	Floor             time.Duration // the least of the last few round trips
+	Sharers           int           // how many streams are busy on this machine, this one included
+}
+
+// Pump calls send with the chunks that are due, lost ones first.
+func (s *Sender) Pump(now time.Duration, link Link, send func(wire.Chunk)) {
+	s.throttle.refill(now, link)
+	// Acks wait for the peer's next Update, which the round trip does not include.
+	patience := link.RoundTrip + 4*link.Jitter + 60*time.Millisecond
+	for i := 0; i < window && s.throttle.open(); i++ {
+		if i == len(s.flight) {
+			if len(s.queue) == 0 {
+				return
+			}
+			s.flight = append(s.flight, chunk{Chunk: s.cut()})
+		} else if s.flight[i].acked || now-s.flight[i].sentAt < patience {
+			continue
+		}
+		s.flight[i].sentAt = now
+		s.throttle.spend(len(s.flight[i].Data))
+		send(s.flight[i].Chunk)
+	}
+}
+
+func (s *Sender) cut() wire.Chunk {
+	m := &s.queue[0]
+	size := min(len(m.body), wire.MaxChunk-len(m.head))
+	data := m.body[:size]
+	if m.head != nil {
+		data = append(m.head[:len(m.head):len(m.head)], data...)
+	}
+	m.head, m.body = nil, m.body[size:]
+	last := len(m.body) == 0
+	if last {
+		*m, s.queue = message{}, s.queue[1:]
+	}
+	return wire.Chunk{Number: s.acked + uint64(len(s.flight)), Last: last, Data: data}
+}
+
+// Acknowledge takes the peer's ack.
+func (s *Sender) Acknowledge(ack wire.ChunkAck) error {
+	sent := s.acked + uint64(len(s.flight))
+	if ack.Next > sent || ack.Later>>(sent-ack.Next) != 0 {
+		return ErrRefused
+	}
+	for ; s.acked < ack.Next; s.acked++ {
+		s.queuedBytes -= len(s.flight[0].Data)
+		if s.flight[0].Last {
+			s.delivered++
+		}
+		s.flight[0], s.flight = chunk{}, s.flight[1:]
+	}
+	for i := range s.flight {
+		if ack.Later>>(s.flight[i].Number-ack.Next)&1 != 0 {
+			s.flight[i].acked = true
+		}
+	}
+	return nil
+}
+
+// Receiver is the receiving half of a stream. The zero value is ready.
+type Receiver struct {
+	ack     wire.ChunkAck
+	owesAck bool
+	early   *[window]wire.Chunk // by number
+	message []byte
+}
+
+// Accept takes a chunk, and copies its data. Call Next afterwards.
+func (r *Receiver) Accept(c wire.Chunk) error {
+	if c.Number >= r.ack.Next+window {
+		return ErrRefused
+	}
+	r.owesAck = true
+	if c.Number < r.ack.Next {
+		return nil
+	}
+	if r.early == nil {
+		r.early = new([window]wire.Chunk)
+	}
+	slot := &r.early[c.Number%window]
+	slot.Last, slot.Data = c.Last, append(slot.Data[:0], c.Data...)
+	r.ack.Later |= 1 << (c.Number - r.ack.Next)
+	return nil
+}
+
+// Next returns the next whole message, which is the caller's to keep, or nil. A
+// message of more than limit bytes blocks the stream for good.
+func (r *Receiver) Next(limit int) ([]byte, error) {
+	for r.ack.Later&1 != 0 {
+		c := &r.early[r.ack.Next%window]
+		if len(r.message)+len(c.Data) > limit {
+			return nil, ErrRefused
+		}
+		r.message = append(r.message, c.Data...)
+		r.ack.Next, r.ack.Later = r.ack.Next+1, r.ack.Later>>1
+		if c.Last {
+			message := r.message
+			r.message = nil
+			return message, nil
+		}
+	}
+	return nil, nil
+}
+
+// Ack returns the ack to send, if a chunk has arrived since the last call.
+func (r *Receiver) Ack() (wire.ChunkAck, bool) {
+	owed := r.owesAck
+	r.owesAck = false
+	return r.ack, owed
+}

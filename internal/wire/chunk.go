@@ -1,0 +1,47 @@
+package wire
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// MaxChunk is the most bytes of a message in one packet.
+const MaxChunk = 1024
+
+// Chunk is a piece of a [Message]. A link's chunks are numbered from 0.
+type Chunk struct {
+	Number uint64
+	Last   bool // of its message
+	Data   []byte
+}
+
+// Append appends the unsealed packet.
+func (c Chunk) Append(dst []byte) []byte {
+	return append(appendBool(binary.AppendUvarint(append(dst, byte(KindChunk)), c.Number), c.Last), c.Data...)
+}
+
+// ParseChunk decodes a chunk packet's body.
+func ParseChunk(body []byte) (Chunk, error) {
+	r := reader{rest: body}
+	c := Chunk{Number: r.uvarint(math.MaxInt64), Last: r.bool(), Data: r.tail()}
+	r.require(len(c.Data) > 0 && len(c.Data) <= MaxChunk)
+	return c, r.end()
+}
+
+// ChunkAck says which chunks have arrived.
+type ChunkAck struct {
+	Next  uint64 // all before this one
+	Later uint64 // bit i: chunk Next+i
+}
+
+// Append appends the unsealed packet.
+func (a ChunkAck) Append(dst []byte) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(append(dst, byte(KindChunkAck)), a.Next), a.Later)
+}
+
+// ParseChunkAck decodes a chunk ack packet's body.
+func ParseChunkAck(body []byte) (ChunkAck, error) {
+	r := reader{rest: body}
+	a := ChunkAck{Next: r.uvarint(math.MaxInt64), Later: r.uvarint(math.MaxUint64)}
+	return a, r.end()
+}

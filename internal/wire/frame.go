@@ -1,0 +1,177 @@
+package wire
+
+import (
+	"encoding/binary"
+
+	"github.com/tandem/tandem"
+)
+
+const (
+	flagTiming  = 1 << iota
+	flagHash    // a hash follows
+	flagOffsets // Ack and HashAt are not both Complete
+	flagOwnRun  // the first run is for the sender's first seat, and omits its number
+	flagView
+	flagDeaf
+	flagWide
+)
+
+// Frame is the packet that a peer sends each other peer on every frame.
+type Frame struct {
+	Seq      uint8
+	Complete tandem.Frame // the sender holds every seat's entries before this frame
+	Ack      tandem.Frame // and the receiver's seats' before this one
+	Wide     bool         // Complete is written whole, as the receiver may have no idea of it
+	Deaf     bool         // the sender gets no packet straight from the receiver
+
+	HasHash bool
+	HashAt  tandem.Frame // Hash is of the chain after this many frames
+	Hash    uint16
+
+	HasTiming bool
+	Timing    Timing
+	HasView   bool
+	View      View
+
+	Runs    []Run // filled by Parse; an encoder adds them with AppendRun
+	changes []Change
+}
+
+// Timing lets two peers measure their link and compare their clocks.
+type Timing struct {
+	Sent    uint16 // the sender's wall clock, in ticks of 250 µs
+	HasEcho bool
+	Echo    uint16 // the newest Sent that the sender got, plus the ticks since
+	// HasClock is false while the sender's match clock is not to be followed.
+	HasClock bool
+	Clock    int64 // the sender's match clock, in sixteenths of a frame
+	Lead     int   // how many frames ahead of that clock the sender's inputs leave
+	Slowdown int   // percent of the rate that the sender cannot manage
+}
+
+const (
+	timingLead     = 0x3F
+	timingEcho     = 0x40
+	timingClock    = 0x80
+	maxSlowdown    = 99
+	clockPerFrame  = 16
+	slowdownFollow = 1 // the low bit of the clock's offset
+)
+
+// AppendHeader starts a packet in an empty dst.
+func (p *Frame) AppendHeader(dst []byte) []byte {
+	flags := byte(0)
+	dst = append(dst, 0, p.Seq)
+	if p.Wide {
+		flags |= flagWide
+		dst = appendCount(dst, p.Complete)
+	} else {
+		dst = append(dst, byte(p.Complete), byte(p.Complete>>8))
+	}
+	hashOffset := tandem.Frame(0)
+	if p.HasHash {
+		hashOffset = p.HashAt - p.Complete
+	}
+	if p.Ack != p.Complete || hashOffset != 0 {
+		flags |= flagOffsets
+		dst = binary.AppendVarint(appendCount(dst, p.Ack-p.Complete), int64(hashOffset))
+	}
+	if p.HasHash {
+		flags |= flagHash
+		dst = append(dst, byte(p.Hash), byte(p.Hash>>8))
+	}
+	if p.HasTiming {
+		flags |= flagTiming
+		dst = p.Timing.append(dst, p.Complete)
+	}
+	if p.HasView {
+		flags |= flagView
+		dst = p.View.append(dst, p.Complete)
+	}
+	if p.Deaf {
+		flags |= flagDeaf
+	}
+	dst[0] = flags
+	return dst
+}
+
+// Seal ends a packet. The check covers all of Complete, so a packet that is 65,536
+// frames old cannot pass for a new one.
+func (p *Frame) Seal(packet []byte, key Key) []byte { return (key + Key(p.Complete)).Seal(packet) }
+
+// Parse decodes a sealed packet, reusing p's memory. near is the sender's last
+// known Complete, and own its first seat.
+func (p *Frame) Parse(packet []byte, key Key, near tandem.Frame, own tandem.Player) error {
+	if len(packet) <= sealSize {
+		return ErrMalformed
+	}
+	r := reader{rest: packet[:len(packet)-sealSize]}
+	flags := r.byte()
+	p.Seq, p.Wide, p.Deaf = r.byte(), flags&flagWide != 0, flags&flagDeaf != 0
+	if p.Wide {
+		p.Complete = r.frame()
+	} else {
+		p.Complete = near + tandem.Frame(int16(r.uint16()-uint16(near)))
+	}
+	if _, err := (key + Key(p.Complete)).Open(packet); err != nil || p.Complete < 0 || flags >= byte(KindHello) {
+		return ErrMalformed
+	}
+	p.Ack, p.HashAt = p.Complete, p.Complete
+	if flags&flagOffsets != 0 {
+		p.Ack += r.frame()
+		p.HashAt = r.frameNear(p.Complete)
+	}
+	if p.HasHash = flags&flagHash != 0; p.HasHash {
+		p.Hash = r.uint16()
+	}
+	if p.HasTiming = flags&flagTiming != 0; p.HasTiming {
+		p.Timing.parse(&r, p.Complete)
+	}
+	if p.HasView = flags&flagView != 0; p.HasView {
+		p.View.parse(&r, p.Complete)
+	}
+	p.Runs, p.changes = p.Runs[:0], p.changes[:0]
+	if flags&flagOwnRun != 0 {
+		p.parseRun(&r, own)
+	}
+	for len(r.rest) > 0 {
+		seat := tandem.Player(r.count(tandem.MaxPlayers - 1))
+		// Rising seats mean one run a seat, so runs can be checked apart.
+		r.require(len(p.Runs) == 0 || seat > p.Runs[len(p.Runs)-1].Seat)
+		p.parseRun(&r, seat)
+	}
+	return r.end()
+}
+
+func (t *Timing) append(dst []byte, base tandem.Frame) []byte {
+	at := len(dst)
+	dst = binary.LittleEndian.AppendUint16(append(dst, byte(t.Lead)&timingLead), t.Sent)
+	if t.HasEcho {
+		dst[at] |= timingEcho
+		dst = binary.LittleEndian.AppendUint16(dst, t.Echo)
+	}
+	if !t.HasClock {
+		return dst
+	}
+	dst[at] |= timingClock
+	offset := (t.Clock - int64(base)*clockPerFrame) << 1
+	if t.Slowdown == 0 {
+		return binary.AppendVarint(dst, offset)
+	}
+	return appendCount(binary.AppendVarint(dst, offset|slowdownFollow), t.Slowdown)
+}
+
+func (t *Timing) parse(r *reader, base tandem.Frame) {
+	first := r.byte()
+	*t = Timing{Lead: int(first & timingLead), HasEcho: first&timingEcho != 0, HasClock: first&timingClock != 0, Sent: r.uint16()}
+	if t.HasEcho {
+		t.Echo = r.uint16()
+	}
+	if t.HasClock {
+		offset := r.offset()
+		t.Clock = int64(base)*clockPerFrame + offset>>1
+		if offset&slowdownFollow != 0 {
+			t.Slowdown = r.count(maxSlowdown)
+		}
+	}
+}

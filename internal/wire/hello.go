@@ -1,0 +1,155 @@
+package wire
+
+import (
+	"bytes"
+	"crypto/ed25519"
+	"encoding/binary"
+	"math"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/tandem/tandem"
+)
+
+const (
+	helloMagic = "\x80TDM"
+	// MaxHashEvery is the longest hash interval.
+	MaxHashEvery = 1024
+	// MaxSpectatorDelay is ten minutes at the top rate, in frames.
+	MaxSpectatorDelay = 600 * tandem.MaxRate
+	maxModeName       = 32
+)
+
+// Hello opens a link. Every protocol version keeps its first five fields and its
+// checksum where they are, so that any two can tell that they differ.
+type Hello struct {
+	Protocol int
+	Run      uint64 // tells this session from every other of the same peer; never 0
+	Echo     uint64 // the receiver's Run, if known; shows that the hello is not an old one
+	Settled  bool   // the sender needs no answer
+
+	Role    tandem.Role // Playing also in the answer of a relay or any other host
+	Refusal Refusal
+	Terms   Terms
+	Key     PublicKey
+
+	// A joiner or spectator asks for a stream with these.
+	Proof        [ed25519.SignatureSize]byte // of Claim, by Key
+	Seats        int                         // wanted, if Key holds none
+	Delay        int                         // in frames
+	Have         tandem.Frame                // the stream could start here,
+	HaveChain    uint64                      // if the host has this chain there
+	UsesSnapshot bool                        // asking: one would do; answering: one will come
+}
+
+// Terms are what peers must agree on.
+type Terms struct {
+	Game, Version, Mode string
+	Seed                uint64
+	Rate, HashEvery     int
+	Seats               []tandem.PeerID
+	Relay               tandem.PeerID
+	SetupSize           int
+	SetupHash           uint64
+	Start               tandem.Frame
+	StartHash           uint64
+}
+
+// Refusal is why a hello was turned down.
+type Refusal uint8
+
+const (
+	NotRefused Refusal = iota
+	RefusedRunning
+	RefusedEnding
+	RefusedNoSeat
+	RefusedFull
+	RefusedByGame
+	RefusedPeerInUse
+	RefusedProof
+	RefusedHistory
+	refusals
+)
+
+func (r Refusal) String() string {
+	return [refusals]string{
+		RefusedRunning:   "its match has already started, and can only be entered as Joining",
+		RefusedEnding:    "it is leaving the match",
+		RefusedNoSeat:    "no seat is free, and none belongs to this secret",
+		RefusedFull:      "it serves no more peers",
+		RefusedByGame:    "the game does not admit this peer",
+		RefusedPeerInUse: "a player has this peer's id",
+		RefusedProof:     "the proof of the secret is wrong",
+		RefusedHistory:   "it does not hold the frames that follow this peer's",
+	}[r]
+}
+
+// Claim is what a joiner signs. It is good for one pair of runs only.
+func Claim(peer tandem.PeerID, run, echo uint64) []byte {
+	le := binary.LittleEndian
+	return le.AppendUint64(le.AppendUint64(appendPeer([]byte("tandem seat claim"), peer), run), echo)
+}
+
+// Append writes the whole packet into an empty dst.
+func (h *Hello) Append(dst []byte) []byte {
+	le, t := binary.LittleEndian, &h.Terms
+	dst = le.AppendUint16(append(dst, helloMagic...), uint16(h.Protocol))
+	dst = appendBool(le.AppendUint64(le.AppendUint64(dst, h.Run), h.Echo), h.Settled)
+	dst = append(dst, byte(h.Role), byte(h.Refusal))
+	dst = appendBytes(appendBytes(appendBytes(dst, t.Game), t.Version), t.Mode)
+	dst = appendCount(appendCount(le.AppendUint64(dst, t.Seed), t.Rate), t.HashEvery)
+	dst = appendCount(dst, len(t.Seats))
+	for _, peer := range t.Seats {
+		dst = appendPeer(dst, peer)
+	}
+	dst = le.AppendUint64(appendCount(appendPeer(dst, t.Relay), t.SetupSize), t.SetupHash)
+	dst = append(le.AppendUint64(appendCount(dst, t.Start), t.StartHash), h.Key[:]...)
+	if h.Role == tandem.Joining {
+		dst = appendCount(append(dst, h.Proof[:]...), h.Seats)
+	}
+	if h.Role != tandem.Playing {
+		dst = le.AppendUint64(appendCount(appendCount(dst, h.Delay), h.Have), h.HaveChain)
+	}
+	dst = appendBool(dst, h.UsesSnapshot)
+	return le.AppendUint64(dst, xxh3.Hash(dst))
+}
+
+// ParseHello decodes a hello. Of another protocol's, it gives the fields up to Settled.
+func ParseHello(packet []byte) (*Hello, error) {
+	end := len(packet) - 8
+	if end < len(helloMagic) || !bytes.HasPrefix(packet, []byte(helloMagic)) ||
+		binary.LittleEndian.Uint64(packet[end:]) != xxh3.Hash(packet[:end]) {
+		return nil, ErrMalformed
+	}
+	r := reader{rest: packet[len(helloMagic):end]}
+	h := &Hello{Protocol: int(r.uint16()), Run: r.uint64(), Echo: r.uint64(), Settled: r.bool()}
+	r.require(h.Run != 0)
+	if h.Protocol != Protocol {
+		r.tail()
+		return h, r.end()
+	}
+	h.Role, h.Refusal = tandem.Role(r.count(int(tandem.Watching))), Refusal(r.count(int(refusals-1)))
+	h.Terms, h.Key = r.terms(), r.key()
+	if h.Role == tandem.Joining {
+		copy(h.Proof[:], r.take(len(h.Proof)))
+		h.Seats = r.count(tandem.MaxPlayers)
+	}
+	if h.Role != tandem.Playing {
+		h.Delay, h.Have, h.HaveChain = r.count(MaxSpectatorDelay), r.frame(), r.uint64()
+	}
+	h.UsesSnapshot = r.bool()
+	return h, r.end()
+}
+
+func (r *reader) terms() Terms {
+	t := Terms{
+		Game: string(r.bytes(tandem.MaxName)), Version: string(r.bytes(tandem.MaxName)), Mode: string(r.bytes(maxModeName)),
+		Seed: r.uint64(), Rate: r.count(math.MaxUint16), HashEvery: r.count(MaxHashEvery),
+	}
+	for range r.count(tandem.MaxPlayers) {
+		t.Seats = append(t.Seats, r.peer())
+	}
+	t.Relay, t.SetupSize, t.SetupHash = r.peer(), r.count(tandem.MaxSetup), r.uint64()
+	t.Start, t.StartHash = r.frame(), r.uint64()
+	return t
+}

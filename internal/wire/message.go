@@ -1,0 +1,92 @@
+package wire
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/tandem/tandem"
+)
+
+// Topic says what a [Message] is, and so what its other fields mean.
+type Topic uint8
+
+const (
+	TopicBatch       Topic = iota // Body is the command list with id Number, of Seat
+	TopicBatchHeld                // relay to owner: everyone has Seat's batches up to Number
+	TopicAskMarks                 // Body is the sender's Marks; answer with yours at the same frames
+	TopicMarks                    // Body answers the question with this Number
+	TopicAskState                 // Body is Marks; send the first of those states that you kept
+	TopicState                    // Body is the packed state after Number frames, or empty
+	TopicAskSnapshot              // no fields
+	TopicSnapshot                 // Body is a Snapshot
+	TopicRepaired                 // the sender's hashes agree again after Number frames
+	TopicReady                    // joiner to host: caught up
+	TopicAdmit                    // relay to player: put the Join in Body into your log
+	TopicKick                     // player to relay: drop the holder of Seat
+	TopicNews                     // relay to player: an event of kind Seat happened to member Number
+	topics
+)
+
+const (
+	// MaxMessage holds a snapshot of the largest state that does not compress.
+	MaxMessage = tandem.MaxState + tandem.MaxState/5
+	// MaxMarks is the most hashes in one message.
+	MaxMarks = 512
+	// MaxSmallMessage holds any message that a spectator or a joiner may send.
+	MaxSmallMessage = 16 << 10
+)
+
+// Message is delivered whole, once and in order, in chunks.
+type Message struct {
+	Topic Topic
+	// Far is the other end of a message that passes a relay: where it goes on the
+	// way in, and where it is from on the way out. Otherwise it is NoPeer.
+	Far    tandem.PeerID
+	Seat   tandem.Player
+	Number uint64
+	Body   []byte
+}
+
+// AppendHead appends all that comes before Body.
+func (m *Message) AppendHead(dst []byte) []byte {
+	return binary.AppendUvarint(appendCount(appendPeer(append(dst, byte(m.Topic)), m.Far), m.Seat), m.Number)
+}
+
+// ParseMessage decodes a message, but not its Body.
+func ParseMessage(message []byte) (Message, error) {
+	r := reader{rest: message}
+	m := Message{
+		Topic: Topic(r.count(int(topics - 1))), Far: r.peer(), Seat: tandem.Player(r.count(tandem.MaxPlayers - 1)),
+		Number: r.uvarint(math.MaxUint64), Body: r.tail(),
+	}
+	return m, r.end()
+}
+
+// Mark is the whole chain hash after a number of frames.
+type Mark struct {
+	At    tandem.Frame
+	Chain uint64
+}
+
+// AppendMarks appends marks whose frames rise.
+func AppendMarks(dst []byte, marks []Mark) []byte {
+	previous := tandem.Frame(0)
+	for _, mark := range marks {
+		dst = binary.LittleEndian.AppendUint64(appendCount(dst, mark.At-previous), mark.Chain)
+		previous = mark.At
+	}
+	return dst
+}
+
+// ParseMarks decodes what AppendMarks wrote.
+func ParseMarks(body []byte) ([]Mark, error) {
+	var marks []Mark
+	r := reader{rest: body}
+	for at := tandem.Frame(0); len(r.rest) > 0; {
+		step := r.frame()
+		r.require((step > 0 || len(marks) == 0) && len(marks) < MaxMarks)
+		at += step
+		marks = append(marks, Mark{At: at, Chain: r.uint64()})
+	}
+	return marks, r.end()
+}

@@ -1,0 +1,37 @@
+package tandem
+
+import "time"
+
+// Stats are a session's figures. Counts are totals since it was made.
+type Stats struct {
+	Delay int     // frames between reading an input and its taking effect
+	Speed float64 // share of the match's rate at which the clock runs; under 1 when Slowed
+	// Stalls counts the frames' worth of time in which a frame was due but had to
+	// wait for input.
+	Stalls int64
+
+	Rollbacks        int64
+	RolledBackFrames int64 // frames that ran again
+	RollbackDepth    int   // frames that ran again during the last Update
+	MaxRollbackDepth int
+
+	WaitingCommands int // submitted, but without a frame yet
+	WaitingBytes    int // their size
+
+	PacketsSent, BytesSent         int64
+	PacketsReceived, BytesReceived int64
+	PacketsRejected                int64 // malformed, out of bounds, or not of this match
+
+	Peers []PeerStats // the peers with which packets are exchanged
+}
+
+// PeerStats describe the link to one peer.
+type PeerStats struct {
+	Peer          PeerID
+	RoundTrip     time.Duration // smoothed
+	Jitter        time.Duration // mean deviation of the round trip
+	Loss          float64       // share of the peer's recent packets that did not arrive
+	UnackedFrames int           // of inputs sent to the peer
+	QueuedBytes   int           // of large commands and snapshots on their way to the peer
+	Detoured      bool          // packets also travel through a third player
+}
