@@ -10,7 +10,7 @@ import (
 )
 
 // batch is large enough that a branch predictor cannot learn the operands.
-const batch = 4096
+const batch = 16384
 
 // operands holds the same random values in both types. The loops over it are
 // written out so that each operation inlines as it would in a game.
