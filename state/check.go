@@ -26,15 +26,22 @@ func (l *layout) check(src []byte) error {
 	}
 	c := checker{src: src}
 	if !c.values(l, 1, 0) {
-		for field := range l.inspect(src, c.offset) {
-			return fmt.Errorf("state: cannot load %v: at byte %d of %d (%.200s), %s", l.typ, c.offset, len(src), field.Path, c.problem)
-		}
-		return fmt.Errorf("state: cannot load %v: at byte %d of %d, %s", l.typ, c.offset, len(src), c.problem)
+		return l.loadError(src, c.offset, c.problem)
 	}
 	if c.offset < len(src) {
 		return fmt.Errorf("state: cannot load %v: it ends at byte %d of %d", l.typ, c.offset, len(src))
 	}
 	return nil
+}
+
+// loadError stands apart from check because its loop allocates.
+func (l *layout) loadError(src []byte, offset int, problem string) error {
+	where := fmt.Sprintf("byte %d of %d", offset, len(src))
+	for field := range l.inspect(src, offset) {
+		where += fmt.Sprintf(" (%.200s)", field.Path)
+		break
+	}
+	return fmt.Errorf("state: cannot load %v: at %s, %s", l.typ, where, problem)
 }
 
 func (c *checker) fail(offset int, problem string) bool {

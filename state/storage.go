@@ -7,6 +7,7 @@ import (
 
 const (
 	maxSpareBytes     = 4096     // of capacity kept for a slice, beyond twice its length
+	maxSpareTotal     = 1 << 20  // the same, for all slices together
 	maxIdleBytes      = 16 << 20 // held beyond four times what the last load needed
 	maxInterned       = 4096     // strings
 	maxInternedLength = 256      // bytes
@@ -20,6 +21,7 @@ type storage struct {
 	shelves  map[*layout]*shelf
 	held     int64 // bytes in all arrays
 	needed   int64 // bytes that the last load asked for
+	spare    int   // of those, the bytes counted against maxSpareTotal
 	interned map[string]string
 	scratch  sliceHeader
 }
@@ -40,7 +42,7 @@ func (s *storage) reclaim() {
 	if s.held > 4*s.needed+maxIdleBytes {
 		s.abandon()
 	}
-	s.needed = 0
+	s.needed, s.spare = 0, 0
 	for _, shelf := range s.shelves {
 		shelf.lent = 0
 	}
@@ -53,7 +55,9 @@ func (s *storage) lend(l *layout, length int, old sliceHeader) sliceHeader {
 	if stride == 0 {
 		return sliceHeader{unsafe.Pointer(&zeros), length, length}
 	}
-	capacity := max(length, min(old.cap, 2*old.len+maxSpareBytes/stride))
+	// A short view of a big table has a big capacity, which must not be copied.
+	capacity := max(length, min(old.cap, 2*old.len+min(maxSpareBytes, maxSpareTotal-s.spare)/stride))
+	s.spare += max(0, capacity-max(length, 2*old.len)) * stride
 	s.needed += int64(capacity) * int64(stride)
 
 	array := s.nextArray(l)

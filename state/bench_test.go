@@ -1,0 +1,47 @@
+package state
+
+import (
+	"testing"
+	"time"
+	"unsafe"
+)
+
+// BenchmarkMebibyte reports saving and loading as multiples of a plain copy of
+// the same memory, timed in the same loop.
+func BenchmarkMebibyte(b *testing.B) {
+	type dense struct{ X, Y, VX, VY int32 }
+	type padded struct {
+		X, Y   int32
+		Alive  bool
+		Health int16
+		Team   uint8
+	}
+	type cached struct {
+		X, Y, Z int32
+		Glow    float32 `state:"-"`
+	}
+	b.Run("integers", againstCopy[struct{ Units [1 << 16]dense }])
+	b.Run("bools and padding", againstCopy[struct{ Units [1 << 16]padded }])
+	b.Run("field left out", againstCopy[struct{ Units [1 << 16]cached }])
+}
+
+func againstCopy[T any](b *testing.B) {
+	codec, value := codecOf[T](b), new(T)
+	encoded := codec.Append(nil, value)
+	raw := memory(unsafe.Pointer(value), int(unsafe.Sizeof(*value)))
+	buffer := make([]byte, len(raw))
+	var copying, appending, loading time.Duration
+	for b.Loop() {
+		start := time.Now()
+		copy(buffer, raw)
+		copied := time.Now()
+		encoded = codec.Append(buffer[:0], value)
+		appended := time.Now()
+		if err := codec.Load(value, encoded); err != nil {
+			b.Fatal(err)
+		}
+		copying, appending, loading = copying+copied.Sub(start), appending+appended.Sub(copied), loading+time.Since(appended)
+	}
+	b.ReportMetric(float64(appending)/float64(copying), "append/copy")
+	b.ReportMetric(float64(loading)/float64(copying), "load/copy")
+}
