@@ -146,7 +146,7 @@ func requireMesh(t *testing.T, conns []*Conn) {
 func meddle(t *testing.T, config Config, edit func(rendezvous.Signal) []rendezvous.Signal) Config {
 	upstream := "ws://" + config.Server
 	pump := func(ctx context.Context, from, to rendezvous.Socket, meddling bool) {
-		defer to.CloseNow()
+		defer to.Close()
 		for m, err := from.Read(ctx); err == nil; m, err = from.Read(ctx) {
 			if !meddling || m.Signal == nil {
 				_ = to.Write(ctx, m)
@@ -162,7 +162,7 @@ func meddle(t *testing.T, config Config, edit func(rendezvous.Signal) []rendezvo
 		if err != nil {
 			return
 		}
-		defer client.CloseNow()
+		defer rendezvous.NewSocket(client).Close()
 		server, _, err := websocket.Dial(r.Context(), upstream, nil)
 		if err != nil {
 			return

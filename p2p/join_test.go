@@ -248,7 +248,7 @@ func TestCancelAtEachStage(t *testing.T) {
 			config, _ := serve(t, signal.Config{})
 			config.Server = listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				if conn, err := websocket.Accept(w, r, nil); err == nil {
-					defer conn.CloseNow()
+					defer rendezvous.NewSocket(conn).Close()
 					_, _ = io.Copy(io.Discard, websocket.NetConn(r.Context(), conn, websocket.MessageText))
 				}
 			}))

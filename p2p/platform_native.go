@@ -24,6 +24,9 @@ func newAPI(loopback bool, tune func(*webrtc.SettingEngine)) *webrtc.API {
 	// After an outage SCTP's window would collapse, and fresh input would wait
 	// behind stale input. Send keeps less than this floor in flight.
 	s.SetSCTPMinCwnd(2 * maxBufferedBytes)
+	// If the outage filled the send buffer, only the retransmission timer frees
+	// it, and that would have backed off to several seconds.
+	s.SetSCTPRTOMax(500 * time.Millisecond)
 
 	// Fewer round trips and quicker retries, for a lossy link. ICE has already
 	// proved the peer's address, which is all that DTLS's cookie would do.

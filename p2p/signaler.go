@@ -36,7 +36,7 @@ func dial(ctx context.Context, server *url.URL) (*signaler, error) {
 
 func (s *signaler) read() {
 	defer close(s.messages)
-	defer s.socket.CloseNow()
+	defer s.socket.Close()
 	for {
 		m, err := s.socket.Read(s.ctx)
 		switch {

@@ -114,8 +114,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered
 	}
-	defer conn.CloseNow()
-	newClient(s, rendezvous.NewSocket(conn), s.log.With("address", r.RemoteAddr)).serve()
+	socket := rendezvous.NewSocket(conn)
+	defer socket.Close()
+	newClient(s, socket, s.log.With("address", r.RemoteAddr)).serve()
 }
 
 func (s *Server) admit() error {

@@ -20,6 +20,10 @@ func NewSocket(conn *websocket.Conn) Socket {
 	return Socket{conn}
 }
 
+// Close hangs up at once. The protocol has its own last words, so it skips the
+// websocket's closing handshake, which can take seconds.
+func (s Socket) Close() error { return s.CloseNow() }
+
 // Read returns the next message. One that does not decode is an [Invalid] *Refusal.
 func (s Socket) Read(ctx context.Context) (Message, error) {
 	_, data, err := s.Conn.Read(ctx)
