@@ -126,7 +126,7 @@ func (v *verifier) checkFrame() error {
 	frame := &v.file.Frame
 	v.frame = frame.Number
 	if frame.Stepped {
-		v.tick = tandem.Tick{Frame: frame.Number, Inputs: frame.Inputs, Emitted: v.tick.Emitted[:0]}
+		v.tick.Frame, v.tick.Inputs, v.tick.Emitted = frame.Number, frame.Inputs, v.tick.Emitted[:0]
 		v.game.Step(&v.tick)
 	}
 	if frame.HashMask == 0 {

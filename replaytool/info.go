@@ -107,10 +107,7 @@ func peerName(peer *tandem.PeerID) string {
 }
 
 func (d description) lines() []string {
-	lines := []string{d.File + ": " + d.Status}
-	if d.Error != "" {
-		lines[0] += ": " + d.Error
-	}
+	lines := []string{d.headline()}
 	if d.contents == nil {
 		return lines
 	}

@@ -69,3 +69,14 @@ func newOutcome(path string, err error, success string) outcome {
 }
 
 func (o outcome) status() status { return o.Code }
+
+func (o outcome) headline() string {
+	switch {
+	case o.Error == "":
+		return o.File + ": " + o.Status
+	case o.Code == corrupt, o.Code == incomplete: // their errors start by saying so
+		return o.File + ": " + o.Error
+	default:
+		return o.File + ": " + o.Status + ": " + o.Error
+	}
+}

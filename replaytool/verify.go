@@ -87,13 +87,13 @@ func (t *tool) verify(path string, r io.Reader) result {
 }
 
 func (v verdict) lines() []string {
-	line := fmt.Sprintf("%s: %s: %s", v.File, v.Status, v.Error)
+	line := v.headline()
 	if v.rate == 0 || v.Code != passed && v.Frames == 0 {
 		return []string{line}
 	}
 	matched := span(v.Frames, v.rate, v.Start, v.StoredStart)
 	if v.Code == passed {
-		return []string{fmt.Sprintf("%s%s, %s, final hash %s", line, gameName(v.Game, v.Version), matched, v.FinalHash)}
+		return []string{fmt.Sprintf("%s: %s, %s, final hash %s", line, gameName(v.Game, v.Version), matched, v.FinalHash)}
 	}
 	return []string{fmt.Sprintf("%s; %s matched", line, matched)}
 }

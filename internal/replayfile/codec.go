@@ -131,11 +131,16 @@ func (d *decoder) bits(n int) uint {
 
 // zeros counts zero bits up to a one, which it also reads, or up to most.
 func (d *decoder) zeros(most int) int {
-	n := 0
-	for n < most && d.bits(1) == 0 {
-		n++
+	for n := range most {
+		if d.left == 0 {
+			if d.bits(1) == 1 { // which also fetches the next byte
+				return n
+			}
+		} else if d.left--; d.current>>d.left&1 == 1 {
+			return n
+		}
 	}
-	return n
+	return most
 }
 
 func (d *decoder) gap() int {

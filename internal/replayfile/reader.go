@@ -1,6 +1,7 @@
 package replayfile
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -56,7 +57,7 @@ type Reader struct {
 
 	// What is left of the record in body.
 	frames    int
-	hashes    decoder
+	hashes    []byte
 	unchanged int // inputs before the next change
 	figures   int // of each network sample
 	commands  [][]byte
@@ -134,9 +135,10 @@ func (r *Reader) Next() (Item, error) {
 			err = r.records.corrupt(r.body.err)
 		}
 		switch {
-		case errors.Is(err, ErrCorrupt), errors.Is(err, ErrVersion):
-			r.err = err
 		case err != nil:
+			if errors.Is(err, ErrCorrupt) || errors.Is(err, ErrVersion) {
+				r.err = err
+			}
 			return 0, err
 		case item == EndItem:
 			r.err = io.EOF
@@ -201,7 +203,7 @@ func (r *Reader) openFrames() {
 	if size > 0 {
 		size += 6 // the last hash is whole
 	}
-	r.hashes = decoder{buf: r.body.raw(size)}
+	r.hashes = r.body.raw(size)
 	r.unchanged = r.body.gap()
 }
 
@@ -223,10 +225,11 @@ func (r *Reader) readFrame() {
 	switch {
 	case !digest.Checked(f.Number, r.Header.HashEvery):
 		f.Hash, f.HashMask = 0, 0
-	case len(r.hashes.buf) == 8:
-		f.Hash, f.HashMask = r.hashes.fixed(8), math.MaxUint64
+	case len(r.hashes) == 8:
+		f.Hash, f.HashMask = binary.LittleEndian.Uint64(r.hashes), math.MaxUint64
 	default:
-		f.Hash, f.HashMask = r.hashes.fixed(2), math.MaxUint16
+		f.Hash, f.HashMask = uint64(binary.LittleEndian.Uint16(r.hashes)), math.MaxUint16
+		r.hashes = r.hashes[2:]
 	}
 	r.at.next++
 	if r.frames--; r.frames == 0 && (r.unchanged > 0 || len(r.body.buf) > 0) {

@@ -96,7 +96,7 @@ func (r *recordReader) need(n int) error {
 	for emptyReads := 0; len(r.unread) < n; {
 		if err := r.srcErr; err != nil {
 			r.srcErr = nil
-			if err == io.EOF {
+			if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure of the source, not its end
 				return fmt.Errorf("%w: it stops after %d bytes", ErrIncomplete, r.offset+int64(len(r.unread)))
 			}
 			return fmt.Errorf("reading the replay: %w", err)
