@@ -2,6 +2,7 @@ package netsim
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -201,4 +202,13 @@ func BenchmarkPacket(b *testing.B) {
 	for frame := frames(harsh); b.Loop(); {
 		frame()
 	}
+}
+
+func TestEveryPlatformDrawsAlike(t *testing.T) {
+	var total time.Duration
+	got := stream(t, New(7, harsh), 0, 1, 500)
+	for _, a := range got {
+		total += a.delay
+	}
+	assert.Equal(t, "528 28.870132324s", fmt.Sprint(len(got), total))
 }
