@@ -7,7 +7,8 @@ import (
 )
 
 // BenchmarkMebibyte reports saving and loading as multiples of a plain copy of
-// the same memory, timed in the same loop.
+// the same memory, timed in the same loop. It compares the fastest round of
+// each, which other work on the machine disturbs least.
 func BenchmarkMebibyte(b *testing.B) {
 	type dense struct{ X, Y, VX, VY int32 }
 	type padded struct {
@@ -30,7 +31,7 @@ func againstCopy[T any](b *testing.B) {
 	encoded := codec.Append(nil, value)
 	raw := memory(unsafe.Pointer(value), int(unsafe.Sizeof(*value)))
 	buffer := make([]byte, len(raw))
-	var copying, appending, loading time.Duration
+	copying, appending, loading := time.Hour, time.Hour, time.Hour
 	for b.Loop() {
 		start := time.Now()
 		copy(buffer, raw)
@@ -40,7 +41,8 @@ func againstCopy[T any](b *testing.B) {
 		if err := codec.Load(value, encoded); err != nil {
 			b.Fatal(err)
 		}
-		copying, appending, loading = copying+copied.Sub(start), appending+appended.Sub(copied), loading+time.Since(appended)
+		loading = min(loading, time.Since(appended))
+		copying, appending = min(copying, copied.Sub(start)), min(appending, appended.Sub(copied))
 	}
 	b.ReportMetric(float64(appending)/float64(copying), "append/copy")
 	b.ReportMetric(float64(loading)/float64(copying), "load/copy")
