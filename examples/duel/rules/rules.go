@@ -1,0 +1,42 @@
+// Package rules is duel, a two-player fighter, without a screen or a network.
+//
+// Blocks stop strikes, throws break blocks, and strikes beat throws by reach and
+// speed. Whoever wins two rounds wins the match. Critical hits and falling
+// hearts are random.
+//
+// The whole game is the struct [World] and its Step; package state saves it.
+// Nothing here knows of rollback, so it runs under any mode and in any host.
+package rules
+
+import (
+	"fmt"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/rng"
+	"github.com/tandem/tandem/state"
+)
+
+// What a [tandem.Match] of duel says.
+const (
+	Name    = "duel"
+	Version = "1" // changes with any rule, since old replays would diverge
+	Rate    = 60  // frames per second for which the moves are timed
+	Players = 2
+	// Endless, as the Setup, makes round follow round until the session is finished
+	// from outside. The only other Setup is the empty one.
+	Endless = "endless"
+)
+
+// New returns the game at its starting state. [tandem.As] finds its *[World].
+func New(match tandem.Match) (tandem.Game, error) {
+	if len(match.Seats) != Players {
+		return nil, fmt.Errorf("duel needs %d seats, and the match has %d", Players, len(match.Seats))
+	}
+	endless := string(match.Setup) == Endless
+	if !endless && len(match.Setup) > 0 {
+		return nil, fmt.Errorf("duel's setup is empty or %q, not %.32q", Endless, match.Setup)
+	}
+	world := &World{Endless: endless, rand: rng.New(match.Seed)}
+	world.startRound()
+	return state.Game(world)
+}
