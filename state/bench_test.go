@@ -33,17 +33,22 @@ func againstCopy[T any](b *testing.B) {
 	buffer := make([]byte, len(raw))
 	copying, appending, loading := time.Hour, time.Hour, time.Hour
 	for b.Loop() {
-		start := time.Now()
-		copy(buffer, raw)
-		copied := time.Now()
-		encoded = codec.Append(buffer[:0], value)
-		appended := time.Now()
-		if err := codec.Load(value, encoded); err != nil {
-			b.Fatal(err)
-		}
-		loading = min(loading, time.Since(appended))
-		copying, appending = min(copying, copied.Sub(start)), min(appending, appended.Sub(copied))
+		copying = min(copying, timeWarm(func() { copy(buffer, raw) }))
+		appending = min(appending, timeWarm(func() { encoded = codec.Append(buffer[:0], value) }))
+		loading = min(loading, timeWarm(func() {
+			if err := codec.Load(value, encoded); err != nil {
+				b.Fatal(err)
+			}
+		}))
 	}
 	b.ReportMetric(float64(appending)/float64(copying), "append/copy")
 	b.ReportMetric(float64(loading)/float64(copying), "load/copy")
+}
+
+// timeWarm times a second call, so that no contender warms the cache for the next.
+func timeWarm(f func()) time.Duration {
+	f()
+	start := time.Now()
+	f()
+	return time.Since(start)
 }
