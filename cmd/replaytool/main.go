@@ -2,8 +2,11 @@
 // re-simulate the example games; package replaytool builds it around others.
 package main
 
-import "github.com/tandem/tandem/replaytool"
+import (
+	duel "github.com/tandem/tandem/examples/duel/rules"
+	"github.com/tandem/tandem/replaytool"
+)
 
 func main() {
-	replaytool.Main()
+	replaytool.Main(replaytool.Game{Name: duel.Name, Version: duel.Version, New: duel.New})
 }
