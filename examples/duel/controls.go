@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/duel/rules"
+	"github.com/tandem/tandem/examples/internal/play"
+	"github.com/tandem/tandem/internal/traces"
+)
+
+type (
+	// input is the Input of a session's Config.
+	input = func(p tandem.Player, f tandem.Frame, dst []byte) []byte
+	// controls make the input for a match.
+	controls = func(play.Parts) input
+)
+
+func botControls(parts play.Parts) input {
+	seat := tandem.Player(slices.Index(parts.Match.Seats, parts.Transport.Local()))
+	bot, world := rules.NewBot(seat, parts.Match.Seed), worldOf(parts.Game)
+	return func(_ tandem.Player, _ tandem.Frame, dst []byte) []byte { return bot.Buttons(world).Append(dst) }
+}
+
+// padControls play row f on frame f, whatever the delay, and nothing after the last.
+func padControls(pads traces.PadTrace) controls {
+	return func(play.Parts) input {
+		return func(p tandem.Player, f tandem.Frame, dst []byte) []byte {
+			if f >= tandem.Frame(pads.Frames()) {
+				return rules.Buttons(0).Append(dst)
+			}
+			return append(dst, pads.Digital(int(p), int(f))...)
+		}
+	}
+}
+
+// readPads reads the file at path, unless recording to output would destroy it.
+func readPads(path, output string) (traces.PadTrace, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return traces.PadTrace{}, err
+	}
+	defer file.Close()
+	source, _ := file.Stat()
+	if target, err := os.Stat(output); err == nil && os.SameFile(source, target) {
+		return traces.PadTrace{}, fmt.Errorf("-o would overwrite %s, which --pads reads", path)
+	}
+	pads, err := traces.ReadPads(file)
+	if err != nil {
+		return pads, fmt.Errorf("%s: %w", path, err)
+	}
+	if pads.Players() < rules.Players {
+		return pads, fmt.Errorf("%s: no column digital1 for the second seat", path)
+	}
+	return pads, nil
+}

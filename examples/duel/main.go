@@ -1,0 +1,128 @@
+// Command duel is a two-player fighter in the terminal, played with rollback
+// over WebRTC. README.md beside this file is its manual.
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/duel/rules"
+	"github.com/tandem/tandem/examples/internal/play"
+	"github.com/tandem/tandem/examples/internal/terminal"
+	"github.com/tandem/tandem/p2p"
+	"github.com/tandem/tandem/rollback"
+	"github.com/tandem/tandem/session"
+)
+
+func main() {
+	play.Main("duel", "A two-player fighter with rollback netcode", joinCommand(), demoCommand())
+}
+
+// newPeer is all that ties the game to Tandem.
+func newPeer(settings play.Settings, endless bool, controls controls) play.Peer {
+	room := p2p.Config{Game: rules.Name, Version: rules.Version, Rate: rules.Rate, Players: rules.Players}
+	if endless {
+		room.Setup = []byte(rules.Endless)
+	}
+	return play.Peer{
+		Settings: settings,
+		Room:     room,
+		NewGame:  rules.New,
+		NewSession: func(parts play.Parts) (*session.Session, error) {
+			return rollback.New(parts.Game, rollback.Config{
+				Match:     parts.Match,
+				Transport: parts.Transport,
+				Input:     controls(parts),
+				Delay:     settings.Delay,
+				Record:    parts.Record,
+			})
+		},
+	}
+}
+
+func demoCommand() *cobra.Command {
+	settings := play.Settings{Output: "match.rep", Frames: 10 * rules.Rate}
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Play two bots over WebRTC on loopback, then verify the recording",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return newPeer(settings, settings.Frames > 0, botControls).Demo(command.Context(), command.OutOrStdout())
+		},
+	}
+	settings.AddFlags(command)
+	return command
+}
+
+type joinFlags struct {
+	play.Settings
+	bot, endless, headless bool
+	pads                   string
+}
+
+func joinCommand() *cobra.Command {
+	var join joinFlags
+	command := &cobra.Command{
+		Use:     "join URL ROOM",
+		Short:   "Fight whoever joins the same room at a signal server",
+		Example: "  duel join ws://127.0.0.1:8080 dojo -o match.rep",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			peer, err := join.peer()
+			if err != nil {
+				return err
+			}
+			peer.Room.Server, peer.Room.Room = args[0], args[1]
+			err = peer.Join(command.Context(), command.OutOrStdout())
+			if errors.Is(err, p2p.ErrWrongSettings) {
+				return fmt.Errorf("%w (both players or neither must give --endless, which --pads implies)", err)
+			}
+			return err
+		},
+	}
+	join.AddFlags(command)
+	flags := command.Flags()
+	flags.BoolVar(&join.bot, "bot", false, "let a bot play")
+	flags.StringVar(&join.pads, "pads", "", "play this seat's column of the CSV `FILE` to its end; implies --endless")
+	flags.BoolVar(&join.endless, "endless", false, "play round after round; both players must give it")
+	flags.BoolVar(&join.headless, "headless", false, "draw nothing, even in a terminal")
+	command.MarkFlagsMutuallyExclusive("bot", "pads")
+	return command
+}
+
+func (j joinFlags) peer() (play.Peer, error) {
+	device, noScreen := terminal.Find()
+	if j.headless {
+		noScreen = errors.New("--headless is set")
+	}
+	keys := new(keyboard)
+	controls := keys.controls
+	switch {
+	case j.bot:
+		controls = botControls
+	case j.pads != "":
+		pads, err := readPads(j.pads, j.Output)
+		if err != nil {
+			return play.Peer{}, err
+		}
+		if rows := int64(pads.Frames()); j.Frames == 0 || j.Frames > rows {
+			j.Frames = rows
+		}
+		controls, j.endless = padControls(pads), true
+	case noScreen != nil:
+		return play.Peer{}, fmt.Errorf("cannot play by keyboard: %w; give --bot or --pads FILE", noScreen)
+	}
+	peer := newPeer(j.Settings, j.endless, controls)
+	if noScreen == nil {
+		peer.NewView = func(game tandem.Game) (play.View, error) { return openView(device, worldOf(game), keys) }
+	}
+	return peer, nil
+}
+
+func worldOf(game tandem.Game) *rules.World {
+	world, _ := tandem.As[*rules.World](game)
+	return world
+}

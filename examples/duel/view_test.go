@@ -1,0 +1,73 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gdamore/tcell/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/duel/rules"
+)
+
+func testView(t *testing.T, world *rules.World) (*view, tcell.SimulationScreen) {
+	device := tcell.NewSimulationScreen("UTF-8")
+	v, err := openView(device, world, new(keyboard))
+	require.NoError(t, err)
+	t.Cleanup(v.Close)
+	return v, device
+}
+
+func TestTheViewShowsAWholeMatch(t *testing.T) {
+	m := newVirtualMatch(t, false, botControls)
+	v, device := testView(t, m.worlds[1])
+	var shown strings.Builder
+	for update := 0; m.update(t); update++ {
+		v.Draw(m.sessions[1])
+		if update%15 == 0 {
+			cells, _, _ := device.GetContents()
+			for _, cell := range cells {
+				shown.Write(cell.Bytes)
+			}
+		}
+	}
+	for _, text := range []string{"PINK (you)", "ROUND 2", "===o", "o===", "(@)", "-6", "TAKES THE ROUND", "WINS THE MATCH", "ping"} {
+		assert.True(t, strings.Contains(shown.String(), text), "%q was never shown", text)
+	}
+}
+
+func TestACancelledSparkGoesAtOnce(t *testing.T) {
+	hit := func(player int32, status tandem.EffectStatus) tandem.EffectEvent {
+		return tandem.EffectEvent{Effect: tandem.Effect{Kind: rules.Hit, ID: player}, Frame: 10, Status: status}
+	}
+	var v view
+	v.trackSparks([]tandem.EffectEvent{hit(0, tandem.EffectAppeared), hit(1, tandem.EffectAppeared)}, 11)
+	v.trackSparks([]tandem.EffectEvent{hit(0, tandem.EffectCancelled), hit(1, tandem.EffectConfirmed)}, 14)
+	assert.Equal(t, []tandem.EffectEvent{hit(1, tandem.EffectAppeared)}, v.sparks)
+	v.trackSparks(nil, 11+sparkFrames)
+	assert.Empty(t, v.sparks)
+}
+
+func TestKeysHoldButtons(t *testing.T) {
+	v, device := testView(t, nil)
+	typed := func(key tcell.Key, r rune) rules.Buttons {
+		device.InjectKey(key, r, tcell.ModNone)
+		require.False(t, v.Poll())
+		return v.keys.next()
+	}
+	assert.Equal(t, rules.Left, typed(tcell.KeyRune, 'A'))
+	assert.Equal(t, rules.Right, typed(tcell.KeyRight, 0), "a new stance replaces the old")
+	assert.Equal(t, rules.Right|rules.Up, typed(tcell.KeyRune, 'w'))
+	for range 2 * firstHoldFrames {
+		assert.NotZero(t, typed(tcell.KeyRight, 0)&rules.Right)
+	}
+	for range repeatHoldFrames {
+		v.keys.next()
+	}
+	assert.Zero(t, typed(tcell.KeyRune, '?'))
+
+	device.InjectKey(tcell.KeyCtrlC, 0, tcell.ModCtrl)
+	assert.True(t, v.Poll())
+}

@@ -1,0 +1,119 @@
+package play
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tandem/tandem/replay"
+	"github.com/tandem/tandem/signal"
+)
+
+// Demo fills a room with copies of p, which must be a bot without a view. They
+// meet at a signal server in this process and play over WebRTC on loopback. One
+// records. Demo fails unless all end alike and the recording verifies.
+func (p Peer) Demo(ctx context.Context, out io.Writer) error {
+	if p.Output == "" {
+		return errors.New("the demo needs a file to record to: -o is empty")
+	}
+	if err := p.check(); err != nil {
+		return err
+	}
+	address, stop, err := serveSignal()
+	if err != nil {
+		return fmt.Errorf("starting the signal server: %w", err)
+	}
+	defer stop()
+	p.Room.Server, p.Room.Room = address, "demo"
+	fmt.Fprintf(out, "%d bots play %s over WebRTC, introduced by %s\n", p.Room.Players, p.Room.Game, address)
+
+	results, err := p.playAll(ctx)
+	if err != nil {
+		return err
+	}
+	recorder := results[0]
+	slices.SortFunc(results, func(a, b result) int { return int(a.peer) - int(b.peer) })
+	printFigures(out, results...)
+	// Interrupted peers leave on frames of their own.
+	if ctx.Err() == nil {
+		if err := agree(results); err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "all peers agree: %s\n", recorder.ending())
+	}
+	return p.verify(out, recorder)
+}
+
+func serveSignal() (address string, stop func(), err error) {
+	rooms, err := signal.New(signal.Config{})
+	if err != nil {
+		return "", nil, err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", nil, errors.Join(err, rooms.Close())
+	}
+	server := &http.Server{Handler: rooms, ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = server.Serve(listener) }() // a failure shows as the bots' error
+	return "ws://" + listener.Addr().String(), func() { _, _ = server.Close(), rooms.Close() }, nil
+}
+
+// playAll returns the recorder's result first.
+func (p Peer) playAll(ctx context.Context) ([]result, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	results, errs := make([]result, p.Room.Players), make([]error, p.Room.Players)
+	var bots sync.WaitGroup
+	for i := range results {
+		bot := p
+		if i > 0 {
+			bot.Output = ""
+		}
+		bots.Go(func() {
+			if results[i], errs[i] = bot.play(ctx, io.Discard); errs[i] != nil {
+				cancel() // or the others might wait for this one for ever
+			}
+		})
+	}
+	bots.Wait()
+	return results, errors.Join(errs...)
+}
+
+func agree(results []result) error {
+	first := results[0]
+	for _, r := range results {
+		if r.frames != first.frames || r.hash != first.hash {
+			return fmt.Errorf("peer %d ended with %s, but peer %d with %s", first.peer, first.ending(), r.peer, r.ending())
+		}
+	}
+	return nil
+}
+
+// verify plays the recording again, and holds it to what was played live.
+func (p Peer) verify(out io.Writer, live result) error {
+	file, err := os.Open(p.Output)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	report, err := replay.Verify(file, p.NewGame)
+	if err != nil {
+		return fmt.Errorf("%s: %w", p.Output, err)
+	}
+	if replayed := (result{frames: report.Frames, hash: report.FinalHash}); replayed.ending() != live.ending() {
+		return fmt.Errorf("%s ends with %s, but the match with %s", p.Output, replayed.ending(), live.ending())
+	}
+	fmt.Fprintf(out, "%s: %d bytes, %d frames re-simulated and verified: OK\n", p.Output, info.Size(), report.Frames)
+	return nil
+}

@@ -1,0 +1,119 @@
+// Package play is what the example programs share: joining a room, the loop
+// that drives a session, recording, and a demo that plays bots against each other.
+package play
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/netsim"
+	"github.com/tandem/tandem/p2p"
+	"github.com/tandem/tandem/replay"
+	"github.com/tandem/tandem/session"
+)
+
+// Peer is one machine's part in a match.
+type Peer struct {
+	Room    p2p.Config
+	NewGame func(tandem.Match) (tandem.Game, error)
+	// NewSession picks the mode and the source of input.
+	NewSession func(Parts) (*session.Session, error)
+	// NewView opens the screen once the room is full. Nil plays without one.
+	NewView func(tandem.Game) (View, error)
+	Settings
+}
+
+// Parts are what a mode's Config is made of.
+type Parts struct {
+	Game      tandem.Game
+	Match     tandem.Match
+	Transport tandem.Transport
+	Record    io.Writer // nil without a recording
+}
+
+// View shows a match to a person.
+type View interface {
+	// Poll reads the controls, just before an Update. It reports a wish to leave.
+	Poll() (quit bool)
+	// Draw is called after every Update.
+	Draw(*session.Session)
+	Close()
+}
+
+// Join plays one match, and tells out of its progress and its figures. The end
+// of ctx is an orderly exit.
+func (p Peer) Join(ctx context.Context, out io.Writer) error {
+	if err := p.check(); err != nil {
+		return err
+	}
+	p.Room.OnProgress = func(progress p2p.Progress) {
+		if progress.Stage == p2p.StageWait {
+			fmt.Fprintf(out, "room %q: %d of %d players\n", p.Room.Room, progress.Taken, p.Room.Players)
+		}
+	}
+	result, err := p.play(ctx, out)
+	if errors.Is(err, context.Canceled) {
+		return errors.New("interrupted before the match began")
+	}
+	if result.frames > 0 {
+		printFigures(out, result)
+		fmt.Fprintln(out, result.ending())
+	}
+	if err == nil && p.Output != "" {
+		fmt.Fprintf(out, "recorded %s\n", p.Output)
+	}
+	return err
+}
+
+// play opens all that a match needs, runs it, and closes it in reverse: the
+// session's goodbye needs the connection, and its last record the file.
+func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
+	conn, err := p2p.Join(ctx, p.Room)
+	if err != nil {
+		return result{}, err
+	}
+	defer conn.Close()
+
+	parts := Parts{Match: conn.Match(), Transport: conn}
+	if parts.Game, err = p.NewGame(parts.Match); err != nil {
+		return result{}, err
+	}
+	if p.Lag > 0 {
+		if parts.Transport, err = netsim.Wrap(conn, parts.Match.Seed, p.link()); err != nil {
+			return result{}, err
+		}
+	}
+	if p.Output != "" {
+		file, createErr := replay.Create(p.Output)
+		if createErr != nil {
+			return result{}, createErr
+		}
+		defer func() { err = errors.Join(err, file.Close()) }()
+		parts.Record = file
+	}
+	s, err := p.NewSession(parts)
+	if err != nil {
+		return result{}, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+
+	l := loop{session: s, view: noView{}, log: log, frames: tandem.Frame(p.Frames)}
+	if p.NewView != nil {
+		if l.view, err = p.NewView(parts.Game); err != nil {
+			return result{}, err
+		}
+		// Lines printed now would tear the screen, so they wait until it has closed.
+		var held bytes.Buffer
+		l.log = &held
+		defer func() { _, _ = held.WriteTo(log) }()
+		defer l.view.Close()
+	}
+	began := time.Now()
+	err = l.run(ctx, parts.Match.Rate)
+	return result{conn.Local(), s.Confirmed(), s.Hash(), l.stats, time.Since(began)}, err
+}

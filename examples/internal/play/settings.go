@@ -1,0 +1,88 @@
+package play
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/netsim"
+)
+
+// maxLag is well within the silence after which a peer is dropped.
+const maxLag = 2 * time.Second
+
+// Settings are the flags that every example's join and demo take.
+type Settings struct {
+	Output string         // where to record; empty for nowhere
+	Frames int64          // after which to finish the match; 0 for no limit
+	Delay  inputbuf.Delay // for NewSession to use
+	Lag    time.Duration  // added to all that arrives
+}
+
+// AddFlags binds s to flags of command, with its present values as the defaults.
+func (s *Settings) AddFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVarP(&s.Output, "output", "o", s.Output, "record the match to `FILE`")
+	flags.Int64Var(&s.Frames, "frames", s.Frames, "finish the match for everyone once `N` frames have run; 0 is no limit")
+	flags.Var((*delayFlag)(&s.Delay), "delay", "input delay in `FRAMES`, or auto to follow the link")
+	flags.DurationVar(&s.Lag, "lag", s.Lag, "hold back all that a peer receives by `TIME`, such as 150ms")
+}
+
+func (s Settings) check() error {
+	switch {
+	case s.Frames < 0:
+		return fmt.Errorf("--frames is %d, and cannot be negative", s.Frames)
+	case s.Lag < 0 || s.Lag > maxLag:
+		return fmt.Errorf("--lag is %v, outside the limits of 0 to %v", s.Lag, maxLag)
+	case s.Output != "":
+		return checkWritable(s.Output)
+	}
+	return nil
+}
+
+func (s Settings) link() netsim.Link { return netsim.Link{Delay: s.Lag} }
+
+// checkWritable finds a bad path before anyone waits for this peer, and leaves
+// an earlier recording whole in case no match comes about.
+func checkWritable(path string) error {
+	_, statErr := os.Lstat(path)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return fmt.Errorf("cannot record: %w", err)
+	}
+	if errors.Is(statErr, fs.ErrNotExist) {
+		defer os.Remove(path)
+	}
+	return file.Close()
+}
+
+type delayFlag inputbuf.Delay
+
+func (*delayFlag) Type() string { return "frames" }
+
+func (d *delayFlag) String() string {
+	if least, most := inputbuf.Delay(*d).Bounds(); least == most {
+		return strconv.Itoa(least)
+	}
+	return "auto"
+}
+
+func (d *delayFlag) Set(text string) error {
+	if text = strings.TrimSpace(text); strings.EqualFold(text, "auto") {
+		*d = delayFlag{}
+		return nil
+	}
+	frames, err := strconv.Atoi(text)
+	if err != nil {
+		return errors.New("want a whole number of frames, or auto")
+	}
+	*d = delayFlag(inputbuf.Fixed(frames))
+	return inputbuf.Delay(*d).Validate()
+}
