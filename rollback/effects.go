@@ -1,0 +1,32 @@
+package rollback
+
+import (
+	"slices"
+
+	"github.com/tandem/tandem"
+)
+
+// retell tells the front end how the effects of frame f differ from those of its
+// last run, if it had one.
+func (t *timeline) retell(f tandem.Frame, emitted []tandem.Effect) {
+	m := t.at(f)
+	if len(m.effects) == 0 && len(emitted) == 0 {
+		return
+	}
+	// Most runs emit the same effects in the same order, so the first of old is
+	// nearly always the match.
+	old := m.effects
+	for _, effect := range emitted {
+		i := slices.IndexFunc(old, func(told tandem.Effect) bool { return told.Kind == effect.Kind && told.ID == effect.ID })
+		if i < 0 {
+			t.engine.Tell(effect, f, tandem.EffectAppeared)
+			continue
+		}
+		copy(old[1:], old[:i])
+		old = old[1:]
+	}
+	for _, effect := range old {
+		t.engine.Tell(effect, f, tandem.EffectCancelled)
+	}
+	m.effects = append(m.effects[:0], emitted...)
+}

@@ -1,0 +1,80 @@
+// Package rollback runs a game without waiting for the network: it guesses the
+// inputs that have not arrived, and when a guess was wrong it loads an earlier
+// state and runs the frames again. It suits games whose state is cheap to save.
+//
+//	s, err := rollback.New(game, rollback.Config{Match: conn.Match(), Transport: conn, Input: readPad})
+//	if err != nil {
+//		return err
+//	}
+//	defer s.Close()
+//	for now := range time.Tick(time.Second / 60) {
+//		if err := s.Update(now); err != nil {
+//			return err // tandem.ErrEnded when all went well
+//		}
+//		draw(game)
+//	}
+package rollback
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/exchange"
+	"github.com/tandem/tandem/session"
+)
+
+// Session is the same type in every mode.
+type Session = session.Session
+
+// Config works with only Match set.
+type Config struct {
+	Match tandem.Match
+	// Transport reaches the other peers. Nil plays offline, with all seats local.
+	Transport tandem.Transport
+	// Input appends a local player's held controls for frame f to dst, which is
+	// empty. It is called once for each frame, in order, as late as the delay allows.
+	// Nil means no held input.
+	Input func(p tandem.Player, f tandem.Frame, dst []byte) []byte
+	// Delay is this peer's own; peers need not agree. The zero value adapts, and
+	// leaves about 70 ms of an input's way to prediction.
+	Delay inputbuf.Delay
+	// Window is the most frames run past the last confirmed one, up to 60. 0 means 8.
+	Window int
+	// Predict guesses the inputs that have not arrived. Nil repeats the last.
+	Predict inputbuf.Predictor
+	// Record gets the replay. Update blocks if it does; see replay.Create.
+	Record io.Writer
+
+	tandem.Options
+}
+
+const (
+	defaultWindow = 8
+	// unnoticed is how much misprediction players rarely see.
+	unnoticed = 70 * time.Millisecond
+	// debt is short, because making up for a stall is a visible fast-forward.
+	debt = 250 * time.Millisecond
+)
+
+// New starts a session on a game that is in its starting state. Nothing is sent
+// before the first Update.
+func New(game tandem.Game, cfg Config) (*Session, error) {
+	window := cmp.Or(cfg.Window, defaultWindow)
+	if window < 1 || window > tandem.MaxWindow {
+		return nil, fmt.Errorf("rollback: %w", &tandem.LimitError{What: "window", Got: window, Min: 1, Max: tandem.MaxWindow})
+	}
+	engine, err := exchange.New(game, exchange.Config{
+		Match: cfg.Match, Transport: cfg.Transport, Input: cfg.Input, Delay: cfg.Delay, Record: cfg.Record, Options: cfg.Options,
+		Mode: "rollback", Debt: debt, Absorb: min(int(unnoticed*time.Duration(cfg.Match.Rate)/time.Second), window-1),
+	}, func(engine *exchange.Engine) exchange.Mode {
+		return newTimeline(engine, game, &cfg, window)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("rollback: %w", err)
+	}
+	return (*Session)(engine), nil
+}

@@ -1,0 +1,103 @@
+// Package session is one peer's side of a running match. The constructors are in
+// packages rollback and lockstep, and all return the one type here, so a game
+// changes its mode by changing that call alone.
+package session
+
+import (
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/exchange"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// Session runs a game in step with its peers. It owns no socket, clock or
+// goroutine, and is not safe for concurrent use. The game and the Config's
+// functions may call its methods during Update, except for Update and Close.
+type Session exchange.Engine
+
+func (s *Session) engine() *exchange.Engine { return (*exchange.Engine)(s) }
+
+// Update reads packets, runs the frames that are due at now, and sends. It waits
+// for nothing, and does the pacing: a loop that calls it at the match's rate sees
+// one frame a call, but for rare corrections, and any other rate works too.
+//
+// A stall is no error, nor is a desync. An error is final, and the recording is
+// then complete. [tandem.ErrEnded] is the orderly one.
+func (s *Session) Update(now time.Time) error { return s.engine().Update(now) }
+
+// Submit queues a copy of a one-shot command for a local player. It reaches Step
+// on one confirmed frame, on every peer, after those submitted before it. It works
+// before the start too. With too much waiting it returns [tandem.ErrBusy].
+func (s *Session) Submit(p tandem.Player, command []byte) error {
+	return s.engine().Submit(p, command)
+}
+
+// Frame is the number of frames run so far. At the end of a rollback match it can
+// fall, if guessed frames lay beyond the last one.
+func (s *Session) Frame() tandem.Frame { return s.engine().Frame() }
+
+// Confirmed is the number of frames that are final. It is never more than Frame.
+func (s *Session) Confirmed() tandem.Frame { return s.engine().Confirmed() }
+
+// Fraction is how far time has moved from the last frame towards the next, from 0
+// to 1, for drawing between the two.
+func (s *Session) Fraction() float64 { return s.engine().Fraction() }
+
+// Events returns what happened during the last Update, valid until the next.
+func (s *Session) Events() []tandem.Event { return s.engine().Events() }
+
+// Effects returns what became of the game's effects during the last Update, valid
+// until the next.
+func (s *Session) Effects() []tandem.EffectEvent { return s.engine().Effects() }
+
+// Players returns the local players. A joiner has none until it is given its seats.
+func (s *Session) Players() []tandem.Player { return s.engine().Players() }
+
+// WaitingFor returns the players whose missing input holds up a frame that is due.
+func (s *Session) WaitingFor() []tandem.Player { return s.engine().AppendWaiting(nil) }
+
+// Stats returns the session's figures. Their Peers are valid until the next call.
+func (s *Session) Stats() tandem.Stats { return s.engine().Stats() }
+
+// Hash is the xxh3 hash of the state after the confirmed frames.
+func (s *Session) Hash() uint64 { return s.engine().Hash() }
+
+// Snapshot copies the match as of the confirmed frames, for replay.Save and
+// [tandem.Options].From. After Finish, every peer's is the same.
+func (s *Session) Snapshot() tandem.Snapshot { return s.engine().Snapshot() }
+
+// SetDelay replaces the Config's delay. The delay in use gets there a frame at a time.
+func (s *Session) SetDelay(delay inputbuf.Delay) error { return s.engine().SetDelay(delay) }
+
+// Pause stops the game for everyone, on an agreed frame, until any player resumes.
+//
+// Frames go on being counted and Input goes on being called, so that players can
+// come and go, but Step is not called: Tick.Frame jumps across a pause. Commands
+// wait for the resume. One that was already on its way makes its frame run.
+func (s *Session) Pause() error { return s.engine().Steer(wire.Pause) }
+
+// Resume ends a pause, on an agreed frame.
+func (s *Session) Resume() error { return s.engine().Steer(wire.Resume) }
+
+// Paused reports whether the match is paused after the confirmed frames.
+func (s *Session) Paused() bool { return s.engine().Paused() }
+
+// Kick drops the peer that plays p, without a timeout, and frees its seats. Any
+// player can kick any other, so put it behind a vote if yours are strangers.
+func (s *Session) Kick(p tandem.Player) error { return s.engine().Kick(p) }
+
+// Finish ends the match for everyone on an agreed frame, as a [tandem.Finisher]'s
+// Over does. Go on calling Update until it returns [tandem.ErrEnded]. By then the
+// peers have compared the last hash, and the transport is free for a rematch.
+func (s *Session) Finish() error { return s.engine().Steer(wire.Finish) }
+
+// Leave begins an orderly exit, which costs the others no stall. Commands that are
+// waiting go first. Go on calling Update until it returns [tandem.ErrEnded].
+func (s *Session) Leave() { s.engine().Leave() }
+
+// Close ends the session at once: it sends one goodbye, which may be lost, and
+// completes the recording, whose first error it returns. It closes neither the
+// transport nor the recording's writer, and may be called again.
+func (s *Session) Close() error { return s.engine().Close() }
