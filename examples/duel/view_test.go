@@ -26,7 +26,7 @@ func TestTheViewShowsAWholeMatch(t *testing.T) {
 	var shown strings.Builder
 	for update := 0; m.update(t); update++ {
 		v.Draw(m.sessions[1])
-		if update%15 == 0 {
+		if update%3 == 0 {
 			cells, _, _ := device.GetContents()
 			for _, cell := range cells {
 				shown.Write(cell.Bytes)

@@ -23,10 +23,10 @@ func (r result) ending() string { return fmt.Sprintf("last frame %d, hash %016x"
 // printFigures writes a table with a row for each peer.
 func printFigures(out io.Writer, results ...result) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "peer\tping\tjitter\tloss\tdelay\trollbacks\tdeepest\tstalls\tpackets/s\tbytes/s\t")
+	fmt.Fprintln(table, "peer\tping\tjitter\tloss\tdelay\trollbacks\tdepth\tstalls\tpkts/s\tbytes/s\t")
 	for _, r := range results {
 		link, seconds := worstLink(r.stats), r.elapsed.Seconds()
-		fmt.Fprintf(table, "%d\t%.1f ms\t%.1f ms\t%.1f%%\t%d\t%d\t%d\t%d\t%.1f\t%.0f\t\n",
+		fmt.Fprintf(table, "%d\t%.1fms\t%.1fms\t%.1f%%\t%d\t%d\t%d\t%d\t%.1f\t%.0f\t\n",
 			r.peer, link.RoundTrip.Seconds()*1000, link.Jitter.Seconds()*1000, link.Loss*100,
 			r.stats.Delay, r.stats.Rollbacks, r.stats.MaxRollbackDepth, r.stats.Stalls,
 			float64(r.stats.PacketsSent)/seconds, float64(r.stats.BytesSent)/seconds)
