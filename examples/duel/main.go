@@ -1,3 +1,5 @@
+//go:build !js
+
 // Command duel is a two-player fighter in the terminal, played with rollback
 // over WebRTC. README.md beside this file is its manual.
 package main

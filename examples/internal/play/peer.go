@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package play is what the example programs share: joining a room, the loop
 // that drives a session, recording, and a demo that plays bots against each other.
 package play

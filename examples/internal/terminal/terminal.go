@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package terminal is the examples' screen and keyboard, made to fit a game
 // loop: nothing in it waits for the player.
 package terminal
