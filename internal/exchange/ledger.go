@@ -38,7 +38,7 @@ func (e *Engine) Confirm(over bool) {
 	l, f := &e.ledger, e.confirmed
 	if f < e.busyUntil {
 		e.amend(&l.roster, f, func(event tandem.Event) {
-			if over = over || event.Kind == tandem.Finished; event.Kind != tandem.Finished && event.Kind != tandem.Joined {
+			if event.Kind != tandem.Joined {
 				e.emit(event)
 			}
 		})

@@ -96,10 +96,6 @@ func (e *Engine) amend(roster *wire.Roster, f tandem.Frame, changed func(tandem.
 			}
 			changed(event)
 		}
-		if extra.Controls&wire.Finish != 0 {
-			event.Kind = tandem.Finished
-			changed(event)
-		}
 		if extra.HasJoin && seatIn(roster, extra.Join, f) {
 			changed(tandem.Event{Kind: tandem.Joined, Frame: f, Player: tandem.Player(bits.TrailingZeros64(extra.Join.Seats))})
 		}

@@ -35,19 +35,22 @@ type Outcome struct {
 // A paused frame reaches the game only if it carries a command, so none is lost.
 func (e *Engine) Step(f tandem.Frame, paused bool, guesser Guesser) Outcome {
 	s := &e.stepper
-	paused, commanded := e.gather(f, paused, guesser)
-	if paused && !commanded {
-		return Outcome{Paused: true}
+	outcome, commanded := e.gather(f, paused, guesser)
+	if outcome.Paused && !commanded {
+		return outcome
 	}
 	s.tick = tandem.Tick{Frame: f, Inputs: s.inputs, Emitted: s.tick.Emitted[:0]}
 	e.game.Step(&s.tick)
-	return Outcome{Paused: paused, Over: s.finisher != nil && s.finisher.Over(), Effects: s.tick.Emitted}
+	outcome.Over, outcome.Effects = outcome.Over || s.finisher != nil && s.finisher.Over(), s.tick.Emitted
+	return outcome
 }
 
-// gather fills in frame f's inputs. Empty data is always nil, so that not even
+// gather fills in frame f's inputs, and applies their controls.
+// Empty data is always nil, so that not even
 // that tells a guess from the real thing.
-func (e *Engine) gather(f tandem.Frame, paused bool, guesser Guesser) (stillPaused, commanded bool) {
+func (e *Engine) gather(f tandem.Frame, paused bool, guesser Guesser) (outcome Outcome, commanded bool) {
 	s := &e.stepper
+	outcome.Paused = paused
 	for p := range e.seats {
 		in, log := &s.inputs[p], e.seats[p].log
 		in.Commands = nil
@@ -62,7 +65,8 @@ func (e *Engine) gather(f tandem.Frame, paused bool, guesser Guesser) (stillPaus
 				command, list = wire.NextCommand(list)
 				commands = append(commands, command)
 			}
-			in.Data, in.Present, paused = entry.Data, true, steer(paused, extra.Controls)
+			in.Data, in.Present = entry.Data, true
+			outcome.Paused, outcome.Over = steer(outcome.Paused, extra.Controls), outcome.Over || extra.Controls&wire.Finish != 0
 			if len(commands) > 0 {
 				in.Commands, s.commands[p], commanded = commands[:len(commands):len(commands)], commands, true
 			}
@@ -71,7 +75,7 @@ func (e *Engine) gather(f tandem.Frame, paused bool, guesser Guesser) (stillPaus
 			in.Data = nil
 		}
 	}
-	return paused, commanded
+	return outcome, commanded
 }
 
 // Horizon is how many frames may have run, when up to window of them are guessed.

@@ -110,8 +110,11 @@ func (h *Hello) Append(dst []byte) []byte {
 	if h.Role != tandem.Playing {
 		dst = le.AppendUint64(appendCount(appendCount(dst, h.Delay), h.Have), h.HaveChain)
 	}
-	dst = appendBool(dst, h.UsesSnapshot)
-	return le.AppendUint64(dst, xxh3.Hash(dst))
+	return appendChecksum(appendBool(dst, h.UsesSnapshot))
+}
+
+func appendChecksum(packet []byte) []byte {
+	return binary.LittleEndian.AppendUint64(packet, xxh3.Hash(packet))
 }
 
 // ParseHello decodes a hello. Of another protocol's, it gives the fields up to Settled.

@@ -1,0 +1,119 @@
+package exchange_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/rig"
+	"github.com/tandem/tandem/replay"
+)
+
+// corrupt makes p's game go wrong whenever it runs frame f.
+func corrupt(p *rig.Peer, f tandem.Frame) {
+	inner := p.Game.OnStep
+	p.Game.OnStep = func(t *tandem.Tick) {
+		if t.Frame == f {
+			p.Game.Mix ^= 1 << 16
+		}
+		inner(t)
+	}
+}
+
+// only returns the one event of a kind that p must have seen.
+func only(t *testing.T, p *rig.Peer, kind tandem.EventKind) tandem.Event {
+	t.Helper()
+	require.Len(t, p.Saw(kind), 1, "%v on peer %d, among %v", kind, p.ID, p.Log)
+	return p.Saw(kind)[0]
+}
+
+func TestADesyncIsReportedWithEvidenceByTheEnd(t *testing.T) {
+	const frames = 120
+	for _, bad := range []tandem.Frame{0, 57, frames - 1} {
+		for seed := range uint64(20) {
+			r := rig.New(t, seed, rig.Trip(100, 0.3), 0, 1)
+			r.NewGame = func() *rig.Game { return &rig.Game{OverAfter: frames} }
+			a, b := r.Add(0), r.Add(1)
+			corrupt(b, bad)
+			r.End(a, b)
+			for _, p := range []*rig.Peer{a, b} {
+				desync, report := only(t, p, tandem.Desync), only(t, p, tandem.Evidence).Report
+				require.Equal(t, []any{bad, 1 - p.ID}, []any{desync.Frame, desync.Peer})
+				require.Equal(t, tandem.NoPeer, report.Odd, "one of two cannot be blamed")
+				require.Equal(t, bad, report.Compared)
+				require.Len(t, report.Differences, 1)
+				require.Equal(t, "byte 2", report.Differences[0].Path)
+			}
+			// Running the replays again tells who was wrong.
+			r.Verified(a)
+			_, err := r.Verify(b)
+			var diverged *replay.DivergedError
+			require.ErrorAs(t, err, &diverged)
+			require.Equal(t, bad, diverged.Frame)
+		}
+	}
+}
+
+func TestADesyncJustBeforeLeavingIsReported(t *testing.T) {
+	for seed := range uint64(20) {
+		r := rig.New(t, seed, rig.Trip(100, 0.3), 0, 1)
+		a, b := r.Add(0), r.Add(1)
+		corrupt(b, 99)
+		for _, p := range []*rig.Peer{a, b} {
+			p.After = func() {
+				if p.Frame() >= 98 {
+					p.Leave()
+				}
+			}
+		}
+		r.End(a, b)
+		assert.EqualValues(t, 99, only(t, a, tandem.Desync).Frame)
+		assert.EqualValues(t, 99, only(t, b, tandem.Desync).Frame)
+	}
+}
+
+func TestTheOddOneOutIsNamed(t *testing.T) {
+	for _, players := range []int{3, 5} {
+		r := rig.New(t, 1, rig.Trip(100, 0.1), rig.Seats(players)...)
+		peers := r.AddAll()
+		corrupt(peers[1], 200)
+		r.Reach(900, peers...)
+		for _, p := range peers {
+			desync := only(t, p, tandem.Desync)
+			assert.Equal(t, []any{tandem.Frame(200), tandem.PeerID(1)}, []any{desync.Frame, desync.Peer})
+			assert.Regexp(t, `^frame 200: byte 2 is 0x.. here and 0x.. on peer \d; peer 1 is the odd one out$`, only(t, p, tandem.Evidence).Report.String())
+		}
+	}
+}
+
+func TestAHashIntervalNamesTheFirstCheckedFrame(t *testing.T) {
+	for bad, want := range map[tandem.Frame]tandem.Frame{0: 19, 39: 39, 40: 59, 103: 104} {
+		t.Run(fmt.Sprint(bad), func(t *testing.T) {
+			r := rig.New(t, 1, rig.Trip(100, 0.1), 0, 1)
+			r.NewGame = func() *rig.Game { return &rig.Game{OverAfter: 105} }
+			peers := r.AddAll(func(c *rig.Config) { c.HashEvery = 20 })
+			corrupt(peers[1], bad)
+			r.End(peers...)
+			for _, p := range peers {
+				assert.Equal(t, want, only(t, p, tandem.Desync).Frame)
+				assert.Equal(t, want, only(t, p, tandem.Evidence).Report.Compared)
+			}
+			r.Verified(peers[0])
+		})
+	}
+}
+
+func TestASpectatorsDesyncIsItsOwn(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(100, 0.1), 0, 1)
+	peers := r.AddAll()
+	spectator := r.Add(5, func(c *rig.Config) { c.Role = tandem.Watching })
+	corrupt(spectator, 200)
+	r.Run(15 * time.Second)
+	desync := only(t, spectator, tandem.Desync)
+	assert.Equal(t, []any{tandem.Frame(200), spectator.ID}, []any{desync.Frame, desync.Peer})
+	r.Finish(peers...)
+}
