@@ -1,0 +1,44 @@
+package lockstep
+
+import (
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange"
+)
+
+// barrier runs each frame once, and confirms it there and then.
+type barrier struct {
+	engine *exchange.Engine
+	game   tandem.Game
+
+	state   []byte
+	encoded bool // state is the game's present one
+}
+
+func (b *barrier) Advance(due int) (ran int) {
+	e := b.engine
+	for ; ran < due; ran++ {
+		f := e.Confirmed()
+		if e.Sample(f); f >= e.Horizon(0) {
+			break
+		}
+		outcome := e.Step(f, e.Paused(), nil)
+		b.encoded = false
+		for _, effect := range outcome.Effects {
+			e.Tell(effect, f, tandem.EffectAppeared)
+			e.Tell(effect, f, tandem.EffectConfirmed)
+		}
+		e.Confirm(outcome.Over)
+	}
+	return ran
+}
+
+func (b *barrier) Frame() tandem.Frame { return b.engine.Confirmed() }
+
+func (b *barrier) ConfirmedState() []byte {
+	if !b.encoded {
+		b.state, b.encoded = b.game.AppendState(b.state[:0]), true
+	}
+	return b.state
+}
+
+func (b *barrier) Restart() { b.encoded = false }
