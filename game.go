@@ -59,6 +59,14 @@ type Field struct {
 	Value        string // safe to print
 }
 
+// CommandFormatter is a [Game] that can put its commands into words, for tools
+// such as replaytool. A registry of package command does the work.
+type CommandFormatter interface {
+	// FormatCommand describes command in one line. It may be given any bytes, and
+	// must neither keep them nor depend on the game's state.
+	FormatCommand(command []byte) string
+}
+
 // Wrapper is a [Game] built around another value, in which [As] also looks.
 type Wrapper interface {
 	Unwrap() Stepper
