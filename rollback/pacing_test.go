@@ -14,33 +14,6 @@ import (
 	"github.com/tandem/tandem/netsim"
 )
 
-func delay(frames int) func(*rig.Config) {
-	return func(c *rig.Config) { c.Delay = inputbuf.Fixed(frames) }
-}
-
-// calls tallies a peer's Updates from now on.
-type calls struct {
-	count, frames, most int
-	idle, longestIdle   int
-	depth               int // sum of frames run ahead of the confirmed ones
-}
-
-func tally(p *rig.Peer) *calls {
-	c, last := &calls{}, p.Frame()
-	p.After = func() {
-		ran := int(p.Frame() - last)
-		last = p.Frame()
-		if c.idle++; ran > 0 {
-			c.idle = 0
-		}
-		c.count, c.frames, c.most = c.count+1, c.frames+ran, max(c.most, ran)
-		c.longestIdle, c.depth = max(c.longestIdle, c.idle), c.depth+int(p.Frame()-p.Confirmed())
-	}
-	return c
-}
-
-func (c *calls) meanDepth() float64 { return float64(c.depth) / float64(c.count) }
-
 func TestRollbackDepthsEvenOut(t *testing.T) {
 	for name, upset := range map[string]func(*rig.Rig, *rig.Peer){
 		"a fast clock": func(_ *rig.Rig, b *rig.Peer) { b.Drift = 0.001 },
@@ -54,13 +27,13 @@ func TestRollbackDepthsEvenOut(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(12) {
 				r := rig.New(t, seed, rig.Trip(100, 0), 0, 1)
-				a, b := r.Add(0, delay(0)), r.Add(1, delay(0))
+				a, b := r.Add(0, rig.Delay(0)), r.Add(1, rig.Delay(0))
 				upset(r, b)
 				r.Run(5 * time.Second)
 				for range 12 {
-					ca, cb := tally(a), tally(b)
+					ca, cb := r.Tally(a), r.Tally(b)
 					r.Run(5 * time.Second)
-					require.InDelta(t, ca.meanDepth(), cb.meanDepth(), 1.01)
+					require.InDelta(t, ca.MeanDepth(), cb.MeanDepth(), 1.01)
 				}
 			}
 		})
@@ -94,11 +67,11 @@ func TestALoopOfAnyRateKeepsTheMatchsSpeed(t *testing.T) {
 			a, b := r.Add(0), r.Add(1)
 			b.Period = time.Duration(float64(time.Second) / rate)
 			r.Run(3 * time.Second)
-			ca, cb := tally(a), tally(b)
+			ca, cb := r.Tally(a), r.Tally(b)
 			r.Run(20 * time.Second)
-			assert.InDelta(t, 1200, ca.frames, 12)
-			assert.InDelta(t, 1200, cb.frames, 12)
-			assert.LessOrEqual(t, ca.longestIdle, 1)
+			assert.InDelta(t, 1200, ca.Frames, 12)
+			assert.InDelta(t, 1200, cb.Frames, 12)
+			assert.LessOrEqual(t, ca.LongestIdle, 1)
 			assert.Empty(t, a.Saw(tandem.Slowed))
 		})
 	}
@@ -110,15 +83,15 @@ func TestJitterAndASpikeDoNotFreezeTheMatch(t *testing.T) {
 		r := rig.New(t, seed, link, 0, 1)
 		a, b := r.Add(0), r.Add(1)
 		r.Run(3 * time.Second)
-		ca, cb := tally(a), tally(b)
+		ca, cb := r.Tally(a), r.Tally(b)
 		r.Run(10 * time.Second)
 		r.Net.SetAll(netsim.Link{Delay: link.Delay + 100*time.Millisecond, Jitter: link.Jitter})
 		r.Run(100 * time.Millisecond)
 		r.Net.SetAll(link)
 		r.Run(10*time.Second - 100*time.Millisecond)
-		for _, c := range []*calls{ca, cb} {
-			assert.LessOrEqual(t, c.longestIdle, 1)
-			assert.InDelta(t, 1200, c.frames, 12)
+		for _, c := range []*rig.Calls{ca, cb} {
+			assert.LessOrEqual(t, c.LongestIdle, 1)
+			assert.InDelta(t, 1200, c.Frames, 12)
 		}
 	}
 }
@@ -132,14 +105,14 @@ func TestAHiddenTab(t *testing.T) {
 		b.Frozen = false
 	}
 	r.Run(2 * time.Second)
-	cb := tally(b)
+	cb := r.Tally(b)
 	hide(4 * time.Second)
 	require.Len(t, a.Saw(tandem.Interrupted), 1)
 	assert.Equal(t, []tandem.Player{1}, a.WaitingFor())
 	r.Run(3 * time.Second)
 	assert.Len(t, a.Saw(tandem.Restored), 1)
 	assert.Empty(t, b.Saw(tandem.Interrupted))
-	assert.LessOrEqual(t, cb.most, 4)
+	assert.LessOrEqual(t, cb.Most, 4)
 	assert.InDelta(t, int(a.Frame()), int(b.Frame()), 2)
 
 	hide(20 * time.Second)
@@ -154,9 +127,9 @@ func TestAHiddenTab(t *testing.T) {
 func TestOfflinePlayRunsOneFrameACall(t *testing.T) {
 	r := rig.New(t, 1, netsim.Link{}, 0, 1, tandem.NoPeer, 7)
 	p := r.Add(0, func(c *rig.Config) { c.Transport, c.Delay = nil, inputbuf.Delay{} })
-	c := tally(p)
+	c := r.Tally(p)
 	r.Run(10 * time.Second)
-	assert.Equal(t, calls{count: 600, frames: 600, most: 1}, *c)
+	assert.Equal(t, []int{600, 600, 1}, []int{c.Count, c.Frames, c.Most})
 	assert.Equal(t, []tandem.Player{0, 1, 3}, p.Players())
 	assert.Zero(t, p.Game.Loads)
 	r.Finish(p)

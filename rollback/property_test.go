@@ -112,7 +112,7 @@ func TestEffectsAppearOnceAndAreSettled(t *testing.T) {
 		for f := range peers[0].Confirmed() {
 			tick := tandem.Tick{Frame: f}
 			for p := range tandem.Player(3) {
-				tick.Inputs = append(tick.Inputs, tandem.Input{Data: rig.Mash(p, f, nil)})
+				tick.Inputs = append(tick.Inputs, tandem.Input{Data: rig.Mash(p, f, nil), Present: true})
 			}
 			emit(&tick)
 			for _, effect := range tick.Emitted {
@@ -129,7 +129,7 @@ func TestEffectsAppearOnceAndAreSettled(t *testing.T) {
 func TestASeedRepeatsAMatchToTheByte(t *testing.T) {
 	play := func() []byte {
 		r := rig.New(t, 7, netsim.Link{Delay: 40 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.2}, 0, 1, 2)
-		peers := r.AddAll(func(c *rig.Config) { c.Delay = inputbuf.Delay{} })
+		peers := r.AddAll(rig.Adaptive)
 		r.Reach(600, peers...)
 		r.Finish(peers...)
 		return fmt.Append(peers[1].Recording.Bytes(), peers[1].Stats())

@@ -59,14 +59,14 @@ func TestMashingThroughHeavyLoss(t *testing.T) {
 
 func TestNoFalseDesyncOnALongLink(t *testing.T) {
 	r := rig.New(t, 1, rig.Trip(300, 0), 0, 1)
-	peers := r.AddAll(delay(0))
+	peers := r.AddAll(rig.Delay(0))
 	r.Reach(10_000, peers...)
 	r.Finish(peers...)
 }
 
 func TestRightGuessesCostNoRollback(t *testing.T) {
 	r := rig.New(t, 1, rig.Trip(100, 0.05), 0, 1)
-	peers := r.AddAll(delay(0), func(c *rig.Config) {
+	peers := r.AddAll(rig.Delay(0), func(c *rig.Config) {
 		c.Input = func(_ tandem.Player, f tandem.Frame, dst []byte) []byte { return append(dst, byte(f)) }
 		c.Predict = func(_ tandem.Player, last []byte, age int, dst []byte) []byte { return append(dst, last[0]+byte(age)) }
 	})
@@ -157,9 +157,9 @@ func TestLargeInputsRunAtFullSpeed(t *testing.T) {
 		}
 	})
 	r.Run(time.Second)
-	c := tally(peers[0])
+	c := r.Tally(peers[0])
 	r.Run(5 * time.Second)
-	assert.InDelta(t, 300, c.frames, 3)
+	assert.InDelta(t, 300, c.Frames, 3)
 	r.Finish(peers...)
 }
 

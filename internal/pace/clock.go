@@ -67,15 +67,19 @@ func (c *Clock) Advance(elapsed time.Duration, haste int) {
 	c.lastStep, c.step, c.residue = c.step, Position(exact/100_000), exact%100_000
 	c.position += c.step
 	c.usualStep += (min(c.step, 4*One) - c.usualStep) / 16
-	c.load.observe(c.step, 100-c.slowdown)
+	if c.load.observe(c.step, 100-c.slowdown) {
+		c.position -= c.step - One // start the slower pace with a clean slate
+	}
 
 	// One long gap is a hitch, and is repaid bit by bit. Two are a slow loop.
 	earned := min(c.step, max(c.lastStep, leastBurst*100/125-One)) * Position(haste) / 100
 	c.tokens = min(c.tokens+earned, max(earned, One)+One)
 }
 
+// loopWithin reports whether the calls come at about the match's rate. A strained
+// machine's do only because each waits for a frame's work.
 func (c *Clock) loopWithin(percent Position) bool {
-	return max(c.usualStep-One, One-c.usualStep) <= One*percent/100
+	return c.load.strain == 0 && max(c.usualStep-One, One-c.usualStep) <= One*percent/100
 }
 
 // Due returns how many frames should run now, after the given number have.
@@ -98,6 +102,9 @@ func (c *Clock) Due(run tandem.Frame) int {
 // What is then still owed beyond debt is written off.
 func (c *Clock) Ran(due, ran int, run tandem.Frame, debt Position) {
 	c.tokens -= Position(ran) * One
+	if c.load.strain > 0 {
+		debt = One // repaying would come in bursts, which the others would feel
+	}
 	c.position = min(c.position, At(run)+debt)
 	c.load.ran(ran, ran < due)
 }
@@ -110,6 +117,9 @@ func (c *Clock) Fraction(run tandem.Frame) float64 {
 // Follow steers the clock towards its peers', which are gap ahead of it on
 // average. elapsed is the time since the last call.
 func (c *Clock) Follow(gap Position, elapsed time.Duration) {
+	if c.load.strain > 0 && gap > 0 {
+		return // it cannot hurry; the others will wait
+	}
 	if !c.loopWithin(25) {
 		// The loop is not tied to the frames, so their phase can slide: by a tenth of
 		// the time that passes, at most.

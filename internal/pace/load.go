@@ -18,15 +18,16 @@ func (l *load) ran(frames int, waited bool) {
 	l.lastRan = Position(frames) * One
 }
 
-// observe takes how far a clock at speed percent moved since the last call.
-func (l *load) observe(step Position, speed int) {
+// observe takes how far a clock at speed percent moved since the last call, and
+// reports whether it found the machine to be overloaded.
+func (l *load) observe(step Position, speed int) bool {
 	const (
 		leastCalls = 5
 		headroom   = 95 // percent of the measured speed that is asked for
 		leastSpeed = 5
 	)
 	if l.lastRan == 0 {
-		return
+		return false
 	}
 	if step <= l.lastRan*102/100 {
 		l.calls, l.worth, l.spent = 0, 0, 0
@@ -35,12 +36,14 @@ func (l *load) observe(step Position, speed int) {
 			step*100 <= l.lastRan*Position(speed)*102/100 {
 			l.strain = max(l.strain-1, 0)
 		}
-		return
+		return false
 	}
 	// A hitch among late calls must not pass for their usual cost.
 	l.calls, l.worth, l.spent = l.calls+1, l.worth+l.lastRan, l.spent+min(step, 8*l.lastRan)
-	if l.calls >= leastCalls && l.spent-l.worth >= 4*One {
-		l.strain = 100 - max(int(l.worth*Position(speed*headroom)/l.spent/100), leastSpeed)
-		l.calls, l.worth, l.spent = 0, 0, 0
+	if l.calls < leastCalls || l.spent-l.worth < 4*One {
+		return false
 	}
+	l.strain = 100 - max(int(l.worth*Position(speed*headroom)/l.spent/100), leastSpeed)
+	l.calls, l.worth, l.spent = 0, 0, 0
+	return true
 }

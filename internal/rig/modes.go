@@ -1,0 +1,52 @@
+package rig
+
+import (
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/lockstep"
+	"github.com/tandem/tandem/rollback"
+	"github.com/tandem/tandem/session"
+)
+
+// Modes are those that run in real time, by name.
+var Modes = map[string]Mode{"rollback": rollback.New, "lockstep": Lockstep}
+
+// Lockstep is a [Mode].
+func Lockstep(game tandem.Game, c Config) (*session.Session, error) {
+	return lockstep.New(game, lockstep.Config{Match: c.Match, Transport: c.Transport, Input: c.Input, Delay: c.Delay, Record: c.Record, Options: c.Options})
+}
+
+// Delay is a tweak that fixes the delay.
+func Delay(frames int) func(*Config) { return func(c *Config) { c.Delay = inputbuf.Fixed(frames) } }
+
+// Adaptive is a tweak that lets the delay adapt.
+func Adaptive(c *Config) { c.Delay = inputbuf.Delay{} }
+
+// Calls tallies a peer's Updates.
+type Calls struct {
+	Count, Frames, Most int
+	Idle, LongestIdle   int           // calls that ran no frame: in all, and in a row
+	LongestGap          time.Duration // between two frames
+	Depth               int           // sum of the frames run ahead of the confirmed ones
+}
+
+// Tally starts counting. It replaces the peer's After.
+func (r *Rig) Tally(p *Peer) *Calls {
+	c, last, lastAt, idle := &Calls{}, p.Frame(), r.Net.Now(), 0
+	p.After = func() {
+		ran := int(p.Frame() - last)
+		if last = p.Frame(); ran > 0 {
+			c.LongestGap, lastAt, idle = max(c.LongestGap, r.Net.Now().Sub(lastAt)), r.Net.Now(), 0
+		} else {
+			c.Idle, idle = c.Idle+1, idle+1
+		}
+		c.Count, c.Frames, c.Most = c.Count+1, c.Frames+ran, max(c.Most, ran)
+		c.LongestIdle, c.Depth = max(c.LongestIdle, idle), c.Depth+int(p.Frame()-p.Confirmed())
+	}
+	return c
+}
+
+// MeanDepth is how far the peer ran on guesses, on average.
+func (c *Calls) MeanDepth() float64 { return float64(c.Depth) / float64(c.Count) }
