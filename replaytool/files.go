@@ -16,10 +16,10 @@ const (
 	progressEvery = 100 * time.Millisecond
 )
 
-// result is what a command found in one file. It marshals to its JSON form.
+// result is what a command found in one file.
 type result interface {
+	printable
 	status() status
-	lines() []string // not yet escaped
 }
 
 // examine runs read on the files in parallel, and returns the results in order.

@@ -12,17 +12,21 @@ import (
 	"github.com/tandem/tandem/replay"
 )
 
+const intactCodes = `Exit codes:
+  0  intact, which does not mean verified
+  2  bad usage, or a file cannot be read
+  3  corrupt
+  4  incomplete`
+
 func (t *tool) infoCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "info FILE...",
 		Short: "Describe replays without running their games",
 		Long: `Describe replays without running their games.
 
-Exit codes; of several files, the lowest that is not 0:
-  0  intact, which does not mean verified
-  2  bad usage, or a file cannot be read
-  3  corrupt
-  4  incomplete`,
+Of several files, the lowest code that is not 0 is the exit code.
+
+` + intactCodes,
 	}
 	return t.withFiles(command, func(paths []string) { t.print(t.examine(paths, describe)) })
 }
@@ -32,7 +36,8 @@ type description struct {
 	*contents // nil if not even the header could be read
 }
 
-type contents struct {
+// heading is what a file says before its first frame.
+type heading struct {
 	Game        string           `json:"game"`
 	Version     string           `json:"version"`
 	Seed        uint64           `json:"seed,string"` // too wide for many readers' numbers
@@ -44,13 +49,36 @@ type contents struct {
 	Recorder    *tandem.PeerID   `json:"recorder"`
 	Start       tandem.Frame     `json:"start"`
 	StoredStart bool             `json:"stored_start"`
-	Frames      tandem.Frame     `json:"frames"`
-	Commands    int64            `json:"commands"`
-	Keyframes   int64            `json:"keyframes"`
-	Network     *network         `json:"network,omitempty"`
-	Events      []event          `json:"events"`
-	MoreEvents  int64            `json:"more_events,omitempty"`
-	FinalHash   string           `json:"final_hash,omitempty"`
+}
+
+func newHeading(match tandem.Match, mode string, hashEvery int, recorder tandem.PeerID) heading {
+	h := heading{
+		Game: match.Game, Version: match.Version, Seed: match.Seed, Rate: match.Rate, Setup: match.Setup,
+		Mode: mode, HashEvery: hashEvery, Recorder: peerOrNil(recorder),
+	}
+	for _, peer := range match.Seats {
+		h.Seats = append(h.Seats, peerOrNil(peer))
+	}
+	return h
+}
+
+func (h heading) seatNames() string {
+	var names []string
+	for _, peer := range h.Seats {
+		names = append(names, peerName(peer))
+	}
+	return strings.Join(names, ", ")
+}
+
+type contents struct {
+	heading
+	Frames     tandem.Frame `json:"frames"`
+	Commands   int64        `json:"commands"`
+	Keyframes  int64        `json:"keyframes"`
+	Network    *network     `json:"network,omitempty"`
+	Events     []event      `json:"events"`
+	MoreEvents int64        `json:"more_events,omitempty"`
+	FinalHash  string       `json:"final_hash,omitempty"`
 }
 
 type network struct {
@@ -64,24 +92,21 @@ type event struct {
 	Text  string       `json:"text"`
 }
 
+func newEvent(e tandem.Event) event { return event{e.Frame, e.Kind.String(), e.String()} }
+
 func describe(path string, r io.Reader) result {
 	info, err := replay.Inspect(r)
 	d := description{outcome: newOutcome(path, err, "intact")}
-	match := info.Match
-	if match.Rate == 0 {
+	if info.Match.Rate == 0 {
 		return d
 	}
 	d.contents = &contents{
-		Game: match.Game, Version: match.Version, Seed: match.Seed, Rate: match.Rate, Setup: match.Setup,
-		Mode: info.Mode, HashEvery: info.HashEvery, Recorder: peerOrNil(info.Recorder),
-		Start: info.Start, StoredStart: info.StoredStart, Frames: info.Frames,
-		Commands: info.Commands, Keyframes: info.Keyframes, Events: []event{}, MoreEvents: info.MoreEvents,
+		heading: newHeading(info.Match, info.Mode, info.HashEvery, info.Recorder),
+		Frames:  info.Frames, Commands: info.Commands, Keyframes: info.Keyframes, Events: []event{}, MoreEvents: info.MoreEvents,
 	}
-	for _, peer := range match.Seats {
-		d.Seats = append(d.Seats, peerOrNil(peer))
-	}
+	d.Start, d.StoredStart = info.Start, info.StoredStart
 	for _, e := range info.Events {
-		d.Events = append(d.Events, event{e.Frame, e.Kind.String(), e.String()})
+		d.Events = append(d.Events, newEvent(e))
 	}
 	if info.NetworkSamples > 0 {
 		d.Network = &network{float64(info.RoundTrip) / float64(time.Millisecond), info.Loss}
@@ -112,15 +137,11 @@ func (d description) lines() []string {
 		return lines
 	}
 	add := func(label, value string) { lines = append(lines, fmt.Sprintf("  %-11s %s", label, value)) }
-	var seats []string
-	for _, peer := range d.Seats {
-		seats = append(seats, peerName(peer))
-	}
 	add("game", gameName(d.Game, d.Version))
 	add("mode", fmt.Sprintf("%q, %d frames a second, 1 in %d hashed", d.Mode, d.Rate, d.HashEvery))
 	add("seed", fmt.Sprint(d.Seed))
 	add("setup", fmt.Sprintf("%d bytes", len(d.Setup)))
-	add("players", fmt.Sprintf("%d: %s", len(seats), strings.Join(seats, ", ")))
+	add("players", fmt.Sprintf("%d: %s", len(d.Seats), d.seatNames()))
 	add("recorder", peerName(d.Recorder))
 	add("length", span(d.Frames, d.Rate, d.Start, d.StoredStart))
 	add("commands", fmt.Sprint(d.Commands))

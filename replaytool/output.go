@@ -13,34 +13,52 @@ import (
 	"github.com/tandem/tandem"
 )
 
-// print writes the results, and in text the closing lines. All output passes
-// through here or through complain, so nothing from a file goes unescaped, and
-// a run that fails never has the letters "OK" in its output.
+// printable is a piece of output. It marshals to its JSON form.
+type printable interface {
+	lines() []string // not yet escaped
+}
+
+// render gives p as whole lines. All that comes from a file passes through here
+// or through complain, so none of it goes unescaped.
+func (t *tool) render(p printable) (string, error) {
+	if t.json {
+		line, err := json.Marshal(p)
+		return escapeJSON(string(line)) + "\n", err
+	}
+	var out strings.Builder
+	for _, line := range p.lines() {
+		out.WriteString(escape(line) + "\n")
+	}
+	return out.String(), nil
+}
+
+// withoutOK respells the letters that only a run which passes may print.
+func (t *tool) withoutOK(rendered string) string {
+	if t.json {
+		return strings.ReplaceAll(rendered, "OK", `O\u004b`)
+	}
+	return strings.ReplaceAll(rendered, "OK", `O\x4b`)
+}
+
+// print writes the results, and in text the closing lines.
 func (t *tool) print(results []result, closing ...string) {
 	var out strings.Builder
-	escapedK := `\x4b`
-	if t.json {
-		escapedK = `\u004b`
-		for _, result := range results {
-			line, err := json.Marshal(result)
-			if err != nil {
-				t.complain(err)
-				return
-			}
-			out.WriteString(escapeJSON(string(line)) + "\n")
+	for _, result := range results {
+		text, err := t.render(result)
+		if err != nil {
+			t.complain(err)
+			return
 		}
-	} else {
-		var lines []string
-		for _, result := range results {
-			lines = append(lines, result.lines()...)
-		}
-		for _, line := range append(lines, closing...) {
-			out.WriteString(escape(line) + "\n")
+		out.WriteString(text)
+	}
+	if !t.json {
+		for _, line := range closing {
+			out.WriteString(line + "\n")
 		}
 	}
 	text := out.String()
 	if t.status != passed {
-		text = strings.ReplaceAll(text, "OK", "O"+escapedK)
+		text = t.withoutOK(text)
 	}
 	if _, err := io.WriteString(t.stdout, text); err != nil {
 		t.complain(err)

@@ -44,9 +44,9 @@ func Run(args []string, stdout, stderr io.Writer, games ...Game) int {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 		Args:              cobra.NoArgs,
-		RunE:              func(*cobra.Command, []string) error { return errors.New("a command is needed: verify or info") },
+		RunE:              func(*cobra.Command, []string) error { return errors.New("a command is needed: verify, info or dump") },
 	}
-	root.AddCommand(t.verifyCommand(), t.infoCommand())
+	root.AddCommand(t.verifyCommand(), t.infoCommand(), t.dumpCommand())
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -64,6 +64,15 @@ type tool struct {
 	json           bool
 	jobs           int
 	status         status
+}
+
+func (t *tool) gameOf(match tandem.Match) (Game, bool) {
+	for _, game := range t.games {
+		if game.Name == match.Game && game.Version == match.Version {
+			return game, true
+		}
+	}
+	return Game{}, false
 }
 
 // withFiles makes command take files, and the flags that go with them.

@@ -62,13 +62,12 @@ func (t *tool) verify(path string, r io.Reader) result {
 	start := &rewinder{src: r, seen: new(bytes.Buffer)}
 	report, err := replay.Verify(start, func(match tandem.Match) (tandem.Game, error) {
 		v.Game, v.Version = match.Game, match.Version
-		for _, game := range t.games {
-			if game.Name == match.Game && game.Version == match.Version {
-				start.seen, v.rate = nil, match.Rate
-				return game.New(match)
-			}
+		game, ok := t.gameOf(match)
+		if !ok {
+			return nil, errNoGame
 		}
-		return nil, errNoGame
+		start.seen, v.rate = nil, match.Rate
+		return game.New(match)
 	})
 	if errors.Is(err, errNoGame) {
 		if _, err = replay.Inspect(io.MultiReader(start.seen, r)); err == nil {

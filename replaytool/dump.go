@@ -1,0 +1,165 @@
+package replaytool
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/replayfile"
+)
+
+func (t *tool) dumpCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "dump FILE",
+		Short: "Print a replay's inputs, commands and events",
+		Long: `Print a replay's inputs, commands and events, as far as the file is sound.
+Held input is printed when it changes. No game is needed, but one that is built
+in can put its commands into words.
+
+` + intactCodes,
+		Args: cobra.ExactArgs(1),
+		Run:  func(_ *cobra.Command, paths []string) { t.dump(paths[0]) },
+	}
+	command.Flags().BoolVar(&t.json, "json", false, "print one JSON object a line")
+	return command
+}
+
+func (t *tool) dump(path string) {
+	d := dumper{tool: t, out: bufio.NewWriter(t.stdout)}
+	end := endLine{Type: "end"}
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		err = d.items(flushingReader{file, d.out}, &end)
+	}
+	end.outcome = newOutcome(path, err, "intact")
+	t.status = end.Code
+	d.print(end)
+	if d.err == nil {
+		d.err = d.out.Flush()
+	}
+	if d.err != nil {
+		t.complain(d.err)
+	}
+}
+
+// flushingReader shows all that is known before it waits for more, as from a pipe.
+type flushingReader struct {
+	src io.Reader
+	out *bufio.Writer
+}
+
+func (r flushingReader) Read(p []byte) (int, error) {
+	_ = r.out.Flush() // the next write reports it
+	return r.src.Read(p)
+}
+
+type dumper struct {
+	*tool
+	out       *bufio.Writer
+	err       error                   // of the output
+	formatter tandem.CommandFormatter // nil without one
+	held      [][]byte                // by player, as last printed
+}
+
+// items prints all that r holds, and notes in end how far that was.
+func (d *dumper) items(r io.Reader, end *endLine) error {
+	file, err := replayfile.NewReader(r)
+	if err != nil {
+		return err
+	}
+	match := newMatchLine(file)
+	if err := d.findFormatter(file.Header.Match); err != nil {
+		match.Note = "commands are not decoded: " + err.Error()
+	}
+	d.print(match)
+	d.held = make([][]byte, len(match.Seats))
+	for d.err == nil {
+		item, err := file.Next()
+		if err != nil {
+			return err
+		}
+		switch item {
+		case replayfile.FrameItem:
+			end.Frames++
+			d.frame(&file.Frame)
+		case replayfile.EventItem:
+			d.print(newEventLine(file.Event))
+		case replayfile.EndItem:
+			end.FinalHash = formatHash(file.FinalHash)
+			return nil
+		}
+	}
+	return d.err
+}
+
+func (d *dumper) frame(frame *replayfile.Frame) {
+	for player, input := range frame.Inputs {
+		if !bytes.Equal(input.Data, d.held[player]) {
+			d.held[player] = append(d.held[player][:0], input.Data...)
+			d.print(inputLine{Type: "input", Frame: frame.Number, Player: player, Data: hex.EncodeToString(input.Data)})
+		}
+		for _, command := range input.Commands {
+			d.print(inputLine{Type: "command", Frame: frame.Number, Player: player, Data: hex.EncodeToString(command), Text: d.describe(command)})
+		}
+	}
+}
+
+// findFormatter asks the match's game, if it is built in. No fault of the game's
+// stops a dump, which is how such faults are looked into.
+func (d *dumper) findFormatter(match tandem.Match) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the game panicked: %v", cause)
+		}
+	}()
+	known, ok := d.gameOf(match)
+	if !ok {
+		return errors.New("the game is not built into this tool")
+	}
+	game, err := known.New(match.Clone())
+	if err == nil {
+		d.formatter, _ = tandem.As[tandem.CommandFormatter](game)
+	}
+	return err
+}
+
+// describe gives the game's words for a command, or else the command itself if
+// it is plain text, or else nothing.
+func (d *dumper) describe(command []byte) (text string) {
+	if d.formatter == nil {
+		if len(command) == 0 || !utf8.Valid(command) || bytes.ContainsFunc(command, isBinary) {
+			return ""
+		}
+		return strconv.Quote(string(command))
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			text = fmt.Sprintf("%x (the game panicked: %v)", command, cause)
+		}
+	}()
+	return d.formatter.FormatCommand(bytes.Clone(command))
+}
+
+func isBinary(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\r\n", r) }
+
+// print cannot know yet whether the run will fail, so it never writes "OK".
+func (d *dumper) print(line printable) {
+	if d.err != nil {
+		return
+	}
+	var text string
+	if text, d.err = d.render(line); d.err == nil {
+		_, d.err = d.out.WriteString(d.withoutOK(text))
+	}
+}

@@ -1,0 +1,87 @@
+package replaytool
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/replayfile"
+)
+
+// matchLine opens a dump.
+type matchLine struct {
+	Type string `json:"type"`
+	heading
+	Note string `json:"note,omitempty"`
+}
+
+func newMatchLine(file *replayfile.Reader) matchLine {
+	header := file.Header
+	line := matchLine{Type: "match", heading: newHeading(header.Match, header.Mode, header.HashEvery, header.Recorder)}
+	line.Start, line.StoredStart = file.Position(), !file.Fresh
+	return line
+}
+
+func (m matchLine) lines() []string {
+	lines := []string{fmt.Sprintf("match: %s, %q, %d frames a second, seed %d, players: %s",
+		gameName(m.Game, m.Version), m.Mode, m.Rate, m.Seed, m.seatNames())}
+	if m.StoredStart {
+		lines = append(lines, fmt.Sprintf("note: it starts from a stored state at frame %d", m.Start))
+	}
+	if m.Note != "" {
+		lines = append(lines, "note: "+m.Note)
+	}
+	return lines
+}
+
+// inputLine is a command, or a change of held input.
+type inputLine struct {
+	Type   string       `json:"type"`
+	Frame  tandem.Frame `json:"frame"`
+	Player int          `json:"player"`
+	Data   string       `json:"data"`
+	Text   string       `json:"text,omitempty"`
+}
+
+func (i inputLine) lines() []string {
+	return []string{fmt.Sprintf("frame %d: player %d %s: %s", i.Frame, i.Player, i.Type, cmp.Or(i.Text, i.Data, "(empty)"))}
+}
+
+type eventLine struct {
+	Type string `json:"type"`
+	event
+	Peer   *tandem.PeerID `json:"peer,omitempty"`
+	Player *tandem.Player `json:"player,omitempty"`
+	Reason string         `json:"reason,omitempty"`
+}
+
+func newEventLine(e tandem.Event) eventLine {
+	line := eventLine{Type: "event", event: newEvent(e), Peer: peerOrNil(e.Peer)}
+	switch e.Kind {
+	case tandem.Left:
+		line.Player, line.Reason = &e.Player, e.Reason.String()
+	case tandem.Joined, tandem.Paused, tandem.Resumed:
+		line.Player = &e.Player
+	}
+	return line
+}
+
+func (e eventLine) lines() []string { return []string{e.Text} }
+
+// endLine closes every dump, of a damaged file too.
+type endLine struct {
+	Type string `json:"type"`
+	outcome
+	Frames    tandem.Frame `json:"frames"`
+	FinalHash string       `json:"final_hash,omitempty"`
+}
+
+func (e endLine) lines() []string {
+	line := e.headline()
+	if e.Code == passed {
+		line += fmt.Sprintf(": %d frames, final hash %s", e.Frames, e.FinalHash)
+	} else if e.Frames > 0 {
+		line += fmt.Sprintf("; %d frames were read", e.Frames)
+	}
+	return []string{line}
+}
