@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/rules"
@@ -13,22 +12,18 @@ import (
 	"github.com/tandem/tandem/internal/traces"
 )
 
-type (
-	// input is the Input of a session's Config.
-	input = func(p tandem.Player, f tandem.Frame, dst []byte) []byte
-	// controls make the input for a match.
-	controls = func(play.Parts) input
-)
+// controls make the input for a match.
+type controls = func(play.Parts) play.Input
 
-func botControls(parts play.Parts) input {
-	seat := tandem.Player(slices.Index(parts.Match.Seats, parts.Transport.Local()))
+func botControls(parts play.Parts) play.Input {
+	seat := parts.Seat()
 	bot, world := rules.NewBot(seat, parts.Match.Seed), worldOf(parts.Game)
 	return func(_ tandem.Player, _ tandem.Frame, dst []byte) []byte { return bot.Buttons(world).Append(dst) }
 }
 
 // padControls play row f on frame f, whatever the delay, and nothing after the last.
 func padControls(pads traces.PadTrace) controls {
-	return func(play.Parts) input {
+	return func(play.Parts) play.Input {
 		return func(p tandem.Player, f tandem.Frame, dst []byte) []byte {
 			if f >= tandem.Frame(pads.Frames()) {
 				return rules.Buttons(0).Append(dst)

@@ -70,6 +70,6 @@ func (h *hold) next() rules.Buttons {
 	return h.buttons
 }
 
-func (k *keyboard) controls(play.Parts) input {
+func (k *keyboard) controls(play.Parts) play.Input {
 	return func(_ tandem.Player, _ tandem.Frame, dst []byte) []byte { return k.next().Append(dst) }
 }

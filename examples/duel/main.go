@@ -1,7 +1,7 @@
 //go:build !js
 
-// Command duel is a two-player fighter in the terminal, played with rollback
-// over WebRTC. README.md beside this file is its manual.
+// Command duel is a two-player fighter in the terminal, played over WebRTC with
+// rollback or lockstep. README.md beside this file is its manual.
 package main
 
 import (
@@ -15,7 +15,6 @@ import (
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/terminal"
 	"github.com/tandem/tandem/p2p"
-	"github.com/tandem/tandem/rollback"
 	"github.com/tandem/tandem/session"
 )
 
@@ -34,13 +33,7 @@ func newPeer(settings play.Settings, endless bool, controls controls) play.Peer 
 		Room:     room,
 		NewGame:  rules.New,
 		NewSession: func(parts play.Parts) (*session.Session, error) {
-			return rollback.New(parts.Game, rollback.Config{
-				Match:     parts.Match,
-				Transport: parts.Transport,
-				Input:     controls(parts),
-				Delay:     settings.Delay,
-				Record:    parts.Record,
-			})
+			return settings.Start(parts, controls(parts))
 		},
 	}
 }

@@ -3,13 +3,10 @@
 package main
 
 import (
-	"bytes"
-	"errors"
 	"io"
 	"net/http/httptest"
 	"os"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,63 +14,21 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/examples/internal/play"
+	"github.com/tandem/tandem/examples/internal/playtest"
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/traces"
-	"github.com/tandem/tandem/netsim"
-	"github.com/tandem/tandem/replay"
-	"github.com/tandem/tandem/session"
 )
 
-// virtualMatch is two peers at a round trip of 100 ms with 5% loss, in virtual time.
-type virtualMatch struct {
-	network    *netsim.Network
-	sessions   [rules.Players]*session.Session
-	worlds     [rules.Players]*rules.World
-	recordings [rules.Players]bytes.Buffer
+func newVirtualMatch(t *testing.T, endless bool, controls controls) *playtest.Match {
+	return playtest.NewMatch(t, newPeer(play.Settings{Delay: inputbuf.Fixed(2)}, endless, controls))
 }
 
-func newVirtualMatch(t *testing.T, endless bool, controls controls) *virtualMatch {
-	const seed = 1
-	t.Log("seed", seed)
-	m := &virtualMatch{network: netsim.New(seed, netsim.Link{Delay: 50 * time.Millisecond, Loss: 0.05})}
-	peer := newPeer(play.Settings{Delay: inputbuf.Fixed(2)}, endless, controls)
-	match := tandem.Match{
-		Game: rules.Name, Version: rules.Version, Rate: rules.Rate,
-		Seed: seed, Seats: []tandem.PeerID{0, 1}, Setup: peer.Room.Setup,
-	}
-	for p, id := range match.Seats {
-		game, err := peer.NewGame(match)
-		require.NoError(t, err)
-		m.worlds[p] = worldOf(game)
-		m.sessions[p], err = peer.NewSession(play.Parts{Game: game, Match: match, Transport: m.network.Endpoint(id), Record: &m.recordings[p]})
-		require.NoError(t, err)
-	}
-	return m
-}
-
-// update runs a frame's worth of time, and reports whether any peer plays on.
-func (m *virtualMatch) update(t *testing.T) (playing bool) {
-	m.network.Advance(time.Second / rules.Rate)
-	require.Less(t, m.network.Now().Minute(), 10, "the match does not end")
-	for _, s := range m.sessions {
-		if err := s.Update(m.network.Now()); !errors.Is(err, tandem.ErrEnded) {
-			require.NoError(t, err)
-			playing = true
-		}
-	}
-	return playing
-}
-
-func (m *virtualMatch) verify(t *testing.T) {
-	for p, s := range m.sessions {
-		require.NoError(t, s.Close())
-		report, err := replay.Verify(bytes.NewReader(m.recordings[p].Bytes()), rules.New)
-		require.NoError(t, err)
-		assert.Equal(t, m.sessions[1-p].Hash(), report.FinalHash)
+func playOutToASmallReplay(t *testing.T, m *playtest.Match) {
+	frames := m.PlayOut()
+	for p, s := range m.Sessions {
 		assert.Positive(t, s.Stats().Rollbacks)
-
-		perMinute := m.recordings[p].Len() * 60 * rules.Rate / int(report.Frames)
-		t.Logf("peer %d: %d frames, %d bytes a minute", p, report.Frames, perMinute)
+		perMinute := m.Recordings[p].Len() * 60 * rules.Rate / int(frames)
+		t.Logf("peer %d: %d frames, %d bytes a minute", p, frames, perMinute)
 		assert.LessOrEqual(t, perMinute, 12_000)
 	}
 }
@@ -84,24 +39,34 @@ func TestPeoplesReplaysAreSmall(t *testing.T) {
 			pads, err := traces.Pads(name)
 			require.NoError(t, err)
 			m := newVirtualMatch(t, true, padControls(pads))
-			for m.sessions[0].Frame() < tandem.Frame(pads.Frames()) {
-				require.True(t, m.update(t), "an endless match has ended")
+			for m.Sessions[0].Frame() < tandem.Frame(pads.Frames()) {
+				require.True(t, m.Update(), "an endless match has ended")
 			}
-			require.NoError(t, m.sessions[0].Finish())
-			for m.update(t) {
-			}
-			m.verify(t)
+			require.NoError(t, m.Sessions[0].Finish())
+			playOutToASmallReplay(t, m)
 		})
 	}
 }
 
 func TestBotsPlayToTheEndAndTheirReplayIsSmall(t *testing.T) {
 	m := newVirtualMatch(t, false, botControls)
-	for m.update(t) {
+	playOutToASmallReplay(t, m)
+	assert.True(t, worldOf(m.Games[0]).Over())
+	assert.Equal(t, worldOf(m.Games[0]), worldOf(m.Games[1]))
+}
+
+func TestTheSameInputsEndAlikeUnderLockstep(t *testing.T) {
+	pads, err := traces.Pads("duel-a")
+	require.NoError(t, err)
+	var hashes []uint64
+	for _, mode := range []play.Mode{play.Rollback, play.Lockstep} {
+		m := playtest.NewMatch(t, newPeer(play.Settings{Mode: mode}, false, padControls(pads)))
+		m.PlayOut()
+		assert.True(t, worldOf(m.Games[0]).Over())
+		assert.Equal(t, mode == play.Rollback, m.Sessions[0].Stats().Rollbacks > 0, mode)
+		hashes = append(hashes, m.Sessions[0].Hash())
 	}
-	assert.True(t, m.worlds[0].Over())
-	assert.Equal(t, m.worlds[0], m.worlds[1])
-	m.verify(t)
+	assert.Equal(t, hashes[0], hashes[1])
 }
 
 func TestJoinNamesWhatIsWrongAndLosesNothing(t *testing.T) {
@@ -129,10 +94,11 @@ func TestJoinNamesWhatIsWrongAndLosesNothing(t *testing.T) {
 		{[]string{"--pads", "good.csv", "-o", "./good.csv"}, "would overwrite"},
 		{[]string{"--bot", "--delay", "61"}, "limit of 60"},
 		{[]string{"--bot", "--delay", "soon"}, "or auto"},
+		{[]string{"--bot", "--mode", "fast"}, "rollback or lockstep"},
 		{[]string{"--bot", "--frames", "-1"}, "--frames is -1"},
 		{[]string{"--bot", "--lag", "1m"}, "--lag is 1m0s"},
 		{[]string{"--bot", "-o", "none/new.rep"}, "cannot record"},
-		{[]string{"--bot", "-o", "old.rep", "--delay", " Auto"}, "signal server"},
+		{[]string{"--bot", "-o", "old.rep", "--delay", " Auto", "--mode", "LockStep "}, "signal server"},
 		{[]string{"--bot", "-o", "new.rep"}, "signal server"},
 	} {
 		command := joinCommand()

@@ -3,44 +3,31 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
-	"context"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tandem/tandem/examples/internal/playtest"
 	"github.com/tandem/tandem/internal/traces"
 )
 
-var ending = regexp.MustCompile(`last frame (\d+), hash ([0-9a-f]{16})`)
-
 // TestPrograms runs the real programs, as a person would, on loopback.
 func TestPrograms(t *testing.T) {
-	bin := t.TempDir()
-	built, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", bin, ".", "../../cmd/signal", "../../cmd/replaytool").CombinedOutput()
-	require.NoError(t, err, "%s", built)
-	duel, replaytool := filepath.Join(bin, "duel"), filepath.Join(bin, "replaytool")
-	server := start(t, bin, filepath.Join(bin, "signal"), "--listen", "127.0.0.1:0")
-	url := strings.TrimPrefix(server.await("listening on "), "listening on ")
+	duel, replaytool, url := playtest.Install(t, "duel")
 
 	t.Run("two processes play a pad file to its end", func(t *testing.T) {
 		t.Parallel()
 		const rows = 240
 		dir := t.TempDir()
 		writePads(t, filepath.Join(dir, "pads.csv"), rows)
-		a := start(t, dir, duel, "join", url, "pads", "--pads", "pads.csv", "-o", "a.rep", "--delay", "0")
-		b := start(t, dir, duel, "join", url, "PADS", "--pads", "pads.csv", "-o", "b.rep", "--lag", "80ms")
-		endA, endB := ending.FindStringSubmatch(a.wait()), ending.FindStringSubmatch(b.wait())
+		a := playtest.Start(t, dir, duel, "join", url, "pads", "--pads", "pads.csv", "-o", "a.rep", "--delay", "0")
+		b := playtest.Start(t, dir, duel, "join", url, "PADS", "--pads", "pads.csv", "-o", "b.rep", "--lag", "80ms")
+		endA, endB := playtest.Ending.FindStringSubmatch(a.Wait()), playtest.Ending.FindStringSubmatch(b.Wait())
 		require.NotNil(t, endA)
 		assert.Equal(t, endA, endB)
 		var last int
@@ -48,30 +35,30 @@ func TestPrograms(t *testing.T) {
 		require.NoError(t, err)
 		assert.GreaterOrEqual(t, last, rows-1)
 
-		verdict := start(t, dir, replaytool, "verify", "a.rep", "b.rep").wait()
+		verdict := playtest.Start(t, dir, replaytool, "verify", "a.rep", "b.rep").Wait()
 		assert.Equal(t, 2, strings.Count(verdict, "final hash "+endA[2]), verdict)
 	})
 
 	t.Run("an interrupt leaves a complete recording, and the other player wins", func(t *testing.T) {
 		t.Parallel()
 		dir := t.TempDir()
-		leaver := start(t, dir, duel, "join", url, "bots", "--bot", "-o", "leaver.rep")
-		stayer := start(t, dir, duel, "join", url, "bots", "--bot", "-o", "stayer.rep")
-		leaver.await("started")
-		stayer.await("started")
-		require.NoError(t, leaver.command.Process.Signal(os.Interrupt))
-		leaver.wait()
-		assert.Regexp(t, `(?s)left: player \d \(departed\).*finished`, stayer.wait())
-		assert.Contains(t, start(t, dir, replaytool, "verify", "leaver.rep", "stayer.rep").wait(), "OK")
+		leaver := playtest.Start(t, dir, duel, "join", url, "bots", "--bot", "-o", "leaver.rep")
+		stayer := playtest.Start(t, dir, duel, "join", url, "bots", "--bot", "-o", "stayer.rep")
+		leaver.Await("started")
+		stayer.Await("started")
+		require.NoError(t, leaver.Command.Process.Signal(os.Interrupt))
+		leaver.Wait()
+		assert.Regexp(t, `(?s)left: player \d \(departed\).*finished`, stayer.Wait())
+		assert.Contains(t, playtest.Start(t, dir, replaytool, "verify", "leaver.rep", "stayer.rep").Wait(), "OK")
 	})
 
 	t.Run("the demo needs nothing", func(t *testing.T) {
 		t.Parallel()
 		dir := t.TempDir()
-		out := start(t, dir, duel, "demo", "--frames", "90").wait()
+		out := playtest.Start(t, dir, duel, "demo", "--frames", "90").Wait()
 		assert.Contains(t, out, "bytes/s")
-		require.Regexp(t, ending, out)
-		assert.Contains(t, start(t, dir, replaytool, "verify", "match.rep").wait(), ending.FindStringSubmatch(out)[2])
+		require.Regexp(t, playtest.Ending, out)
+		assert.Contains(t, playtest.Start(t, dir, replaytool, "verify", "match.rep").Wait(), playtest.Ending.FindStringSubmatch(out)[2])
 	})
 }
 
@@ -84,46 +71,4 @@ func writePads(t *testing.T, path string, rows int) {
 		text = fmt.Appendf(text, "%x,%x\n", pads.Digital(0, frame), pads.Digital(1, frame))
 	}
 	require.NoError(t, os.WriteFile(path, text, 0o600))
-}
-
-// process is a running program, which is killed when its test ends.
-type process struct {
-	t              *testing.T
-	command        *exec.Cmd
-	lines          *bufio.Scanner
-	stdout, stderr bytes.Buffer
-}
-
-func start(t *testing.T, dir, program string, args ...string) *process {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
-	p := &process{t: t, command: exec.CommandContext(ctx, program, args...)}
-	p.command.Dir, p.command.Stderr = dir, &p.stderr
-	pipe, err := p.command.StdoutPipe()
-	t.Cleanup(func() {
-		cancel()
-		_ = p.command.Wait()
-	})
-	require.NoError(t, err)
-	require.NoError(t, p.command.Start())
-	p.lines = bufio.NewScanner(io.TeeReader(pipe, &p.stdout))
-	return p
-}
-
-// await returns the next line that holds text.
-func (p *process) await(text string) string {
-	for p.lines.Scan() {
-		if strings.Contains(p.lines.Text(), text) {
-			return p.lines.Text()
-		}
-	}
-	require.Failf(p.t, "no line with "+text, "%s", p.wait())
-	return ""
-}
-
-// wait returns all the output of a process that succeeds.
-func (p *process) wait() string {
-	for p.lines.Scan() {
-	}
-	require.NoError(p.t, p.command.Wait(), "%v\n%s%s", p.command.Args, &p.stdout, &p.stderr)
-	return p.stdout.String()
 }

@@ -24,10 +24,10 @@ func testView(t *testing.T, world *rules.World) (*view, tcell.SimulationScreen) 
 
 func TestTheViewShowsAWholeMatch(t *testing.T) {
 	m := newVirtualMatch(t, false, botControls)
-	v, device := testView(t, m.worlds[1])
+	v, device := testView(t, worldOf(m.Games[1]))
 	var shown strings.Builder
-	for update := 0; m.update(t); update++ {
-		v.Draw(m.sessions[1])
+	for update := 0; m.Update(); update++ {
+		v.Draw(m.Sessions[1])
 		if update%3 == 0 {
 			cells, _, _ := device.GetContents()
 			for _, cell := range cells {

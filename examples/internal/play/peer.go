@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -23,7 +24,7 @@ import (
 type Peer struct {
 	Room    p2p.Config
 	NewGame func(tandem.Match) (tandem.Game, error)
-	// NewSession picks the mode and the source of input.
+	// NewSession picks the source of input.
 	NewSession func(Parts) (*session.Session, error)
 	// NewView opens the screen once the room is full. Nil plays without one.
 	NewView func(tandem.Game) (View, error)
@@ -36,6 +37,11 @@ type Parts struct {
 	Match     tandem.Match
 	Transport tandem.Transport
 	Record    io.Writer // nil without a recording
+}
+
+// Seat is the local player.
+func (p Parts) Seat() tandem.Player {
+	return tandem.Player(slices.Index(p.Match.Seats, p.Transport.Local()))
 }
 
 // View shows a match to a person.

@@ -24,7 +24,8 @@ const maxLag = 2 * time.Second
 type Settings struct {
 	Output string         // where to record; empty for nowhere
 	Frames int64          // after which to finish the match; 0 for no limit
-	Delay  inputbuf.Delay // for NewSession to use
+	Mode   Mode           // for Start to use
+	Delay  inputbuf.Delay // likewise
 	Lag    time.Duration  // added to all that arrives
 }
 
@@ -33,6 +34,7 @@ func (s *Settings) AddFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVarP(&s.Output, "output", "o", s.Output, "record the match to `FILE`")
 	flags.Int64Var(&s.Frames, "frames", s.Frames, "finish the match for everyone once `N` frames have run; 0 is no limit")
+	flags.Var(&s.Mode, "mode", "rollback or lockstep; all players must give the same")
 	flags.Var((*delayFlag)(&s.Delay), "delay", "input delay in `FRAMES`, or auto to follow the link")
 	flags.DurationVar(&s.Lag, "lag", s.Lag, "hold back all that a peer receives by `TIME`, such as 150ms")
 }
