@@ -39,9 +39,11 @@ type inquiry struct {
 }
 
 type answer struct {
-	from  *member // nil for a follower's host
-	marks []wire.Mark
-	given bool
+	from *member // nil for a follower's host
+	// trustedFrom is from's when it was asked. It may be repaired before the others answer.
+	trustedFrom tandem.Frame
+	marks       []wire.Mark
+	given       bool
 }
 
 // question is a peer's inquiry about frames that are not all confirmed here yet.
@@ -105,13 +107,23 @@ func (e *Engine) compareHashes() {
 	}
 }
 
-func (e *Engine) comparable(m *member, at tandem.Frame) (uint64, bool) {
+// comparable returns our chain after at frames, if a peer that is trusted from the
+// given frame on should have the same.
+func (e *Engine) comparable(trustedFrom, at tandem.Frame) (uint64, bool) {
 	chain, known := e.ledger.chains.get(at)
-	return chain, known && at >= e.checks.trustedFrom && (m == nil || at >= m.trustedFrom)
+	return chain, known && at >= max(e.checks.trustedFrom, trustedFrom)
+}
+
+// trust is where comparing with m may begin. A nil m is our upstream.
+func trust(m *member) tandem.Frame {
+	if m == nil {
+		return 0
+	}
+	return m.trustedFrom
 }
 
 func (e *Engine) compare(l *link, seen sighting) {
-	if chain, ok := e.comparable(l.member, seen.at); ok && uint16(chain) == seen.hash {
+	if chain, ok := e.comparable(trust(l.member), seen.at); ok && uint16(chain) == seen.hash {
 		l.agreed = max(l.agreed, seen.at)
 	} else if ok && (l.member != nil || e.now >= e.checks.quietUntil) {
 		e.suspect(l.member, seen.at)
@@ -129,7 +141,7 @@ func (e *Engine) suspect(m *member, at tandem.Frame) {
 		at -= at % every // the chain has not changed since
 	}
 	for ; len(marks) < wire.MaxMarks; at = (at - 1) / every * every {
-		chain, ok := e.comparable(m, at)
+		chain, ok := e.comparable(trust(m), at)
 		if ok {
 			marks = append(marks, wire.Mark{At: at, Chain: chain})
 		}
@@ -177,7 +189,7 @@ func (e *Engine) inquire(q *inquiry) {
 	for _, m := range e.members {
 		// On leaving, even a diverged peer must be known to have come as far.
 		if e.self != nil && m != e.self && !m.lost && (q.closing || m.trustedFrom != diverged) {
-			q.answers = append(q.answers, answer{from: m})
+			q.answers = append(q.answers, answer{from: m, trustedFrom: m.trustedFrom})
 			e.tell(m, ask)
 		}
 	}
@@ -206,20 +218,20 @@ func (e *Engine) answerQuestion(q question) bool {
 	}
 	var own []wire.Mark
 	for _, mark := range q.marks {
-		if chain, ok := e.comparable(nil, mark.At); ok {
+		if chain, ok := e.ledger.chains.get(mark.At); ok {
 			own = append(own, wire.Mark{At: mark.At, Chain: chain})
 		}
 	}
 	e.reply(q.from, wire.Message{Topic: wire.TopicMarks, Number: q.number, Body: wire.AppendMarks(nil, own)})
-	if at, differs := e.firstDifference(q.sender, q.marks); differs && q.sender != nil {
+	if at, differs := e.firstDifference(trust(q.sender), q.marks); differs && q.sender != nil {
 		e.suspect(q.sender, at)
 	}
 	return true
 }
 
-func (e *Engine) firstDifference(m *member, marks []wire.Mark) (tandem.Frame, bool) {
+func (e *Engine) firstDifference(trustedFrom tandem.Frame, marks []wire.Mark) (tandem.Frame, bool) {
 	for _, mark := range marks {
-		if chain, ok := e.comparable(m, mark.At); ok && chain != mark.Chain {
+		if chain, ok := e.comparable(trustedFrom, mark.At); ok && chain != mark.Chain {
 			return mark.At, true
 		}
 	}
@@ -252,7 +264,7 @@ func (e *Engine) watchInquiry() {
 	for i := range q.answers {
 		a := &q.answers[i]
 		pending = pending || !a.given && (a.from == nil || !a.from.lost)
-		at, differs := e.firstDifference(a.from, a.marks)
+		at, differs := e.firstDifference(a.trustedFrom, a.marks)
 		if !a.given && a.from != nil && a.from == q.suspect {
 			at, differs = q.marks[len(q.marks)-1].At, true // as closely as is known
 		}
@@ -282,7 +294,7 @@ func (e *Engine) conclude(q *inquiry, at tandem.Frame, culprit *answer) {
 	camps := map[uint64][]*member{own: {nil}}
 	voters := 1
 	for _, a := range q.answers {
-		if i := slices.IndexFunc(a.marks, func(mark wire.Mark) bool { return mark.At == at }); i >= 0 {
+		if i := slices.IndexFunc(a.marks, func(mark wire.Mark) bool { return mark.At == at }); i >= 0 && at >= a.trustedFrom {
 			camps[a.marks[i].Chain] = append(camps[a.marks[i].Chain], a.from)
 			voters++
 		}
@@ -298,7 +310,7 @@ func (e *Engine) conclude(q *inquiry, at tandem.Frame, culprit *answer) {
 		}
 	}
 	for _, a := range q.answers {
-		if _, differs := e.firstDifference(a.from, a.marks); a.from != nil && (differs || a.from == culprit.from) {
+		if _, differs := e.firstDifference(a.trustedFrom, a.marks); a.from != nil && a.from.trustedFrom == a.trustedFrom && (differs || a.from == culprit.from) {
 			a.from.trustedFrom = diverged
 		}
 	}

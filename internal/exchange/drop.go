@@ -228,9 +228,15 @@ func (e *Engine) onDismissal(l *link, body []byte) bool {
 	if err != nil || l.follower.role != tandem.Playing {
 		return false
 	}
-	ours := 1
+	l.dismissesUs = true
+	ours, undecided := 1, false
 	for _, m := range e.members {
-		if m.link != nil && m.link != l && !m.link.interrupted && !slices.Contains(theirs, m.number) {
+		if m.link == nil || m.link.dismissesUs || m.link.interrupted {
+			continue
+		}
+		if slices.Contains(theirs, m.number) {
+			undecided = true
+		} else {
 			ours++
 		}
 	}
@@ -239,6 +245,7 @@ func (e *Engine) onDismissal(l *link, body []byte) bool {
 		e.part(l, wire.CauseQuit)
 	case l.member != nil && (ours > len(theirs) || e.relaying()):
 		e.lose(l.member, wire.CauseExpelled) // a smaller side cannot end a larger one's match
+	case undecided: // one that l counts on its side still talks to us, and may object
 	case e.exit.begun && !e.exit.finished:
 		e.Fail(tandem.ErrEnded)
 	default:

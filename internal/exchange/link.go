@@ -29,6 +29,7 @@ type link struct {
 	calmSince         time.Duration // when its last interruption ended
 	interrupted       bool
 	excused           bool // its present silence overlaps one of our own
+	dismissesUs       bool
 	dismissedAt       time.Duration
 	detour            detour
 

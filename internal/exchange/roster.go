@@ -127,6 +127,10 @@ func seatIn(roster *wire.Roster, join wire.Join, f tandem.Frame) bool {
 
 // enter acts on a change of the roster as soon as its frame is complete.
 func (e *Engine) enter(event tandem.Event) {
+	if e.relaying() { // it confirms nothing, so this is its only chance to tell
+		event.Peer = e.roster.Seats[event.Player].Peer
+		e.emit(event)
+	}
 	if event.Kind == tandem.Left && event.Reason != tandem.Departed {
 		if m := e.seats[event.Player].holder; m != e.self {
 			e.lose(m, wire.CauseUnknown)

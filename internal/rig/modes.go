@@ -1,11 +1,13 @@
 package rig
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/lockstep"
+	"github.com/tandem/tandem/relay"
 	"github.com/tandem/tandem/rollback"
 	"github.com/tandem/tandem/session"
 )
@@ -23,6 +25,30 @@ func Delay(frames int) func(*Config) { return func(c *Config) { c.Delay = inputb
 
 // Adaptive is a tweak that lets the delay adapt.
 func Adaptive(c *Config) { c.Delay = inputbuf.Delay{} }
+
+// Secret is a tweak that gives a peer a secret, which is the same for the same name.
+func Secret(name int) func(*Config) {
+	return func(c *Config) { c.Secret = fmt.Appendf(nil, "the secret of %016d", name) }
+}
+
+// As is a tweak that sets the role, and the hosts if any are given.
+func As(role tandem.Role, hosts ...tandem.PeerID) func(*Config) {
+	return func(c *Config) { c.Role, c.Hosts = role, hosts }
+}
+
+// RelayID is the peer on which AddRelay runs.
+const RelayID tandem.PeerID = 1000
+
+// AddRelay starts a relay, through which the peers that are added later play.
+func (r *Rig) AddRelay(options tandem.Options) (*Peer, *relay.Relay) {
+	r.T.Helper()
+	hub, err := relay.New(relay.Config{Match: r.Match, Transport: r.Net.Endpoint(RelayID), Options: options})
+	if err != nil {
+		r.T.Fatalf("relay: %v", err)
+	}
+	r.relay = new(RelayID)
+	return r.AddLoop(RelayID, hub.Update), hub
+}
 
 // Calls tallies a peer's Updates.
 type Calls struct {

@@ -47,7 +47,8 @@ type Rig struct {
 	// Slack is how many recorded frames a hash interval may leave unchecked.
 	Slack tandem.Frame
 
-	rand rng.Rand
+	rand  rng.Rand
+	relay *tandem.PeerID
 }
 
 // Peer is one run of one machine.
@@ -118,7 +119,7 @@ func (r *Rig) Add(id tandem.PeerID, tweaks ...func(*Config)) *Peer {
 	p := r.AddLoop(id, nil)
 	p.Game = r.NewGame()
 	cfg := Config{Match: r.Match, Transport: drifting{r.Net.Endpoint(id), p}, Input: Mash, Delay: inputbuf.Fixed(2), Record: &p.Recording}
-	if r.Bare {
+	if cfg.Relay = r.relay; r.Bare {
 		cfg.Record = io.Discard
 	} else {
 		inner := p.Game.OnStep

@@ -1,0 +1,55 @@
+// Package relay forwards a match's inputs, so that each of up to 64 players sends
+// one stream and sees no other's address. A relay has no seat and runs no game, so
+// one program serves every game and mode. It also serves spectators and joiners.
+//
+// Players name it in [tandem.Options].Relay. The relay command runs one in a room
+// of a signal server.
+package relay
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange"
+)
+
+// Config needs Match and Transport.
+type Config struct {
+	Match     tandem.Match
+	Transport tandem.Transport
+	// Options apply where they concern admission, spectators and timeouts.
+	tandem.Options
+}
+
+// Relay serves one match. It owns no socket, clock or goroutine, and is not safe
+// for concurrent use.
+type Relay struct{ engine *exchange.Engine }
+
+// New returns a relay that waits for the match's players.
+func New(cfg Config) (*Relay, error) {
+	engine, err := exchange.NewRelay(exchange.Config{Match: cfg.Match, Transport: cfg.Transport, Options: cfg.Options})
+	if err != nil {
+		return nil, fmt.Errorf("relay: %w", err)
+	}
+	return &Relay{engine}, nil
+}
+
+// Update forwards what has arrived. Call it at the match's rate or faster. An error
+// is final, and is [tandem.ErrEnded] once the last player has gone.
+func (r *Relay) Update(now time.Time) error { return r.engine.Update(now) }
+
+// Frame is the number of frames for which the relay has had every input.
+func (r *Relay) Frame() tandem.Frame { return r.engine.Frame() }
+
+// Events returns what happened during the last Update, valid until the next.
+func (r *Relay) Events() []tandem.Event { return r.engine.Events() }
+
+// Stats returns the relay's figures. Their Peers are valid until the next call.
+func (r *Relay) Stats() tandem.Stats { return r.engine.Stats() }
+
+// Kick drops the peer that plays p, and frees its seats.
+func (r *Relay) Kick(p tandem.Player) error { return r.engine.Kick(p) }
+
+// Close ends the relay at once. Each player then goes on alone.
+func (r *Relay) Close() error { return r.engine.Close() }
