@@ -33,11 +33,14 @@ func (w *World) steer(lo, hi int) {
 // pursue returns the velocity that a unit's order asks for.
 func (w *World) pursue(row int, u *Unit) fixed.Vec2 {
 	at, spec := w.Pos[row], u.Kind.Spec()
-	if spec.Damage > 0 && u.Order != Moving && u.Order != Attacking && (uint32(w.Clock)+uint32(row))%lookEvery == 0 {
-		u.Target = w.nearestEnemy(at, u.Owner)
+	target, ok := w.Units.Row(u.Target)
+	looking := spec.Damage > 0 && (u.Order == Idle || u.Order == Advancing) && (uint32(w.Clock)+uint32(row))%lookEvery == 0
+	if looking && (!ok || !at.Within(w.Pos[target], spec.Range)) {
+		target, ok = w.nearestEnemy(at, u.Owner)
 	}
 	goal, closeEnough := u.Goal, spacing
-	if target, ok := w.Units.Row(u.Target); ok {
+	if ok {
+		u.Target = w.Units.IDs()[target]
 		goal, closeEnough = w.Pos[target], spec.Range
 	} else {
 		u.Target = entity.None
@@ -55,12 +58,9 @@ func (w *World) pursue(row int, u *Unit) fixed.Vec2 {
 	return way.Scale(spec.Speed.Div(way.Len()))
 }
 
-func (w *World) nearestEnemy(at fixed.Vec2, owner uint8) entity.ID {
+func (w *World) nearestEnemy(at fixed.Vec2, owner uint8) (row int, ok bool) {
 	units := w.Units.Values()
-	if row, ok := w.grid.Nearest(at, Sight, func(row int) bool { return units[row].Owner != owner }); ok {
-		return w.Units.IDs()[row]
-	}
-	return entity.None
+	return w.grid.Nearest(at, Sight, func(row int) bool { return units[row].Owner != owner })
 }
 
 // jostle returns the velocity with which a crowd pushes one of its units away.
