@@ -126,9 +126,11 @@ func (e *Engine) settle() {
 }
 
 func (e *Engine) allStuck(p tandem.Player) bool {
-	want := wire.Want{Seat: p, Held: e.complete, Cause: e.seats[p].holder.cause}
+	stuck := func(want wire.Want) bool {
+		return want.Seat == p && want.Held == e.complete && reasons[want.Cause] == reasons[e.seats[p].holder.cause]
+	}
 	for _, m := range e.members {
-		if l := m.link; l != nil && (l.viewAt != e.complete || !slices.Equal(l.view.Alive, e.drops.view.Alive) || !slices.Contains(l.view.Wants, want)) {
+		if l := m.link; l != nil && (l.viewAt != e.complete || !slices.Equal(l.view.Alive, e.drops.view.Alive) || !slices.ContainsFunc(l.view.Wants, stuck)) {
 			return false
 		}
 	}
@@ -190,7 +192,11 @@ func (e *Engine) onView(l *link, v *wire.View, at tandem.Frame) {
 	}
 	for _, m := range e.members {
 		if dropped(m) {
-			e.lose(m, causeOf(m))
+			if cause := causeOf(m); cause != wire.CauseSilent {
+				e.lose(m, cause)
+			} else {
+				e.lose(m, wire.CauseExpelled) // now that two agree, nobody may object
+			}
 		}
 	}
 	if l.member != nil && at >= l.viewAt {

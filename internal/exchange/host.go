@@ -196,19 +196,23 @@ func (e *Engine) seatsFor(peer tandem.PeerID, key wire.PublicKey, wanted int) ui
 	return vacant
 }
 
-// horizonFor is how many frames a follower may be given: those that every member
-// holds, so that no drop can change them, less its delay.
-func (e *Engine) horizonFor(to *link) tandem.Frame {
-	horizon, alone := e.complete, true
+// heldByAll is the number of frames that every member holds, and no drop can change.
+func (e *Engine) heldByAll() tandem.Frame {
+	held := e.complete
 	for _, l := range e.links {
 		if l.member != nil {
-			horizon, alone = min(horizon, max(l.complete, l.fedUntil)), false
+			held = min(held, max(l.complete, l.fedUntil))
 		}
 	}
-	if e.exit.finished || e.relaying() && alone {
-		return horizon // there is nothing left to give away
+	return held
+}
+
+// horizonFor is how many frames a follower may be given.
+func (e *Engine) horizonFor(l *link) tandem.Frame {
+	if e.exit.finished || e.relaying() && e.exit.begun {
+		return e.heldByAll() // there is nothing left to give away
 	}
-	return horizon - to.follower.delay
+	return e.heldByAll() - l.follower.delay
 }
 
 func (e *Engine) serveFollowers() {

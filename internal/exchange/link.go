@@ -125,6 +125,10 @@ func (e *Engine) watchLinks() {
 		if grace := e.cfg.DropAfter / 5; e.elapsed > e.cfg.DropAfter/2 && !l.excused {
 			l.heardAt, l.excused = max(l.heardAt, e.now-e.cfg.DropAfter+grace), true
 		}
+		// A new member hears of its seat only when all the others have.
+		if !l.greeted && l.member != nil && e.heldByAll() < l.fedUntil {
+			l.heardAt = e.now
+		}
 		if silence := e.now - l.heardAt; silence >= e.cfg.DropAfter {
 			silent = append(silent, l)
 		} else if silence >= e.cfg.InterruptAfter && !l.interrupted && (l.greeted || l.member != nil) {

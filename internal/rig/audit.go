@@ -17,10 +17,12 @@ func (r *Rig) stepped(p *Peer, f tandem.Frame) {
 		}
 		return
 	}
-	for len(p.pending) > 0 && p.pending[len(p.pending)-1].frame >= f {
-		p.pending = p.pending[:len(p.pending)-1]
-	}
-	p.pending = append(p.pending, step{f, p.Game.Mix})
+	p.pending = append(p.pending, step{f, p.Game.Mix, p.Game.Steps})
+}
+
+// rewound forgets the steps that a load has undone.
+func (p *Peer) rewound() {
+	p.pending = slices.DeleteFunc(p.pending, func(s step) bool { return s.steps > p.Game.Steps })
 }
 
 // audit extends the peer's History. A frame that a pause skipped is entered as 0.

@@ -23,6 +23,7 @@ type Game struct {
 	OverAfter uint64               // steps; 0 means never
 	OnStep    func(t *tandem.Tick) // called last
 	Loads     int
+	onLoad    func()
 }
 
 // Step implements [tandem.Game].
@@ -68,5 +69,8 @@ func (g *Game) LoadState(src []byte) error {
 	}
 	g.Mix, g.Steps, g.Loads = binary.LittleEndian.Uint64(src), binary.LittleEndian.Uint64(src[8:]), g.Loads+1
 	copy(g.Ballast, src[StateSize:])
+	if g.onLoad != nil {
+		g.onLoad()
+	}
 	return nil
 }

@@ -78,8 +78,8 @@ type Peer struct {
 }
 
 type step struct {
-	frame tandem.Frame
-	mix   uint64
+	frame      tandem.Frame
+	mix, steps uint64
 }
 
 // New returns a rig without peers, for a rollback match at 60 Hz.
@@ -122,6 +122,7 @@ func (r *Rig) Add(id tandem.PeerID, tweaks ...func(*Config)) *Peer {
 	if cfg.Relay = r.relay; r.Bare {
 		cfg.Record = io.Discard
 	} else {
+		p.Game.onLoad = p.rewound
 		inner := p.Game.OnStep
 		p.Game.OnStep = func(t *tandem.Tick) {
 			if inner != nil {
