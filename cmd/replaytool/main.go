@@ -4,9 +4,13 @@ package main
 
 import (
 	duel "github.com/tandem/tandem/examples/duel/rules"
+	skirmish "github.com/tandem/tandem/examples/skirmish/rules"
 	"github.com/tandem/tandem/replaytool"
 )
 
 func main() {
-	replaytool.Main(replaytool.Game{Name: duel.Name, Version: duel.Version, New: duel.New})
+	replaytool.Main(
+		replaytool.Game{Name: duel.Name, Version: duel.Version, New: duel.New},
+		replaytool.Game{Name: skirmish.Name, Version: skirmish.Version, New: skirmish.New},
+	)
 }

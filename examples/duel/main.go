@@ -89,10 +89,7 @@ func joinCommand() *cobra.Command {
 }
 
 func (j joinFlags) peer() (play.Peer, error) {
-	device, noScreen := terminal.Find()
-	if j.headless {
-		noScreen = errors.New("--headless is set")
-	}
+	device, noScreen := terminal.Find(j.headless)
 	keys := new(keyboard)
 	controls := keys.controls
 	switch {
@@ -112,7 +109,9 @@ func (j joinFlags) peer() (play.Peer, error) {
 	}
 	peer := newPeer(j.Settings, j.endless, controls)
 	if noScreen == nil {
-		peer.NewView = func(game tandem.Game) (play.View, error) { return openView(device, worldOf(game), keys) }
+		peer.NewView = func(game tandem.Game, _ *session.Session) (play.View, error) {
+			return openView(device, worldOf(game), keys)
+		}
 	}
 	return peer, nil
 }

@@ -70,17 +70,7 @@ func (v *view) Draw(s *session.Session) {
 
 // trackSparks keeps the effects that are young and not cancelled.
 func (v *view) trackSparks(events []tandem.EffectEvent, now tandem.Frame) {
-	for _, event := range events {
-		switch event.Status {
-		case tandem.EffectAppeared:
-			v.sparks = append(v.sparks, event)
-		case tandem.EffectCancelled:
-			v.sparks = slices.DeleteFunc(v.sparks, func(spark tandem.EffectEvent) bool {
-				return spark.Frame == event.Frame && spark.Kind == event.Kind && spark.ID == event.ID
-			})
-		}
-	}
-	v.sparks = slices.DeleteFunc(v.sparks, func(spark tandem.EffectEvent) bool { return now-spark.Frame > sparkFrames })
+	v.sparks = play.Recent(v.sparks, events, now-sparkFrames)
 }
 
 // cell is where a point is drawn. A cell is one unit wide and two high.

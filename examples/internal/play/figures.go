@@ -18,11 +18,12 @@ type result struct {
 	hash    uint64       // of the state after them
 	stats   tandem.Stats
 	elapsed time.Duration
+	outcome string
 }
 
 func (r result) ending() string { return fmt.Sprintf("last frame %d, hash %016x", r.frames-1, r.hash) }
 
-// printFigures writes a table with a row for each peer.
+// printFigures writes a table with a row for each peer, and then the outcome.
 func printFigures(out io.Writer, results ...result) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "peer\tping\tjitter\tloss\tdelay\trollbacks\tdepth\tstalls\tpkts/s\tbytes/s\t")
@@ -34,6 +35,9 @@ func printFigures(out io.Writer, results ...result) {
 			float64(r.stats.PacketsSent)/seconds, float64(r.stats.BytesSent)/seconds)
 	}
 	_ = table.Flush() // as with every other line, a closed output is no reason to fail
+	if outcome := results[0].outcome; outcome != "" {
+		fmt.Fprintln(out, outcome)
+	}
 }
 
 // Status is the network's condition in one line, for a [View].

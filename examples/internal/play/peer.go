@@ -27,7 +27,9 @@ type Peer struct {
 	// NewSession picks the source of input.
 	NewSession func(Parts) (*session.Session, error)
 	// NewView opens the screen once the room is full. Nil plays without one.
-	NewView func(tandem.Game) (View, error)
+	NewView func(tandem.Game, *session.Session) (View, error)
+	// Outcome, if set, says in one line how the game stands at the end.
+	Outcome func(tandem.Game) string
 	Settings
 }
 
@@ -112,7 +114,7 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 
 	l := loop{session: s, view: noView{}, log: log, frames: tandem.Frame(p.Frames)}
 	if p.NewView != nil {
-		if l.view, err = p.NewView(parts.Game); err != nil {
+		if l.view, err = p.NewView(parts.Game, s); err != nil {
 			return result{}, err
 		}
 		// Lines printed now would tear the screen, so they wait until it has closed.
@@ -123,5 +125,9 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 	}
 	began := time.Now()
 	err = l.run(ctx, parts.Match.Rate)
-	return result{conn.Local(), s.Confirmed(), s.Hash(), l.stats, time.Since(began)}, err
+	r := result{peer: conn.Local(), frames: s.Confirmed(), hash: s.Hash(), stats: l.stats, elapsed: time.Since(began)}
+	if p.Outcome != nil {
+		r.outcome = p.Outcome(parts.Game)
+	}
+	return r, err
 }

@@ -18,10 +18,14 @@ type Screen struct {
 	device        tcell.Screen
 	width, height int
 	left, top     int
+	point         func(x, y int, held tcell.ButtonMask)
 }
 
 // Find returns the process's terminal, not yet taken over, or why there is none.
-func Find() (tcell.Screen, error) {
+func Find(headless bool) (tcell.Screen, error) {
+	if headless {
+		return nil, errors.New("--headless is set")
+	}
 	if !term.IsTerminal(int(os.Stdout.Fd())) {
 		return nil, errors.New("the output is not a terminal")
 	}
@@ -39,6 +43,12 @@ func Open(device tcell.Screen, width, height int) (*Screen, error) {
 // Close gives the terminal back as it was.
 func (s *Screen) Close() { s.device.Fini() }
 
+// OnMouse makes Poll hand point each press, drag and release, with its cell.
+func (s *Screen) OnMouse(point func(x, y int, held tcell.ButtonMask)) {
+	s.point = point
+	s.device.EnableMouse(tcell.MouseDragEvents)
+}
+
 // Poll hands press the keys typed since the last call. It keeps Escape and
 // Ctrl-C, which a raw terminal does not turn into a signal, and reports them as quit.
 func (s *Screen) Poll(press func(*tcell.EventKey)) (quit bool) {
@@ -49,6 +59,10 @@ func (s *Screen) Poll(press func(*tcell.EventKey)) (quit bool) {
 				quit = true
 			} else {
 				press(event)
+			}
+		case *tcell.EventMouse:
+			if x, y := event.Position(); s.point != nil {
+				s.point(x-s.left, y-s.top, event.Buttons())
 			}
 		case *tcell.EventResize:
 			s.device.Sync()
