@@ -16,7 +16,7 @@ func TestSixtyFourPlayersSendOneStreamEach(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := rig.New(t, 1, rig.Trip(60, 0.02), rig.Seats(tandem.MaxPlayers)...)
 			r.Mode, r.Match.Rate = mode, 30
-			hub, relay := r.AddRelay(tandem.Options{})
+			hub, relay := r.AddRelay()
 			peers := r.AddAll(rig.Adaptive)
 			r.Run(3 * time.Second)
 			calls, sent := r.Tally(peers[0]), r.Net.Endpoint(0).Stats().PacketsSent
@@ -38,7 +38,7 @@ func TestSixtyFourPlayersSendOneStreamEach(t *testing.T) {
 
 func TestTheLargestInputsOfManyPlayersGetThrough(t *testing.T) {
 	r := rig.New(t, 1, rig.Trip(60, 0.05), rig.Seats(24)...)
-	r.AddRelay(tandem.Options{})
+	r.AddRelay()
 	peers := r.AddAll(func(c *rig.Config) {
 		c.Input = func(_ tandem.Player, f tandem.Frame, dst []byte) []byte {
 			for range tandem.MaxInput {
@@ -53,7 +53,7 @@ func TestTheLargestInputsOfManyPlayersGetThrough(t *testing.T) {
 
 func TestPlayersHearOfEachOtherThroughTheRelay(t *testing.T) {
 	r := rig.New(t, 1, rig.Trip(60, 0), 0, 1, 2)
-	hub, _ := r.AddRelay(tandem.Options{})
+	hub, _ := r.AddRelay()
 	peers := r.AddAll()
 	r.Reach(60, peers...)
 	peers[2].Kill()
@@ -73,7 +73,7 @@ func TestPlayersHearOfEachOtherThroughTheRelay(t *testing.T) {
 
 func TestTheRelayNamesWhoIsMissing(t *testing.T) {
 	r := rig.New(t, 1, rig.Trip(60, 0), 0, 1)
-	hub, _ := r.AddRelay(tandem.Options{})
+	hub, _ := r.AddRelay()
 	wrong := r.Add(1, func(c *rig.Config) { c.Match.Seed++ })
 	r.Run(time.Second)
 	right := r.Add(0)

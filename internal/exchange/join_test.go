@@ -18,7 +18,7 @@ func eachLayout(t *testing.T, link netsim.Link, seats []tandem.PeerID, test func
 	t.Run("mesh", func(t *testing.T) { eachMode(t, link, seats, test) })
 	t.Run("relay", func(t *testing.T) {
 		eachMode(t, link, seats, func(t *testing.T, r *rig.Rig) {
-			r.AddRelay(tandem.Options{})
+			r.AddRelay()
 			test(t, r)
 		})
 	})

@@ -40,9 +40,13 @@ func As(role tandem.Role, hosts ...tandem.PeerID) func(*Config) {
 const RelayID tandem.PeerID = 1000
 
 // AddRelay starts a relay, through which the peers that are added later play.
-func (r *Rig) AddRelay(options tandem.Options) (*Peer, *relay.Relay) {
+func (r *Rig) AddRelay(tweaks ...func(*Config)) (*Peer, *relay.Relay) {
 	r.T.Helper()
-	hub, err := relay.New(relay.Config{Match: r.Match, Transport: r.Net.Endpoint(RelayID), Options: options})
+	cfg := Config{Match: r.Match, Transport: r.Net.Endpoint(RelayID)}
+	for _, tweak := range tweaks {
+		tweak(&cfg)
+	}
+	hub, err := relay.New(relay.Config{Match: cfg.Match, Transport: cfg.Transport, Options: cfg.Options})
 	if err != nil {
 		r.T.Fatalf("relay: %v", err)
 	}

@@ -71,12 +71,15 @@ func newMatch(j *journal, seed uint64, modes []string) *match {
 	ballast := pick(m, 0, 0, 3000)
 	m.NewGame = func() *rig.Game { return &rig.Game{Ballast: make([]byte, ballast)} }
 	if m.chance(25) {
-		m.hub, _ = m.AddRelay(tandem.Options{DropAfter: m.dropAfter})
+		m.hub, _ = m.AddRelay(func(c *rig.Config) { c.DropAfter = m.dropAfter })
 	}
 	m.logf("%s at %d Hz, seats %v, relay %t, drop after %v, link %+v", mode, m.Match.Rate, seats, m.hub != nil, m.dropAfter, m.link)
 	for id := range tandem.PeerID(machines) {
 		m.start(id, tandem.Playing, int(id), nil)
 		m.Run(m.upTo(200 * ms))
+	}
+	if m.chance(35) {
+		m.start(m.nextID, tandem.Watching, 0, nil)
 	}
 	return m
 }
@@ -100,7 +103,7 @@ func (m *match) live() []*run {
 }
 
 func (m *match) play() {
-	for _, r := range m.runs {
+	for _, r := range m.live() {
 		m.Reach(1, r.Peer)
 	}
 	for range 2 + m.dice.IntN(10) {
