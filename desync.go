@@ -8,7 +8,7 @@ import (
 // DesyncReport says where two peers' games parted.
 type DesyncReport struct {
 	Frame Frame  // the first checked frame whose result differs
-	Peer  PeerID // the peer that this one is compared with
+	Peer  PeerID // the peer that this one is compared with; NoPeer in a sync test
 	// Odd is the one peer that differs from a majority, which may be this one.
 	// It is NoPeer without a majority: with two peers, only the replay can tell.
 	Odd PeerID
@@ -28,16 +28,20 @@ type Difference struct {
 // String gives the first difference, such as
 // "frame 1841: Fighters[1].Vel.X is 2.5 here and 2.49998 on peer 2".
 func (r *DesyncReport) String() string {
+	other := fmt.Sprintf("peer %d", r.Peer)
+	if r.Peer == NoPeer {
+		other = "a second run"
+	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "frame %d: ", r.Frame)
 	if len(r.Differences) == 0 {
-		fmt.Fprintf(&text, "the state differs from that on peer %d", r.Peer)
+		fmt.Fprintf(&text, "the state differs from that on %s", other)
 	} else {
 		if r.Compared != r.Frame {
 			fmt.Fprintf(&text, "by frame %d, ", r.Compared)
 		}
 		first := r.Differences[0]
-		fmt.Fprintf(&text, "%s is %s here and %s on peer %d", first.Path, first.Local, first.Remote, r.Peer)
+		fmt.Fprintf(&text, "%s is %s here and %s on %s", first.Path, first.Local, first.Remote, other)
 	}
 	if more := len(r.Differences) - 1; more > 0 {
 		fmt.Fprintf(&text, " (and %d more)", more)

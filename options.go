@@ -42,6 +42,10 @@ type Options struct {
 	// HashEvery checks one frame in so many, at most 1,024. 0 means every frame.
 	// All peers set it alike. Raise it when encoding the state is costly.
 	HashEvery int
+	// SyncTest makes the game go back and run its last 8 frames again after every
+	// Step. A different result is a Desync event, with no peer. It is for development:
+	// it works offline and in any mode, and makes Step about ten times as costly.
+	SyncTest bool
 	// Repair makes this peer take over the majority's state when it is the odd one
 	// out in a desync.
 	Repair bool

@@ -48,7 +48,7 @@ func New(game tandem.Game, cfg Config) (*Session, error) {
 	engine, err := exchange.New(game, exchange.Config{
 		Match: cfg.Match, Transport: cfg.Transport, Input: cfg.Input, Delay: cfg.Delay, Record: cfg.Record, Options: cfg.Options,
 		Mode: "lockstep", Debt: debt, Trail: true,
-	}, func(engine *exchange.Engine) exchange.Mode {
+	}, func(engine *exchange.Engine, game tandem.Game) exchange.Mode {
 		return &barrier{engine: engine, game: game}
 	})
 	if err != nil {

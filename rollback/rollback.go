@@ -70,7 +70,7 @@ func New(game tandem.Game, cfg Config) (*Session, error) {
 	engine, err := exchange.New(game, exchange.Config{
 		Match: cfg.Match, Transport: cfg.Transport, Input: cfg.Input, Delay: cfg.Delay, Record: cfg.Record, Options: cfg.Options,
 		Mode: "rollback", Debt: debt, Absorb: min(int(unnoticed*time.Duration(cfg.Match.Rate)/time.Second), window-1),
-	}, func(engine *exchange.Engine) exchange.Mode {
+	}, func(engine *exchange.Engine, game tandem.Game) exchange.Mode {
 		return newTimeline(engine, game, &cfg, window)
 	})
 	if err != nil {

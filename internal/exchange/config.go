@@ -14,6 +14,7 @@ import (
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/digest"
 	"github.com/tandem/tandem/internal/pace"
+	"github.com/tandem/tandem/internal/rerun"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -38,13 +39,15 @@ type Config struct {
 }
 
 const (
+	syncTestDepth     = 8
 	leastSecret       = 16
 	maxSpectatorDelay = 10 * time.Minute
 	noLimit           = tandem.Frame(wire.MaxFrame)
 )
 
-// New returns the engine of a player or a spectator. newMode is called once.
-func New(game tandem.Game, cfg Config, newMode func(*Engine) Mode) (*Engine, error) {
+// New returns the engine of a player or a spectator. newMode is called once,
+// with the game that the mode must use.
+func New(game tandem.Game, cfg Config, newMode func(*Engine, tandem.Game) Mode) (*Engine, error) {
 	if game == nil {
 		return nil, errors.New("the game is nil")
 	}
@@ -54,6 +57,9 @@ func New(game tandem.Game, cfg Config, newMode func(*Engine) Mode) (*Engine, err
 	}
 	if err := e.checkRole(); err != nil {
 		return nil, err
+	}
+	if cfg.SyncTest {
+		game = rerun.Wrap(game, syncTestDepth, func(report *tandem.DesyncReport) { e.emit(reported(tandem.Desync, report)) })
 	}
 	e.game = game
 	start, err := e.loadStart()
@@ -75,7 +81,7 @@ func New(game tandem.Game, cfg Config, newMode func(*Engine) Mode) (*Engine, err
 	} else {
 		e.beginSearch()
 	}
-	e.mode = newMode(e)
+	e.mode = newMode(e, game)
 	return e, nil
 }
 

@@ -81,13 +81,16 @@ func (e *Engine) watchSearch() {
 	case host != nil:
 		e.removeLink(host)
 		e.newRun()
+	case e.confirmed < e.complete:
+		s.since = e.now // a new host must vouch for all that we hold, so run that first
+		return
 	}
 	for _, host := range s.hosts {
 		e.petition(host, 0)
 	}
 	hopeless := len(s.hosts) == 0 || e.now-s.since >= e.cfg.ConnectTimeout || s.refusal != nil && e.now-s.refusedAt >= refusalPatience
 	switch {
-	case !hopeless || e.confirmed < e.complete:
+	case !hopeless:
 	case s.released && e.cfg.Role == tandem.Watching:
 		e.limit = e.confirmed
 		e.Leave()
@@ -100,10 +103,22 @@ func (e *Engine) watchSearch() {
 	}
 }
 
+// lineage tells apart the histories up to a frame of two sides of a split, whose
+// chains can be equal for a while, but whose empty seats are not.
+func (e *Engine) lineage(at tandem.Frame, chain uint64) uint64 {
+	absent := uint64(0)
+	for p := range e.seats {
+		if e.seats[p].log.At(at - 1).Absent {
+			absent |= 1 << p
+		}
+	}
+	return digest.Chain(chain, absent)
+}
+
 func (e *Engine) petition(host tandem.PeerID, echo uint64) {
 	h := e.hello(echo)
 	h.Role, h.Seats, h.Delay = e.cfg.Role, e.cfg.Seats, int(e.frames(e.cfg.SpectatorDelay))
-	h.Have, h.HaveChain, h.UsesSnapshot = e.confirmed, e.ledger.chain, e.phase == connecting
+	h.Have, h.Lineage, h.UsesSnapshot = e.confirmed, e.lineage(e.confirmed, e.ledger.chain), e.phase == connecting
 	if e.signer != nil && echo != 0 && h.Role == tandem.Joining {
 		copy(h.Proof[:], ed25519.Sign(e.signer, wire.Claim(e.local, e.run, echo)))
 	}

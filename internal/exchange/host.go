@@ -86,10 +86,10 @@ func (e *Engine) canStream(h *wire.Hello) bool {
 		return false
 	}
 	if e.relaying() {
-		return h.Have <= e.complete && (h.Have != e.terms.Start || h.HaveChain == e.terms.StartHash)
+		return h.Have <= e.complete && (h.Have != e.terms.Start || h.Lineage == e.lineage(h.Have, e.terms.StartHash))
 	}
 	chain, known := e.ledger.chains.get(h.Have)
-	return known && chain == h.HaveChain
+	return known && h.Lineage == e.lineage(h.Have, chain)
 }
 
 func (e *Engine) delayFor(h *wire.Hello) tandem.Frame {

@@ -38,7 +38,7 @@ type Hello struct {
 	Seats        int                         // wanted, if Key holds none
 	Delay        int                         // in frames
 	Have         tandem.Frame                // the stream could start here,
-	HaveChain    uint64                      // if the host has this chain there
+	Lineage      uint64                      // if the host has the same history up to there
 	UsesSnapshot bool                        // asking: one would do; answering: one will come
 }
 
@@ -108,7 +108,7 @@ func (h *Hello) Append(dst []byte) []byte {
 		dst = appendCount(append(dst, h.Proof[:]...), h.Seats)
 	}
 	if h.Role != tandem.Playing {
-		dst = le.AppendUint64(appendCount(appendCount(dst, h.Delay), h.Have), h.HaveChain)
+		dst = le.AppendUint64(appendCount(appendCount(dst, h.Delay), h.Have), h.Lineage)
 	}
 	return appendChecksum(appendBool(dst, h.UsesSnapshot))
 }
@@ -138,7 +138,7 @@ func ParseHello(packet []byte) (*Hello, error) {
 		h.Seats = r.count(tandem.MaxPlayers)
 	}
 	if h.Role != tandem.Playing {
-		h.Delay, h.Have, h.HaveChain = r.count(MaxSpectatorDelay), r.frame(), r.uint64()
+		h.Delay, h.Have, h.Lineage = r.count(MaxSpectatorDelay), r.frame(), r.uint64()
 	}
 	h.UsesSnapshot = r.bool()
 	return h, r.end()

@@ -16,7 +16,7 @@ import (
 var (
 	sampleJoin  = Join{Member: 3, Peer: 9, Run: 77, Key: PublicKey{1, 2}, Seats: 1<<63 | 2, Lead: MaxLead}
 	sampleHello = Hello{
-		Protocol: Protocol, Run: 5, Echo: 6, Role: tandem.Joining, Key: PublicKey{7}, Proof: [64]byte{8}, Seats: 2, Delay: 30, Have: 900, HaveChain: 4,
+		Protocol: Protocol, Run: 5, Echo: 6, Role: tandem.Joining, Key: PublicKey{7}, Proof: [64]byte{8}, Seats: 2, Delay: 30, Have: 900, Lineage: 4,
 		Terms: Terms{Game: "g", Version: "v", Mode: "m", Seed: 1, Rate: 60, HashEvery: 2, Seats: []tandem.PeerID{0, tandem.NoPeer}, Relay: 4, SetupSize: 3, Start: 8},
 	}
 	sampleSnapshot = Snapshot{
