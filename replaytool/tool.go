@@ -47,6 +47,7 @@ func Run(args []string, stdout, stderr io.Writer, games ...Game) int {
 		RunE:              func(*cobra.Command, []string) error { return errors.New("a command is needed: verify, info or dump") },
 	}
 	root.AddCommand(t.verifyCommand(), t.infoCommand(), t.dumpCommand())
+	root.AddCommand(t.inspectCommands()...)
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own
 	root.SetOut(stdout)
 	root.SetErr(stderr)
