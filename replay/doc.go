@@ -1,10 +1,11 @@
-// Package replay checks and stores recordings of matches.
+// Package replay stores, checks and plays recordings of matches.
 //
 // A session records to any [io.Writer]; [Create] makes one that keeps the disk
 // out of the game's loop. A recording holds the match's confirmed inputs and
 // hashes of its states. [Verify] plays the inputs into the game again and names
 // the first frame that comes out differently, and [Inspect] describes a
-// recording without the game. [Save] and [Load] keep a match to resume later.
+// recording without the game. [Open] returns a [Player], which steps and seeks.
+// [Save] and [Load] keep a match to resume later.
 //
 // The functions that read treat their input as hostile: they stream it, and
 // allocate only for bytes that are really there. docs/replay-format.md defines

@@ -43,3 +43,21 @@ func ExampleSave() {
 	fmt.Printf("%s at frame %d: %s\n", snapshot.Match.Game, snapshot.Frame, snapshot.State)
 	// Output: pong at frame 1000: 3:2
 }
+
+func ExamplePlayer() {
+	recording := bytes.NewReader(replaytest.Script{To: 3600}.Record()) // or an *os.File
+	player, err := replay.Open(recording, replaytest.New)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := player.Seek(3598); err != nil {
+		log.Fatal(err)
+	}
+	for player.Step() == nil {
+		tick := player.Tick() // and draw player.Game()
+		fmt.Printf("frame %d: player 1 holds %x\n", tick.Frame, tick.Inputs[1].Data)
+	}
+	// Output:
+	// frame 3598: player 1 holds 0201
+	// frame 3599: player 1 holds 0201
+}

@@ -46,6 +46,7 @@ type Reader struct {
 	Frame     Frame
 	Event     tandem.Event
 	Keyframe  Keyframe
+	Mark      Mark // of Keyframe
 	Sample    Sample
 	FinalHash uint64 // of the state after the last frame
 
@@ -79,15 +80,24 @@ func NewReader(src io.Reader) (*Reader, error) {
 	if r.Header = r.body.header(); r.body.err != nil {
 		return nil, r.records.corrupt(r.body.err)
 	}
-	if kind, err = r.nextRecord(); err != nil {
+	if err := r.enter(); err != nil {
 		return nil, err
 	}
-	if r.readStart(kind); r.body.err != nil {
-		return nil, r.records.corrupt(r.body.err)
-	}
-	r.at = newPosition(r.Keyframe)
 	r.Frame.Inputs = make([]tandem.Input, len(r.at.seats))
 	return r, nil
+}
+
+// enter reads the record that play starts from.
+func (r *Reader) enter() error {
+	kind, err := r.nextRecord()
+	if err != nil {
+		return err
+	}
+	if r.readStart(kind); r.body.err != nil {
+		return r.records.corrupt(r.body.err)
+	}
+	r.at, r.Mark = newPosition(r.Keyframe), r.markOfKeyframe()
+	return nil
 }
 
 func (r *Reader) readStart(kind recordKind) {
@@ -98,7 +108,7 @@ func (r *Reader) readStart(kind recordKind) {
 	if r.Fresh = kind == freshRecord; r.Fresh {
 		r.StartHash = r.body.fixed(8)
 	} else {
-		r.Keyframe.State = r.body.state(nil)
+		r.Keyframe.State = r.body.state(r.Keyframe.State)
 		r.StartHash = digest.State(r.Keyframe.State)
 	}
 	if err := validateStart(r.Header, r.Keyframe, r.Fresh); err != nil {
@@ -108,6 +118,9 @@ func (r *Reader) readStart(kind recordKind) {
 
 // Position returns the number of the next frame.
 func (r *Reader) Position() tandem.Frame { return r.at.next }
+
+// Seats returns who holds each seat now. The caller must not change it.
+func (r *Reader) Seats() []tandem.PeerID { return r.at.seats }
 
 // nextRecord puts the next record of a known kind in r.body.
 func (r *Reader) nextRecord() (recordKind, error) {
@@ -179,6 +192,7 @@ func (r *Reader) advance() (Item, error) {
 	case keyframeRecord:
 		r.body.point(&r.Keyframe, len(r.at.seats))
 		r.Keyframe.State = r.body.state(r.Keyframe.State)
+		r.Mark = r.markOfKeyframe()
 		item, err = KeyframeItem, r.at.passKeyframe(r.Keyframe)
 	case endRecord:
 		if end := r.body.frame(); end != r.at.next {

@@ -86,8 +86,9 @@ type recordReader struct {
 	unread []byte // within space
 	srcErr error  // came along with the last bytes
 	sum    uint32
-	offset int64 // of unread, in the file
-	latest int64 // where the last record that was looked at starts
+	offset int64  // of unread, in the file
+	latest int64  // where the last record that was looked at starts
+	before uint32 // sum, as it was at latest
 }
 
 // need reads until n bytes are unread. The buffer grows only as bytes really
@@ -157,7 +158,7 @@ func (r *recordReader) preamble() error {
 
 // next returns a record whose body is valid until the next call.
 func (r *recordReader) next() (recordKind, []byte, error) {
-	r.latest = r.offset
+	r.latest, r.before = r.offset, r.sum
 	if err := r.need(headSize); err != nil {
 		return 0, nil, err
 	}
