@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/wasmhost"
 )
 
 func (t *tool) dumpCommand() *cobra.Command {
@@ -23,8 +23,8 @@ func (t *tool) dumpCommand() *cobra.Command {
 		Use:   "dump FILE",
 		Short: "Print a replay's inputs, commands and events",
 		Long: `Print a replay's inputs, commands and events, as far as the file is sound.
-Held input is printed when it changes. No game is needed, but one that is built
-in can put its commands into words.
+Held input is printed when it changes. No game is needed, but one that is at
+hand can put its commands into words.
 
 ` + intactCodes,
 		Args: cobra.ExactArgs(1),
@@ -79,7 +79,9 @@ func (d *dumper) items(r io.Reader, end *endLine) error {
 		return err
 	}
 	match := newMatchLine(file)
-	if err := d.findFormatter(file.Header.Match); err != nil {
+	newGame, finish := d.openGame()
+	defer func() { _ = finish(nil) }() // the game's faults were printed as they came
+	if err := d.findFormatter(newGame, file.Header.Match); err != nil {
 		match.Note = "commands are not decoded: " + err.Error()
 	}
 	d.print(match)
@@ -115,19 +117,15 @@ func (d *dumper) frame(frame *replayfile.Frame) {
 	}
 }
 
-// findFormatter asks the match's game, if it is built in. No fault of the game's
+// findFormatter asks the match's game, if it is at hand. No fault of the game's
 // stops a dump, which is how such faults are looked into.
-func (d *dumper) findFormatter(match tandem.Match) (err error) {
+func (d *dumper) findFormatter(newGame func(tandem.Match) (tandem.Game, error), match tandem.Match) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the game panicked: %v", cause)
 		}
 	}()
-	known, ok := d.gameOf(match)
-	if !ok {
-		return errors.New("the game is not built into this tool")
-	}
-	game, err := known.New(match.Clone())
+	game, err := newGame(match.Clone())
 	if err == nil {
 		d.formatter, _ = tandem.As[tandem.CommandFormatter](game)
 	}
@@ -144,7 +142,11 @@ func (d *dumper) describe(command []byte) (text string) {
 		return strconv.Quote(string(command))
 	}
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case *wasmhost.Fault:
+			text, d.formatter = fmt.Sprintf("%x (%v)", command, cause), nil
+		default:
 			text = fmt.Sprintf("%x (the game panicked: %v)", command, cause)
 		}
 	}()

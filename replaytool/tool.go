@@ -4,6 +4,9 @@
 //		replaytool.Main(replaytool.Game{Name: "pong", Version: "1", New: pong.New})
 //	}
 //
+// It also runs games that package wasmgame exported. For each it starts the
+// program again as a child process, which never reaches main.
+//
 // docs/replaytool.md describes its commands and exit codes.
 package replaytool
 
@@ -44,10 +47,11 @@ func Run(args []string, stdout, stderr io.Writer, games ...Game) int {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 		Args:              cobra.NoArgs,
-		RunE:              func(*cobra.Command, []string) error { return errors.New("a command is needed: verify, info or dump") },
+		RunE:              func(*cobra.Command, []string) error { return errors.New("a command is needed, such as verify") },
 	}
 	root.AddCommand(t.verifyCommand(), t.infoCommand(), t.dumpCommand())
 	root.AddCommand(t.inspectCommands()...)
+	t.addWasmFlags(root)
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for the process's own
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -64,6 +68,7 @@ type tool struct {
 	stdout, stderr io.Writer
 	json           bool
 	jobs           int
+	wasm           wasmOptions
 	status         status
 }
 

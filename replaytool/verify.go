@@ -22,10 +22,10 @@ func (t *tool) verifyCommand() *cobra.Command {
 Exit codes; of several files, the lowest that is not 0:
   0  verified
   1  diverged: the game does not do what was recorded
-  2  bad usage, or a file cannot be read
+  2  bad usage, a file cannot be read, or a wasm game had to be stopped
   3  corrupt
   4  incomplete
-  5  intact, but its game is not built into this tool
+  5  intact, but its game is not at hand
 
 Games: ` + t.gameNames(),
 	}
@@ -60,18 +60,19 @@ type verdict struct {
 func (t *tool) verify(path string, r io.Reader) result {
 	var v verdict
 	start := &rewinder{src: r, seen: new(bytes.Buffer)}
+	newGame, finish := t.openGame()
 	report, err := replay.Verify(start, func(match tandem.Match) (tandem.Game, error) {
 		v.Game, v.Version = match.Game, match.Version
-		game, ok := t.gameOf(match)
-		if !ok {
-			return nil, errNoGame
+		game, err := newGame(match)
+		if err == nil {
+			start.seen, v.rate = nil, match.Rate
 		}
-		start.seen, v.rate = nil, match.Rate
-		return game.New(match)
+		return game, err
 	})
-	if errors.Is(err, errNoGame) {
+	err = finish(err)
+	if missing, ok := errors.AsType[missingGame](err); ok {
 		if _, err = replay.Inspect(io.MultiReader(start.seen, r)); err == nil {
-			err = fmt.Errorf("%w: it needs %s, and this tool has %s", errNoGame, gameName(v.Game, v.Version), t.gameNames())
+			err = fmt.Errorf("%w: %w", errNoGame, missing)
 		}
 	}
 	v.outcome = newOutcome(path, err, "verified")

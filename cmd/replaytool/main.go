@@ -1,5 +1,6 @@
 // Command replaytool checks and describes recordings of Tandem matches. It can
-// re-simulate the example games; package replaytool builds it around others.
+// re-simulate the example games, and any that package wasmgame exported;
+// package replaytool builds it around others.
 package main
 
 import (

@@ -1,0 +1,158 @@
+// Package abi is what a game in a wasm module and its host say to each other.
+//
+// The host calls the module's [ReserveExport] with a request's size, writes the
+// request at the address that it returns, and calls [ServeExport]. That returns
+// the reply's address in its high 32 bits and its size in the low ones.
+//
+// A request is an operation's byte and a reply a status byte, each followed by
+// numbers (uvarints) and blobs (a number, then that many bytes). Built modules
+// outlive the tool that they were built for, so any change needs new exports.
+package abi
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/tandem/tandem"
+)
+
+// The functions that a module exports.
+const (
+	ReserveExport = "tandem_v1_reserve"
+	ServeExport   = "tandem_v1_serve"
+)
+
+// MaxMessage leaves room for the largest state and what goes with it.
+const MaxMessage = tandem.MaxState + 1<<20
+
+// The operations: what follows in the request; and what follows Done in the reply.
+const (
+	opNew    byte = iota + 1 // a match; its abilities
+	opStep                   // whether to add the state, and a tick; the state if so
+	opState                  // nothing; the state
+	opLoad                   // a state; nothing
+	opFields                 // a state and an offset; fields, until the reply ends
+	opFormat                 // a command; its text
+)
+
+// The statuses. A text fills the rest of each reply but the first.
+const (
+	done     byte = iota
+	refused       // the game returned an error
+	panicked      // the game panicked
+	unknown       // the module has other games only
+	broken        // the module can serve no request of this kind
+)
+
+// The abilities of a game, as bits.
+const (
+	canInspect = 1 << iota
+	canFormat
+)
+
+var errMalformed = errors.New("a message is malformed")
+
+func appendNumber(dst []byte, n int) []byte { return binary.AppendUvarint(dst, uint64(n)) }
+
+func appendBool(dst []byte, b bool) []byte {
+	if b {
+		return append(dst, 1)
+	}
+	return append(dst, 0)
+}
+
+func appendBlob[T string | []byte](dst []byte, blob T) []byte {
+	return append(appendNumber(dst, len(blob)), blob...)
+}
+
+// decoder yields zeros once it has failed.
+type decoder struct {
+	rest   []byte
+	failed bool
+}
+
+func (d *decoder) fail() { d.rest, d.failed = nil, true }
+
+func (d *decoder) wide() uint64 {
+	n, size := binary.Uvarint(d.rest)
+	if size <= 0 {
+		d.fail()
+		return 0
+	}
+	d.rest = d.rest[size:]
+	return n
+}
+
+func (d *decoder) number(most int) int {
+	n := d.wide()
+	if n > uint64(most) {
+		d.fail()
+		return 0
+	}
+	return int(n)
+}
+
+func (d *decoder) bool() bool { return d.number(1) == 1 }
+
+func (d *decoder) blob() []byte {
+	size := d.number(MaxMessage)
+	if size > len(d.rest) {
+		d.fail()
+		return nil
+	}
+	blob := d.rest[:size:size]
+	d.rest = d.rest[size:]
+	return blob
+}
+
+func appendMatch(dst []byte, m tandem.Match) []byte {
+	dst = appendBlob(appendBlob(dst, m.Game), m.Version)
+	dst = appendNumber(binary.AppendUvarint(dst, m.Seed), m.Rate)
+	dst = appendNumber(dst, len(m.Seats))
+	for _, peer := range m.Seats {
+		dst = appendNumber(dst, int(peer))
+	}
+	return appendBlob(dst, m.Setup)
+}
+
+func (d *decoder) match() tandem.Match {
+	m := tandem.Match{Game: string(d.blob()), Version: string(d.blob()), Seed: d.wide(), Rate: d.number(tandem.MaxRate)}
+	for range d.number(tandem.MaxPlayers) {
+		m.Seats = append(m.Seats, tandem.PeerID(d.number(int(tandem.NoPeer))))
+	}
+	m.Setup = append(m.Setup, d.blob()...)
+	return m
+}
+
+func appendTick(dst []byte, t *tandem.Tick) []byte {
+	dst = appendNumber(binary.AppendUvarint(dst, uint64(t.Frame)), len(t.Inputs))
+	for _, input := range t.Inputs {
+		dst = appendBlob(appendBool(dst, input.Present), input.Data)
+		dst = appendNumber(dst, len(input.Commands))
+		for _, command := range input.Commands {
+			dst = appendBlob(dst, command)
+		}
+	}
+	return dst
+}
+
+func (d *decoder) tick(t *tandem.Tick) {
+	t.Frame, t.Inputs, t.Emitted = tandem.Frame(d.wide()), t.Inputs[:0], t.Emitted[:0]
+	for range d.number(tandem.MaxPlayers) {
+		input := tandem.Input{Present: d.bool(), Data: d.blob()}
+		for range d.number(tandem.MaxWaitingCommands) {
+			input.Commands = append(input.Commands, d.blob())
+		}
+		t.Inputs = append(t.Inputs, input)
+	}
+}
+
+func appendField(dst []byte, f tandem.Field) []byte {
+	return appendBlob(appendBlob(appendNumber(appendNumber(dst, f.Offset), f.Size), f.Path), f.Value)
+}
+
+// field fails unless the field lies within a state of the given size.
+func (d *decoder) field(stateSize int) tandem.Field {
+	offset := d.number(stateSize)
+	return tandem.Field{Offset: offset, Size: d.number(stateSize - offset), Path: printable(d.blob()), Value: printable(d.blob())}
+}

@@ -1,0 +1,130 @@
+package abi
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tandem/tandem"
+)
+
+// pageBytes is about how much a reply of fields holds. Each page's request has
+// the whole state, so a large state gets large pages.
+func pageBytes(state []byte) int { return min(max(16<<10, len(state)), 1<<20) }
+
+// Guest is the module's side: it serves requests with real games.
+type Guest struct {
+	offers []offer
+	game   tandem.Game
+	tick   tandem.Tick
+	state  []byte
+	reply  []byte
+}
+
+type offer struct {
+	name, version string
+	newGame       func(tandem.Match) (tandem.Game, error)
+}
+
+// Offer adds a game that the host may ask for.
+func (g *Guest) Offer(name, version string, newGame func(tandem.Match) (tandem.Game, error)) {
+	g.offers = append(g.offers, offer{name, version, newGame})
+}
+
+// Serve returns a reply that is valid until the next call.
+func (g *Guest) Serve(request []byte) (reply []byte) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply = failure(panicked, fmt.Sprint(cause))
+		}
+	}()
+	if len(request) == 0 || g.game == nil && request[0] != opNew {
+		return failure(broken, "it was used before a game was made")
+	}
+	g.reply = append(g.reply[:0], done)
+	d := decoder{rest: request[1:]}
+	switch request[0] {
+	case opNew:
+		if match := d.match(); !d.failed {
+			return g.newGame(match)
+		}
+	case opStep:
+		withState := d.bool()
+		if d.tick(&g.tick); !d.failed {
+			if g.game.Step(&g.tick); withState {
+				g.addState()
+			}
+			return g.reply
+		}
+	case opState:
+		g.addState()
+		return g.reply
+	case opLoad:
+		if err := g.game.LoadState(d.rest); err != nil {
+			return failure(refused, err.Error())
+		}
+		return g.reply
+	case opFields:
+		inspector, ok := tandem.As[tandem.Inspector](g.game)
+		if state, offset := d.blob(), d.number(tandem.MaxState); ok && !d.failed {
+			g.addFields(inspector, state, offset)
+			return g.reply
+		}
+	case opFormat:
+		if formatter, ok := tandem.As[tandem.CommandFormatter](g.game); ok {
+			return append(g.reply, formatter.FormatCommand(d.rest)...)
+		}
+	}
+	return failure(broken, errMalformed.Error())
+}
+
+func failure(status byte, text string) []byte { return append([]byte{status}, text...) }
+
+func (g *Guest) newGame(match tandem.Match) []byte {
+	var others []string
+	for _, offer := range g.offers {
+		if offer.name != match.Game || offer.version != match.Version {
+			others = append(others, fmt.Sprintf("%q version %q", offer.name, offer.version))
+			continue
+		}
+		game, err := offer.newGame(match)
+		if err != nil {
+			return failure(refused, err.Error())
+		}
+		if game == nil {
+			return failure(refused, "got neither a game nor an error")
+		}
+		g.game = game
+		abilities := 0
+		if _, ok := tandem.As[tandem.Inspector](game); ok {
+			abilities |= canInspect
+		}
+		if _, ok := tandem.As[tandem.CommandFormatter](game); ok {
+			abilities |= canFormat
+		}
+		return appendNumber(g.reply, abilities)
+	}
+	if others == nil {
+		return failure(broken, "it exports no game: call wasmgame.Export from init, since main does not run")
+	}
+	return failure(unknown, strings.Join(others, ", "))
+}
+
+// addState gives the game an empty buffer, as every session does.
+func (g *Guest) addState() {
+	g.state = g.game.AppendState(g.state[:0])
+	g.reply = append(g.reply, g.state...)
+}
+
+// addFields adds one page. Its second byte says whether its last field is really
+// the first of the next page, which must hold a byte to be found by.
+func (g *Guest) addFields(inspector tandem.Inspector, state []byte, offset int) {
+	g.reply = appendBool(g.reply, false)
+	for field := range inspector.Fields(state, offset) {
+		full := len(g.reply) >= pageBytes(state) && field.Size > 0 && field.Offset > offset
+		field.Path, field.Value = clip(field.Path), clip(field.Value)
+		if g.reply = appendField(g.reply, field); full {
+			g.reply[1] = 1
+			return
+		}
+	}
+}

@@ -1,0 +1,21 @@
+package wasmgame
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// The host uses these between calls, so the collector must see them as live.
+var request, reply []byte
+
+//go:wasmexport tandem_v1_reserve
+func reserve(size uint32) unsafe.Pointer {
+	request = slices.Grow(request[:0], int(size))[:size]
+	return unsafe.Pointer(unsafe.SliceData(request))
+}
+
+//go:wasmexport tandem_v1_serve
+func serve() uint64 {
+	reply = guest.Serve(request)
+	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(reply))))<<32 | uint64(len(reply))
+}
