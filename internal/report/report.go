@@ -1,0 +1,126 @@
+// Package report draws a replay as one HTML page, which has no script and
+// requests nothing.
+package report
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/tandem/tandem"
+)
+
+//go:embed page.html
+var pageSource string
+
+var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
+	"text":  visible,
+	"peer":  peerName,
+	"known": func(peer tandem.PeerID) bool { return peer != tandem.NoPeer },
+}).Parse(pageSource))
+
+// Check is what re-simulating the replay showed.
+type Check struct {
+	Text     string
+	Passed   bool
+	Diverged *tandem.Frame
+}
+
+type page struct {
+	Name, Length, Damage string
+	Check                Check
+	Match                tandem.Match
+	Mode                 string
+	Recorder             tandem.PeerID
+	Start, Frames        tandem.Frame
+	ColumnFrames         tandem.Frame
+
+	Desyncs    []*tandem.DesyncReport
+	CloseUp    []closeUpRow
+	Faults     []float64 // where a line crosses all charts
+	Ticks      []tick
+	Timelines  []timeline
+	Plots      []plot
+	Events     []event
+	MoreEvents int64
+}
+
+type event struct {
+	X           float64
+	Frame       tandem.Frame
+	Clock, Text string
+	Class       string
+}
+
+// Write draws all that is sound of the replay in src, which it reads twice. It
+// fails only if not even the start is, or if w does.
+func Write(w io.Writer, src io.ReaderAt, name string, check Check) error {
+	s, err := newSurvey(src)
+	if err != nil {
+		return err
+	}
+	a := axis{s.start, s.end, s.header.Match.Rate}
+	p := page{
+		Name: name, Check: check, Match: s.header.Match, Mode: s.header.Mode, Recorder: s.header.Recorder,
+		Start: s.start, Frames: s.end - s.start, Length: a.clock(s.end - s.start),
+		Desyncs: s.desyncs, Ticks: a.ticks(), MoreEvents: s.moreEvents,
+	}
+	if s.damage != nil {
+		p.Damage = s.damage.Error()
+	}
+	focus := check.Diverged
+	if focus != nil {
+		p.Faults = append(p.Faults, a.x(*focus))
+	}
+	for _, desync := range s.desyncs {
+		if p.Faults = append(p.Faults, a.x(desync.Frame)); focus == nil || desync.Frame < *focus {
+			focus = &desync.Frame
+		}
+	}
+	t, err := newTally(src, s, focus)
+	if err != nil {
+		return err
+	}
+	const bitLanes = 96 // on the whole page
+	p.ColumnFrames, p.CloseUp, p.Plots = t.width, t.closeUp, t.plots(a)
+	for player := range t.players {
+		p.Timelines = append(p.Timelines, t.timeline(a, player, bitLanes/len(t.players)/8*8))
+	}
+	for _, e := range s.events {
+		text := strings.Replace(e.String(), fmt.Sprintf("frame %d: ", e.Frame), "", 1)
+		p.Events = append(p.Events, event{a.x(e.Frame), e.Frame, a.clock(e.Frame), text, classOf(e.Kind)})
+	}
+	return pageTemplate.Execute(w, p)
+}
+
+func classOf(kind tandem.EventKind) string {
+	switch kind {
+	case tandem.Desync, tandem.Evidence, tandem.RecordingFailed:
+		return "bad"
+	case tandem.Left, tandem.Interrupted, tandem.Slowed, tandem.Minority:
+		return "warn"
+	default:
+		return "plain"
+	}
+}
+
+// visible marks what a browser would hide or obey, such as a change of writing
+// direction. The template deals with markup.
+func visible(text string) string {
+	return strings.Map(func(r rune) rune {
+		if strconv.IsGraphic(r) {
+			return r
+		}
+		return '\ufffd'
+	}, text)
+}
+
+func peerName(peer tandem.PeerID) string {
+	if peer == tandem.NoPeer {
+		return "nobody"
+	}
+	return fmt.Sprintf("peer %d", peer)
+}

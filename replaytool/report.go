@@ -1,0 +1,95 @@
+package replaytool
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/report"
+	"github.com/tandem/tandem/replay"
+)
+
+func (t *tool) reportCommand() *cobra.Command {
+	var output string
+	command := &cobra.Command{
+		Use:   "report FILE",
+		Short: "Write one HTML page with a replay's inputs, events, network and desyncs",
+		Long: `Write one self-contained HTML page with a replay's inputs, events, network figures
+and desyncs, as far as the file is sound. With the game, it verifies the replay too.
+
+The exit code is 0 if the page was written, whatever it says. Otherwise it is
+2, or 3 or 4 for a file that is corrupt or incomplete before its first frame.`,
+		Args: cobra.ExactArgs(1),
+		Run: func(_ *cobra.Command, paths []string) {
+			output = cmp.Or(output, paths[0]+".html")
+			t.conclude(written{newOutcome(paths[0], t.report(paths[0], output), "reported"), output})
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "", "write the page to `PAGE` (default: FILE.html)")
+	return command
+}
+
+type written struct {
+	outcome
+	page string
+}
+
+func (w written) lines() []string {
+	if w.Code != passed {
+		return []string{w.headline()}
+	}
+	return []string{w.File + ": wrote " + w.page}
+}
+
+func (t *tool) report(path, output string) error {
+	file, err := openSeekable(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if isReplay(output) {
+		return fmt.Errorf("the page would overwrite %s, which is a replay", output)
+	}
+	newGame, finish := t.openGame()
+	_, err = replay.Verify(replayfile.From(file), newGame)
+	var page bytes.Buffer // its size does not grow with the match
+	if err := report.Write(&page, file, filepath.Base(path), checkOf(finish(err))); err != nil {
+		return err
+	}
+	return os.WriteFile(output, page.Bytes(), 0o666)
+}
+
+func isReplay(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_, err = replayfile.NewReader(file)
+	return err == nil || errors.Is(err, replay.ErrVersion)
+}
+
+func checkOf(err error) report.Check {
+	var divergence *replay.DivergedError
+	switch code := statusOf(err); {
+	case code == passed:
+		return report.Check{Passed: true, Text: "Verified: the game reproduces every hash."}
+	case errors.As(err, &divergence):
+		return report.Check{Diverged: &divergence.Frame, Text: "Diverged: " + err.Error() + "."}
+	case code == noGame:
+		return report.Check{Text: "Not re-simulated: the game is not at hand."}
+	case code == corrupt, code == incomplete:
+		return report.Check{Text: "Not verified. The game found no difference before the fault in the file."}
+	default:
+		return report.Check{Text: "Not verified: " + err.Error() + "."}
+	}
+}

@@ -1,0 +1,168 @@
+package replaytool
+
+import (
+	"bufio"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/replay"
+)
+
+func (t *tool) stateCommand() *cobra.Command {
+	var frame int64
+	command := &cobra.Command{
+		Use:   "state FILE",
+		Short: "Print the game's state after a frame",
+		Long: `Print the game's state after a frame, field by field, or in hexadecimal if the
+game does not name its fields. It is re-simulated from the last keyframe.
+
+Exit codes:
+  0  the state is the recorded one
+  1  it is printed, but the game has diverged from the recording by then
+  2  bad usage, no such frame, or the file cannot be read
+  3  corrupt before that frame
+  4  the file stops before that frame
+  5  the game is not at hand`,
+		Args: cobra.ExactArgs(1),
+		Run: func(command *cobra.Command, paths []string) {
+			if command.Flags().Changed("frame") {
+				t.state(paths[0], (*tandem.Frame)(&frame))
+			} else {
+				t.state(paths[0], nil)
+			}
+		},
+	}
+	command.Flags().Int64Var(&frame, "frame", 0, "print the state after frame `N`; -1 is the start (default: the last)")
+	command.Flags().BoolVar(&t.json, "json", false, "print one JSON object a line")
+	return command
+}
+
+// stateLine opens a state, or says why there is none.
+type stateLine struct {
+	outcome
+	Frame *tandem.Frame `json:"frame,omitempty"`
+	Size  int           `json:"size"`
+}
+
+func (s stateLine) lines() []string {
+	if s.Frame == nil {
+		return []string{s.headline()}
+	}
+	title := fmt.Sprintf("%s: the state after frame %d, %d bytes", s.File, *s.Frame, s.Size)
+	if s.Code == passed {
+		return []string{title}
+	}
+	return []string{title, "warning: this is not what the recorder had: " + s.Error}
+}
+
+type fieldLine struct {
+	Path   string `json:"path"`
+	Offset int    `json:"offset"`
+	Size   int    `json:"size"`
+	Value  string `json:"value"`
+}
+
+func (f fieldLine) lines() []string { return []string{f.Path + " = " + f.Value} }
+
+func (t *tool) state(path string, frame *tandem.Frame) {
+	newGame, finish := t.openGame()
+	player, state, err := stateAfter(path, frame, newGame)
+	if player == nil {
+		t.conclude(stateLine{outcome: newOutcome(path, finish(err), "")})
+		return
+	}
+	title := stateLine{newOutcome(path, err, "reproduced"), new(player.Frame() - 1), len(state)}
+	t.status = title.Code
+	out := dumper{tool: t, out: bufio.NewWriter(t.stdout)}
+	out.print(title)
+	fault := finish(shielded(func() {
+		for field := range fieldsOf(player.Game(), state) {
+			if out.print(fieldLine(field)); out.err != nil {
+				return
+			}
+		}
+	}))
+	if err := errors.Join(fault, out.out.Flush()); err != nil {
+		t.complain(err)
+	}
+}
+
+// stateAfter returns no player unless it has a state, diverged or not. A nil
+// frame is the last that the file has.
+func stateAfter(path string, frame *tandem.Frame, newGame func(tandem.Match) (tandem.Game, error)) (*replay.Player, []byte, error) {
+	file, err := openSeekable(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	player, err := replay.Open(file, newGame)
+	if err != nil {
+		return nil, nil, err
+	}
+	end, damage := player.End()
+	if frame == nil {
+		frame = new(end - 1)
+	}
+	if first := player.Start() - 1; *frame < first || *frame >= end {
+		err = fmt.Errorf("--frame is %d, but must be from %d to %d", *frame, first, end-1)
+		if *frame >= end && damage != nil {
+			err = fmt.Errorf("%w; %w", damage, err)
+		}
+		return nil, nil, err
+	}
+	state, err := stateBefore(player, *frame+1)
+	if state == nil {
+		return nil, nil, err
+	}
+	return player, state, err
+}
+
+// stateBefore returns a state unless it failed for another reason than a divergence.
+func stateBefore(player *replay.Player, frame tandem.Frame) (state []byte, err error) {
+	if err = player.Seek(frame); err != nil && statusOf(err) != diverged {
+		return nil, err
+	}
+	if fault := shielded(func() { state = player.Game().AppendState([]byte{}) }); fault != nil {
+		return nil, fault
+	}
+	return state, err
+}
+
+// shielded runs the game's code on what a stranger's file made.
+func shielded(run func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the game panicked: %v", cause)
+		}
+	}()
+	run()
+	return nil
+}
+
+// fieldsOf yields the game's fields, and rows of bytes for all that it does not name.
+func fieldsOf(game tandem.Game, state []byte) iter.Seq[tandem.Field] {
+	const rowBytes = 16
+	return func(yield func(tandem.Field) bool) {
+		offset := 0
+		if inspector, ok := tandem.As[tandem.Inspector](game); ok {
+			for field := range inspector.Fields(state, 0) {
+				if offset = field.Offset + field.Size; !yield(field) {
+					return
+				}
+			}
+		}
+		for row := range slices.Chunk(state[offset:], rowBytes) {
+			path := fmt.Sprintf("bytes %d-%d", offset, offset+len(row)-1)
+			if !yield(tandem.Field{Path: path, Offset: offset, Size: len(row), Value: hex.EncodeToString(row)}) {
+				return
+			}
+			offset += len(row)
+		}
+	}
+}
