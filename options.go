@@ -18,6 +18,10 @@ type Options struct {
 	Hosts []PeerID
 	// Relay names the relay, if all packets go through one. All peers set it alike.
 	Relay *PeerID
+	// Nonce tells this session's packets from those of an earlier one with the same
+	// Match. The time of the first Update does that already, unless the game's clock
+	// starts anew with each session or process: then give a random number.
+	Nonce uint64
 	// From starts a new match from a saved one. All players give the same one.
 	From *Snapshot
 

@@ -74,11 +74,31 @@ func TestPlayersHearOfEachOtherThroughTheRelay(t *testing.T) {
 func TestTheRelayNamesWhoIsMissing(t *testing.T) {
 	r := rig.New(t, 1, rig.Trip(60, 0), 0, 1)
 	hub, _ := r.AddRelay()
-	wrong := r.Add(1, func(c *rig.Config) { c.Match.Seed++ })
-	r.Run(time.Second)
-	right := r.Add(0)
+	waiting := r.Add(0)
 	r.Run(11 * time.Second)
-	assert.ErrorContains(t, wrong.Err, "seed differs")
 	assert.ErrorContains(t, hub.Err, "no answer from peer 1")
-	assert.ErrorIs(t, right.Err, tandem.ErrTimeout)
+	assert.ErrorIs(t, waiting.Err, tandem.ErrTimeout)
+}
+
+func TestEveryoneLearnsOfAMismatch(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(60, 0.2), 0, 1)
+	r.AddRelay()
+	r.Add(0)
+	r.Run(time.Second)
+	r.NewGame = func() *rig.Game { return &rig.Game{Mix: 1} }
+	r.Add(1)
+	r.Run(11 * time.Second)
+	for _, p := range r.Peers {
+		assert.ErrorContains(t, p.Err, "starting state differs")
+	}
+}
+
+func TestALeftoverHelloSetsNoTerms(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(60, 0), 0, 1)
+	r.AddRelay()
+	earlier := r.Add(0, func(c *rig.Config) { c.HashEvery = 9 })
+	r.Run(20 * time.Millisecond)
+	earlier.Kill()
+	r.Run(time.Second)
+	r.Reach(60, r.AddAll()...)
 }

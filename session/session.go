@@ -75,7 +75,8 @@ func (s *Session) SetDelay(delay inputbuf.Delay) error { return s.engine().SetDe
 //
 // Frames go on being counted and Input goes on being called, so that players can
 // come and go, but Step is not called: Tick.Frame jumps across a pause. Commands
-// wait for the resume. One that was already on its way makes its frame run.
+// wait for the resume. One that was already on its way makes its frame run, as do
+// those of a player who leaves.
 func (s *Session) Pause() error { return s.engine().Steer(wire.Pause) }
 
 // Resume ends a pause, on an agreed frame.

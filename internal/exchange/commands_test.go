@@ -151,15 +151,32 @@ func TestALateCommandRollsBackAndIsNeverGuessed(t *testing.T) {
 }
 
 func TestCommandsGoOutBeforeLeaving(t *testing.T) {
-	eachMode(t, rig.Trip(100, 0.1), rig.Seats(2), func(t *testing.T, r *rig.Rig) {
-		peers := r.AddAll(rig.Delay(5))
-		heard, want := listen(peers[1], 0), [][]byte{order(1, 20_000), []byte("good game")}
-		r.Run(time.Second)
-		for _, command := range want {
-			require.NoError(t, peers[0].Submit(0, command))
-		}
-		peers[0].Leave()
-		r.End(peers[0])
-		assert.Equal(t, want, heard())
-	})
+	for name, hinder := range map[string]func(*rig.Peer){
+		"plainly": func(*rig.Peer) {}, "while another dies": (*rig.Peer).Kill, "in a pause": func(p *rig.Peer) { require.NoError(t, p.Pause()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachLayout(t, rig.Trip(100, 0.1), rig.Seats(4), func(t *testing.T, r *rig.Rig) {
+				peers := r.AddAll(rig.Adaptive)
+				heard, want := listen(peers[1], 0), [][]byte{}
+				r.Run(time.Second)
+				hinder(peers[3])
+				r.Run(time.Second)
+				for i := range 16 {
+					want = append(want, order(i, tandem.MaxCommand))
+					require.NoError(t, peers[0].Submit(0, want[i]))
+				}
+				peers[0].Leave()
+				r.End(peers[0])
+				assert.True(t, slices.EqualFunc(want, heard(), bytes.Equal))
+			})
+		})
+	}
+}
+
+func TestABusyLoopStillSendsLargeCommands(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(10, 0), 0, 1)
+	peers := r.AddAll()
+	peers[0].Period = 5 * time.Microsecond
+	require.NoError(t, peers[0].Submit(0, order(1, 5000)))
+	r.Until(time.Second, "the command", func() bool { return peers[0].Stats().WaitingCommands == 0 })
 }

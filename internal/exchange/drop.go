@@ -23,10 +23,12 @@ type drops struct {
 	unsettled bool // some lost member's seat may be open
 	orphaned  bool // the relay is gone
 
-	view      wire.View
-	viewUntil time.Duration
-	lastEnd   tandem.Frame // 1 + the latest frame on which a lost member's seat closed
-	silenced  int          // members that timed out since the sides were last counted
+	view       wire.View
+	viewUntil  time.Duration
+	lastEnd    tandem.Frame // 1 + the latest frame on which a lost member's seat closed
+	stuckAt    tandem.Frame
+	stuckSince time.Duration
+	silenced   int // members that timed out since the sides were last counted
 }
 
 const (
@@ -258,6 +260,24 @@ func (e *Engine) onDismissal(l *link, body []byte) bool {
 		e.Fail(fmt.Errorf("%w by peer %d", tandem.ErrDropped, l.peer))
 	}
 	return true
+}
+
+// breakDeadlock drops the members that go on talking but have held up the match for
+// longer than any timeout explains.
+func (e *Engine) breakDeadlock() {
+	d := &e.drops
+	if d.stuckAt != e.complete || e.upstream != nil || e.following() || e.exit.reached || e.inbox.hitched {
+		d.stuckAt, d.stuckSince = e.complete, e.now
+	}
+	if e.now-d.stuckSince < 4*e.cfg.DropAfter+e.cfg.ConnectTimeout {
+		return
+	}
+	d.stuckSince = e.now
+	for _, l := range e.links {
+		if m := l.member; m != nil && (e.ackFor(l) == e.complete && !e.seats[m.seats[0]].closed || d.unsettled && l.viewAt != e.complete) {
+			e.lose(m, wire.CauseExpelled)
+		}
+	}
 }
 
 // countSides says so if the members that timed out were at least half of the match.

@@ -264,3 +264,17 @@ func TestAFinishSurvivesTheLossOfTheLastPacketsAndARematchFollows(t *testing.T) 
 		})
 	}
 }
+
+func TestAPeerThatTalksButNeverPlaysIsDroppedInTheEnd(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(40, 0), 0, 1)
+	var last tandem.Packet
+	echo := &tap{onRecv: func(p tandem.Packet) { last = p }}
+	a, b := r.Add(0, echo.install), r.Add(1)
+	r.Reach(60, a, b)
+	b.Kill()
+	a.After = func() { echo.injected = []tandem.Packet{last} }
+	r.Run(time.Second)
+	a.Leave()
+	r.End(a)
+	assert.Equal(t, tandem.TimedOut, only(t, a, tandem.Left).Reason)
+}

@@ -103,7 +103,8 @@ func (e *Engine) Update(now time.Time) error {
 		e.wall = now
 		e.newRun()
 	}
-	e.elapsed = min(max(now.Sub(e.wall), 0), 24*time.Hour)
+	elapsed := min(max(now.Sub(e.wall), 0), 24*time.Hour)
+	e.elapsed, e.inbox.hitched = elapsed, elapsed > 3*e.elapsed+reviewEvery
 	e.wall, e.now = now, e.now+e.elapsed
 
 	e.receive()
@@ -142,6 +143,7 @@ func (e *Engine) review(elapsed time.Duration) {
 		e.keepTime(elapsed)
 		e.tuneDelay(elapsed)
 		e.watchInquiry()
+		e.breakDeadlock()
 		e.forget()
 	}
 }

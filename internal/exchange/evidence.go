@@ -127,10 +127,16 @@ func (e *Engine) seekEvidence(report *tandem.DesyncReport, witness *member) {
 	}
 }
 
-func (e *Engine) onAskState(from address, m *wire.Message) bool {
+func (e *Engine) onAskState(from address, sender *member, m *wire.Message) bool {
 	marks, err := wire.ParseMarks(m.Body)
 	if err != nil {
 		return false
+	}
+	// Packing is costly, so a peer that asks too often gets empty answers.
+	if e.now < sender.mayAskAt {
+		marks = nil
+	} else {
+		sender.mayAskAt = e.now + time.Second
 	}
 	reply := wire.Message{Topic: wire.TopicState}
 	for _, mark := range marks {

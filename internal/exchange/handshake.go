@@ -27,7 +27,7 @@ const mismatchLinger = 750 * time.Millisecond
 
 // newRun picks an id from the caller's time, so that a seed still fixes every packet.
 func (e *Engine) newRun() {
-	seed := (&wire.Hello{Run: uint64(e.wall.UnixNano()), Echo: e.run, Terms: e.terms, Role: e.cfg.Role}).Append(nil)
+	seed := (&wire.Hello{Run: uint64(e.wall.UnixNano()), Echo: e.run ^ e.cfg.Nonce, Terms: e.terms, Role: e.cfg.Role}).Append(nil)
 	e.run = digest.Chain(digest.State(seed), uint64(e.local)) | 1
 	if e.self != nil {
 		e.identify(e.self, e.run, e.publicKey())
@@ -59,6 +59,9 @@ func (e *Engine) greet() {
 			e.sendHello(l, l.run, false)
 		}
 	}
+	if e.relaying() && e.phase == connecting && e.now >= e.cfg.ConnectTimeout {
+		e.passOnMismatch()
+	}
 	if g := &e.greeting; g.mismatch != nil {
 		if e.now-g.mismatchAt >= mismatchLinger {
 			e.Fail(g.mismatch)
@@ -84,6 +87,9 @@ func (e *Engine) sendHello(l *link, echo uint64, settled bool) {
 	h.Settled, h.UsesSnapshot = settled, l.follower.bySnapshot
 	if l.greeted {
 		h.Run = l.ownRun
+	}
+	if e.relaying() && !e.greeting.hasTerms && !settled {
+		h.Echo = 0 // it has no terms yet that should be believed
 	}
 	e.send(l, h.Append(e.outbox.packet[:0]))
 }
@@ -111,6 +117,11 @@ func (e *Engine) onHello(from tandem.PeerID, packet []byte, at time.Duration, ca
 	case l != nil && l.greeted && l.run == h.Run:
 		if !h.Settled && h.Refusal == wire.NotRefused {
 			e.sendHello(l, h.Run, true)
+		}
+		if l == e.upstream && e.phase == priming && h.Echo == e.run {
+			if mismatch := e.compareTerms(from, h, tandem.Playing); mismatch != nil {
+				e.Fail(mismatch) // with another player; see passOnMismatch
+			}
 		}
 	case slices.Contains(e.greeting.spent[:], h.Run):
 		return false
@@ -152,7 +163,7 @@ func (e *Engine) onPlayerHello(l *link, h *wire.Hello, at time.Duration, carrier
 		e.answer(l.peer, h, e.busyRefusal())
 		return
 	}
-	if e.relaying() && !e.greeting.hasTerms {
+	if e.relaying() && !e.greeting.hasTerms && h.Echo == e.run {
 		e.adoptTerms(h)
 		l = e.linkAt(l.peer)
 	}
@@ -169,6 +180,9 @@ func (e *Engine) onPlayerHello(l *link, h *wire.Hello, at time.Duration, carrier
 		e.heard(l, at, carrier)
 	} else if h.Echo == e.run && !e.relaying() && e.greeting.mismatch == nil {
 		e.greeting.mismatch, e.greeting.mismatchAt = mismatch, e.now
+	}
+	if h.Echo == e.run && mismatch != nil {
+		l.differs = h
 	}
 	if !h.Settled {
 		e.sendHello(l, h.Run, h.Echo == e.run)

@@ -166,3 +166,39 @@ func TestPacketsOfAnEarlierMatchAreHarmless(t *testing.T) {
 		r.Finish(a, b)
 	}
 }
+
+func TestANonceTellsApartSessionsOnARestartedClock(t *testing.T) {
+	var old []tandem.Packet
+	for nonce := range uint64(2) {
+		r, haunted := rig.New(t, 1, rig.Trip(60, 0), 0, 1), &tap{}
+		salt := func(c *rig.Config) { c.Nonce = nonce }
+		a, b := r.Add(0, salt, haunted.install), r.Add(1, salt)
+		if nonce == 0 {
+			haunted.onRecv = func(p tandem.Packet) { old = append(old, p) }
+		} else {
+			a.After = func() { haunted.injected = old }
+		}
+		r.Reach(60, a, b)
+		r.Finish(a, b)
+	}
+}
+
+type unstamped struct{ tandem.Transport }
+
+func (u unstamped) Recv() (tandem.Packet, bool) {
+	p, ok := u.Transport.Recv()
+	return tandem.Packet{From: p.From, Data: p.Data}, ok
+}
+
+func TestOurOwnHitchIsNotTakenForASlowLink(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(20, 0), 0, 1)
+	peers := r.AddAll(func(c *rig.Config) { c.Transport = unstamped{c.Transport} })
+	r.Run(3 * time.Second)
+	peers[0].Frozen = true
+	r.Run(time.Second)
+	peers[0].Frozen = false
+	r.Run(300 * ms)
+	for _, p := range peers {
+		assert.Less(t, p.Stats().Peers[0].RoundTrip, 50*ms)
+	}
+}

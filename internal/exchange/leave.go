@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ type exit struct {
 	finished bool // the whole match is over
 	reached  bool // every frame before the limit is confirmed
 	deadline time.Duration
+	unsent   int // commands that could not get out before leaving
 }
 
 const (
@@ -27,7 +29,7 @@ const (
 // Leave begins an orderly exit.
 func (e *Engine) Leave() {
 	if !e.exit.begun {
-		e.exit.begun, e.exit.deadline = true, e.now+e.cfg.DropAfter
+		e.exit.begun, e.exit.deadline = true, e.now+3*e.cfg.DropAfter
 	}
 }
 
@@ -55,14 +57,15 @@ func (e *Engine) wrapUp() {
 	switch {
 	case e.phase == parting:
 		if len(e.links) == 0 || e.now >= x.deadline {
-			e.Fail(tandem.ErrEnded)
+			e.Fail(x.result())
 		}
 	case e.phase == connecting || e.following() && e.confirmed < e.limit:
 		e.beginParting()
 	case e.self != nil && !e.sampler.closed:
 		// Commands that were accepted are not lost, unless they cannot get through.
 		waiting := slices.ContainsFunc(e.self.seats, func(p tandem.Player) bool { return e.seats[p].queue.count > 0 })
-		if !waiting && e.sampler.controls == 0 || e.roster.Paused && e.sampler.controls == 0 || e.now >= x.deadline {
+		if !waiting && e.sampler.controls == 0 || e.now >= max(x.deadline, e.outbox.deliveredAt+2*e.cfg.DropAfter) {
+			x.unsent = e.Stats().WaitingCommands
 			e.closeOwnSeats()
 		}
 	case !x.reached:
@@ -73,6 +76,13 @@ func (e *Engine) wrapUp() {
 	case e.now >= x.deadline || !e.needed():
 		e.beginParting()
 	}
+}
+
+func (x *exit) result() error {
+	if x.unsent > 0 {
+		return fmt.Errorf("%w, with %d commands that did not get through", tandem.ErrEnded, x.unsent)
+	}
+	return tandem.ErrEnded
 }
 
 // needed reports whether any peer still waits for something from this one.
@@ -96,7 +106,7 @@ func (e *Engine) needed() bool {
 func (e *Engine) beginParting() {
 	e.phase, e.exit.deadline, e.outbox.fresh = parting, e.now+partingTime, true
 	if len(e.links) == 0 {
-		e.Fail(tandem.ErrEnded)
+		e.Fail(e.exit.result())
 	}
 }
 

@@ -23,6 +23,7 @@ type link struct {
 	run, ownRun      uint64 // run is 0 until the peer is known
 	greeted          bool
 	sendKey, recvKey wire.Key
+	differs          *wire.Hello  // its last, if the terms were not ours
 	refusal          wire.Refusal // the last that it gave
 
 	openedAt, heardAt time.Duration

@@ -83,8 +83,8 @@ func (e *Engine) sampleSeat(p tandem.Player) {
 		if s.controls&wire.Pause != 0 {
 			s.pausedAt = s.next + 1
 		}
-		// A command would make a paused frame run, so it waits for the resume.
-		if !steer(e.roster.Paused || s.pausedAt > e.complete, s.controls) {
+		// A command would make a paused frame run, so it waits for the resume if it can.
+		if e.exit.begun || !steer(e.roster.Paused || s.pausedAt > e.complete, s.controls) {
 			extra.Batch, extra.Commands = e.takeCommands(p)
 		}
 		s.controls, s.join, s.extra = 0, nil, extra.Append(s.extra[:0])

@@ -67,8 +67,12 @@ func (e *Engine) pumpStreams() {
 
 func (e *Engine) onChunkAck(l *link, body []byte) bool {
 	ack, err := wire.ParseChunkAck(body)
+	queued := l.out.Queued()
 	if err != nil || l.out.Acknowledge(ack) != nil {
 		return false
+	}
+	if l.out.Queued() < queued && l.follower.role == tandem.Playing {
+		e.outbox.deliveredAt = e.now
 	}
 	l.collectReceipts()
 	return true
@@ -117,7 +121,7 @@ func (e *Engine) onMessage(l *link, m *wire.Message) bool {
 	case wire.TopicMarks:
 		return (sender != nil || l == e.upstream) && e.onAnswer(sender, m)
 	case wire.TopicAskState:
-		return sender != nil && e.onAskState(from, m)
+		return sender != nil && e.onAskState(from, sender, m)
 	case wire.TopicState:
 		return sender != nil && e.onState(sender, m)
 	case wire.TopicAskSnapshot:

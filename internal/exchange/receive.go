@@ -14,6 +14,9 @@ type inbox struct {
 	data   [tandem.MaxInput]byte
 	extra  []byte
 	proofs int // signatures checked in this Update
+
+	hitched bool // this Update came far later than the last
+	untimed bool // so the present packet, which has no time of arrival, may be old
 }
 
 // maxPackets bounds one Update's work under a flood. It covers a full mesh's
@@ -28,7 +31,7 @@ func (e *Engine) receive() {
 			return
 		}
 		at := e.now
-		if !packet.At.IsZero() {
+		if e.inbox.untimed = e.inbox.hitched && packet.At.IsZero(); !packet.At.IsZero() {
 			at -= min(max(e.wall.Sub(packet.At), 0), e.elapsed)
 		}
 		e.stats.PacketsReceived++
@@ -107,7 +110,7 @@ func (e *Engine) onFrame(l *link, packet []byte, at time.Duration, carrier *link
 		l.complete, l.progressAt = complete, e.now
 	}
 	l.ack = max(l.ack, p.Ack)
-	if p.HasTiming {
+	if p.HasTiming && !e.inbox.untimed {
 		e.onTiming(l, &p.Timing, at)
 	}
 	if e.search.awaitsSnapshot {

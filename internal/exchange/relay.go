@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -22,6 +23,25 @@ func (e *Engine) adoptTerms(h *wire.Hello) {
 	e.greeting.hasTerms, e.links = true, nil
 	e.open(t.Start, t.StartHash, firstRoster(e.cfg.Match), nil)
 	e.linkMembers()
+}
+
+// passOnMismatch shows the waiting players the terms of one who differs from them.
+// It is done late, so that the one who differs may still restart with the right ones.
+func (e *Engine) passOnMismatch() {
+	i := slices.IndexFunc(e.links, func(l *link) bool { return l.differs != nil && !l.greeted })
+	if i < 0 {
+		return
+	}
+	odd, g := e.links[i], &e.greeting
+	if g.mismatch == nil {
+		g.mismatch, g.mismatchAt = e.compareTerms(odd.peer, odd.differs, tandem.Playing), e.now
+	}
+	for _, l := range e.links {
+		if h := e.hello(l.run); l.greeted && odd.differs.Protocol == wire.Protocol {
+			h.Terms, h.Settled = odd.differs.Terms, true
+			e.send(l, h.Append(e.outbox.packet[:0]))
+		}
+	}
 }
 
 // anyPlayer returns the nearest member that is in good standing, or nil.
@@ -147,7 +167,7 @@ func (e *Engine) onRelayMessage(m *wire.Message) bool {
 	switch m.Topic {
 	case wire.TopicBatchHeld:
 		if int(m.Seat) < len(e.seats) {
-			e.seats[m.Seat].heldByAll = wire.BatchID(m.Number)
+			e.seats[m.Seat].heldByAll, e.outbox.deliveredAt = wire.BatchID(m.Number), e.now
 			return true
 		}
 	case wire.TopicAdmit:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/wire"
@@ -22,7 +23,8 @@ type member struct {
 	lost  bool
 	cause wire.Cause
 
-	trustedFrom tandem.Frame // its hashes from here on should equal ours
+	trustedFrom tandem.Frame  // its hashes from here on should equal ours
+	mayAskAt    time.Duration // for a state
 }
 
 func firstRoster(match tandem.Match) wire.Roster {

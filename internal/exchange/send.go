@@ -8,12 +8,13 @@ import (
 )
 
 type outbox struct {
-	period    time.Duration // between packets: a frame, or less at low rates
-	dueAt     time.Duration
-	timingAt  time.Duration
-	fresh     bool // there are new local entries
-	streams   bool // some link's stream may have work
-	viewReady bool // frame.View is up to date
+	period      time.Duration // between packets: a frame, or less at low rates
+	dueAt       time.Duration
+	deliveredAt time.Duration // when a member or the relay last took some of a stream
+	timingAt    time.Duration
+	fresh       bool // there are new local entries
+	streams     bool // some link's stream may have work
+	viewReady   bool // frame.View is up to date
 
 	frame    wire.Frame
 	spans    []span

@@ -16,13 +16,15 @@ const (
 	adjustEvery  = 100 * time.Millisecond
 	queueingSign = 15 * time.Millisecond // growth of the round trip that means a queue is forming
 	idleAfter    = time.Second
+	burst        = 2 * wire.MaxChunk * int64(time.Second)
 	chunkCost    = 80 // what WebRTC adds to each
 )
 
 // throttle is a token bucket whose rate backs off when the round trip grows. It
 // ignores loss, which on a radio link says nothing about queues.
 type throttle struct {
-	rate, tokens           int64
+	rate                   int64
+	tokens                 int64 // bytes times nanoseconds a second, so that the shortest step earns some
 	refilledAt, adjustedAt time.Duration
 	calm                   time.Duration // the round trip before this transfer
 	limited                bool          // ran out of tokens since the last adjustment
@@ -31,7 +33,7 @@ type throttle struct {
 func (t *throttle) refill(now time.Duration, link Link) {
 	if t.rate == 0 || now-t.refilledAt > idleAfter {
 		rate := max(startRate/int64(link.Sharers), leastRate)
-		*t = throttle{rate: rate, tokens: 2 * wire.MaxChunk, refilledAt: now, adjustedAt: now}
+		*t = throttle{rate: rate, tokens: burst, refilledAt: now, adjustedAt: now}
 	}
 	if t.calm == 0 || link.RoundTrip < t.calm {
 		t.calm = link.RoundTrip
@@ -44,14 +46,14 @@ func (t *throttle) refill(now time.Duration, link Link) {
 		}
 		t.adjustedAt, t.limited = now, false
 	}
-	earned := t.rate * int64(min(now-t.refilledAt, adjustEvery)) / int64(time.Second)
-	t.tokens = min(t.tokens+earned, max(earned, 2*wire.MaxChunk))
+	earned := t.rate * int64(min(now-t.refilledAt, adjustEvery))
+	t.tokens = min(t.tokens+earned, max(earned, burst))
 	t.refilledAt = now
 }
 
 func (t *throttle) open() bool { return t.tokens > 0 }
 
 func (t *throttle) spend(size int) {
-	t.tokens -= int64(size + chunkCost)
+	t.tokens -= int64(size+chunkCost) * int64(time.Second)
 	t.limited = t.limited || t.tokens <= 0
 }
