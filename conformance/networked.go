@@ -1,0 +1,123 @@
+package conformance
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/netsim"
+	"github.com/tandem/tandem/rollback"
+)
+
+// networkedOneIn is the share of scripts that sessions play, which costs the most.
+const networkedOneIn = 4
+
+var badLink = netsim.Link{Delay: 50 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.1, Duplicate: 0.05, Reorder: 0.05}
+
+// patient keeps a session from dropping anyone, however slow the machine or the link.
+var patient = tandem.Options{DropAfter: time.Hour, ConnectTimeout: time.Hour}
+
+// witness is a peer's game, which notes the last run of each frame.
+type witness struct {
+	tandem.Game
+	trial   *trial
+	id      tandem.PeerID
+	session *rollback.Session
+	pending []action // commands to submit
+	ended   bool
+	inputs  [][]tandem.Input
+	results []result
+}
+
+func (w *witness) Unwrap() tandem.Stepper { return w.Game }
+
+func (w *witness) Step(tick *tandem.Tick) {
+	seen := w.trial.step(w.Game, tick.Frame, tick.Inputs)
+	if f := int(tick.Frame); f < len(w.results) {
+		w.inputs[f], w.results[f] = cloneInputs(tick.Inputs), w.trial.result(w.Game, seen)
+	}
+}
+
+// playNetworked has rollback sessions play the script on a bad network. They pick
+// the commands' frames, so the straight run is made anew from what they confirmed.
+func (t *trial) playNetworked() {
+	match := t.cfg.Match
+	if t.script.seed%networkedOneIn != 0 || len(match.Seats) > tandem.MaxMeshPlayers {
+		return
+	}
+	network, inputs := netsim.New(t.script.seed, badLink), t.script.inputs(match)
+	var peers []*witness
+	for p, id := range match.Seats {
+		if id != tandem.NoPeer && slices.Index(match.Seats, id) == p {
+			peers = append(peers, t.newPeer(network.Endpoint(id), inputs))
+		}
+	}
+
+	period := time.Second / time.Duration(match.Rate)
+	deadline := network.Now().Add(time.Minute + time.Duration(t.script.frames)*(period+time.Second))
+	for slices.ContainsFunc(peers, (*witness).playing) {
+		if network.Advance(period); network.Now().After(deadline) {
+			t.differ("the sessions stalled")
+		}
+		for _, w := range peers {
+			w.update(network.Now())
+		}
+	}
+
+	t.play(peers[0].inputs[:peers[0].confirmed()])
+	for f := range t.played.frames() {
+		for _, w := range peers {
+			if t.frame = f; f < w.confirmed() {
+				t.sameResult(w.Game, w.results[f], fmt.Sprintf("on peer %d", w.id))
+			}
+		}
+	}
+}
+
+func (t *trial) newPeer(transport tandem.Transport, inputs [][]tandem.Input) *witness {
+	w := &witness{
+		Game: t.newGame(), trial: t, id: transport.Local(),
+		inputs: make([][]tandem.Input, len(inputs)), results: make([]result, len(inputs)),
+	}
+	for _, a := range t.script.actions {
+		if a.kind == submits && t.cfg.Match.Seats[a.player] == w.id {
+			w.pending = append(w.pending, a)
+		}
+	}
+	var err error
+	w.session, err = rollback.New(w, rollback.Config{
+		Match: t.cfg.Match, Transport: transport, Delay: inputbuf.Fixed(0), Options: patient,
+		Input: func(p tandem.Player, f tandem.Frame, dst []byte) []byte {
+			return append(dst, inputs[min(f, t.script.frames-1)][p].Data...)
+		},
+	})
+	if err != nil {
+		t.fail("peer %d: %v", w.id, err)
+	}
+	return w
+}
+
+func (w *witness) confirmed() tandem.Frame { return min(w.session.Confirmed(), w.trial.script.frames) }
+
+func (w *witness) playing() bool { return !w.ended && w.confirmed() < w.trial.script.frames }
+
+func (w *witness) update(now time.Time) {
+	for len(w.pending) > 0 && w.pending[0].frame <= w.session.Frame() {
+		if w.session.Submit(w.pending[0].player, w.pending[0].data) != nil {
+			break // too many are waiting, or the match is over
+		}
+		w.pending = w.pending[1:]
+	}
+	err := w.session.Update(now)
+	if err != nil && !errors.Is(err, tandem.ErrEnded) {
+		w.trial.differ("peer %d: %v", w.id, err)
+	}
+	w.ended = w.ended || err != nil || finished(w.session)
+}
+
+func finished(s *rollback.Session) bool {
+	return slices.ContainsFunc(s.Events(), func(e tandem.Event) bool { return e.Kind == tandem.Finished })
+}
