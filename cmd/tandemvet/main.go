@@ -1,0 +1,16 @@
+// Tandemvet reports code that a game's Step can reach and that may give
+// different results on different machines.
+//
+//	tandemvet ./...
+//	go vet -vettool=$(which tandemvet) ./...
+//
+// The comment "//tandemvet:ignore reason" silences a line. See docs/tandemvet.md.
+package main
+
+import (
+	"golang.org/x/tools/go/analysis/singlechecker"
+
+	"github.com/tandem/tandem/internal/vet"
+)
+
+func main() { singlechecker.Main(vet.Analyzer) }
