@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/wasmhost"
 	"github.com/tandem/tandem/replay"
 )
 
@@ -61,14 +62,23 @@ func (t *tool) verify(path string, r io.Reader) result {
 	var v verdict
 	start := &rewinder{src: r, seen: new(bytes.Buffer)}
 	newGame, finish := t.openGame()
+	var process *wasmhost.Process
 	report, err := replay.Verify(start, func(match tandem.Match) (tandem.Game, error) {
 		v.Game, v.Version = match.Game, match.Version
 		game, err := newGame(match)
-		if err == nil {
-			start.seen, v.rate = nil, match.Rate
+		if err != nil {
+			return nil, err
 		}
-		return game, err
+		v.rate = match.Rate
+		if process = wasmhost.Behind(game); process != nil {
+			return nil, errors.ErrUnsupported // its own process does this far faster
+		}
+		start.seen = nil
+		return game, nil
 	})
+	if process != nil {
+		report, err = process.Verify(io.MultiReader(start.seen, r))
+	}
 	err = finish(err)
 	if missing, ok := errors.AsType[missingGame](err); ok {
 		if _, err = replay.Inspect(io.MultiReader(start.seen, r)); err == nil {
@@ -112,7 +122,8 @@ func (t *tool) gameNames() string {
 }
 
 // rewinder keeps what is read until seen is set to nil, so that a file whose
-// game is missing can be read from its start again, even if it is a pipe.
+// game is missing or in wasm can be read from its start again, even if it is a
+// pipe.
 type rewinder struct {
 	src  io.Reader
 	seen *bytes.Buffer

@@ -3,6 +3,7 @@ package wasmhost
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"runtime/metrics"
@@ -25,64 +26,80 @@ const (
 func init() {
 	if config, ok := os.LookupEnv(childVariable); ok {
 		c := child{link: link{in: bufio.NewReaderSize(os.Stdin, pipeBuffer), out: bufio.NewWriterSize(os.Stdout, pipeBuffer)}}
-		c.quit(c.run(config))
+		c.run(config)
 	}
 }
 
 type child struct {
 	config  Config
 	link    link
+	box     *sandbox
+	frame   atomic.Int64 // the latest of a verification, or -1
 	sending sync.Mutex
 	// turns counts entries to and returns from the guest, so it is odd while that runs.
 	turns atomic.Uint64
 }
 
-func (c *child) run(config string) error {
-	_, _ = c.link.out.WriteString(greeting) // the first send reports it
-	if err := json.Unmarshal([]byte(config), &c.config); err != nil {
-		return fmt.Errorf("reading %s: %w", childVariable, err)
-	}
+// run serves the parent until one of the two ends this process.
+func (c *child) run(config string) {
+	c.frame.Store(-1)
+	_, err := c.link.out.WriteString(greeting)
+	c.check(errors.Join(err, json.Unmarshal([]byte(config), &c.config)))
 	go c.watch()
-	box, err := compile(c.config)
-	if err != nil {
-		return err
-	}
-	if err := c.send(nil); err != nil {
-		return err
-	}
+	c.box, err = compile(c.config)
+	c.check(err)
+	c.send(nil)
 	c.turns.Add(1)
-	var reply, request []byte
-	for err = box.start(c.config.MemoryMiB<<20, c.outOfMemory); err == nil; reply, err = box.call(request) {
-		c.turns.Add(1)
-		if err := c.send(reply); err != nil {
-			return err
+	c.check(c.box.start(c.config.MemoryMiB<<20, c.outOfMemory))
+	c.turns.Add(1)
+	c.send(nil)
+	for {
+		request, err := c.link.receive()
+		c.check(err)
+		if c.link.kind != verifyMessage {
+			c.send(c.call(request))
+			continue
 		}
-		if request, err = c.link.receive(); err != nil {
-			return err
-		}
-		c.turns.Add(1)
+		verdict, err := c.verify()
+		c.check(err)
+		c.send(verdict)
 	}
-	return err
 }
 
-func (c *child) send(reply []byte) error {
-	c.sending.Lock()
-	defer c.sending.Unlock()
-	return c.link.send(dataMessage, reply)
+func (c *child) call(request []byte) []byte {
+	c.turns.Add(1)
+	reply, err := c.box.call(request)
+	c.turns.Add(1)
+	c.check(err)
+	return reply
 }
 
-func (c *child) quit(cause error) {
+func (c *child) send(body []byte) {
 	c.sending.Lock()
-	_ = c.link.send(faultMessage, []byte(cause.Error())) // fails only if nobody is left to tell
+	err := c.link.send(dataMessage, body)
+	c.sending.Unlock()
+	c.check(err)
+}
+
+// check does not return from an error: it tells the parent, and exits.
+func (c *child) check(err error) {
+	if err == nil {
+		return
+	}
+	if frame := c.frame.Load(); frame >= 0 {
+		err = fmt.Errorf("on frame %d %w", frame, err)
+	}
+	c.sending.Lock()
+	_ = c.link.send(faultMessage, []byte(err.Error())) // fails only if nobody is left to tell
 	os.Exit(2)
 }
 
 func (c *child) outOfMemory() {
-	c.quit(fmt.Errorf("it went over the memory limit of %d MiB", c.config.MemoryMiB))
+	c.check(fmt.Errorf("it went over the memory limit of %d MiB", c.config.MemoryMiB))
 }
 
 // watch bounds the memory that a module can take outside its own, and ends a
-// guest that loops on after the parent has died.
+// guest that loops. A collection can hold it up, so the parent keeps the time too.
 func (c *child) watch() {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	turn, since := c.turns.Load(), time.Now()
@@ -92,8 +109,8 @@ func (c *child) watch() {
 		}
 		if latest := c.turns.Load(); latest != turn || latest%2 == 0 {
 			turn, since = latest, now
-		} else if now.Sub(since)-time.Second > c.config.CallTime {
-			c.quit(fmt.Errorf("it ran over the time limit of %v for one call", c.config.CallTime))
+		} else if now.Sub(since) > c.config.CallTime {
+			c.check(c.config.overCallTime(latest == 1))
 		}
 	}
 }

@@ -17,11 +17,16 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/wasmhost/abi"
 )
 
-// compileTime is generous because it depends on the machine, not on the game.
-const compileTime = time.Minute
+const (
+	// compileTime is generous because it depends on the machine, not on the game.
+	compileTime = time.Minute
+	// grace lets the child stop a slow call first, since it knows the frame.
+	grace = 500 * time.Millisecond
+)
 
 // Config says what to run, and within what.
 type Config struct {
@@ -30,6 +35,14 @@ type Config struct {
 	MemoryMiB int           // of the guest
 	CallTime  time.Duration // for starting up, and for each call
 	TotalTime time.Duration // for all of those together
+}
+
+func (c Config) overCallTime(starting bool) error {
+	err := fmt.Errorf("it ran over the time limit of %v for one call", c.CallTime)
+	if starting {
+		return fmt.Errorf("on starting up %w", err)
+	}
+	return err
 }
 
 // Fault means that a module could not be run, or had to be stopped. It says
@@ -64,10 +77,10 @@ func Start(config Config) (*Process, error) {
 		_ = p.child.Process.Kill() // fails only if it has ended already
 	})
 	if _, err := p.within(compileTime, p.link.awaitGreeting); err != nil {
-		return nil, p.failed(err, fmt.Sprintf("compiling it took over %v", compileTime))
+		return nil, p.failed(err, fmt.Errorf("compiling it took over %v", compileTime))
 	}
-	if _, err := p.within(config.CallTime, p.link.receive); err != nil {
-		return nil, p.failed(err, fmt.Sprintf("starting up took it over the time limit of %v for one call", config.CallTime))
+	if _, err := p.within(config.CallTime+grace, p.link.receive); err != nil {
+		return nil, p.failed(err, config.overCallTime(true))
 	}
 	return p, nil
 }
@@ -110,9 +123,9 @@ func (p *Process) within(limit time.Duration, work func() ([]byte, error)) ([]by
 }
 
 // failed ends the child, and words the reason.
-func (p *Process) failed(err error, overtime string) error {
+func (p *Process) failed(err, overtime error) error {
 	if errors.Is(err, errExpired) {
-		return p.Abort(errors.New(overtime))
+		return p.Abort(overtime)
 	}
 	if _, told := errors.AsType[lastWords](err); !told {
 		p.Close()
@@ -122,26 +135,31 @@ func (p *Process) failed(err error, overtime string) error {
 }
 
 // Call implements [abi.Conn]. Its error is a [*Fault].
-func (p *Process) Call(request []byte) ([]byte, error) {
-	if p.fault != nil {
-		return nil, p.fault
-	}
-	began, left := time.Now(), p.config.TotalTime-p.spent
-	reply, err := p.within(min(p.config.CallTime, left), func() ([]byte, error) {
+func (p *Process) Call(request []byte) ([]byte, error) { return p.exchange(dataMessage, request) }
+
+func (p *Process) exchange(kind byte, body []byte) ([]byte, error) {
+	return p.timed(func() ([]byte, error) {
 		// A child that has stopped reading may have left its reason.
-		sendErr := p.link.send(dataMessage, request)
+		sendErr := p.link.send(kind, body)
 		reply, err := p.link.receive()
 		return reply, cmp.Or(err, sendErr)
 	})
-	p.spent += time.Since(began)
-	switch {
-	case err == nil && p.spent <= p.config.TotalTime:
-		return reply, nil
-	case left < p.config.CallTime || err == nil:
-		return nil, p.failed(cmp.Or(err, errExpired), fmt.Sprintf("it ran over the time limit of %v for one replay", p.config.TotalTime))
-	default:
-		return nil, p.failed(err, fmt.Sprintf("it ran over the time limit of %v for one call", p.config.CallTime))
+}
+
+// timed waits for the child within both limits on time.
+func (p *Process) timed(wait func() ([]byte, error)) ([]byte, error) {
+	if p.fault != nil {
+		return nil, p.fault
 	}
+	began := time.Now()
+	reply, err := p.within(min(p.config.CallTime+grace, p.config.TotalTime-p.spent), wait)
+	if p.spent += time.Since(began); p.spent >= p.config.TotalTime {
+		return nil, p.Abort(fmt.Errorf("it ran over the time limit of %v for one replay", p.config.TotalTime))
+	}
+	if err != nil {
+		return nil, p.failed(err, p.config.overCallTime(false))
+	}
+	return reply, nil
 }
 
 // Abort implements [abi.Conn].
@@ -166,4 +184,8 @@ func (p *Process) Close() {
 	}
 }
 
-var _ abi.Conn = (*Process)(nil)
+// Behind returns the process in which game runs, or nil if it is no stand-in.
+func Behind(game tandem.Game) *Process {
+	p, _ := abi.ConnOf(game).(*Process)
+	return p
+}

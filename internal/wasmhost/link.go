@@ -20,8 +20,9 @@ const (
 
 // The kinds of message.
 const (
-	dataMessage  byte = iota // a request or reply; or, twice at first, progress in starting
-	faultMessage             // why the child is about to exit
+	dataMessage   byte = iota // a request or reply; or, twice at first, progress in starting
+	verifyMessage             // see Process.Verify
+	faultMessage              // why the child is about to exit
 )
 
 // lastWords is a fault message, as an error.
@@ -33,6 +34,7 @@ func (w lastWords) Error() string { return string(w) }
 type link struct {
 	in   *bufio.Reader
 	out  *bufio.Writer
+	kind byte // of the last message received
 	body []byte
 }
 
@@ -54,7 +56,7 @@ func (l *link) receive() ([]byte, error) {
 		return nil, lastWords(oversize(size))
 	}
 	_, _ = l.in.Discard(len(head)) // they are in the buffer
-	l.body = slices.Grow(l.body[:0], int(size))[:size]
+	l.kind, l.body = kind, slices.Grow(l.body[:0], int(size))[:size]
 	if _, err := io.ReadFull(l.in, l.body); err != nil {
 		return nil, err
 	}

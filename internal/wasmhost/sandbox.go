@@ -29,6 +29,8 @@ type sandbox struct {
 	code           wazero.CompiledModule
 	memory         api.Memory
 	reserve, serve api.Function
+	room           uint32 // the address for requests
+	roomSize       int
 	stack          [1]uint64
 	output         excerpt // of the current call
 }
@@ -80,8 +82,9 @@ func checkExports(code wazero.CompiledModule) error {
 		f, ok := exports[name]
 		return ok && slices.Equal(f.ParamTypes(), params) && slices.Equal(f.ResultTypes(), results)
 	}
-	if !has(abi.ReserveExport, []api.ValueType{api.ValueTypeI32}, api.ValueTypeI32) ||
-		!has(abi.ServeExport, nil, api.ValueTypeI64) || len(code.ExportedMemories()) == 0 {
+	size := []api.ValueType{api.ValueTypeI32}
+	if !has(abi.ReserveExport, size, api.ValueTypeI32) ||
+		!has(abi.ServeExport, size, api.ValueTypeI64) || len(code.ExportedMemories()) == 0 {
 		return errors.New("it is not a Tandem game: " + howTo)
 	}
 	if has("_start", nil) {
@@ -119,13 +122,18 @@ func (s *sandbox) start(memoryLimit int, exceeded func()) error {
 // call returns a view of the guest's memory, which is valid until the next call.
 func (s *sandbox) call(request []byte) ([]byte, error) {
 	s.output.kept = s.output.kept[:0]
-	s.stack[0] = uint64(len(request))
-	if err := s.reserve.CallWithStack(context.Background(), s.stack[:]); err != nil {
-		return nil, s.explain(err)
+	if len(request) > s.roomSize {
+		s.roomSize = len(request) + len(request)/4
+		s.stack[0] = uint64(s.roomSize)
+		if err := s.reserve.CallWithStack(context.Background(), s.stack[:]); err != nil {
+			return nil, s.explain(err)
+		}
+		s.room = uint32(s.stack[0])
 	}
-	if !s.memory.Write(uint32(s.stack[0]), request) {
+	if !s.memory.Write(s.room, request) {
 		return nil, errOutside
 	}
+	s.stack[0] = uint64(len(request))
 	if err := s.serve.CallWithStack(context.Background(), s.stack[:]); err != nil {
 		return nil, s.explain(err)
 	}

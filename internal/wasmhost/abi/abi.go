@@ -1,8 +1,9 @@
 // Package abi is what a game in a wasm module and its host say to each other.
 //
-// The host calls the module's [ReserveExport] with a request's size, writes the
-// request at the address that it returns, and calls [ServeExport]. That returns
-// the reply's address in its high 32 bits and its size in the low ones.
+// The host calls the module's [ReserveExport] with a size, and gets the address
+// of that much room, which lasts until the next such call. It writes a request
+// there and calls [ServeExport] with the request's size. That returns the reply's
+// address in its high 32 bits and its size in the low ones.
 //
 // A request is an operation's byte and a reply a status byte, each followed by
 // numbers (uvarints) and blobs (a number, then that many bytes). Built modules

@@ -63,6 +63,20 @@ func NewGame(conn Conn, match tandem.Match) (tandem.Game, error) {
 	return p, nil
 }
 
+// Attach returns another stand-in, with no optional interface, for the game that
+// the guest has already made.
+func Attach(conn Conn) tandem.Game { return &proxy{conn: conn} }
+
+// ConnOf returns the Conn of a stand-in, and nil for any other game.
+func ConnOf(game tandem.Game) Conn {
+	if p, ok := game.(interface{ guest() Conn }); ok {
+		return p.guest()
+	}
+	return nil
+}
+
+func (p *proxy) guest() Conn { return p.conn }
+
 type proxy struct {
 	conn    Conn
 	request []byte
