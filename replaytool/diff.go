@@ -201,7 +201,9 @@ func (d *differ) compareStates() {
 		return
 	}
 	if bytes.Equal(a, b) {
-		d.checkedTo = d.a.at
+		if d.checkedTo = d.a.at; d.Hash != nil && d.Healed == nil {
+			d.Healed = new(d.a.at - 1)
+		}
 		return
 	}
 	var game tandem.Game // names fit both states only if one game wrote them

@@ -1,7 +1,6 @@
 package replaytool
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/tandem/tandem"
@@ -22,6 +21,8 @@ type comparison struct {
 	Input *finding      `json:"input,omitempty"`
 	Hash  *tandem.Frame `json:"hash,omitempty"`
 	State *finding      `json:"state,omitempty"`
+	// Healed is where the states were seen to be equal again, after Hash.
+	Healed *tandem.Frame `json:"healed,omitempty"`
 }
 
 type finding struct {
@@ -58,9 +59,7 @@ func newDiffFile(path string, s *side) diffFile {
 		outcome: newOutcome(path, s.damage, "intact"), Recorder: peerOrNil(s.file.Header.Recorder),
 		Start: s.start, Frames: s.at - s.start, Simulated: s.asked && s.noState == nil, Diverged: s.departs,
 	}
-	if match := s.file.Header.Match; errors.Is(s.noState, errNoGame) {
-		f.GameError = "it needs " + gameName(match.Game, match.Version)
-	} else if s.noState != nil {
+	if s.noState != nil {
 		f.GameError = s.noState.Error()
 	}
 	for _, report := range s.desyncs {
@@ -123,11 +122,14 @@ func (c comparison) lines() (lines []string) {
 	default:
 		add("hashes", "the same")
 	}
+	if c.Healed != nil {
+		add("state", "the same again %s, the first for which both are known", after(*c.Healed))
+	}
 	if c.State != nil {
 		add("state", "differs %s%s", after(c.State.Frame), c.stateNote())
 		list(c.State.Differences, "in A", "in B")
-	} else if c.Hash != nil || c.Status == "undecided" {
-		add("state", "no later frame's states are both stored or reproduced")
+	} else if c.Hash != nil && c.Healed == nil || c.Status == "undecided" {
+		add("state", "not compared: no frame was found for which both are stored or reproduced")
 	}
 	for i, f := range c.Files {
 		switch {
@@ -152,7 +154,7 @@ func (c comparison) lines() (lines []string) {
 }
 
 func (c comparison) stateNote() string {
-	if c.Hash == nil || *c.Hash == c.State.Frame {
+	if c.Hash == nil || *c.Hash == c.State.Frame || c.Healed != nil {
 		return ""
 	}
 	return ", the first for which both are known"
