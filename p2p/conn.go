@@ -3,7 +3,6 @@ package p2p
 import (
 	"errors"
 	"net"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,11 +17,14 @@ const closeTimeout = 900 * time.Millisecond
 
 var errUnknownPeer = errors.New("p2p: no such peer in the match")
 
-// Conn is a [tandem.Transport] with a WebRTC data channel to every other peer of
-// a match. It is safe for concurrent use.
+// Conn is a [tandem.Transport] with a WebRTC data channel to each peer that this
+// one exchanges packets with. While the signal server is there, it adds links to
+// those who come later and replaces the links of those who come back. It is safe
+// for concurrent use.
 type Conn struct {
-	local tandem.PeerID
-	match tandem.Match
+	local   tandem.PeerID
+	request rendezvous.Join // with the room's terms, once it has started
+	secret  []byte
 
 	server   *signaler
 	loopback bool
@@ -30,15 +32,20 @@ type Conn struct {
 	rtc      webrtc.Configuration
 	changed  chan struct{} // a link has opened or failed
 
-	mu    sync.Mutex
-	links []*link // replaced whole, so that a copy can be used without mu
+	mu     sync.Mutex
+	links  []*link           // replaced whole, so that a copy can be used without mu
+	round  *rendezvous.Start // the match that Match and Options describe
+	latest *rendezvous.Start
+	news   chan struct{} // closed and replaced when latest changes
 
 	turn                          atomic.Uint32 // the link that Recv tries first
 	unsent, overflowed, oversized atomic.Uint64
 
-	following sync.WaitGroup
-	closeOnce sync.Once
-	closing   chan struct{}
+	following  sync.WaitGroup
+	retiring   sync.WaitGroup // links that were replaced or outlived their peer
+	serverLost chan struct{}
+	closeOnce  sync.Once
+	closing    chan struct{}
 }
 
 var _ tandem.Transport = (*Conn)(nil)
@@ -50,10 +57,7 @@ type Stats struct {
 	Oversized  uint64 // arrived with more than tandem.MaxPacket bytes
 }
 
-// Match returns a copy of what the room agreed on.
-func (c *Conn) Match() tandem.Match { return c.match.Clone() }
-
-// Local returns this machine's id in the match's Seats.
+// Local returns this machine's id. A player that comes back has the one it had.
 func (c *Conn) Local() tandem.PeerID { return c.local }
 
 // Stats returns the counts since Join.
@@ -130,45 +134,7 @@ func (c *Conn) shutDown() {
 		parts.Go(l.close)
 	}
 	parts.Wait()
-}
-
-// follow serves the room for as long as the server is there. The links do not depend on it.
-func (c *Conn) follow() {
-	for {
-		select {
-		case m, ok := <-c.server.messages:
-			if !ok {
-				return
-			}
-			if m.Signal != nil {
-				c.negotiate(*m.Signal)
-			}
-		case <-c.closing:
-			return
-		}
-	}
-}
-
-func (c *Conn) negotiate(s rendezvous.Signal) {
-	if l := c.link(s.Peer); l != nil {
-		l.fail(l.negotiate(s))
-	}
-}
-
-// addLink starts to connect to peer, and is safe beside Send and Recv. Of two
-// peers the later arrival makes the offer, so offers never cross.
-func (c *Conn) addLink(peer tandem.PeerID) error {
-	l, err := newLink(c, peer)
-	if err != nil {
-		return err
-	}
-	c.mu.Lock()
-	c.links = append(slices.Clip(c.links), l)
-	c.mu.Unlock()
-	if c.local > peer {
-		return l.offer()
-	}
-	return nil
+	c.retiring.Wait()
 }
 
 func (c *Conn) allLinks() []*link {

@@ -128,7 +128,7 @@ func TestCloseTwiceUnderTrafficWithNobodyReading(t *testing.T) {
 	var all sync.WaitGroup
 	defer all.Wait()
 	all.Go(func() {
-		for b.link(0).isOpen() {
+		for l := b.link(0); l.isOpen(); {
 			_ = b.Send(0, []byte("unread"))
 			time.Sleep(50 * time.Microsecond)
 		}

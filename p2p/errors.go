@@ -53,13 +53,14 @@ func (e *JoinError) Error() string {
 
 func (e *JoinError) Unwrap() error { return e.Err }
 
-// Causes of a [JoinError], for [errors.Is]. The first four are refusals by the
+// Causes of a [JoinError], for [errors.Is]. The first five are refusals by the
 // server, and like every other refusal they are also [tandem.ErrRefused].
 var (
 	ErrRoomFull      = errors.New("the room is full")
 	ErrWrongGame     = errors.New("the room is for another game")
 	ErrWrongVersion  = errors.New("the room or the server is of another version")
-	ErrWrongSettings = errors.New("the room has another rate, setup or number of players")
+	ErrWrongSettings = errors.New("the room has other settings")
+	ErrRoomClosed    = errors.New("every player has left the room")
 	ErrServerLost    = errors.New("lost the signal server")
 	ErrPeerLeft      = errors.New("left before its link opened")
 )
@@ -71,6 +72,8 @@ func (r refused) Is(target error) bool {
 	switch target {
 	case ErrRoomFull:
 		return r.Reason == rendezvous.Full
+	case ErrRoomClosed:
+		return r.Reason == rendezvous.Closed
 	case ErrWrongGame:
 		return r.Reason == rendezvous.WrongGame
 	case ErrWrongVersion:

@@ -12,18 +12,20 @@
 //		return err
 //	}
 //	defer conn.Close()
-//	session, err := rollback.New(game, rollback.Config{Match: conn.Match(), Transport: conn})
+//	session, err := rollback.New(game, rollback.Config{Match: conn.Match(), Transport: conn, Options: conn.Options()})
 //
-// The server only introduces the peers; a running match does not need it.
+// The same lines serve a spectator, a newcomer to a running match, and a restarted
+// process that gives its [Config].Secret again. The server only introduces the
+// peers; a running match needs it only to let someone in.
 package p2p
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/pion/webrtc/v4"
@@ -32,8 +34,24 @@ import (
 	"github.com/tandem/tandem/internal/rendezvous"
 )
 
-// Config says which room to join. The first to name a room creates it, and the
-// others must give the same Game, Version, Rate, Players and Setup.
+// Role is what a peer comes to a room for.
+type Role uint8
+
+const (
+	// Player takes seats: at the start or, in a running match, its own or free ones.
+	Player Role = iota
+	// Spectator watches. It gives only Game and Version, and learns the rest.
+	Spectator
+	// Relay forwards for a Relayed room, of any game. It learns the whole match.
+	Relay
+)
+
+var roles = [...]rendezvous.Role{Player: rendezvous.Player, Spectator: rendezvous.Spectator, Relay: rendezvous.Relay}
+
+const leastSecret = 16 // bytes, as in tandem.Options
+
+// Config says which room to join. The first player in a room sets its Game, Version,
+// Rate, Players, Setup, StartWith and Relayed, and the others must give the same.
 type Config struct {
 	// Server is the signal server's URL, or just its host and port. Without a
 	// scheme, TLS is used for port 443 and for a remote host with no port.
@@ -41,12 +59,27 @@ type Config struct {
 	Server string
 	// Room is a code of up to 64 characters. Case, spaces and dashes do not count.
 	Room string
+	Role Role
 
 	Game, Version string
 	Rate          int    // frames per second
-	Players       int    // seats in the match, 1 to tandem.MaxMeshPlayers
+	Players       int    // seats in the match, up to tandem.MaxMeshPlayers unless Relayed
 	LocalPlayers  int    // seats played on this machine; 0 means 1
 	Setup         []byte // the game's own: map, rules
+	// StartWith is how many seats must be taken for the match to start. The others
+	// stay empty for newcomers. 0 means all.
+	StartWith int
+	// Relayed makes the room wait for a Relay, and links each player to that alone:
+	// up to tandem.MaxPlayers play, and none learns another's address.
+	Relayed bool
+
+	// Secret is a player's claim to its seats: at least 16 random bytes, which never
+	// leave this machine. Nil draws a new one. Keep the one in [Conn.Options], and
+	// give it here after a restart. Of two Conns with one secret, the later has the seats.
+	Secret []byte
+	// Host is the [Conn.Local] of a spectator that is to serve this spectator, which
+	// then has no link to a player. Nil means the players, or their relay.
+	Host *tandem.PeerID
 
 	// Timeout bounds each stage but the wait for players, which only the context
 	// ends. 0 means 15 s.
@@ -65,12 +98,9 @@ type Progress struct {
 	Taken int // seats in the room, ours included; 0 before StageWait
 }
 
-// parting is how long links may still take to open once a peer or the server has
-// gone. All that they need may have been exchanged, and may already be on its way.
-const parting = 2 * time.Second
-
-// Join enters a room, waits until it is full, and opens a data channel to every
-// other peer. Seats go by order of arrival, and the server draws the seed.
+// Join enters a room, waits until its match starts, and opens the data channels.
+// Seats go by order of arrival, and the server draws the seed. A spectator, or a
+// player that enters a running match, waits only for the first peer that can serve it.
 //
 // ctx covers only the joining; the caller must Close the Conn. An error is a
 // [*JoinError], and leaves nothing behind. A stage that outlasts Config.Timeout
@@ -98,11 +128,8 @@ type joiner struct {
 
 func (j *joiner) run(ctx context.Context) error {
 	c := j.config
-	j.request = rendezvous.Join{
-		Protocol: rendezvous.Protocol, Room: c.Room, Seats: cmp.Or(c.LocalPlayers, 1),
-		Terms: rendezvous.Terms{Game: c.Game, Version: c.Version, Rate: c.Rate, Players: c.Players, Setup: bytes.Clone(c.Setup)},
-	}
-	if err := j.request.Check(); err != nil {
+	secret, err := j.prepare()
+	if err != nil {
 		return err
 	}
 	if c.Timeout < 0 {
@@ -121,6 +148,7 @@ func (j *joiner) run(ctx context.Context) error {
 		loopback := isLoopback(address.Hostname())
 		j.conn = &Conn{
 			server: server, loopback: loopback, api: newAPI(loopback, c.tune),
+			secret: secret, news: make(chan struct{}), serverLost: make(chan struct{}),
 			changed: make(chan struct{}, 1), closing: make(chan struct{}),
 		}
 		return nil
@@ -136,6 +164,36 @@ func (j *joiner) run(ctx context.Context) error {
 		return err
 	}
 	return j.timed(ctx, StageConnect, func(ctx context.Context) error { return j.connect(ctx, start) })
+}
+
+// prepare makes the request, and returns a player's secret.
+func (j *joiner) prepare() ([]byte, error) {
+	c := j.config
+	if int(c.Role) >= len(roles) {
+		return nil, fmt.Errorf("unknown role %d", c.Role)
+	}
+	j.request = rendezvous.Join{
+		Protocol: rendezvous.Protocol, Room: c.Room, Role: roles[c.Role], Seats: cmp.Or(c.LocalPlayers, 1),
+		Terms: rendezvous.Terms{
+			Game: c.Game, Version: c.Version, Rate: c.Rate, Players: c.Players, Setup: bytes.Clone(c.Setup),
+			StartWith: c.StartWith, Relayed: c.Relayed,
+		},
+	}
+	if c.Host != nil {
+		j.request.Host = new(*c.Host)
+	}
+	if err := j.request.Check(); err != nil || c.Role != Player {
+		return nil, err
+	}
+	secret := bytes.Clone(c.Secret)
+	if len(secret) == 0 {
+		secret = []byte(rand.Text())
+	}
+	if len(secret) < leastSecret {
+		return nil, fmt.Errorf("the secret has %d bytes, and needs at least %d", len(secret), leastSecret)
+	}
+	j.request.Ticket = rendezvous.Ticket(secret, j.request.Room)
+	return secret, nil
 }
 
 func (j *joiner) timed(ctx context.Context, stage Stage, work func(context.Context) error) error {
@@ -188,73 +246,32 @@ func (j *joiner) wait(ctx context.Context) (*rendezvous.Start, error) {
 	for {
 		m, err := j.next(ctx)
 		if err != nil {
-			return nil, fmt.Errorf("%d of %d seats taken: %w", j.progress.Taken, j.config.Players, err)
+			if j.config.Role == Player {
+				err = fmt.Errorf("%d of %d seats taken: %w", j.progress.Taken, j.config.Players, err)
+			}
+			return nil, err
 		}
 		if m.Room == nil {
 			continue
 		}
 		j.report(StageWait, m.Room.Taken)
 		if start := m.Room.Start; start != nil {
-			return start, start.Check(j.request)
+			return start, j.adopt(start)
 		}
 	}
 }
 
-func (j *joiner) connect(ctx context.Context, start *rendezvous.Start) error {
-	c := j.conn
-	c.local, c.match = start.You, j.request.Terms.Match(start.Seed, start.Seats)
-	for _, peer := range start.Seats {
-		if peer == c.local || peer == tandem.NoPeer || c.link(peer) != nil {
-			continue
+// adopt takes the room's terms, which only a player has known all along.
+func (j *joiner) adopt(start *rendezvous.Start) error {
+	if j.config.Role != Player {
+		if start.Terms == nil {
+			return errors.New("the server did not tell the room's terms")
 		}
-		if err := cmp.Or(context.Cause(ctx), c.addLink(peer)); err != nil {
-			j.culprit = peer
-			return err
+		if refusal := start.Terms.RefuseGame(j.request.Terms); refusal != nil && j.config.Role == Spectator {
+			return refused{refusal}
 		}
+		j.request.Terms = *start.Terms
 	}
-
-	messages := c.server.messages
-	doomed := map[*link]*time.Timer{}
-	doom := func(l *link, cause error) {
-		if doomed[l] == nil {
-			doomed[l] = time.AfterFunc(parting, func() { l.fail(cause) })
-		}
-	}
-	defer func() {
-		for _, timer := range doomed {
-			timer.Stop()
-		}
-	}()
-	for {
-		pending := slices.DeleteFunc(slices.Clone(c.allLinks()), func(l *link) bool { return l.opened.Load() })
-		if len(pending) == 0 {
-			return nil
-		}
-		for _, l := range pending {
-			if failure := l.failure.Load(); failure != nil {
-				j.culprit = l.peer
-				return *failure
-			}
-			if messages == nil {
-				doom(l, c.server.err)
-			} else if !slices.Contains(start.Online, l.peer) {
-				doom(l, ErrPeerLeft)
-			}
-		}
-		select {
-		case m, ok := <-messages:
-			switch {
-			case !ok:
-				messages = nil
-			case m.Signal != nil:
-				c.negotiate(*m.Signal)
-			case m.Room != nil && m.Room.Start != nil:
-				start = m.Room.Start
-			}
-		case <-c.changed:
-		case <-ctx.Done():
-			j.culprit = pending[0].peer
-			return fmt.Errorf("%w: %s", context.Cause(ctx), pending[0].progress())
-		}
-	}
+	j.conn.request, j.conn.local, j.conn.round = j.request, start.You, start
+	return start.Check(j.request)
 }

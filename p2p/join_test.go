@@ -68,6 +68,9 @@ func TestRefusals(t *testing.T) {
 		{func(c *Config) { c.Rate = 30 }, ErrWrongSettings, "rate is 60, not 30"},
 		{func(c *Config) { c.Players = 3 }, ErrWrongSettings, "players is 2, not 3"},
 		{func(c *Config) { c.Setup = []byte("x") }, ErrWrongSettings, "setup is 0 bytes"},
+		{func(c *Config) { c.StartWith = 1 }, ErrWrongSettings, "starts with 2 players, not 1"},
+		{func(c *Config) { c.Relayed = true }, ErrWrongSettings, "relay is false, not true"},
+		{func(c *Config) { c.Role = Relay }, ErrWrongSettings, "did not ask for a relay"},
 		{func(c *Config) { c.LocalPlayers = 2 }, ErrRoomFull, "1 of its 2 seats"},
 	} {
 		guest := config
@@ -91,6 +94,10 @@ func TestBadConfig(t *testing.T) {
 		"rate":               func(c *Config) { c.Rate = 0 },
 		"setup":              func(c *Config) { c.Setup = make([]byte, tandem.MaxSetup+1) },
 		"UTF-8":              func(c *Config) { c.Game = "\xff" },
+		"needs at least 16":  func(c *Config) { c.Secret = []byte("alice") },
+		"to start with":      func(c *Config) { c.StartWith = 3 },
+		"unknown role":       func(c *Config) { c.Role = 9 },
+		"only a spectator":   func(c *Config) { c.Host = new(tandem.PeerID) },
 		"negative":           func(c *Config) { c.Timeout = -1 },
 	} {
 		config := good

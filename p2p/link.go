@@ -29,6 +29,8 @@ var (
 // link is the data channel to one peer. One goroutine negotiates it; any may send.
 type link struct {
 	peer    tandem.PeerID
+	role    rendezvous.Role
+	visit   int
 	owner   *Conn
 	pc      *webrtc.PeerConnection
 	channel *webrtc.DataChannel
@@ -42,7 +44,7 @@ type link struct {
 	candidates int
 }
 
-func newLink(owner *Conn, peer tandem.PeerID) (*link, error) {
+func newLink(owner *Conn, to rendezvous.Contact) (*link, error) {
 	pc, err := owner.api.NewPeerConnection(owner.rtc)
 	if err != nil {
 		return nil, err
@@ -54,7 +56,10 @@ func newLink(owner *Conn, peer tandem.PeerID) (*link, error) {
 	if err != nil {
 		return nil, errors.Join(err, closePeerConnection(pc))
 	}
-	l := &link{peer: peer, owner: owner, pc: pc, channel: channel, inbox: make(chan tandem.Packet, maxQueuedPackets)}
+	l := &link{
+		peer: to.Peer, role: to.Role, visit: to.Visit,
+		owner: owner, pc: pc, channel: channel, inbox: make(chan tandem.Packet, maxQueuedPackets),
+	}
 	channel.OnMessage(l.receive)
 	channel.OnOpen(func() {
 		l.opened.Store(true)
@@ -74,7 +79,7 @@ func newLink(owner *Conn, peer tandem.PeerID) (*link, error) {
 }
 
 func (l *link) signal(s rendezvous.Signal) {
-	s.Peer = l.peer
+	s.Peer, s.Visit = l.peer, l.visit
 	l.owner.server.send(rendezvous.Message{Signal: &s})
 }
 

@@ -3,6 +3,7 @@
 package signal
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -20,10 +21,12 @@ import (
 
 // The burst lets a client open 15 links with 30 candidates each. The outbox is
 // larger, so that one member's flood cuts off the sender and not the receiver.
+// A relay has more links, and more of each.
 const (
 	messageBurst      = 512
 	messagesPerSecond = 20
 	outboxMessages    = 1024
+	relayShare        = 4
 )
 
 // client is the server's side of one websocket.
@@ -34,6 +37,8 @@ type client struct {
 	id     room.MemberID
 	outbox chan *rendezvous.Message
 	room   atomic.Pointer[room.Room] // the latest news
+
+	toldTerms atomic.Bool
 
 	ctx        context.Context
 	disconnect context.CancelFunc
@@ -87,56 +92,75 @@ func (c *client) readJoin() (rendezvous.Join, error) {
 
 // attend keeps the client in its room until it leaves, is lost or is refused.
 func (c *client) attend(request rendezvous.Join, writer *sync.WaitGroup) error {
-	store := c.server.store
+	store, share := c.server.store, 1
+	if request.Role == rendezvous.Relay {
+		share = relayShare
+		c.outbox = make(chan *rendezvous.Message, share*outboxMessages)
+	}
 	stop, err := store.Listen(c.id, c)
 	if err != nil {
 		return err
 	}
+	stop = sync.OnceFunc(stop)
 	defer stop()
 
 	// Queued ahead of the room's first news, but sent only if the join succeeds.
-	c.post(rendezvous.Message{Welcome: &rendezvous.Welcome{Terms: request.Terms, ICEServers: c.server.iceServers}})
-	seed := newSeed()
-	err = store.Update(c.ctx, request.Room, func(r room.Room) (room.Room, error) { return r.Join(c.id, request, seed) })
+	c.post(rendezvous.Message{Welcome: &rendezvous.Welcome{ICEServers: c.server.iceServers}})
+	err = c.update(c.ctx, request.Room, func(r room.Room, seed uint64) (room.Room, error) { return r.Join(c.id, request, seed) })
 	if err != nil {
 		return err
 	}
-	c.log.Info("joined", "game", request.Terms.Game, "seats", request.Seats)
+	c.log.Info("joined", "game", request.Terms.Game, "role", cmp.Or(request.Role, "player"), "seats", request.Seats)
 	writer.Go(c.write)
 
-	cause := c.forward()
+	cause := c.forward(request.Room, rate.NewLimiter(rate.Limit(share*messagesPerSecond), share*messageBurst))
 	c.log.Info("left", "cause", cause)
-	err = store.Update(context.WithoutCancel(c.ctx), request.Room, func(r room.Room) (room.Room, error) {
-		return r.Leave(c.id), nil
+	stop()
+	err = c.update(context.WithoutCancel(c.ctx), request.Room, func(r room.Room, seed uint64) (room.Room, error) {
+		return r.Leave(c.id, seed), nil
 	})
 	return errors.Join(cause, err)
 }
 
-// forward passes on the client's signals. It returns nil if the client said that it leaves.
-func (c *client) forward() error {
-	limiter := rate.NewLimiter(messagesPerSecond, messageBurst)
+// update changes a room. Any change may start a round, so each is given a seed.
+func (c *client) update(ctx context.Context, code string, change func(room.Room, uint64) (room.Room, error)) error {
+	seed := newSeed()
+	return c.server.store.Update(ctx, code, func(r room.Room) (room.Room, error) { return change(r, seed) })
+}
+
+// forward acts on the client's messages. It returns nil if the client said that it leaves.
+func (c *client) forward(code string, limiter *rate.Limiter) error {
 	for {
 		m, err := c.socket.Read(c.ctx)
 		switch {
 		case err != nil:
 			return err
 		case !limiter.Allow():
-			return rendezvous.Refuse(rendezvous.Busy, "too many messages: the limit is %d, then %d a second",
-				messageBurst, messagesPerSecond)
+			return rendezvous.Refuse(rendezvous.Busy, "too many messages: the limit is %d, then %v a second",
+				limiter.Burst(), limiter.Limit())
 		case m.Leave != nil:
 			return nil
 		case m.Join != nil:
 			return rendezvous.Refuse(rendezvous.Invalid, "a connection can join only once")
+		case m.Rematch != nil:
+			err = c.update(c.ctx, code, func(r room.Room, seed uint64) (room.Room, error) {
+				return r.Rematch(c.id, m.Rematch.After, seed)
+			})
 		case m.Signal != nil:
-			to, signal, err := c.room.Load().Route(c.id, *m.Signal)
-			if err != nil {
-				return err
-			}
-			if err := c.server.store.Send(c.ctx, to, signal); err != nil {
-				return err
-			}
+			err = c.pass(*m.Signal)
+		}
+		if err != nil {
+			return err
 		}
 	}
+}
+
+func (c *client) pass(signal rendezvous.Signal) error {
+	to, signal, err := c.room.Load().Route(c.id, signal)
+	if to == "" {
+		return err
+	}
+	return c.server.store.Send(c.ctx, to, signal)
 }
 
 func (c *client) write() {
@@ -146,7 +170,9 @@ func (c *client) write() {
 	for err := error(nil); err == nil; {
 		select {
 		case m := <-c.outbox:
-			err = c.socket.Write(c.ctx, *m)
+			if err = c.socket.Write(c.ctx, *m); m.Refusal != nil {
+				return
+			}
 		case <-pings.C:
 			ctx, cancel := context.WithTimeout(c.ctx, c.server.keepAlive)
 			err = c.socket.Ping(ctx)
@@ -159,9 +185,18 @@ func (c *client) write() {
 
 // RoomChanged implements [room.Listener].
 func (c *client) RoomChanged(r room.Room) {
-	c.room.Store(&r)
-	if view, ok := r.View(c.id); ok {
+	view, member := r.View(c.id)
+	switch {
+	case member:
+		c.room.Store(&r)
+		if view.Start != nil && !c.toldTerms.Swap(true) {
+			view.Start.Terms = &r.Terms
+		}
 		c.post(rendezvous.Message{Room: &view})
+	case r.Exists():
+		c.post(rendezvous.Message{Refusal: rendezvous.Refuse(rendezvous.Replaced, "another program has joined with this one's secret")})
+	default:
+		c.post(rendezvous.Message{Refusal: rendezvous.Refuse(rendezvous.Closed, "every player has left the room")})
 	}
 }
 

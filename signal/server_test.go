@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/rendezvous"
 )
 
@@ -132,8 +131,8 @@ func TestAFloodCutsOffOnlyItsSender(t *testing.T) {
 		}
 	}
 	_ = flooder.awaitEnd()
-	m := victim.await(func(m rendezvous.Message) bool { return m.Room != nil && len(m.Room.Start.Online) == 1 })
-	assert.Equal(t, []tandem.PeerID{0}, m.Room.Start.Online)
+	m := victim.await(func(m rendezvous.Message) bool { return m.Room != nil && m.Room.Taken == 1 })
+	assert.Empty(t, m.Room.Start.Links)
 }
 
 func TestAFullOutboxDisconnects(t *testing.T) {

@@ -1,6 +1,7 @@
 package rendezvous
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,12 +16,34 @@ import (
 // MaxCode is the most characters in the clean form of a room's code.
 const MaxCode = 64
 
-// Join asks for seats in a room, and creates the room if there is none.
+// Role is what a member does in a room.
+type Role string
+
+// The roles.
+const (
+	Player    Role = ""
+	Spectator Role = "spectator"
+	Relay     Role = "relay"
+)
+
+// Join asks for a place in a room, and creates the room if there is none.
 type Join struct {
 	Protocol int    `json:"protocol"`
 	Room     string `json:"room"`
-	Terms    Terms  `json:"terms"`
-	Seats    int    `json:"seats"`
+	Role     Role   `json:"role,omitempty"`
+	// Terms are all set by a player. Of a spectator's only the game and version
+	// count, and of a relay's none.
+	Terms  Terms          `json:"terms"`
+	Seats  int            `json:"seats"`
+	Ticket []byte         `json:"ticket,omitempty"` // a player's; the same one again is a return
+	Host   *tandem.PeerID `json:"host,omitempty"`   // the spectator that is to serve this one
+}
+
+// Ticket is what a player shows the server in place of its secret. It tells
+// nothing of the secret, and is no use in a room with another clean code.
+func Ticket(secret []byte, code string) []byte {
+	ticket := sha256.Sum256(fmt.Appendf(nil, "tandem room ticket %q %x", code, secret))
+	return ticket[:]
 }
 
 // Terms are what every member of a room must agree on.
@@ -30,6 +53,9 @@ type Terms struct {
 	Rate    int    `json:"rate"`
 	Players int    `json:"players"`
 	Setup   []byte `json:"setup,omitempty"`
+
+	StartWith int  `json:"startWith,omitempty"` // seats; 0 means all
+	Relayed   bool `json:"relayed,omitempty"`
 }
 
 // Match returns the match that these terms and a start make.
@@ -45,27 +71,67 @@ func (j *Join) Check() error {
 		return err
 	}
 	j.Room = code
-	if err := within("number of players", j.Terms.Players, 1, tandem.MaxMeshPlayers); err != nil {
-		return err
-	}
-	if err := within("number of local players", j.Seats, 1, j.Terms.Players); err != nil {
-		return err
-	}
-	if !utf8.ValidString(j.Terms.Game) || !utf8.ValidString(j.Terms.Version) {
+	switch {
+	case !utf8.ValidString(j.Terms.Game) || !utf8.ValidString(j.Terms.Version):
 		return errors.New("the game's name and version must be UTF-8")
+	case j.Host != nil && j.Role != Spectator:
+		return errors.New("only a spectator can name a host")
+	case j.Role == Spectator || j.Role == Relay:
+		j.Seats, j.Ticket = 0, nil
+		return nil
+	case j.Role != Player:
+		return fmt.Errorf("unknown role %.20q", j.Role)
+	case len(j.Ticket) != 0 && len(j.Ticket) != sha256.Size:
+		return fmt.Errorf("the ticket has %d bytes, not %d", len(j.Ticket), sha256.Size)
 	}
-	return j.Terms.Match(0, make([]tandem.PeerID, j.Terms.Players)).Validate()
+	if err := j.Terms.check(); err != nil {
+		return err
+	}
+	return within("number of local players", j.Seats, 1, j.Terms.Players)
 }
 
-// Check reports a start that does not fit the request which led to it.
+func (t Terms) check() error {
+	what, most := "number of players without a relay", tandem.MaxMeshPlayers
+	if t.Relayed {
+		what, most = "number of players", tandem.MaxPlayers
+	}
+	if err := within(what, t.Players, 1, most); err != nil {
+		return err
+	}
+	if err := within("number of players to start with", t.StartWith, 0, t.Players); err != nil {
+		return err
+	}
+	return t.Match(0, make([]tandem.PeerID, t.Players)).Validate()
+}
+
+// RefuseGame returns why a room with these terms is not for one who wants
+// another game or version, or nil.
+func (t Terms) RefuseGame(want Terms) *Refusal {
+	switch {
+	case t.Game != want.Game:
+		return Refuse(WrongGame, "the room's game is %q, not %q", t.Game, want.Game)
+	case t.Version != want.Version:
+		return Refuse(WrongVersion, "the room's version is %q, not %q", t.Version, want.Version)
+	}
+	return nil
+}
+
+// Check reports a start that does not fit the request which led to it. The
+// request must hold the room's terms.
 func (s *Start) Check(request Join) error {
+	if err := request.Terms.check(); err != nil {
+		return err
+	}
+	if request.Terms.Relayed != (s.Relay != nil) {
+		return errors.New("the server and the terms disagree on a relay")
+	}
 	ours := 0
 	for _, peer := range s.Seats {
 		if peer == s.You {
 			ours++
 		}
 	}
-	if s.You == tandem.NoPeer || len(s.Seats) != request.Terms.Players || ours != request.Seats {
+	if s.You == tandem.NoPeer || len(s.Seats) != request.Terms.Players || ours != request.Seats && !s.Late {
 		return fmt.Errorf("the server gave out %d of %d seats, not %d of %d",
 			ours, len(s.Seats), request.Seats, request.Terms.Players)
 	}

@@ -26,15 +26,20 @@ const (
 type Message struct {
 	Join    *Join     `json:"join,omitempty"`    // to the server, first and once
 	Leave   *struct{} `json:"leave,omitempty"`   // to the server, last
+	Rematch *Rematch  `json:"rematch,omitempty"` // to the server
 	Signal  *Signal   `json:"signal,omitempty"`  // either way
 	Welcome *Welcome  `json:"welcome,omitempty"` // to the client, first and once
 	Room    *View     `json:"room,omitempty"`    // to the client, after every change
 	Refusal *Refusal  `json:"refusal,omitempty"` // to the client, last
 }
 
+// Rematch says that a player is done with a round, and ready for the next.
+type Rematch struct {
+	After int `json:"after"`
+}
+
 // Welcome says that a Join was accepted.
 type Welcome struct {
-	Terms      Terms       `json:"terms"`
 	ICEServers []ICEServer `json:"iceServers,omitempty"`
 }
 
@@ -52,12 +57,24 @@ type View struct {
 	Start *Start `json:"start,omitempty"`
 }
 
-// Start is the part of a View that exists once the room has filled.
+// Start is the part of a View that exists once a match has started.
 type Start struct {
-	You    tandem.PeerID   `json:"you"`
-	Seed   uint64          `json:"seed,string"` // a JavaScript number would round it
-	Seats  []tandem.PeerID `json:"seats"`
-	Online []tandem.PeerID `json:"online"` // peers that are connected to the server
+	You   tandem.PeerID   `json:"you"`
+	Terms *Terms          `json:"terms,omitempty"` // in a connection's first Start only, as a setup is large
+	Round int             `json:"round,omitempty"` // rematches so far
+	Seed  uint64          `json:"seed,string"`     // a JavaScript number would round it
+	Seats []tandem.PeerID `json:"seats"`           // at the round's first frame
+	Relay *tandem.PeerID  `json:"relay,omitempty"`
+	Late  bool            `json:"late,omitempty"` // you came, or came back, after this round's start
+	Links []Contact       `json:"links"`          // the online members that you are to have a link to
+}
+
+// Contact is the far end of a link.
+type Contact struct {
+	Peer  tandem.PeerID `json:"peer"`
+	Role  Role          `json:"role,omitempty"`
+	Visit int           `json:"visit,omitempty"` // times it has come back; each needs a new link
+	Call  bool          `json:"call,omitempty"`  // you make the offer
 }
 
 // Signal is one step in opening a link between two peers. Exactly one of Offer,
@@ -65,6 +82,7 @@ type Start struct {
 type Signal struct {
 	// Peer is the addressee on the way to the server, and the sender on the way from it.
 	Peer      tandem.PeerID `json:"peer"`
+	Visit     int           `json:"visit,omitempty"` // that peer's, so that an old link's signal cannot reach a new one
 	Offer     string        `json:"offer,omitempty"`
 	Answer    string        `json:"answer,omitempty"`
 	Candidate string        `json:"candidate,omitempty"`
@@ -80,7 +98,7 @@ func Decode(data []byte) (Message, error) {
 	if err := json.Unmarshal(data, &m); err != nil {
 		return Message{}, fmt.Errorf("malformed message: %w", err)
 	}
-	if count(m.Join != nil, m.Leave != nil, m.Signal != nil, m.Welcome != nil, m.Room != nil, m.Refusal != nil) > 1 {
+	if count(m.Join != nil, m.Leave != nil, m.Rematch != nil, m.Signal != nil, m.Welcome != nil, m.Room != nil, m.Refusal != nil) > 1 {
 		return Message{}, errors.New("a message is of more than one kind")
 	}
 	if m.Signal != nil {

@@ -16,8 +16,10 @@ const (
 	WrongGame     Reason = "game"
 	WrongVersion  Reason = "version"
 	WrongSettings Reason = "settings"
-	Invalid       Reason = "invalid" // a malformed or misplaced message
-	Busy          Reason = "busy"    // a limit of the server
+	Replaced      Reason = "replaced" // its ticket was shown on another connection
+	Closed        Reason = "closed"   // every player has gone
+	Invalid       Reason = "invalid"  // a malformed or misplaced message
+	Busy          Reason = "busy"     // a limit of the server
 )
 
 // Refusal is the server's last word to a client.

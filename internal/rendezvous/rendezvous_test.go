@@ -62,7 +62,7 @@ func TestDecode(t *testing.T) {
 }
 
 func TestStartMustFitTheRequest(t *testing.T) {
-	request := Join{Terms: Terms{Players: 2}, Seats: 1}
+	request := Join{Terms: Terms{Players: 2, Rate: 60}, Seats: 1}
 	assert.NoError(t, (&Start{You: 1, Seats: []tandem.PeerID{0, 1}}).Check(request))
 	for _, seats := range [][]tandem.PeerID{nil, {0, 0}, {1, 1}, {0, 1, 2}} {
 		assert.Error(t, (&Start{You: 1, Seats: seats}).Check(request))
@@ -71,7 +71,7 @@ func TestStartMustFitTheRequest(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(`{"join":{"protocol":1,"room":"a","seats":1,"terms":{"game":"g","rate":60,"players":2,"setup":"AA=="}}}`)
-	f.Add(`{"room":{"taken":2,"start":{"you":1,"seed":"18446744073709551615","seats":[0,1],"online":[1]}}}`)
+	f.Add(`{"room":{"taken":2,"start":{"you":1,"seed":"18446744073709551615","seats":[0,1],"links":[{"peer":0,"visit":1,"call":true}]}}}`)
 	f.Add(`{"signal":{"peer":1,"offer":"v=0"}}`)
 	f.Add(`{"refusal":{"reason":"full","detail":"\u001b[2J"}}`)
 	f.Fuzz(func(t *testing.T, text string) {
@@ -80,7 +80,7 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		if m.Join != nil && m.Join.Check() == nil {
-			require.LessOrEqual(t, m.Join.Seats, tandem.MaxMeshPlayers)
+			require.LessOrEqual(t, m.Join.Seats, tandem.MaxPlayers)
 		}
 		if m.Refusal != nil {
 			require.NotContains(t, m.Refusal.Error(), "\x1b")

@@ -3,10 +3,8 @@
 package room
 
 import (
-	"bytes"
+	"cmp"
 	"slices"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/rendezvous"
@@ -14,123 +12,152 @@ import (
 
 // Room is a value: its methods return a new one and leave the old one as it
 // was. The zero Room is one that does not exist.
+//
+// A room knows who is connected, and not who sits where now: after a round's
+// start that is for the sessions to agree on.
 type Room struct {
-	Terms   rendezvous.Terms
-	Seed    uint64
-	Members []Member // in order of arrival
-	// Seats is nil until the room fills. From then on no member is removed, and
-	// a member's index is its peer id.
-	Seats []tandem.PeerID
+	Terms   rendezvous.Terms // the first player's
+	Members []Member         // in order of their latest arrival
+
+	// The rest is zero until the first match starts.
+	Round    int
+	Seed     uint64
+	Seats    []tandem.PeerID // at the round's first frame
+	Relay    *tandem.PeerID
+	NextPeer tandem.PeerID
 }
 
-// MemberID names a member to the store. Clients never see it.
+// MemberID names one connection of a member to the store. Clients never see it.
 type MemberID string
 
-// Member is one machine in a room.
+// Member is one machine in a room. Only a player of a started room is kept when
+// it goes offline.
 type Member struct {
-	ID     MemberID
-	Seats  int
-	Online bool
+	ID         MemberID
+	Role       rendezvous.Role
+	Seats      int
+	TicketHash []byte
+	Host       *tandem.PeerID
+	Online     bool
+
+	Peer  tandem.PeerID // set from the start on
+	Visit int
+	Late  bool // it came after this round's start
+	Ready bool // for a rematch
 }
+
+func (m Member) playing() bool { return m.Online && m.Role == rendezvous.Player }
 
 // Exists reports whether the room is worth keeping.
 func (r Room) Exists() bool {
-	return slices.ContainsFunc(r.Members, func(m Member) bool { return m.Online })
+	return slices.ContainsFunc(r.Members, func(m Member) bool { return m.playing() || !r.started() })
 }
 
-// Join seats a member whose request has passed its Check, and starts the match
-// if that fills the room. The seed is used only if the room is new. An error is
-// a *rendezvous.Refusal.
-func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, error) {
-	if !r.Exists() {
-		r = Room{Terms: request.Terms, Seed: seed}
-	}
-	if refusal := r.refuse(request); refusal != nil {
-		return r, refusal
-	}
-	r.Members = append(slices.Clone(r.Members), Member{ID: id, Seats: request.Seats, Online: true})
-	if r.taken() == r.Terms.Players {
-		for peer, m := range r.Members {
-			r.Seats = append(r.Seats, slices.Repeat([]tandem.PeerID{tandem.PeerID(peer)}, m.Seats)...)
-		}
-	}
-	return r, nil
-}
+// Leave takes a member out, or marks a player of a started room offline. The seed
+// is used if a rematch was waiting only for this member.
+func (r Room) Leave(id MemberID, seed uint64) Room { return r.without(id).startIfDue(seed) }
 
-func (r Room) refuse(request rendezvous.Join) *rendezvous.Refusal {
-	have, want := r.Terms, request.Terms
-	switch free := have.Players - r.taken(); {
-	case have.Game != want.Game:
-		return rendezvous.Refuse(rendezvous.WrongGame, "the room's game is %q, not %q", have.Game, want.Game)
-	case have.Version != want.Version:
-		return rendezvous.Refuse(rendezvous.WrongVersion, "the room's version is %q, not %q", have.Version, want.Version)
-	case have.Players != want.Players:
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's number of players is %d, not %d", have.Players, want.Players)
-	case have.Rate != want.Rate:
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's rate is %d, not %d", have.Rate, want.Rate)
-	case !bytes.Equal(have.Setup, want.Setup):
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's setup is %d bytes with hash %016x, not %d bytes with hash %016x",
-			len(have.Setup), xxh3.Hash(have.Setup), len(want.Setup), xxh3.Hash(want.Setup))
-	case free == 0:
-		return rendezvous.Refuse(rendezvous.Full, "the room is full")
-	case free < request.Seats:
-		return rendezvous.Refuse(rendezvous.Full, "the room is too full for %d players: %d of its %d seats are taken",
-			request.Seats, r.taken(), have.Players)
-	}
-	return nil
-}
-
-// Leave frees a member's seats or, once the match has started, marks it offline.
-func (r Room) Leave(id MemberID) Room {
+func (r Room) without(id MemberID) Room {
 	i := r.index(id)
 	if i < 0 {
 		return r
 	}
 	r.Members = slices.Clone(r.Members)
-	if r.Seats == nil {
-		r.Members = slices.Delete(r.Members, i, i+1)
-	} else {
+	if r.started() && r.Members[i].Role == rendezvous.Player {
 		r.Members[i].Online = false
+	} else {
+		r.Members = slices.Delete(r.Members, i, i+1)
 	}
 	return r
 }
 
-// View returns what a member is told of the room, or false for a stranger.
-func (r Room) View(id MemberID) (rendezvous.View, bool) {
+// Rematch notes that a player is done with a round. The next starts, with seed,
+// once every online player is. An error is a *rendezvous.Refusal.
+func (r Room) Rematch(id MemberID, after int, seed uint64) (Room, error) {
 	i := r.index(id)
-	if i < 0 {
-		return rendezvous.View{}, false
+	if i < 0 || !r.started() || !r.Members[i].playing() {
+		return r, rendezvous.Refuse(rendezvous.Invalid, "only a player of a match can ask for a rematch")
 	}
-	view := rendezvous.View{Taken: r.taken()}
-	if r.Seats != nil {
-		view.Start = &rendezvous.Start{You: tandem.PeerID(i), Seed: r.Seed, Seats: r.Seats}
-		for peer, m := range r.Members {
-			if m.Online {
-				view.Start.Online = append(view.Start.Online, tandem.PeerID(peer))
+	if after == r.Round {
+		r.Members = slices.Clone(r.Members)
+		r.Members[i].Ready = true
+	}
+	return r.startIfDue(seed), nil
+}
+
+// startIfDue starts the first round, or a rematch, if nothing more is lacking.
+func (r Room) startIfDue(seed uint64) Room {
+	r.Members = slices.Clone(r.Members)
+	switch {
+	case r.taken() == 0:
+		return r
+	case r.started():
+		if slices.ContainsFunc(r.Members, func(m Member) bool { return m.playing() && !m.Ready }) {
+			return r
+		}
+		r.Round++
+	case r.taken() < startWith(r.Terms) || r.Terms.Relayed && r.count(rendezvous.Relay) == 0:
+		return r
+	default:
+		for i := range r.Members {
+			m := &r.Members[i]
+			if m.Peer = r.newPeer(); m.Role == rendezvous.Relay {
+				r.Relay = new(m.Peer)
 			}
 		}
 	}
-	return view, true
+	r.Seed, r.Seats = seed, nil
+	for _, m := range slices.SortedFunc(slices.Values(r.Members), func(a, b Member) int { return cmp.Compare(a.Peer, b.Peer) }) {
+		fits := m.Online && len(r.Seats)+m.Seats <= r.Terms.Players
+		if fits {
+			r.Seats = append(r.Seats, slices.Repeat([]tandem.PeerID{m.Peer}, m.Seats)...)
+		}
+		m.Late, m.Ready = !fits, false
+		r.Members[r.index(m.ID)] = m
+	}
+	r.Seats = append(r.Seats, slices.Repeat([]tandem.PeerID{tandem.NoPeer}, r.Terms.Players-len(r.Seats))...)
+	return r
 }
 
-// Route returns whom a member's signal is for, and the signal as that member
-// gets it. An error is a *rendezvous.Refusal.
-func (r Room) Route(from MemberID, signal rendezvous.Signal) (MemberID, rendezvous.Signal, error) {
-	sender, to := r.index(from), int(signal.Peer)
-	if r.Seats == nil || sender < 0 || to == sender || to >= len(r.Members) {
-		return "", signal, rendezvous.Refuse(rendezvous.Invalid, "the room has no other peer %d", to)
+// newPeer counts up, so that an id comes round again only after 65,535 others.
+func (r *Room) newPeer() tandem.PeerID {
+	for {
+		peer := r.NextPeer
+		r.NextPeer++
+		used := r.started() && (r.peerIndex(peer) >= 0 || slices.Contains(r.Seats, peer))
+		if peer != tandem.NoPeer && !used {
+			return peer
+		}
 	}
-	signal.Peer = tandem.PeerID(sender)
-	return r.Members[to].ID, signal, nil
 }
+
+func startWith(t rendezvous.Terms) int { return cmp.Or(t.StartWith, t.Players) }
+
+func (r Room) started() bool { return r.Seats != nil }
 
 func (r Room) index(id MemberID) int {
 	return slices.IndexFunc(r.Members, func(m Member) bool { return m.ID == id })
 }
 
+func (r Room) peerIndex(peer tandem.PeerID) int {
+	return slices.IndexFunc(r.Members, func(m Member) bool { return r.started() && m.Peer == peer })
+}
+
+// taken counts the seats of the online players.
 func (r Room) taken() (seats int) {
 	for _, m := range r.Members {
-		seats += m.Seats
+		if m.Online {
+			seats += m.Seats
+		}
 	}
 	return seats
+}
+
+func (r Room) count(role rendezvous.Role) (members int) {
+	for _, m := range r.Members {
+		if m.Role == role {
+			members++
+		}
+	}
+	return members
 }

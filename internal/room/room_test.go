@@ -2,7 +2,6 @@ package room
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -17,7 +16,7 @@ func TestRoomsUnderAnyArrivalsAndDepartures(t *testing.T) {
 		request := func(seats int) rendezvous.Join { return rendezvous.Join{Terms: terms, Seats: seats} }
 		store := NewMemory()
 		online := map[MemberID]int{} // seats
-		taken, arrivals := 0, 0
+		taken, arrivals, started := 0, 0, false
 		told := map[MemberID]rendezvous.Start{}
 
 		update := func(change func(Room) (Room, error)) error {
@@ -35,16 +34,15 @@ func TestRoomsUnderAnyArrivalsAndDepartures(t *testing.T) {
 				require.Equal(t, taken+seats > terms.Players, err != nil)
 				if err == nil {
 					online[id], taken = seats, taken+seats
+					started = started || taken == terms.Players
 				}
 			},
 			"leave": func(t *rapid.T) {
 				id := MemberID(fmt.Sprint(rapid.IntRange(0, arrivals).Draw(t, "member")))
-				require.NoError(t, update(func(r Room) (Room, error) { return r.Leave(id), nil }))
-				if taken < terms.Players {
-					taken -= online[id]
-				}
+				require.NoError(t, update(func(r Room) (Room, error) { return r.Leave(id, 0), nil }))
+				taken -= online[id]
 				if delete(online, id); len(online) == 0 {
-					taken = 0
+					started = false
 					require.Empty(t, store.rooms)
 				}
 			},
@@ -53,15 +51,14 @@ func TestRoomsUnderAnyArrivalsAndDepartures(t *testing.T) {
 					view, ok := store.rooms["code"].View(id)
 					require.True(t, ok)
 					require.Equal(t, taken, view.Taken)
-					require.Equal(t, taken == terms.Players, view.Start != nil)
+					require.Equal(t, started, view.Start != nil)
 					if view.Start == nil {
 						continue
 					}
 					start := *view.Start
 					require.NoError(t, start.Check(request(seats)))
-					require.Len(t, start.Online, len(online))
-					require.True(t, slices.Contains(start.Online, start.You))
-					start.Online = nil
+					require.Len(t, start.Links, len(online)-1)
+					start.Links = nil
 					if first, ok := told[id]; ok {
 						require.Equal(t, first, start, "a start never changes")
 					}

@@ -2,6 +2,7 @@ package room
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/tandem/tandem/internal/rendezvous"
@@ -10,9 +11,9 @@ import (
 // Store keeps rooms by code and carries news to their members. It is all that
 // the server's connections share, so servers on one Store act as one.
 type Store interface {
-	// Update replaces a room with change's result, atomically, and tells its
-	// online members. A room that no longer Exists is removed. change may run
-	// more than once; its error is returned as it is, and changes nothing.
+	// Update replaces a room with change's result, atomically, and tells those who
+	// are online members before or after. A room that no longer Exists is removed.
+	// change may run more than once; its error is returned as it is, and changes nothing.
 	Update(ctx context.Context, code string, change func(Room) (Room, error)) error
 	// Send passes a signal to a member, if it is listening.
 	Send(ctx context.Context, to MemberID, signal rendezvous.Signal) error
@@ -43,17 +44,21 @@ func NewMemory() *Memory {
 func (s *Memory) Update(_ context.Context, code string, change func(Room) (Room, error)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r, err := change(s.rooms[code])
+	old := s.rooms[code]
+	r, err := change(old)
 	if err != nil {
 		return err
 	}
-	if !r.Exists() {
+	if r.Exists() {
+		s.rooms[code] = r
+	} else {
+		r = Room{}
 		delete(s.rooms, code)
-		return nil
 	}
-	s.rooms[code] = r
-	for _, m := range r.Members {
-		if l := s.listeners[m.ID]; l != nil && m.Online {
+	told := map[MemberID]bool{}
+	for _, m := range slices.Concat(r.Members, old.Members) {
+		if l := s.listeners[m.ID]; l != nil && m.Online && !told[m.ID] {
+			told[m.ID] = true
 			l.RoomChanged(r)
 		}
 	}

@@ -1,0 +1,75 @@
+//go:build !js
+
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http/httptest"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/rig"
+	"github.com/tandem/tandem/lockstep"
+	"github.com/tandem/tandem/p2p"
+	"github.com/tandem/tandem/signal"
+)
+
+// playTwice returns the last hashes of a match and its rematch.
+func playTwice(ctx context.Context, server string) (hashes [2]uint64, err error) {
+	conn, err := p2p.Join(ctx, p2p.Config{Server: server, Room: "a", Game: "any", Rate: 60, Players: 2, Relayed: true})
+	if err != nil {
+		return hashes, err
+	}
+	defer conn.Close()
+	for round := range hashes {
+		if round > 0 {
+			if err := conn.Rematch(ctx); err != nil {
+				return hashes, err
+			}
+		}
+		game := &rig.Game{Mix: conn.Match().Seed, OverAfter: 20}
+		s, err := lockstep.New(game, lockstep.Config{Match: conn.Match(), Transport: conn, Options: conn.Options(), Input: rig.Mash})
+		for ; err == nil; time.Sleep(4 * time.Millisecond) {
+			err = errors.Join(s.Update(time.Now()), ctx.Err())
+		}
+		if !errors.Is(err, tandem.ErrEnded) {
+			return hashes, err
+		}
+		hashes[round] = s.Hash()
+	}
+	return hashes, nil
+}
+
+func TestRelaysAMatchAndItsRematchAndThenExits(t *testing.T) {
+	rooms, err := signal.New(signal.Config{})
+	require.NoError(t, err)
+	server := httptest.NewServer(rooms)
+	defer server.Close()
+	defer rooms.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+
+	var players sync.WaitGroup
+	var hashes [2][2]uint64
+	for i := range hashes {
+		players.Go(func() {
+			var err error
+			hashes[i], err = playTwice(ctx, server.URL)
+			assert.NoError(t, err)
+		})
+	}
+	cmd := command()
+	cmd.SetArgs([]string{server.URL, "A"})
+	cmd.SetOut(io.Discard)
+	assert.NoError(t, cmd.ExecuteContext(ctx))
+	players.Wait()
+	assert.Equal(t, hashes[0], hashes[1])
+	assert.NotEqual(t, hashes[0][0], hashes[0][1], "the rematch has its own seed")
+}
