@@ -16,9 +16,14 @@ import (
 type controls = func(play.Parts) play.Input
 
 func botControls(parts play.Parts) play.Input {
-	seat := parts.Seat()
-	bot, world := rules.NewBot(seat, parts.Match.Seed), worldOf(parts.Game)
-	return func(_ tandem.Player, _ tandem.Frame, dst []byte) []byte { return bot.Buttons(world).Append(dst) }
+	var bot func() rules.Buttons // made once the seat is known
+	return func(p tandem.Player, _ tandem.Frame, dst []byte) []byte {
+		if bot == nil {
+			brain, world := rules.NewBot(p, parts.Match.Seed), worldOf(parts.Game)
+			bot = func() rules.Buttons { return brain.Buttons(world) }
+		}
+		return bot().Append(dst)
+	}
 }
 
 // padControls play row f on frame f, whatever the delay, and nothing after the last.

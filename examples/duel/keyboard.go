@@ -12,7 +12,7 @@ import (
 	"github.com/tandem/tandem/examples/internal/play"
 )
 
-const keyHelp = "WASD or arrows  J jab  K sweep  L fireball  I throw  Space block  Esc quit"
+const keyHelp = "WASD move  J jab  K sweep  L fireball  I throw  Space block  P pause  Esc quit"
 
 // A terminal reports presses and repeats, but no releases. So a key holds its
 // buttons for some frames, and each repeat prolongs that.

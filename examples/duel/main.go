@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gdamore/tcell/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
@@ -19,7 +20,7 @@ import (
 )
 
 func main() {
-	play.Main("duel", "A two-player fighter with rollback netcode", joinCommand(), demoCommand())
+	play.Main("duel", "A two-player fighter with rollback netcode", joinCommand(), watchCommand(), demoCommand())
 }
 
 // newPeer is all that ties the game to Tandem.
@@ -49,6 +50,28 @@ func demoCommand() *cobra.Command {
 		},
 	}
 	settings.AddFlags(command)
+	return command
+}
+
+func watchCommand() *cobra.Command {
+	var settings play.Settings
+	var headless bool
+	command := &cobra.Command{
+		Use:     "watch URL ROOM",
+		Short:   "Watch the fight in a room, from its start or from now",
+		Example: "  duel watch ws://127.0.0.1:8080 dojo",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			peer := newPeer(settings, false, func(play.Parts) play.Input { return nil })
+			peer.Room.Server, peer.Room.Room, peer.Room.Role = args[0], args[1], p2p.Spectator
+			if device, noScreen := terminal.Find(headless); noScreen == nil {
+				peer.NewView = viewOn(device, new(keyboard))
+			}
+			return peer.Join(command.Context(), command.OutOrStdout())
+		},
+	}
+	command.Flags().StringVarP(&settings.Output, "output", "o", "", "record the match to `FILE`")
+	command.Flags().BoolVar(&headless, "headless", false, "draw nothing, even in a terminal")
 	return command
 }
 
@@ -109,11 +132,15 @@ func (j joinFlags) peer() (play.Peer, error) {
 	}
 	peer := newPeer(j.Settings, j.endless, controls)
 	if noScreen == nil {
-		peer.NewView = func(game tandem.Game, _ *session.Session) (play.View, error) {
-			return openView(device, worldOf(game), keys)
-		}
+		peer.NewView = viewOn(device, keys)
 	}
 	return peer, nil
+}
+
+func viewOn(device tcell.Screen, keys *keyboard) func(tandem.Game, *session.Session) (play.View, error) {
+	return func(game tandem.Game, _ *session.Session) (play.View, error) {
+		return openView(device, worldOf(game), keys)
+	}
 }
 
 func worldOf(game tandem.Game) *rules.World {

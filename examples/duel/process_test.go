@@ -39,7 +39,7 @@ func TestPrograms(t *testing.T) {
 		assert.Equal(t, 2, strings.Count(verdict, "final hash "+endA[2]), verdict)
 	})
 
-	t.Run("an interrupt leaves a complete recording, and the other player wins", func(t *testing.T) {
+	t.Run("an interrupt leaves a complete recording, and the other player waits", func(t *testing.T) {
 		t.Parallel()
 		dir := t.TempDir()
 		leaver := playtest.Start(t, dir, duel, "join", url, "bots", "--bot", "-o", "leaver.rep")
@@ -48,8 +48,28 @@ func TestPrograms(t *testing.T) {
 		stayer.Await("started")
 		require.NoError(t, leaver.Command.Process.Signal(os.Interrupt))
 		leaver.Wait()
-		assert.Regexp(t, `(?s)left: player \d \(departed\).*finished`, stayer.Wait())
+		assert.Contains(t, stayer.Await("left: player"), "(departed)")
+		require.NoError(t, stayer.Command.Process.Signal(os.Interrupt))
+		stayer.Wait()
 		assert.Contains(t, playtest.Start(t, dir, replaytool, "verify", "leaver.rep", "stayer.rep").Wait(), "OK")
+	})
+
+	t.Run("an early and a late spectator see the same end", func(t *testing.T) {
+		t.Parallel()
+		dir := t.TempDir()
+		early := playtest.Start(t, dir, duel, "watch", url, "stage", "-o", "early.rep")
+		early.Await("0 players")
+		fight := []string{"join", url, "stage", "--bot", "--endless", "--frames", "240"}
+		a, b := playtest.Start(t, dir, duel, fight...), playtest.Start(t, dir, duel, fight...)
+		early.Await("started")
+		late := playtest.Start(t, dir, duel, "watch", url, "Stage", "-o", "late.rep")
+		late.Await("started")
+		end := playtest.Ending.FindString(b.Wait())
+		require.NotEmpty(t, end)
+		for _, p := range []*playtest.Process{a, early, late} {
+			assert.Contains(t, p.Wait(), end)
+		}
+		assert.Contains(t, playtest.Start(t, dir, replaytool, "verify", "early.rep", "late.rep").Wait(), "OK")
 	})
 
 	t.Run("the demo needs nothing", func(t *testing.T) {

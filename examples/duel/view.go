@@ -43,6 +43,7 @@ type view struct {
 	keys   *keyboard
 	sparks []tandem.EffectEvent
 	notice string // the latest event
+	pause  bool   // its key was pressed since the last Draw
 }
 
 func openView(device tcell.Screen, world *rules.World, keys *keyboard) (*view, error) {
@@ -50,18 +51,29 @@ func openView(device tcell.Screen, world *rules.World, keys *keyboard) (*view, e
 	return &view{Screen: screen, world: world, keys: keys}, err
 }
 
-func (v *view) Poll() bool { return v.Screen.Poll(v.keys.press) }
+func (v *view) Poll() bool {
+	return v.Screen.Poll(func(key *tcell.EventKey) {
+		v.pause = v.pause || key.Rune() == 'p' || key.Rune() == 'P'
+		v.keys.press(key)
+	})
+}
 
 func (v *view) Draw(s *session.Session) {
 	v.trackSparks(s.Effects(), s.Frame())
 	for _, event := range s.Events() {
 		v.notice = event.String()
 	}
+	if v.pause {
+		v.pause = false
+		if err := play.TogglePause(s); err != nil {
+			v.notice = err.Error()
+		}
+	}
 	v.Paint(func() {
 		v.drawArena()
 		v.drawSparks(s.Frame())
 		v.drawScore(s.Players())
-		v.Center(middle, 5, yellow, v.banner())
+		v.Center(middle, 5, yellow, v.banner(s.Paused()))
 		v.Center(middle, floorRow+1, dim, keyHelp)
 		v.Center(middle, floorRow+2, plain, play.Status(s.Stats()))
 		v.Center(middle, floorRow+3, dim, v.notice)
@@ -139,8 +151,10 @@ func (v *view) drawScore(local []tandem.Player) {
 	}
 }
 
-func (v *view) banner() string {
+func (v *view) banner(paused bool) string {
 	switch w := v.world; {
+	case paused:
+		return "PAUSED"
 	case w.Deserted > 0 && !w.Over():
 		return "A PLAYER HAS LEFT"
 	case w.Phase == rules.Ready:

@@ -40,6 +40,20 @@ func TestTheViewShowsAWholeMatch(t *testing.T) {
 	}
 }
 
+func TestPPausesAndResumesForBoth(t *testing.T) {
+	m := newVirtualMatch(t, false, botControls)
+	v, device := testView(t, worldOf(m.Games[0]))
+	for _, paused := range []bool{true, false} {
+		device.InjectKey(tcell.KeyRune, 'p', tcell.ModNone)
+		require.False(t, v.Poll())
+		for range rules.Rate {
+			m.Update()
+			v.Draw(m.Sessions[0])
+		}
+		assert.Equal(t, paused, m.Sessions[1].Paused())
+	}
+}
+
 func TestACancelledSparkGoesAtOnce(t *testing.T) {
 	hit := func(player int32, status tandem.EffectStatus) tandem.EffectEvent {
 		return tandem.EffectEvent{Effect: tandem.Effect{Kind: rules.Hit, ID: player}, Frame: 10, Status: status}

@@ -64,9 +64,16 @@ func (o options) peer() (play.Peer, error) {
 
 // startBot lets a bot think in Input, which is called once for each frame.
 func (o options) startBot(parts play.Parts) (s *session.Session, err error) {
-	bot, world := rules.NewBot(parts.Seat(), parts.Match.Seed), worldOf(parts.Game)
+	var orders func() [][]byte // made once the seat is known
 	s, err = o.Start(parts, func(p tandem.Player, _ tandem.Frame, dst []byte) []byte {
-		for _, command := range bot.Commands(world) {
+		if orders == nil {
+			bot, world := rules.NewBot(p, parts.Match.Seed), worldOf(parts.Game)
+			orders = func() [][]byte { return bot.Commands(world) }
+		}
+		if s.Paused() {
+			return dst
+		}
+		for _, command := range orders() {
 			_ = s.Submit(p, command) // if it is refused, the bot's next look finds the work undone
 		}
 		return dst

@@ -45,7 +45,7 @@ var (
 	}
 	keyHelp = [...]string{
 		"Arrows cursor  Space select here  F fighters  W worker  H home  Z zoom  Esc quit",
-		"M move  A attack  S stop  1-4 build at cursor  5-7 train  Or drag, right-click",
+		"M move  A attack  S stop  1-4 build at cursor  5-7 train  P pause  Or the mouse",
 	}
 )
 
@@ -53,6 +53,8 @@ var (
 type view struct {
 	*terminal.Screen
 	commander
+	seated bool // a player that comes back has to wait for its seat
+	pause  func() error
 	wrecks []tandem.EffectEvent
 	waited int // draws in a row on which a frame was overdue
 }
@@ -62,15 +64,36 @@ func openView(device tcell.Screen, world *rules.World, s *session.Session) (*vie
 	if err != nil {
 		return nil, err
 	}
-	me := s.Players()[0]
-	v := &view{Screen: screen, commander: commander{camera: newCamera(world.Size, world.Players[me].Home), world: world, session: s, me: me}}
-	v.OnMouse(v.mouse)
+	v := &view{Screen: screen, commander: commander{camera: newCamera(world.Size, fixed.Vec2{}), world: world, session: s}}
+	v.pause = func() error { return play.TogglePause(s) }
+	v.sit(s.Players())
 	return v, nil
 }
 
-func (v *view) Poll() bool { return v.Screen.Poll(v.press) }
+func (v *view) sit(local []tandem.Player) {
+	if !v.seated && len(local) > 0 {
+		v.seated, v.me = true, local[0]
+		v.camera = newCamera(v.world.Size, v.world.Players[v.me].Home)
+		v.OnMouse(v.mouse)
+	}
+}
+
+func (v *view) Poll() bool {
+	return v.Screen.Poll(func(key *tcell.EventKey) {
+		switch {
+		case !v.seated:
+		case key.Rune() != 'p' && key.Rune() != 'P':
+			v.press(key)
+		default:
+			if err := v.pause(); err != nil {
+				v.notice = err.Error()
+			}
+		}
+	})
+}
 
 func (v *view) Draw(s *session.Session) {
+	v.sit(s.Players())
 	v.selected = slices.DeleteFunc(v.selected, func(id entity.ID) bool { return v.world.Units.Get(id) == nil })
 	v.wrecks = play.Recent(v.wrecks, s.Effects(), s.Frame()-wreckFrames)
 	for _, event := range s.Events() {
@@ -81,7 +104,7 @@ func (v *view) Draw(s *session.Session) {
 		v.drawUnits(s.Fraction())
 		v.drawCursor()
 		v.drawPanel()
-		v.Center(mapColumns/2, 1, alert, v.banner(s.WaitingFor()))
+		v.Center(mapColumns/2, 1, alert, v.banner(s.WaitingFor(), s.Paused()))
 		v.Put(0, mapRows, bold, v.selection())
 		v.Put(0, mapRows+1, alert, v.notice)
 		v.Put(0, mapRows+2, dim, keyHelp[0])
@@ -198,13 +221,17 @@ func (v *view) selection() string {
 	return text
 }
 
-func (v *view) banner(late []tandem.Player) string {
+func (v *view) banner(late []tandem.Player, paused bool) string {
 	if v.waited++; len(late) == 0 {
 		v.waited = 0
 	}
 	switch {
 	case v.world.Ended:
 		return outcome(v.world)
+	case !v.seated:
+		return "catching up"
+	case paused:
+		return "paused: P resumes"
 	case v.waited > patientDraws:
 		var names []string
 		for _, p := range late {

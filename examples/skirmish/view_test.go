@@ -63,6 +63,15 @@ func (d *desk) after(seconds int) string {
 	return shown.String()
 }
 
+func TestPPausesAndResumes(t *testing.T) {
+	d := newDesk(t)
+	d.after(1)
+	d.typeIn("p")
+	assert.Contains(t, d.after(1), "paused: P resumes")
+	d.typeIn("P")
+	assert.NotContains(t, d.after(1), "paused: P resumes")
+}
+
 // count is how many of player 0's units the other peer sees.
 func (d *desk) count(kind rules.Kind) (n int) {
 	for _, u := range worldOf(d.match.Games[1]).Units.Values() {

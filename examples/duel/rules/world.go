@@ -22,7 +22,7 @@ const (
 	readyFrames   = Rate
 	roundFrames   = 60 * Rate
 	resultFrames  = 2 * Rate
-	forfeitFrames = 3 * Rate
+	forfeitFrames = 20 * Rate      // time to start the program again and rejoin
 	startDistance = 12 * fixed.One // from the middle
 )
 

@@ -13,12 +13,13 @@ import (
 
 // result is how a match went for one peer.
 type result struct {
-	peer    tandem.PeerID
-	frames  tandem.Frame // confirmed
-	hash    uint64       // of the state after them
-	stats   tandem.Stats
-	elapsed time.Duration
-	outcome string
+	recording string
+	peer      tandem.PeerID
+	frames    tandem.Frame // confirmed
+	hash      uint64       // of the state after them
+	stats     tandem.Stats
+	elapsed   time.Duration
+	outcome   string
 }
 
 func (r result) ending() string { return fmt.Sprintf("last frame %d, hash %016x", r.frames-1, r.hash) }

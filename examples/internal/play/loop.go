@@ -84,6 +84,14 @@ func (l *loop) observe() {
 	l.stats, l.stats.Peers = stats, links
 }
 
+// TogglePause pauses the match for everyone, or resumes it.
+func TogglePause(s *session.Session) error {
+	if s.Paused() {
+		return s.Resume()
+	}
+	return s.Pause()
+}
+
 type noView struct{}
 
 func (noView) Poll() bool            { return false }

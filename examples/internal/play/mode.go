@@ -31,10 +31,12 @@ func (s Settings) Start(parts Parts, input Input) (*session.Session, error) {
 	if s.Mode == Lockstep {
 		return lockstep.New(parts.Game, lockstep.Config{
 			Match: parts.Match, Transport: parts.Transport, Input: input, Delay: s.Delay, Record: parts.Record,
+			Options: parts.Options,
 		})
 	}
 	return rollback.New(parts.Game, rollback.Config{
 		Match: parts.Match, Transport: parts.Transport, Input: input, Delay: s.Delay, Record: parts.Record,
+		Options: parts.Options,
 	})
 }
 

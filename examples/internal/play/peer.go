@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -26,7 +25,7 @@ type Peer struct {
 	NewGame func(tandem.Match) (tandem.Game, error)
 	// NewSession picks the source of input.
 	NewSession func(Parts) (*session.Session, error)
-	// NewView opens the screen once the room is full. Nil plays without one.
+	// NewView opens the screen once the match has started. Nil plays without one.
 	NewView func(tandem.Game, *session.Session) (View, error)
 	// Outcome, if set, says in one line how the game stands at the end.
 	Outcome func(tandem.Game) string
@@ -38,12 +37,8 @@ type Parts struct {
 	Game      tandem.Game
 	Match     tandem.Match
 	Transport tandem.Transport
+	Options   tandem.Options
 	Record    io.Writer // nil without a recording
-}
-
-// Seat is the local player.
-func (p Parts) Seat() tandem.Player {
-	return tandem.Player(slices.Index(p.Match.Seats, p.Transport.Local()))
 }
 
 // View shows a match to a person.
@@ -56,17 +51,30 @@ type View interface {
 }
 
 // Join plays one match, and tells out of its progress and its figures. The end
-// of ctx is an orderly exit.
-func (p Peer) Join(ctx context.Context, out io.Writer) error {
+// of ctx is an orderly exit. After any other, the same call takes the seat back.
+func (p Peer) Join(ctx context.Context, out io.Writer) (err error) {
 	if err := p.check(); err != nil {
 		return err
 	}
 	p.Room.OnProgress = func(progress p2p.Progress) {
-		if progress.Stage == p2p.StageWait {
+		switch {
+		case progress.Stage != p2p.StageWait:
+		case p.Room.Role == p2p.Player:
 			fmt.Fprintf(out, "room %q: %d of %d players\n", p.Room.Room, progress.Taken, p.Room.Players)
+		default:
+			fmt.Fprintf(out, "room %q: %d players\n", p.Room.Room, progress.Taken)
 		}
 	}
-	result, err := p.play(ctx, out)
+	var result result
+	if p.Room.Role == p2p.Player {
+		if kept, claimErr := claimSecret(p.Room, p.Output); claimErr != nil {
+			fmt.Fprintf(out, "after a crash this player cannot come back: %v\n", claimErr)
+		} else {
+			p.Room.Secret = kept.secret
+			defer func() { kept.release(err != nil && (kept.inherited || result.frames > 0)) }()
+		}
+	}
+	result, err = p.play(ctx, out)
 	if errors.Is(err, context.Canceled) {
 		return errors.New("interrupted before the match began")
 	}
@@ -75,7 +83,7 @@ func (p Peer) Join(ctx context.Context, out io.Writer) error {
 		fmt.Fprintln(out, result.ending())
 	}
 	if err == nil && p.Output != "" {
-		fmt.Fprintf(out, "recorded %s\n", p.Output)
+		fmt.Fprintf(out, "recorded %s\n", result.recording)
 	}
 	return err
 }
@@ -89,7 +97,7 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 	}
 	defer conn.Close()
 
-	parts := Parts{Match: conn.Match(), Transport: conn}
+	parts := Parts{Match: conn.Match(), Transport: conn, Options: conn.Options()}
 	if parts.Game, err = p.NewGame(parts.Match); err != nil {
 		return result{}, err
 	}
@@ -99,6 +107,9 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 		}
 	}
 	if p.Output != "" {
+		if parts.Options.Role == tandem.Joining {
+			p.Output = unusedName(p.Output) // the run that crashed recorded there
+		}
 		file, createErr := replay.Create(p.Output)
 		if createErr != nil {
 			return result{}, createErr
@@ -126,6 +137,7 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 	began := time.Now()
 	err = l.run(ctx, parts.Match.Rate)
 	r := result{peer: conn.Local(), frames: s.Confirmed(), hash: s.Hash(), stats: l.stats, elapsed: time.Since(began)}
+	r.recording = p.Output
 	if p.Outcome != nil {
 		r.outcome = p.Outcome(parts.Game)
 	}

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -43,6 +44,7 @@ func Start(t *testing.T, dir, program string, args ...string) *Process {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	p := &Process{t: t, Command: exec.CommandContext(ctx, program, args...)}
 	p.Command.Dir, p.Command.Stderr = dir, &p.stderr
+	p.Command.Env = append(os.Environ(), "XDG_CACHE_HOME="+dir, "HOME="+dir) // where secrets are kept
 	pipe, err := p.Command.StdoutPipe()
 	t.Cleanup(func() {
 		cancel()
