@@ -94,6 +94,17 @@ func sharesAScratchPad() newGame {
 	}
 }
 
+// leaksOnRollback has a pool that runs dry after more rollbacks than a short match has.
+func leaksOnRollback(tandem.Match) (tandem.Game, error) {
+	pool, next := 30, tandem.Frame(0)
+	return state.Game(&scripted{step: func(g *scripted, t *tandem.Tick) {
+		if t.Frame < next {
+			pool--
+		}
+		g.Guarding, next = pool < 0, t.Frame+1
+	}})
+}
+
 func startsAtRandom(tandem.Match) (tandem.Game, error) {
 	return state.Game(&arena{Target: rand.Int64(), strike: func(*arena, *tandem.Tick) {}})
 }

@@ -1,6 +1,7 @@
 package conformance_test
 
 import (
+	"fmt"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -11,13 +12,14 @@ import (
 )
 
 func ExampleCheckGame() {
-	_ = func(t *testing.T) { // TestConformance, in the game's own package
-		conformance.CheckGame(t, conformance.GameConfig{
-			Match: tandem.Match{Game: "race", Version: "1", Rate: 60, Seats: []tandem.PeerID{0, 1}},
-			New:   newRace,
-			Input: rapid.SliceOfN(rapid.Byte(), 2, 2), // optional
-		})
-	}
+	t := &bystander{} // in a test, its own *testing.T
+	conformance.CheckGame(t, conformance.GameConfig{
+		Match: tandem.Match{Game: "race", Version: "1", Rate: 60, Seats: []tandem.PeerID{0, 1}},
+		New:   newRace,
+		Input: rapid.SliceOfN(rapid.Byte(), 2, 2), // optional
+	})
+	fmt.Println("failed:", t.Failed())
+	// Output: failed: false
 }
 
 func ExampleCheckTransport() {

@@ -25,12 +25,15 @@ import (
 
 var twoPlayers = tandem.Match{Game: "arena", Version: "1", Rate: 60, Seats: []tandem.PeerID{0, 1}}
 
-// bystander is a test that is expected to fail.
+// bystander is a test that keeps its failure to itself.
 type bystander struct {
 	testing.TB
+	name    string
 	printed strings.Builder
 }
 
+func (b *bystander) Helper()                           {}
+func (b *bystander) Name() string                      { return b.name }
 func (b *bystander) Logf(string, ...any)               {}
 func (b *bystander) Errorf(format string, args ...any) { fmt.Fprintf(&b.printed, format+"\n", args...) }
 func (b *bystander) Failed() bool                      { return b.printed.Len() > 0 }
@@ -54,7 +57,7 @@ func failure(t *testing.T, cfg conformance.GameConfig) string {
 		setSeed(t, "1") // a search may miss, so these tests make the same one each time
 	}
 	t.Chdir(t.TempDir())
-	b := &bystander{TB: t}
+	b := &bystander{name: t.Name()}
 	var running sync.WaitGroup
 	running.Go(func() { conformance.CheckGame(b, cfg) })
 	running.Wait()
@@ -87,6 +90,7 @@ func TestBrokenGamesAreCaughtByFrameAndField(t *testing.T) {
 		{"random start", startsAtRandom, `the starting state: Target is \d+ in`, "same inputs", 0},
 		{"field left out of the save", arenaWith(leavesAFieldOut), `frame 21: Fighters\[0\].Health is -3 in straight play and -2 `, "resume in a new game", 1},
 		{"cache that outlives a rollback", cachesByFrame, `frame \d+: Guarding is \w+ in straight play and \w+ after a rollback`, "rollback", 1},
+		{"leak on each rollback", leaksOnRollback, `frame 29: Guarding is false in straight play and true when the frame runs again`, "sync test", 0},
 		{"memory shared by two games", sharesAScratchPad(), `frame 2\d: Guarding is false in straight play and true on peer \d`, "networked", 0},
 		{"keeps its inputs", arenaWith(keepsItsInputs), `frame 20: Last\[0\] is \d+ in straight play and \d+ once Inputs are reused`, "no shared memory", 1},
 		{"keeps a saved state", board{keepsSrc: true}.new, `frame 20: byte range 0-3 is 0x07000000 .* once LoadState's src is reused`, "save and load", 0},
@@ -140,6 +144,16 @@ func TestTheReplayHasDeparturesReturnsAndKeyframes(t *testing.T) {
 	report, err := replay.Verify(bytes.NewReader(file), game)
 	assert.ErrorContains(t, err, "welcome back")
 	assert.EqualValues(t, 70, report.Frames)
+}
+
+// The matches end before the bell, so only a frame that runs ahead on a guess can panic.
+func TestAPanicOnAGuessIsShownAsStraightPlay(t *testing.T) {
+	game := arenaWith(panicsOnACommand)
+	printed := failure(t, conformance.GameConfig{Match: twoPlayers, New: game, Frames: bell})
+	assert.Regexp(t, `frame 20: the game panicked.*\ncheck: straight play\ninputs: 2\n`, printed)
+	_, file := replayIn(t, printed)
+	_, err := replay.Verify(bytes.NewReader(file), game)
+	assert.ErrorContains(t, err, "index out of range")
 }
 
 func TestASeedRepeatsARun(t *testing.T) {

@@ -35,10 +35,11 @@ type witness struct {
 func (w *witness) Unwrap() tandem.Stepper { return w.Game }
 
 func (w *witness) Step(tick *tandem.Tick) {
-	seen := w.trial.step(w.Game, tick.Frame, tick.Inputs)
-	if f := int(tick.Frame); f < len(w.results) {
-		w.inputs[f], w.results[f] = cloneInputs(tick.Inputs), w.trial.result(w.Game, seen)
-	}
+	t, f := w.trial, tick.Frame
+	w.inputs = append(w.inputs[:f], cloneInputs(tick.Inputs))
+	t.guessed = w.inputs
+	w.results = append(w.results[:f], t.result(w.Game, t.step(w.Game, f, tick.Inputs)))
+	t.guessed = nil
 }
 
 // playNetworked has rollback sessions play the script on a bad network. They pick
@@ -78,10 +79,7 @@ func (t *trial) playNetworked() {
 }
 
 func (t *trial) newPeer(transport tandem.Transport, inputs [][]tandem.Input) *witness {
-	w := &witness{
-		Game: t.newGame(), trial: t, id: transport.Local(),
-		inputs: make([][]tandem.Input, len(inputs)), results: make([]result, len(inputs)),
-	}
+	w := &witness{Game: t.newGame(), trial: t, id: transport.Local()}
 	for _, a := range t.script.actions {
 		if a.kind == submits && t.cfg.Match.Seats[a.player] == w.id {
 			w.pending = append(w.pending, a)

@@ -3,6 +3,7 @@ package conformance
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/rerun"
@@ -117,9 +118,12 @@ func (t *trial) rollBack() {
 		if f == next {
 			depth, offset := 1+tandem.Frame(r.Uint64N(tandem.MaxWindow)), tandem.Frame(r.Uint64N(maxFrames))
 			ahead := tandem.Frame(0)
+			t.guessed = slices.Clip(h.inputs[:f])
 			for ; ahead < depth && (ahead == 0 || !over(game)); ahead++ {
-				t.step(game, f+ahead, h.inputs[(f+ahead+offset)%h.frames()])
+				t.guessed = append(t.guessed, h.inputs[(f+ahead+offset)%h.frames()])
+				t.step(game, f+ahead, t.guessed[f+ahead])
 			}
+			t.guessed = nil
 			t.load(game, f)
 			where = fmt.Sprintf("after a rollback of depth %d to frame %d", ahead, f)
 			next += 1 + tandem.Frame(r.Uint64N(2*meanGap))

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -111,6 +112,33 @@ func (s script) inputs(match tandem.Match) [][]tandem.Input {
 		}
 	}
 	return all
+}
+
+// playing returns s with the actions that spell out inputs.
+func (s script) playing(match tandem.Match, inputs [][]tandem.Input) script {
+	s.frames, s.actions = 1, nil
+	previous := s.inputs(match)[0]
+	for f, current := range inputs {
+		for p, in := range current {
+			add := func(kind actionKind, data []byte) {
+				s.actions = append(s.actions, action{tandem.Frame(f), tandem.Player(p), kind, data})
+			}
+			if in.Present && !previous[p].Present {
+				add(returns, nil)
+			}
+			if !in.Present && previous[p].Present {
+				add(leaves, nil)
+			} else if !bytes.Equal(in.Data, previous[p].Data) {
+				add(holds, in.Data)
+			}
+			for _, command := range in.Commands {
+				add(submits, command)
+			}
+		}
+		previous = current
+	}
+	s.frames = tandem.Frame(len(inputs))
+	return s
 }
 
 func (a action) describe(formatter tandem.CommandFormatter) string {

@@ -44,6 +44,13 @@ func (k *shrinker) accept(candidate script) bool {
 		k.budget -= candidate.frames
 		if f := try(k.cfg, candidate); f != nil && f.property <= k.fault.property {
 			k.script, k.fault = candidate, f
+			if f.guessed != nil {
+				// What a guess brings about, real inputs can too, and they make a replay.
+				straight := candidate.playing(k.cfg.Match, f.guessed)
+				if f := try(k.cfg, straight); f != nil && f.property < k.fault.property {
+					k.script, k.fault = straight, f
+				}
+			}
 			return true
 		}
 	}

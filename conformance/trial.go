@@ -17,6 +17,7 @@ type fault struct {
 	frame               tandem.Frame // -1 is the starting state
 	what, advice, stack string
 	played              history
+	guessed             [][]tandem.Input // all frames' inputs, if the fault came on a guess
 	formatter           tandem.CommandFormatter
 }
 
