@@ -91,7 +91,8 @@ func (p *Player) Events() []tandem.Event { return p.events }
 
 // Snapshot returns the match as it stands. To take over from here, give it as
 // [tandem.Options.From], with its Match, to a session without a Transport.
-// A seat that someone has joined since the start is taken in that Match.
+// Give that session a game of its own if the Player is to be used again.
+// A seat that was empty at first and is held now is taken in that Match.
 func (p *Player) Snapshot() tandem.Snapshot {
 	match := p.Match()
 	for player, peer := range p.file.Seats() {
