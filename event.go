@@ -10,7 +10,7 @@ type Event struct {
 	Kind   EventKind
 	Frame  Frame
 	Peer   PeerID        // whom it is about, or NoPeer
-	Player Player        // for Left, Joined, Paused and Resumed
+	Player Player        // where its kind names one
 	Reason Reason        // for Left
 	Report *DesyncReport // for Desync and Evidence
 	Err    error         // for RecordingFailed
@@ -19,8 +19,8 @@ type Event struct {
 // EventKind says what an [Event] reports. Later versions may add kinds.
 type EventKind uint8
 
-// Left, Joined, Paused, Resumed and Finished are part of the match's history:
-// every peer, spectator and replay has them on the same frame. The others are
+// Left, Joined, Paused, Resumed, Finished and those of turns are part of the match's
+// history: every peer, spectator and replay has them on the same frame. The others are
 // what one session saw. Replays store these numbers.
 const (
 	Started         EventKind = iota + 1 // Frame is about to run, as this session's first
@@ -40,6 +40,10 @@ const (
 	SpectatorJoined                      // this session now serves Peer
 	SpectatorLeft                        // this session no longer serves Peer
 	RecordingFailed                      // the recording stops here because of Err; the match goes on
+	TurnBegan                            // from Frame on, the game waits for orders
+	TurnEnded                            // the orders reach Step on Frame
+	TurnMissed                           // Player's orders did not come in time
+	CommandRefused                       // what Player sent was not allowed, and does not reach Step
 )
 
 var eventNames = [...]string{
@@ -47,7 +51,8 @@ var eventNames = [...]string{
 	Finished: "finished", Interrupted: "interrupted", Restored: "restored", Slowed: "slowed",
 	Recovered: "recovered", Minority: "minority", Desync: "desync", Evidence: "evidence",
 	Repaired: "repaired", SpectatorJoined: "spectator joined", SpectatorLeft: "spectator left",
-	RecordingFailed: "recording failed",
+	RecordingFailed: "recording failed", TurnBegan: "turn began", TurnEnded: "turn ended",
+	TurnMissed: "turn missed", CommandRefused: "command refused",
 }
 
 func (k EventKind) String() string {
@@ -88,7 +93,7 @@ func (e Event) String() string {
 	switch e.Kind {
 	case Left:
 		fmt.Fprintf(&text, ": player %d (%s)", e.Player, e.Reason)
-	case Joined, Paused, Resumed:
+	case Joined, Paused, Resumed, TurnMissed, CommandRefused:
 		fmt.Fprintf(&text, ": player %d", e.Player)
 	case RecordingFailed:
 		fmt.Fprintf(&text, ": %v", e.Err)

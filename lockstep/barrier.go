@@ -22,7 +22,7 @@ func (b *barrier) Advance(due int) (ran int) {
 			break
 		}
 		outcome := e.Step(f, e.Paused(), nil)
-		b.encoded = false
+		b.encoded = b.encoded && !outcome.Stepped
 		for _, effect := range outcome.Effects {
 			e.Tell(effect, f, tandem.EffectAppeared)
 			e.Tell(effect, f, tandem.EffectConfirmed)

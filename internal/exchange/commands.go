@@ -43,11 +43,27 @@ const (
 
 // Submit queues a copy of a command.
 func (e *Engine) Submit(p tandem.Player, command []byte) error {
+	if e.referee != nil {
+		return e.referee.Submit(p, command)
+	}
+	return e.Enqueue(p, command)
+}
+
+// Plays returns why this peer can submit nothing for p, or nil.
+func (e *Engine) Plays(p tandem.Player) error {
 	if err := e.playing(); err != nil {
 		return err
 	}
 	if !slices.Contains(e.self.seats, p) {
 		return fmt.Errorf("player %d is not one of this peer's, which are %v", p, e.self.seats)
+	}
+	return nil
+}
+
+// Enqueue is Submit without the referee.
+func (e *Engine) Enqueue(p tandem.Player, command []byte) error {
+	if err := e.Plays(p); err != nil {
+		return err
 	}
 	q := &e.seats[p].queue
 	switch {

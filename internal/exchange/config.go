@@ -51,10 +51,15 @@ func New(game tandem.Game, cfg Config, newMode func(*Engine, tandem.Game) Mode) 
 	if game == nil {
 		return nil, errors.New("the game is nil")
 	}
+	referee, refereed := tandem.As[Referee](game)
+	if refereed {
+		cfg.Mode = referee.Rules()
+	}
 	e, err := newEngine(cfg)
 	if err != nil {
 		return nil, err
 	}
+	e.referee = referee
 	if err := e.checkRole(); err != nil {
 		return nil, err
 	}

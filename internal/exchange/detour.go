@@ -18,23 +18,23 @@ type detour struct {
 }
 
 // detourHolds is how long a request for a detour, or a carrier that worked, stays good.
-const detourHolds = 250 * time.Millisecond
+func (e *Engine) detourHolds() time.Duration { return max(250*time.Millisecond, 3*e.quietest()) }
 
 // deaf reports whether l's packets have stopped for longer than loss explains.
 // That must be noticed before the window runs out, and a false alarm costs little.
 func (e *Engine) deaf(l *link) bool {
-	return l.member != nil && e.now-l.detour.directAt > 4*e.outbox.period+2*l.meter.Jitter && len(e.members) > 2
+	return l.member != nil && e.now-l.detour.directAt > 4*e.quietest()+2*l.meter.Jitter && len(e.members) > 2
 }
 
 func (e *Engine) detouring(l *link) bool {
-	return e.meshed() && (e.deaf(l) || l.detour.askedAt > 0 && e.now-l.detour.askedAt < detourHolds)
+	return e.meshed() && (e.deaf(l) || l.detour.askedAt > 0 && e.now-l.detour.askedAt < e.detourHolds())
 }
 
 // sendAround sends through the carrier that worked last, or else tries each in turn.
 func (e *Engine) sendAround(l *link, packet []byte) {
 	d := &l.detour
 	carrier := d.carrier
-	if carrier == nil || !carrier.greeted || e.now-d.carriedAt > detourHolds || e.detouring(carrier) {
+	if carrier == nil || !carrier.greeted || e.now-d.carriedAt > e.detourHolds() || e.detouring(carrier) {
 		carrier = nil
 		for range e.links {
 			d.tried++

@@ -209,7 +209,7 @@ func (e *Engine) onView(l *link, v *wire.View, at tandem.Frame) {
 
 func (e *Engine) hearsWell(m *member) bool {
 	l := m.link
-	return l != nil && l.greeted && e.now-l.calmSince >= e.cfg.DropAfter && e.now-l.heardAt <= 6*e.outbox.period+2*l.meter.Jitter
+	return l != nil && l.greeted && e.now-l.calmSince >= e.cfg.DropAfter && e.now-l.heardAt <= 6*e.quietest()+2*l.meter.Jitter
 }
 
 // dismiss tells a lost member that still speaks that it was dropped.

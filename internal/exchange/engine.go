@@ -47,6 +47,7 @@ type Engine struct {
 	cfg     Config
 	game    tandem.Game // nil in a relay, like mode
 	mode    Mode
+	referee Referee // nil unless the players take turns
 	local   tandem.PeerID
 	terms   wire.Terms
 	signer  ed25519.PrivateKey // nil without a secret

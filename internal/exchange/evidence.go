@@ -189,7 +189,7 @@ func (e *Engine) repair() {
 	if v.repair = nil; !e.holds(snapshot.Frame) || e.exit.finished {
 		return
 	}
-	if err := e.load(state); err != nil {
+	if err := e.loadSnapshot(snapshot, state); err != nil {
 		e.Fail(err)
 		return
 	}

@@ -168,10 +168,19 @@ func (e *Engine) readSnapshot(body []byte) (*wire.Snapshot, []byte, error) {
 	return snapshot, state, err
 }
 
+func (e *Engine) loadSnapshot(snapshot *wire.Snapshot, state []byte) error {
+	if e.referee != nil {
+		if err := e.referee.LoadRuling(snapshot.Ruling); err != nil {
+			return err
+		}
+	}
+	return e.load(state)
+}
+
 func (e *Engine) onFirstSnapshot(body []byte) bool {
 	snapshot, state, err := e.readSnapshot(body)
 	if err == nil {
-		err = e.load(state)
+		err = e.loadSnapshot(snapshot, state)
 	}
 	if err == nil && digest.State(e.game.AppendState(nil)) != digest.State(state) {
 		err = fmt.Errorf("the game's AppendState does not give back what its LoadState took")

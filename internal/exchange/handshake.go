@@ -231,7 +231,12 @@ func describe(t *wire.Terms, role tandem.Role) []term {
 		{"setup", fmt.Sprintf("%d bytes with hash %016x", t.SetupSize, t.SetupHash)},
 		{"hash interval", strconv.Itoa(t.HashEvery)},
 	}
-	if role != tandem.Watching {
+	if mode := t.Mode; role == tandem.Watching {
+		if !takesTurns(mode) {
+			mode = "real time" // rollback and lockstep confirm the same frames
+		}
+		terms = append(terms, term{"mode", strconv.Quote(mode)})
+	} else {
 		relay := "none"
 		if t.Relay != tandem.NoPeer {
 			relay = fmt.Sprintf("peer %d", t.Relay)

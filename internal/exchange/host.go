@@ -272,6 +272,9 @@ func (e *Engine) sharedSnapshot() *snapshot {
 		return nil
 	}
 	s := wire.Snapshot{Frame: e.confirmed, Chain: e.ledger.chain, Roster: e.ledger.roster, Packed: wire.Pack(e.mode.ConfirmedState())}
+	if e.referee != nil {
+		s.Ruling = e.referee.AppendRuling(nil)
+	}
 	for i := range e.seats {
 		s.Last = append(s.Last, e.seats[i].log.At(e.confirmed-1).Data)
 	}

@@ -41,6 +41,10 @@ func (e *Engine) Confirm(over bool) {
 			if event.Kind != tandem.Joined {
 				e.emit(event)
 			}
+			// To a replay, waiting for a turn is a pause, and this one has not ended.
+			if event.Kind == tandem.Resumed && e.waiting() && l.writer != nil {
+				l.writer.Event(tandem.Event{Kind: tandem.TurnBegan, Frame: f, Peer: tandem.NoPeer})
+			}
 		})
 		for p, place := range l.roster.Seats {
 			if place.From == f && f > 0 && !place.Vacant {
@@ -54,7 +58,9 @@ func (e *Engine) Confirm(over bool) {
 		e.check()
 	}
 	if l.writer != nil {
-		e.gather(f, false, nil)
+		if e.referee == nil { // else they are still as it ruled
+			e.gather(f, false, nil)
+		}
 		l.writer.Frame(e.stepper.inputs, l.chain)
 		if l.writer.KeyframeDue() && !over {
 			l.writer.Keyframe(e.keyframe(e.mode.ConfirmedState()))
@@ -90,7 +96,7 @@ func (e *Engine) keyframe(state []byte) replayfile.Keyframe {
 		}
 		seats = append(seats, place.Peer)
 	}
-	return replayfile.Keyframe{Frame: e.confirmed, State: state, Chain: e.ledger.chain, Seats: seats, Paused: roster.Paused}
+	return replayfile.Keyframe{Frame: e.confirmed, State: state, Chain: e.ledger.chain, Seats: seats, Paused: roster.Paused || e.waiting()}
 }
 
 func (e *Engine) startRecording(state []byte, fresh bool) {

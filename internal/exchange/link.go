@@ -130,7 +130,11 @@ func (e *Engine) watchLinks() {
 		if !l.greeted && l.member != nil && e.heldByAll() < l.fedUntil {
 			l.heardAt = e.now
 		}
-		if silence := e.now - l.heardAt; silence >= e.cfg.DropAfter {
+		patience := e.cfg.DropAfter
+		if l == e.upstream && e.cfg.Role == tandem.Watching && e.phase == running {
+			patience = min(patience, 2*e.cfg.InterruptAfter) // changing hosts costs nothing
+		}
+		if silence := e.now - l.heardAt; silence >= patience {
 			silent = append(silent, l)
 		} else if silence >= e.cfg.InterruptAfter && !l.interrupted && (l.greeted || l.member != nil) {
 			l.interrupted = true

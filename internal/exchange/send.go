@@ -11,6 +11,7 @@ type outbox struct {
 	period      time.Duration // between packets: a frame, or less at low rates
 	dueAt       time.Duration
 	deliveredAt time.Duration // when a member or the relay last took some of a stream
+	passedOn    tandem.Frame  // complete, as of the last packet
 	timingAt    time.Duration
 	fresh       bool // there are new local entries
 	streams     bool // some link's stream may have work
@@ -47,6 +48,10 @@ func (e *Engine) transmit() {
 		return
 	}
 	dueAt := o.dueAt - o.period/8
+	// A relay cannot tell thinking from play, except that in play new frames keep coming.
+	if e.resting() && (!e.relaying() || o.passedOn == e.complete) {
+		dueAt, o.fresh = dueAt+e.quietest()-o.period, false
+	}
 	if e.pacing.flowing {
 		dueAt += o.period / 2 // the next frame's inputs are worth waiting for
 	}
@@ -54,7 +59,7 @@ func (e *Engine) transmit() {
 		if o.fresh || o.dueAt < e.now-o.period/8 {
 			o.dueAt = e.now
 		}
-		o.dueAt, o.fresh = o.dueAt+o.period, false
+		o.dueAt, o.fresh, o.passedOn = o.dueAt+o.period, false, e.complete
 		if e.phase == parting {
 			e.sayGoodbye()
 			return

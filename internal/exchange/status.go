@@ -48,7 +48,7 @@ func (e *Engine) Snapshot() tandem.Snapshot {
 
 // AppendWaiting appends the players whose input keeps a due frame from running.
 func (e *Engine) AppendWaiting(dst []tandem.Player) []tandem.Player {
-	if e.phase > running || e.pacing.flowing || e.following() || e.confirmed >= e.limit {
+	if e.phase > running || e.pacing.flowing || e.resting() || e.following() || e.confirmed >= e.limit {
 		return dst
 	}
 	for p := range e.seats {

@@ -27,8 +27,8 @@ type Guesser interface {
 
 // Outcome is what a frame leaves behind, beside the game's state.
 type Outcome struct {
-	Paused, Over bool
-	Effects      []tandem.Effect // valid until the next Step
+	Stepped, Paused, Over bool
+	Effects               []tandem.Effect // valid until the next Step
 }
 
 // Step runs frame f on the game as it stands. guesser may be nil if f is complete.
@@ -36,9 +36,18 @@ type Outcome struct {
 func (e *Engine) Step(f tandem.Frame, paused bool, guesser Guesser) Outcome {
 	s := &e.stepper
 	outcome, commanded := e.gather(f, paused, guesser)
-	if outcome.Paused && !commanded {
+	if e.referee != nil {
+		emit := e.emit
+		if f < e.confirmed {
+			emit = func(tandem.Event) {} // a repair
+		}
+		if !e.referee.Rule(f, s.inputs, outcome.Paused, emit) {
+			return outcome
+		}
+	} else if outcome.Paused && !commanded {
 		return outcome
 	}
+	outcome.Stepped = true
 	s.tick = tandem.Tick{Frame: f, Inputs: s.inputs, Emitted: s.tick.Emitted[:0]}
 	e.game.Step(&s.tick)
 	outcome.Over, outcome.Effects = outcome.Over || s.finisher != nil && s.finisher.Over(), s.tick.Emitted

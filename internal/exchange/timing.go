@@ -33,11 +33,18 @@ func (e *Engine) play() {
 	case e.self == nil || p.catchingUp:
 		haste = joinerHaste
 	}
+	chasing, waiting := haste != playerHaste, e.waiting()
+	if waiting {
+		haste = restHaste // nobody sees these frames
+	}
 	if !p.fresh {
 		clock.Advance(e.elapsed, haste)
 	}
-	if haste != playerHaste {
+	if chasing {
 		e.chase()
+	} else if waiting {
+		// The others' entries come in bursts, and ours must not wait for them.
+		e.Sample(min(tandem.Frame(clock.Position()/pace.One)-1, e.confirmed+e.frames(e.cfg.Debt)))
 	}
 	if e.evidence.repair != nil {
 		e.repair()
@@ -48,7 +55,7 @@ func (e *Engine) play() {
 	clock.Ran(due, ran, frame, debt)
 
 	p.fresh, p.flowing = false, ran == due && e.self != nil && !e.sampler.closed
-	if ran == 0 && due > 0 && frame < e.limit && haste != joinerHaste {
+	if ran == 0 && due > 0 && frame < e.limit && haste <= spectatorHaste {
 		p.stalled += clock.Span(e.elapsed)
 		e.stats.Stalls = int64((p.stalled + pace.One/2) / pace.One)
 	}

@@ -126,3 +126,14 @@ func TestASpectatorOutlivesItsHosts(t *testing.T) {
 		}
 	})
 }
+
+func TestASpectatorSeesTheEndThatFollowsItsHostsDeath(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(20, 0), 0, 1)
+	r.NewGame = func() *rig.Game { return &rig.Game{OverAfter: 130} }
+	peers, spectator := r.AddAll(), r.Add(5, watching)
+	r.Reach(120, peers...)
+	host := spectator.Stats().Peers[0].Peer
+	peers[host].Kill()
+	r.End(peers[1-host], spectator)
+	assert.EqualValues(t, 129, only(t, spectator, tandem.Finished).Frame)
+}

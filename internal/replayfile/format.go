@@ -92,15 +92,15 @@ func newPosition(start Keyframe) position {
 // apply follows an event that changes who is present or whether play is paused.
 func (p *position) apply(e tandem.Event) error {
 	switch e.Kind {
-	case tandem.Left, tandem.Joined, tandem.Paused, tandem.Resumed:
+	case tandem.Left, tandem.Joined, tandem.Paused, tandem.Resumed, tandem.TurnBegan, tandem.TurnEnded:
 	default:
 		return nil
 	}
 	if e.Frame != p.next {
 		return fmt.Errorf("%q for frame %d comes before frame %d", e.Kind, e.Frame, p.next)
 	}
-	if e.Kind == tandem.Paused || e.Kind == tandem.Resumed {
-		p.paused = e.Kind == tandem.Paused
+	if e.Kind != tandem.Left && e.Kind != tandem.Joined {
+		p.paused = e.Kind == tandem.Paused || e.Kind == tandem.TurnBegan
 		return nil
 	}
 	if err := within("player", int(e.Player), 0, len(p.seats)-1); err != nil {

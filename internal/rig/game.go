@@ -7,6 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/turn"
 )
 
 // StateSize is the size of a [Game]'s state without ballast.
@@ -23,6 +24,7 @@ type Game struct {
 	OverAfter uint64               // steps; 0 means never
 	OnStep    func(t *tandem.Tick) // called last
 	Loads     int
+	Turns     *turn.Session // in that mode
 	onLoad    func()
 }
 

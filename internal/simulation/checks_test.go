@@ -22,8 +22,11 @@ type command struct {
 
 func (r *run) submit(p tandem.Player, size int) error {
 	head := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, uint32(r.submitted[p])), uint32(size))
-	r.submitted[p]++
-	return r.Submit(p, append(head, make([]byte, size)...))
+	err := r.Submit(p, append(head, make([]byte, size)...))
+	if err == nil {
+		r.submitted[p]++
+	}
+	return err
 }
 
 func (r *run) listen() {
@@ -108,9 +111,13 @@ func (m *match) calm() {
 	for _, r := range live {
 		steps[r] = r.Game.Steps
 	}
-	m.Until(10*time.Second, "play resuming", func() bool {
+	patience, enough := 10*time.Second, uint64(m.Match.Rate)
+	if m.turns != nil {
+		patience, enough = time.Minute, 3*m.turns.Steps
+	}
+	m.Until(patience, "play resuming", func() bool {
 		return !slices.ContainsFunc(live, func(r *run) bool {
-			return r.Game.Steps < steps[r]+uint64(m.Match.Rate) || r.Stats().WaitingCommands > 0
+			return r.Game.Steps < steps[r]+enough || m.turns == nil && r.Stats().WaitingCommands > 0
 		})
 	})
 	m.checkAgreement()
@@ -145,17 +152,19 @@ func (m *match) checkCommands(side []*rig.Peer) {
 		}
 		from, _ := r.seatedSince()
 		for _, p := range r.Players() {
-			next := 0
+			next, ran := 0, 0
 			for _, c := range r.heard {
 				if c.player == p && c.frame >= from {
-					if c.number != next || !c.whole {
+					if c.number < next || c.number > next && m.turns == nil || !c.whole {
 						m.T.Fatalf("peer %d saw %+v, and expected number %d", r.ID, c, next)
 					}
-					next++
+					next, ran = c.number+1, ran+1
 				}
 			}
-			if next != r.submitted[p] {
-				m.T.Fatalf("%d of player %d's %d commands ran", next, p, r.submitted[p])
+			// In turns, an order may also miss the time limit or the end.
+			missed := len(slices.DeleteFunc(r.Saw(tandem.TurnMissed), func(e tandem.Event) bool { return e.Player != p }))
+			if m.turns == nil && next != r.submitted[p] || m.turns != nil && ran+missed+1 < r.submitted[p] {
+				m.T.Fatalf("%d of player %d's %d commands ran", ran, p, r.submitted[p])
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -19,6 +20,7 @@ type match struct {
 	dice      rng.Rand
 	link      netsim.Link
 	hub       *rig.Peer
+	turns     *rig.Turns
 	runs      []*run
 	dropAfter time.Duration
 	hashEvery int
@@ -55,7 +57,7 @@ func (m *match) drawLink() netsim.Link {
 	}
 }
 
-func newMatch(j *journal, seed uint64, modes []string) *match {
+func newMatch(j *journal, seed uint64, modes ...string) *match {
 	m := &match{dice: rng.Stream(seed, 1), nextID: 100}
 	machines := pick(m, 2, 2, 3, 3, 3, 4, 4, 5, 7)
 	seats := rig.Seats(machines)
@@ -66,6 +68,11 @@ func newMatch(j *journal, seed uint64, modes []string) *match {
 	m.link = m.drawLink()
 	m.Rig = rig.New(j, seed, m.link, seats...)
 	m.Mode, m.Match.Rate = rig.Modes[mode], pick(m, 10, 20, 30, 60, 60)
+	if mode == "turn" {
+		m.turns = &rig.Turns{Alternating: m.chance(50), Steps: pick[uint64](m, 1, 1, 15), TimeLimit: pick(m, 0, 400*ms, 2*time.Second)}
+		m.Mode = m.turns.Mode
+		m.logf("turns %+v", *m.turns)
+	}
 	m.dropAfter, m.hashEvery = pick(m, 3*time.Second, 5*time.Second), pick(m, 1, 1, 7)
 	m.Slack = tandem.Frame(m.hashEvery)
 	ballast := pick(m, 0, 0, 3000)
@@ -93,6 +100,9 @@ func (m *match) start(id tandem.PeerID, role tandem.Role, secret int, hosts []ta
 	r.Period = pick(m, r.Period, r.Period, r.Period*11/10, time.Second/60)
 	r.Jitter, r.Drift = m.upTo(r.Period/3), float64(m.dice.IntN(41)-20)/10_000
 	r.listen()
+	if m.turns != nil {
+		r.After = func() { m.think(r) }
+	}
 	m.runs = append(m.runs, r)
 	return r
 }
@@ -161,8 +171,19 @@ func (m *match) disturb() {
 			m.dismiss(a, b)
 		}
 	default:
-		for range 1 + m.dice.IntN(5) {
+		for i := m.dice.IntN(5); i >= 0 && m.turns == nil; i-- {
 			m.must(a.submit(pick(m, a.Players()...), pick(m, 0, 10, 200, 2500, 20_000)))
+		}
+	}
+}
+
+// think gives a run's orders some time after they are asked for.
+func (m *match) think(r *run) {
+	for _, p := range r.Players() {
+		if r.Game.Turns.ToMove(p) && m.upTo(700*ms) < r.Period {
+			if err := r.submit(p, pick(m, 0, 10, 200, 2500)); !errors.Is(err, tandem.ErrEnded) && r.Err == nil {
+				m.must(err)
+			}
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	seeds = flag.Uint64("seeds", 300, "how many seeds to run")
+	seeds = flag.Uint64("seeds", 200, "how many seeds to run")
 	first = flag.Uint64("seed", 0, "the first seed")
 )
 
@@ -63,5 +63,9 @@ func playSeed(t *testing.T, seed uint64, play func(*journal, uint64)) {
 }
 
 func TestMatches(t *testing.T) {
-	eachSeed(t, func(j *journal, seed uint64) { newMatch(j, seed, []string{"rollback", "lockstep"}).play() })
+	eachSeed(t, func(j *journal, seed uint64) { newMatch(j, seed, "rollback", "lockstep").play() })
+}
+
+func TestTurns(t *testing.T) {
+	eachSeed(t, func(j *journal, seed uint64) { newMatch(j, seed, "turn").play() })
 }

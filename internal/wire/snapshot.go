@@ -15,8 +15,11 @@ type Snapshot struct {
 	Chain  uint64
 	Roster Roster
 	Last   [][]byte // each seat's held input on the frame before
+	Ruling []byte   // the state of the turn, if the players take turns
 	Packed []byte   // the state; see Pack
 }
+
+const maxRuling = 8 << 20 // every player's orders
 
 // Roster is who sits where, as of some frame.
 type Roster struct {
@@ -45,7 +48,7 @@ func (s *Snapshot) Append(dst []byte) []byte {
 		dst = append(le.AppendUint64(appendCount(appendPeer(dst, seat.Peer), seat.Member), seat.Run), seat.Key[:]...)
 		dst = appendBytes(appendCount(appendBool(appendCount(dst, seat.From), seat.Vacant), seat.Reason), s.Last[i])
 	}
-	return append(dst, s.Packed...)
+	return append(appendBytes(dst, s.Ruling), s.Packed...)
 }
 
 // ParseSnapshot decodes a snapshot, but does not unpack its state.
@@ -60,7 +63,7 @@ func ParseSnapshot(body []byte) (*Snapshot, error) {
 		r.require(seat.From <= s.Frame+MaxLead && (seat.Vacant || seat.Peer != tandem.NoPeer && seat.Member < s.Roster.Known))
 		s.Roster.Seats, s.Last = append(s.Roster.Seats, seat), append(s.Last, r.bytes(tandem.MaxInput))
 	}
-	s.Packed = r.tail()
+	s.Ruling, s.Packed = r.bytes(maxRuling), r.tail()
 	return s, r.end()
 }
 

@@ -1,0 +1,213 @@
+package turn
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange"
+	"github.com/tandem/tandem/internal/wire"
+	"github.com/tandem/tandem/state"
+)
+
+// referee runs the turns. It sees the same lockstep frames on every peer, and counts
+// time in them, so all agree on which orders came in time.
+type referee struct {
+	tandem.Game
+	ruling
+
+	engine      *exchange.Engine
+	ordered     Ordered
+	phased      Phased
+	rate, limit int64 // limit is in frames
+	plans       []plan
+	orders      [][][]byte
+}
+
+var _ exchange.Referee = (*referee)(nil)
+
+type stage uint8
+
+const (
+	unbegun stage = iota
+	running
+	planning
+	disclosing
+)
+
+// ruling is the referee's state, which a late joiner needs beside the game's.
+type ruling struct {
+	Stage  stage
+	Sealed bool         // several move, so they commit first
+	Began  tandem.Frame // names the turn
+	Waited int64        // frames of this stage, without pauses
+	Seats  []seat
+}
+
+type seat struct {
+	ToMove bool
+	Fixed  bool // the orders can no longer change
+	Known  bool // and are in List
+	Digest [sha256.Size]byte
+	Salt   [saltSize]byte
+	List   []byte
+
+	Coming     uint16 // commands that belong to the last disclosure
+	Disclosing bool   // and are wanted
+}
+
+const (
+	// disclosureSeconds allows for the largest orders on a poor link.
+	disclosureSeconds = 30
+	// emptySeconds is the length of a turn in which nobody who is present is to move.
+	// The game then sees who is absent, and can wait on, pass or forfeit.
+	emptySeconds = 1
+)
+
+func newReferee(game tandem.Game, match tandem.Match, limit time.Duration) *referee {
+	players, rate := len(match.Seats), time.Duration(match.Rate)
+	r := &referee{
+		Game: game, ruling: ruling{Seats: make([]seat, players)}, rate: int64(rate), limit: int64((limit*rate + time.Second - 1) / time.Second),
+		plans: make([]plan, players), orders: make([][][]byte, players),
+	}
+	r.ordered, _ = tandem.As[Ordered](game)
+	r.phased, _ = tandem.As[Phased](game)
+	return r
+}
+
+func (r *referee) Unwrap() tandem.Stepper { return r.Game }
+
+func (r *referee) Rules() string {
+	if r.limit == 0 {
+		return "turn"
+	}
+	return fmt.Sprintf("turn of %d frames", r.limit)
+}
+
+func (r *referee) Waiting() bool { return r.Stage >= planning }
+
+func (r *referee) phase() Phase {
+	if r.phased == nil {
+		return Planning
+	}
+	return r.phased.Phase()
+}
+
+func (r *referee) moves(p tandem.Player) bool { return r.ordered == nil || r.ordered.ToMove(p) }
+
+func (r *referee) Rule(f tandem.Frame, inputs []tandem.Input, paused bool, emit func(tandem.Event)) bool {
+	tell := func(kind tandem.EventKind, p int) {
+		emit(tandem.Event{Kind: kind, Frame: f, Peer: tandem.NoPeer, Player: tandem.Player(p)})
+	}
+	if !r.Waiting() && !paused && r.phase() == Planning {
+		r.begin(f)
+		tell(tandem.TurnBegan, 0)
+	} else if r.Stage == unbegun && !paused {
+		r.Stage = running
+	}
+	for p := range inputs {
+		if !inputs[p].Present {
+			r.Seats[p] = seat{ToMove: r.Seats[p].ToMove} // whoever takes the seat starts afresh
+		}
+		for _, command := range inputs[p].Commands {
+			if !r.read(tandem.Player(p), command) {
+				tell(tandem.CommandRefused, p)
+			}
+		}
+		inputs[p].Data, inputs[p].Commands = nil, nil
+	}
+	if paused || !r.Waiting() {
+		return !paused
+	}
+	r.Waited++
+	if r.Stage == planning && r.planned(inputs) {
+		r.Stage, r.Waited = disclosing, 0
+		for p := range r.plans {
+			if r.Sealed && r.Seats[p].Fixed && r.plans[p].made {
+				_ = r.disclose(tandem.Player(p), &r.plans[p]) // if it cannot go out, the turn is missed
+			}
+		}
+	}
+	undisclosed := slices.ContainsFunc(r.Seats, func(s seat) bool { return s.Fixed && !s.Known })
+	if r.Stage == planning || undisclosed && r.Waited < disclosureSeconds*r.rate {
+		return false
+	}
+	for p := range r.Seats {
+		if s := &r.Seats[p]; s.Known {
+			inputs[p].Commands = r.split(p)
+		} else if s.ToMove && inputs[p].Present {
+			tell(tandem.TurnMissed, p)
+		}
+		r.Seats[p], r.plans[p] = seat{Coming: r.Seats[p].Coming}, plan{}
+	}
+	r.Stage = running
+	tell(tandem.TurnEnded, 0)
+	return true
+}
+
+func (r *referee) begin(f tandem.Frame) {
+	movers := 0
+	for p := range r.Seats {
+		if r.Seats[p].ToMove = r.moves(tandem.Player(p)); r.Seats[p].ToMove {
+			movers++
+		}
+	}
+	r.Stage, r.Sealed, r.Began, r.Waited = planning, movers > 1, f, 0
+	for p, early := range r.plans {
+		if r.plans[p] = (plan{}); early.made {
+			_ = r.send(tandem.Player(p), early) // the queue is empty, so only the session's end refuses it
+		}
+	}
+}
+
+// planned reports whether planning is over.
+func (r *referee) planned(inputs []tandem.Input) bool {
+	movers, fixed := 0, 0
+	for p, s := range r.Seats {
+		if s.ToMove && inputs[p].Present {
+			movers++
+		}
+		if s.Fixed {
+			fixed++
+		}
+	}
+	return r.limit > 0 && r.Waited >= r.limit || fixed == movers && (movers > 0 || r.Waited >= emptySeconds*r.rate)
+}
+
+func (r *referee) split(p int) [][]byte {
+	orders := r.orders[p][:0]
+	for list := r.Seats[p].List; len(list) > 0; {
+		var order []byte
+		order, list = wire.NextCommand(list)
+		orders = append(orders, order)
+	}
+	if r.orders[p] = orders; len(orders) == 0 {
+		return nil
+	}
+	return orders
+}
+
+func rulingCodec() *state.Codec[ruling] {
+	codec, err := state.NewCodec[ruling]()
+	if err != nil {
+		panic(err) // the type is ours
+	}
+	return codec
+}
+
+func (r *referee) AppendRuling(dst []byte) []byte { return rulingCodec().Append(dst, &r.ruling) }
+
+func (r *referee) LoadRuling(src []byte) error {
+	var loaded ruling
+	if err := rulingCodec().Load(&loaded, src); err != nil {
+		return fmt.Errorf("the turn's state: %w", err)
+	}
+	if loaded.Stage > disclosing || len(loaded.Seats) != len(r.Seats) || slices.ContainsFunc(loaded.Seats, func(s seat) bool { return !wire.ValidCommands(s.List) }) {
+		return errors.New("the turn's state does not fit this match")
+	}
+	r.ruling = loaded
+	return nil
+}
