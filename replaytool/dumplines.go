@@ -60,7 +60,7 @@ func newEventLine(e tandem.Event) eventLine {
 	switch e.Kind {
 	case tandem.Left:
 		line.Player, line.Reason = &e.Player, e.Reason.String()
-	case tandem.Joined, tandem.Paused, tandem.Resumed:
+	case tandem.Joined, tandem.Paused, tandem.Resumed, tandem.TurnMissed, tandem.CommandRefused:
 		line.Player = &e.Player
 	}
 	return line

@@ -109,7 +109,7 @@ func (r *referee) awaits(p tandem.Player) bool {
 	if r.Stage == unbegun {
 		return r.phase() == Planning && r.moves(p)
 	}
-	return r.Stage == planning && r.Seats[p].ToMove && !r.Seats[p].Fixed
+	return r.Stage == planning && r.present[p] && r.Seats[p].ToMove && !r.Seats[p].Fixed
 }
 
 // read takes one of p's commands from the log, and reports whether it is allowed.

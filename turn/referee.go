@@ -24,6 +24,7 @@ type referee struct {
 	phased      Phased
 	rate, limit int64 // limit is in frames
 	plans       []plan
+	present     []bool // on the last frame
 	orders      [][][]byte
 }
 
@@ -71,7 +72,7 @@ func newReferee(game tandem.Game, match tandem.Match, limit time.Duration) *refe
 	players, rate := len(match.Seats), time.Duration(match.Rate)
 	r := &referee{
 		Game: game, ruling: ruling{Seats: make([]seat, players)}, rate: int64(rate), limit: int64((limit*rate + time.Second - 1) / time.Second),
-		plans: make([]plan, players), orders: make([][][]byte, players),
+		plans: make([]plan, players), present: make([]bool, players), orders: make([][][]byte, players),
 	}
 	r.ordered, _ = tandem.As[Ordered](game)
 	r.phased, _ = tandem.As[Phased](game)
@@ -109,7 +110,7 @@ func (r *referee) Rule(f tandem.Frame, inputs []tandem.Input, paused bool, emit 
 		r.Stage = running
 	}
 	for p := range inputs {
-		if !inputs[p].Present {
+		if r.present[p] = inputs[p].Present; !r.present[p] {
 			r.Seats[p] = seat{ToMove: r.Seats[p].ToMove} // whoever takes the seat starts afresh
 		}
 		for _, command := range inputs[p].Commands {
