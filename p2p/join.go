@@ -72,6 +72,9 @@ type Config struct {
 	// Relayed makes the room wait for a Relay, and links each player to that alone:
 	// up to tandem.MaxPlayers play, and none learns another's address.
 	Relayed bool
+	// HideAddress sends this peer's packets through the server's TURN relay only, so
+	// that no other peer learns its address.
+	HideAddress bool
 
 	// Secret is a player's claim to its seats: at least 16 random bytes, which never
 	// leave this machine. Nil draws a new one. Keep the one in [Conn.Options], and
