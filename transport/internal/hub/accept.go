@@ -1,0 +1,128 @@
+package hub
+
+import (
+	"context"
+	"net"
+	"slices"
+	"sync"
+	"time"
+)
+
+// MaxPending is the most links that may be in their handshake at once.
+const MaxPending = 128
+
+const handshakeLimit = 5 * time.Second
+
+func (h *hub) listen(address string) (err error) {
+	if h.listener, err = h.carrier.Listen(address, h.keys); err != nil {
+		return err
+	}
+	var links sync.WaitGroup
+	var gate sync.Mutex // keeps links from growing once it is waited for
+	h.running.Go(func() {
+		<-h.ctx.Done()
+		gate.Lock()
+		links.Wait() // UDP links say goodbye through the listener's socket
+		gate.Unlock()
+		h.listener.Close()
+	})
+	h.running.Go(func() {
+		for {
+			link, err := h.listener.Accept()
+			if err != nil {
+				if sleep(h.ctx, 10*time.Millisecond) { // out of descriptors, perhaps
+					continue
+				}
+				return
+			}
+			gate.Lock()
+			if h.ctx.Err() == nil {
+				h.hold(link)
+				links.Go(func() { h.answer(link) })
+			} else {
+				link.Close()
+			}
+			gate.Unlock()
+		}
+	})
+	return nil
+}
+
+// hold counts link as pending. Past the limit, the host with the most pending links
+// loses its oldest: refusing the newest would let idle sockets lock everyone out.
+func (h *hub) hold(link Link) {
+	h.mu.Lock()
+	if h.pending = append(h.pending, link); len(h.pending) <= MaxPending {
+		h.mu.Unlock()
+		return
+	}
+	count := map[string]int{}
+	for _, l := range h.pending {
+		count[hostOf(l)]++
+	}
+	evicted := slices.MaxFunc(h.pending, func(a, b Link) int { return count[hostOf(a)] - count[hostOf(b)] })
+	h.release(evicted)
+	h.mu.Unlock()
+	evicted.Close()
+}
+
+// release runs under mu.
+func (h *hub) release(link Link) {
+	h.pending = slices.DeleteFunc(h.pending, func(l Link) bool { return l == link })
+}
+
+func hostOf(link Link) string {
+	switch address := link.RemoteAddr().(type) {
+	case *net.UDPAddr:
+		return string(address.IP)
+	case *net.TCPAddr:
+		return string(address.IP)
+	}
+	return ""
+}
+
+// answer runs an accepted link to its end.
+func (h *hub) answer(link Link) {
+	p := h.awaitHello(link)
+	h.mu.Lock()
+	h.release(link)
+	h.mu.Unlock()
+	if p == nil {
+		link.Close()
+		return
+	}
+	_ = h.serve(p) // the other end redials
+}
+
+// awaitHello returns the peer, attached, or nil if link is not admitted.
+func (h *hub) awaitHello(link Link) *peer {
+	ctx, cancel := context.WithTimeout(h.ctx, handshakeLimit)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { link.Close() })()
+	binding, err := link.Handshake(ctx)
+	if err != nil {
+		return nil
+	}
+	buffer := make([]byte, maxMessage)
+	n, err := link.Read(buffer)
+	if err != nil {
+		return nil
+	}
+	hello, ok := openGreeting(kindHello, buffer[:n], binding)
+	if !ok {
+		return nil
+	}
+
+	h.mu.Lock()
+	id, verdict := h.admit(hello)
+	if verdict != accepted {
+		h.mu.Unlock()
+		_ = link.Write(goodbye(verdict))
+		return nil
+	}
+	p := newPeer(id, link)
+	h.attach(p)
+	h.mu.Unlock()
+	p.welcome = signGreeting(kindWelcome, h.local, id, h.identity, binding)
+	return p
+}

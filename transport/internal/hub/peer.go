@@ -1,0 +1,152 @@
+package hub
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/tandem/tandem"
+)
+
+const (
+	staleAfter     = 250 * time.Millisecond // in the outbox; by then a session has sent newer news
+	keepAliveEvery = 500 * time.Millisecond
+	silenceLimit   = 3 * time.Second // leaves time to redial before a session drops the peer
+	linger         = 100 * time.Millisecond
+)
+
+var errSilent = fmt.Errorf("%w: the link was silent for %v", tandem.ErrTimeout, silenceLimit)
+
+// peer is one link after its greeting.
+type peer struct {
+	id      tandem.PeerID
+	link    Link
+	welcome []byte // nil at the end that dialled
+
+	wake      chan struct{} // the outbox has packets
+	greet     chan struct{} // the welcome is wanted
+	dismissed chan reason
+
+	mu     sync.Mutex
+	outbox queue
+}
+
+func newPeer(id tandem.PeerID, link Link) *peer {
+	return &peer{id: id, link: link, wake: make(chan struct{}, 1), greet: make(chan struct{}, 1), dismissed: make(chan reason, 1)}
+}
+
+func offer[T any](to chan<- T, value T) {
+	select {
+	case to <- value:
+	default:
+	}
+}
+
+func (p *peer) send(packet []byte) {
+	p.mu.Lock()
+	p.outbox.push(packet, time.Now())
+	p.mu.Unlock()
+	offer(p.wake, struct{}{})
+}
+
+// dismiss ends the link, after its queued packets and a goodbye if they leave in time.
+func (p *peer) dismiss(why reason) { offer(p.dismissed, why) }
+
+// run passes packets both ways until the link ends, closes it, and returns the cause.
+func (p *peer) run(deliver func(packet []byte)) error {
+	silence := time.NewTimer(silenceLimit)
+	defer silence.Stop()
+	ended, farewell, done := make(chan error, 1), make(chan reason, 1), make(chan struct{})
+	var both sync.WaitGroup
+	both.Go(func() { ended <- p.read(deliver, silence) })
+	// A broken link fails its reader too, which may first find a goodbye.
+	both.Go(func() { _ = p.write(farewell, done) })
+	defer both.Wait()
+	defer p.link.Close()
+	defer close(done)
+
+	select {
+	case err := <-ended:
+		return err
+	case <-silence.C:
+		return errSilent
+	case why := <-p.dismissed:
+		// The other end hangs up on the goodbye. Closing first could reset a TCP
+		// connection, and so discard the last packets.
+		farewell <- why
+		select {
+		case <-ended:
+		case <-time.After(linger):
+		}
+		return nil
+	}
+}
+
+func (p *peer) read(deliver func([]byte), silence *time.Timer) error {
+	buffer := make([]byte, maxMessage)
+	for {
+		n, err := p.link.Read(buffer)
+		if err != nil {
+			return err
+		}
+		if silence.Reset(silenceLimit); n == 0 {
+			continue
+		}
+		switch buffer[0] {
+		case kindPacket:
+			deliver(buffer[1:n])
+		case kindHello:
+			if p.welcome != nil { // and it was lost
+				offer(p.greet, struct{}{})
+			}
+		case kindGoodbye:
+			return goodbyeError(buffer[:n])
+		}
+	}
+}
+
+func (p *peer) write(farewell <-chan reason, done <-chan struct{}) (err error) {
+	buffer := make([]byte, maxMessage)
+	quiet := time.NewTimer(keepAliveEvery)
+	defer quiet.Stop()
+	if p.welcome != nil {
+		err = p.link.Write(p.welcome)
+	}
+	for ; err == nil; quiet.Reset(keepAliveEvery) {
+		select {
+		case <-p.wake:
+			err = p.flush(buffer)
+		case <-p.greet:
+			err = p.link.Write(p.welcome)
+		case <-quiet.C:
+			err = p.link.Write([]byte{kindKeepAlive})
+		case why := <-farewell:
+			if err := p.flush(buffer); err != nil {
+				return err
+			}
+			return p.link.Write(goodbye(why))
+		case <-done:
+			return nil
+		}
+	}
+	return err
+}
+
+// flush empties the outbox, and writes the packets that are still fresh.
+func (p *peer) flush(buffer []byte) error {
+	for {
+		p.mu.Lock()
+		if p.outbox.size == 0 {
+			p.mu.Unlock()
+			return nil
+		}
+		message, queued := p.outbox.pop(append(buffer[:0], kindPacket))
+		p.mu.Unlock()
+		if time.Since(queued) > staleAfter {
+			continue
+		}
+		if err := p.link.Write(message); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,18 @@
+//go:build !unix
+
+package ipc
+
+import (
+	"io/fs"
+	"syscall"
+)
+
+const errRefused = syscall.Errno(10061) // WSAECONNREFUSED
+
+func folderName() string { return "tandem" }
+
+// isPrivate relies on Windows, which gives each user a temporary folder of their own.
+func isPrivate(fs.FileInfo) bool { return true }
+
+// lock does nothing, since Windows cannot lock a folder.
+func lock(string) (unlock func() error, err error) { return func() error { return nil }, nil }

@@ -1,0 +1,78 @@
+// Package transport is what its packages udp, tcp and ipc have in common. Each of
+// them makes a [Conn] in three ways:
+//
+//   - Listen runs a server, whose clients come and go.
+//   - Dial makes a client, which learns its id from the server.
+//   - Mesh connects peers that know each other's ids and addresses.
+//
+// docs/transports.md says what they protect against, and lists their limits.
+package transport
+
+import (
+	"errors"
+	"net"
+
+	"github.com/tandem/tandem"
+)
+
+// Server is the id of a Conn made by Listen. Clients count from 1.
+const Server tandem.PeerID = 0
+
+var (
+	// ErrNotConnected means that there is no link to a peer at the moment.
+	ErrNotConnected = errors.New("not connected")
+	// ErrFull means that the server has no room for another client.
+	ErrFull = errors.New("the server is full")
+	// ErrWrongKey means that the other end did not prove to hold the right key.
+	// Over UDP a wrong key gets no answer, so it shows as [tandem.ErrTimeout].
+	ErrWrongKey = errors.New("the other end has a different key")
+	// ErrReplaced means that another Conn has taken this one's id, so it has
+	// stopped redialling.
+	ErrReplaced = errors.New("another connection has taken this id")
+)
+
+// Conn is a [tandem.Transport] that keeps its own links up. Its methods are safe
+// from any goroutine, but a packet's Data lasts only until anyone's next Recv.
+// Later versions may add methods.
+type Conn interface {
+	tandem.Transport
+	// Peers lists, in order, those that are connected at the moment.
+	Peers() []tandem.PeerID
+	// Status is nil while peer is connected. Otherwise it is [ErrNotConnected],
+	// wrapping the latest cause if this end is the one that dials.
+	Status(peer tandem.PeerID) error
+	// Addr is where this end listens, or nil for a client.
+	Addr() net.Addr
+	// Close gives queued packets up to 100 ms to leave, and then frees every
+	// socket and goroutine. It may be called again.
+	Close() error
+}
+
+// ServerConfig is for Listen.
+type ServerConfig struct {
+	// Key is the match key. Give clients its ForClients. IPC uses none.
+	Key Key
+	// MaxClients is the most that are connected at once, at most 4,096. 0 means 128.
+	MaxClients int
+}
+
+// ClientConfig is for Dial.
+type ClientConfig struct {
+	// Key is the server's, or better its ForClients. IPC uses none.
+	Key Key
+	// Secret lets a restarted process get its id back, from any address and at
+	// once. It needs at least 16 random bytes, and never leaves this machine.
+	// Without one, each Dial is a new client.
+	Secret []byte
+}
+
+// MeshConfig is for Mesh.
+type MeshConfig struct {
+	// Key is the match key. IPC uses none.
+	Key Key
+	// Local is this peer's id.
+	Local tandem.PeerID
+	// Peers has everyone's address, so all can use the same map. This peer listens
+	// at its own, and dials those with lower ids; the others' may be empty.
+	Peers map[tandem.PeerID]string
+}
