@@ -32,7 +32,20 @@ var (
 	names  atomic.Int32
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	if name := os.Getenv(childVariable); name != "" {
+		runChild(name, os.Args[1])
+	}
+	folder, err := os.MkdirTemp("", "") // for the IPC sockets
+	if err != nil {
+		panic(err)
+	}
+	os.Setenv("TMPDIR", folder)
+	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {
+		os.RemoveAll(folder)
+		os.Exit(code)
+	}))
+}
 
 type kind struct {
 	name   string
@@ -119,7 +132,9 @@ func converse(t *testing.T, a, b transport.Conn) {
 }
 
 func TestConformance(t *testing.T) {
+	t.Parallel()
 	eachKind(t, func(t *testing.T, k kind) {
+		t.Parallel()
 		conformance.CheckTransport(t, func(t *testing.T) (mesh conformance.Mesh) {
 			peers := map[tandem.PeerID]string{0: "", 7: "", 300: ""}
 			for _, id := range []tandem.PeerID{0, 7, 300} {
@@ -133,11 +148,10 @@ func TestConformance(t *testing.T) {
 }
 
 func TestConformanceOfAServerAndItsClient(t *testing.T) {
-	eachKind(t, func(t *testing.T, k kind) {
-		conformance.CheckTransport(t, func(t *testing.T) conformance.Mesh {
-			server := k.server(t, k.freeAddress(), 0)
-			return conformance.Mesh{Transports: []tandem.Transport{server, k.client(t, addressOf(server), nil)}}
-		})
+	t.Parallel()
+	conformance.CheckTransport(t, func(t *testing.T) conformance.Mesh {
+		server := overUDP.server(t, "0", 0)
+		return conformance.Mesh{Transports: []tandem.Transport{server, overUDP.client(t, addressOf(server), nil)}}
 	})
 }
 

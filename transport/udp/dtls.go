@@ -94,3 +94,6 @@ func (l *link) Close() error {
 	l.path.Close()
 	return l.Conn.Close()
 }
+
+// RemoteAddr avoids the lock that DTLS holds while it writes.
+func (l *link) RemoteAddr() net.Addr { return l.path.RemoteAddr() }
