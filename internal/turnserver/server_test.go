@@ -1,0 +1,180 @@
+package turnserver
+
+import (
+	"io"
+	"net"
+	"net/netip"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/pion/logging"
+	"github.com/pion/transport/v5/vnet"
+	"github.com/pion/turn/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestIsPublic(t *testing.T) {
+	for want, addresses := range map[bool]string{
+		true: "1.2.3.4 100.128.0.1 172.32.0.1 223.255.255.254 2600::1 2001:200::1",
+		false: `0.0.0.0 0.1.2.3 127.0.0.1 127.9.9.9 10.0.0.1 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1
+			192.0.0.1 192.0.2.1 198.19.0.1 224.0.0.1 240.0.0.1 255.255.255.255 :: ::1 fe80::1 fec0::1 fd00::1
+			ff02::1 2600::1%eth0 ::10.0.0.1 64:ff9b::10.0.0.1 2002:a00:1::1 2001::1 2001:db8::1`,
+	} {
+		for text := range strings.FieldsSeq(addresses) {
+			address := netip.MustParseAddr(text)
+			assert.Equal(t, want, IsPublic(address), text)
+			if address.Is4() {
+				assert.Equal(t, want, IsPublic(netip.AddrFrom16(address.As16())), "mapped %s", text)
+			}
+		}
+	}
+	assert.False(t, IsPublic(netip.Addr{}))
+}
+
+var quiet = &logging.DefaultLoggerFactory{Writer: io.Discard}
+
+// world is a server and one other host on a virtual network.
+type world struct {
+	*testing.T
+	server     *Server
+	here, away *vnet.Net
+}
+
+func inWorld(t *testing.T, config Config, test func(world)) {
+	synctest.Test(t, func(t *testing.T) {
+		router, err := vnet.NewRouter(&vnet.RouterConfig{CIDR: "1.0.0.0/24", LoggerFactory: quiet})
+		require.NoError(t, err)
+		host := func(ip string) *vnet.Net {
+			n, err := vnet.NewNet(&vnet.NetConfig{StaticIPs: []string{ip}})
+			require.NoError(t, err)
+			require.NoError(t, router.AddNet(n))
+			return n
+		}
+		w := world{T: t, here: host("1.0.0.1"), away: host("1.0.0.2")}
+		require.NoError(t, router.Start())
+		t.Cleanup(func() { assert.NoError(t, router.Stop()) })
+		config.Conn, config.Net = w.listen(w.here, "1.0.0.1:3478"), w.here
+		config.PublicIP, config.Secret = netip.MustParseAddr("1.0.0.1"), "secret"
+		w.server, err = New(config)
+		require.NoError(t, err)
+		test(w)
+		require.NoError(t, w.server.Close())
+		synctest.Wait()
+		assert.Zero(t, w.server.Allocations())
+	})
+}
+
+func (w world) listen(host *vnet.Net, address string) net.PacketConn {
+	conn, err := host.ListenPacket("udp4", address)
+	require.NoError(w, err)
+	w.Cleanup(func() { _ = conn.Close() })
+	return conn
+}
+
+func (w world) client(secret, user string, lifetime time.Duration) *turn.Client {
+	username, password, err := Credentials(secret, user, lifetime)
+	require.NoError(w, err)
+	client, err := turn.NewClient(&turn.ClientConfig{
+		STUNServerAddr: "1.0.0.1:3478", TURNServerAddr: "1.0.0.1:3478", Username: username, Password: password,
+		Conn: w.listen(w.away, "1.0.0.2:0"), Net: w.away, LoggerFactory: quiet,
+	})
+	require.NoError(w, err)
+	require.NoError(w, client.Listen())
+	w.Cleanup(client.Close)
+	return client
+}
+
+func (w world) allocate(user string) net.PacketConn {
+	conn, err := w.client("secret", user, 0).Allocate()
+	require.NoError(w, err)
+	w.Cleanup(func() { _ = conn.Close() })
+	return conn
+}
+
+// carried sends count packets of 1,000 bytes and returns how many arrive.
+func (w world) carried(from, to net.PacketConn, count int) (arrived int) {
+	packet := make([]byte, 1000)
+	for range count {
+		_, _ = from.WriteTo(packet, to.LocalAddr())
+	}
+	require.NoError(w, to.SetReadDeadline(time.Now().Add(time.Second)))
+	for ; ; arrived++ {
+		if _, _, err := to.ReadFrom(packet); err != nil {
+			return arrived
+		}
+	}
+}
+
+func TestSTUNNeedsNoLoginAndTURNAValidOne(t *testing.T) {
+	inWorld(t, Config{}, func(w world) {
+		stunURL, turnURL := w.server.URLs()
+		assert.Equal(w, "stun:1.0.0.1:3478 turn:1.0.0.1:3478?transport=udp", stunURL+" "+turnURL)
+		stranger, late := w.client("other", "a", 0), w.client("secret", "a", time.Minute)
+		seen, err := stranger.SendBindingRequest()
+		require.NoError(w, err)
+		assert.Equal(w, "1.0.0.2", addrPort(seen).Addr().String())
+		time.Sleep(2 * time.Minute)
+		for _, client := range []*turn.Client{stranger, late} {
+			_, err = client.Allocate()
+			assert.Error(w, err)
+		}
+	})
+}
+
+func TestAnAllocationOutlivesALongMatch(t *testing.T) {
+	inWorld(t, Config{MinPort: 6000, MaxPort: 6001}, func(w world) {
+		relay, peer := w.allocate("a"), w.listen(w.away, "1.0.0.2:9")
+		assert.Contains(w, []uint16{6000, 6001}, addrPort(relay.LocalAddr()).Port())
+		assert.Equal(w, 1, w.carried(relay, peer, 1))
+		time.Sleep(3 * time.Hour)
+		assert.Equal(w, 1, w.carried(relay, peer, 1))
+		assert.Equal(w, 1, w.carried(peer, relay, 1))
+	})
+}
+
+func TestQuotas(t *testing.T) {
+	inWorld(t, Config{MaxPerUser: 1, MaxAllocations: 2, BytesPerSecond: 5000}, func(w world) {
+		refused := func(user string) {
+			_, err := w.client("secret", user, 0).Allocate()
+			assert.ErrorContains(w, err, "486")
+		}
+		first := w.allocate("a:1")
+		refused("a:1")
+		w.allocate("a:2")
+		refused("b")
+		peer := w.listen(w.away, "1.0.0.2:9")
+		assert.Equal(w, 5, w.carried(first, peer, 20))
+		assert.Equal(w, 5, w.carried(peer, first, 20))
+		require.NoError(w, first.Close())
+		time.Sleep(time.Second)
+		w.allocate("a:1")
+	})
+}
+
+func TestOnlyAllowedPeersAndOtherRelaysAreReached(t *testing.T) {
+	inWorld(t, Config{AllowPeer: func(a netip.Addr) bool { return a.String() == "1.0.0.1" }}, func(w world) {
+		a, b := w.allocate("a"), w.allocate("b")
+		assert.Zero(w, w.carried(a, w.listen(w.away, "1.0.0.2:9"), 1))
+		assert.Zero(w, w.carried(a, w.listen(w.here, "1.0.0.1:9"), 1))
+		w.carried(b, a, 1) // opens b's side
+		assert.Equal(w, 1, w.carried(a, b, 1))
+	})
+}
+
+func TestABadConfigIsNamed(t *testing.T) {
+	for want, spoil := range map[string]func(*Config){
+		"no socket":  func(c *Config) { c.Conn = nil },
+		"IP address": func(c *Config) { c.PublicIP = netip.IPv4Unspecified() },
+		"secret":     func(c *Config) { c.Secret = "" },
+		"9 to 0":     func(c *Config) { c.MinPort = 9 },
+		"negative":   func(c *Config) { c.MaxPerUser = -1 },
+	} {
+		config := Config{Conn: &net.UDPConn{}, PublicIP: netip.MustParseAddr("127.0.0.1"), Secret: "secret"}
+		spoil(&config)
+		_, err := New(config)
+		assert.ErrorContains(t, err, want)
+	}
+}
