@@ -67,13 +67,34 @@ func (h *History) At(f tandem.Frame) Entry {
 	return Entry{Data: h.arena[start:split:split], Extra: h.arena[split:end:end], Absent: s.absent}
 }
 
+// Data is At(f).Data.
+func (h *History) Data(f tandem.Frame) []byte {
+	s := h.slot(f)
+	return h.arena[s.start-h.arenaStart:][:s.data:s.data]
+}
+
+// Plain reports whether a held frame is neither Absent nor has an Extra.
+func (h *History) Plain(f tandem.Frame) bool {
+	s := h.slot(f)
+	return s.extra == 0 && !s.absent
+}
+
+// NextChange returns the first held frame from first up to end that does not repeat,
+// or else the later of the two.
+func (h *History) NextChange(first, end tandem.Frame) tandem.Frame {
+	for first < end && h.slot(first).repeat {
+		first++
+	}
+	return first
+}
+
 // Repeats reports whether a held frame has no Extra and is otherwise like the
 // frame before it.
 func (h *History) Repeats(f tandem.Frame) bool { return h.slot(f).repeat }
 
 // Append adds a copy of e, whose slices must not come from this history.
 func (h *History) Append(e Entry) {
-	if last := h.At(h.next - 1); len(e.Extra) == 0 && e.Absent == last.Absent && bytes.Equal(e.Data, last.Data) {
+	if len(e.Extra) == 0 && e.Absent == h.slot(h.next-1).absent && bytes.Equal(e.Data, h.Data(h.next-1)) {
 		h.Repeat()
 		return
 	}
@@ -82,9 +103,8 @@ func (h *History) Append(e Entry) {
 
 // Repeat adds the last entry again, without its Extra.
 func (h *History) Repeat() {
-	s := *h.slot(h.next - 1)
-	s.extra, s.repeat = 0, true
-	h.push(s)
+	last := h.slot(h.next - 1)
+	h.push(slot{start: last.start, data: last.data, absent: last.absent, repeat: true})
 }
 
 // Trim forgets the frames before first, but never the last one.
@@ -115,12 +135,16 @@ func (h *History) compact(need int) {
 
 func (h *History) push(s slot) {
 	if int(h.next-h.first) == len(h.slots) {
-		grown := make([]slot, 2*len(h.slots))
-		for f := h.first; f < h.next; f++ {
-			grown[int(f)&(len(grown)-1)] = *h.slot(f)
-		}
-		h.slots = grown
+		h.grow()
 	}
 	*h.slot(h.next) = s
 	h.next++
+}
+
+func (h *History) grow() {
+	grown := make([]slot, 2*len(h.slots))
+	for f := h.first; f < h.next; f++ {
+		grown[int(f)&(len(grown)-1)] = *h.slot(f)
+	}
+	h.slots = grown
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/rig"
 	"github.com/tandem/tandem/netsim"
+	"github.com/tandem/tandem/rollback"
 )
 
 func drawLink(t *rapid.T) netsim.Link {
@@ -53,6 +54,7 @@ func TestConfirmedFramesEqualAnOfflineRun(t *testing.T) {
 			if delay := rapid.IntRange(-1, 12).Draw(t, "input delay"); delay >= 0 {
 				c.Delay = inputbuf.Fixed(delay)
 			}
+			c.Saving = rollback.Saving(rapid.IntRange(0, 2).Draw(t, "saving"))
 			if rapid.Bool().Draw(t, "wild predictor") {
 				c.Predict = func(_ tandem.Player, _ []byte, age int, dst []byte) []byte { return append(dst, byte(age)) }
 			}
@@ -91,7 +93,7 @@ func TestEffectsAppearOnceAndAreSettled(t *testing.T) {
 			}
 		}
 		r.NewGame = func() *rig.Game { return &rig.Game{OnStep: emit} }
-		peers := r.AddAll()
+		peers := r.AddAll(func(c *rig.Config) { c.Saving = rollback.Saving(rapid.IntRange(0, 2).Draw(t, "saving")) })
 		name := func(e tandem.EffectEvent) string { return fmt.Sprint(e.Frame, e.Kind, e.ID) }
 		showing, confirmed := map[string]int{}, []tandem.EffectEvent{}
 		peers[0].After = func() {

@@ -46,11 +46,30 @@ type Config struct {
 	Window int
 	// Predict guesses the inputs that have not arrived. Nil repeats the last.
 	Predict inputbuf.Predictor
+	// Saving trades time for memory when the state is big.
+	Saving Saving
 	// Record gets the replay. Update blocks if it does; see replay.Create.
 	Record io.Writer
 
 	tandem.Options
 }
+
+// Saving is how the states in the window are kept. Peers need not agree on it, but
+// a desync's fields can be compared only among those who do.
+type Saving uint8
+
+// With SaveSparse and SaveDeltas no states are kept as evidence either, so a desync's
+// fields are compared a few seconds after its frame.
+const (
+	// SaveWhole keeps a copy before each guessed frame. It is the fastest to go back.
+	SaveWhole Saving = iota
+	// SaveSparse keeps only the confirmed state. Every rollback starts there, and one
+	// is also needed each time the window fills. It suits a cheap Step and a costly
+	// AppendState, together with Options.HashEvery.
+	SaveSparse
+	// SaveDeltas keeps two whole states, and what changed from frame to frame.
+	SaveDeltas
+)
 
 const (
 	defaultWindow = 8
@@ -67,9 +86,12 @@ func New(game tandem.Game, cfg Config) (*Session, error) {
 	if window < 1 || window > tandem.MaxWindow {
 		return nil, fmt.Errorf("rollback: %w", &tandem.LimitError{What: "window", Got: window, Min: 1, Max: tandem.MaxWindow})
 	}
+	if cfg.Saving > SaveDeltas {
+		return nil, fmt.Errorf("rollback: unknown way of saving %d", cfg.Saving)
+	}
 	engine, err := exchange.New(game, exchange.Config{
 		Match: cfg.Match, Transport: cfg.Transport, Input: cfg.Input, Delay: cfg.Delay, Record: cfg.Record, Options: cfg.Options,
-		Mode: "rollback", Debt: debt, Absorb: min(int(unnoticed*time.Duration(cfg.Match.Rate)/time.Second), window-1),
+		Mode: "rollback", Debt: debt, Lean: cfg.Saving != SaveWhole, Absorb: min(int(unnoticed*time.Duration(cfg.Match.Rate)/time.Second), window-1),
 	}, func(engine *exchange.Engine, game tandem.Game) exchange.Mode {
 		return newTimeline(engine, game, &cfg, window)
 	})

@@ -3,56 +3,84 @@ package rollback
 import "github.com/tandem/tandem"
 
 // store keeps the states before consecutive frames, from the first that is not
-// confirmed. A state is saved only when it is asked for.
-type store struct {
-	game  tandem.Game
+// confirmed. A state is saved only when it is asked for. What a method returns is
+// valid until the next call.
+type store interface {
+	// get returns the state before frame f. If that is not saved, the game must be in it.
+	get(f tandem.Frame) []byte
+	// rewind returns the saved state before frame f, and forgets the later ones.
+	rewind(f tandem.Frame) []byte
+	// release forgets the state before frame f, which is now confirmed.
+	release(f tandem.Frame)
+	reset()
+}
+
+// shelf holds a buffer for each of some consecutive frames, and reuses them.
+type shelf struct {
 	first tandem.Frame
-	saved [][]byte
+	used  [][]byte
 	spare [][]byte // the most recently used last, as it is the likeliest to be in cache
 }
 
-func newStore(game tandem.Game, window int) store {
+func newShelf(count int) shelf {
+	return shelf{used: make([][]byte, 0, count), spare: make([][]byte, 0, count)}
+}
+
+func (s *shelf) take() (buffer []byte) {
+	if last := len(s.spare) - 1; last >= 0 {
+		buffer, s.spare = s.spare[last], s.spare[:last]
+	}
+	return buffer[:0]
+}
+
+func (s *shelf) keepOnly(count int) {
+	s.spare, s.used = append(s.spare, s.used[count:]...), s.used[:count]
+}
+
+func (s *shelf) dropFirst() {
+	s.spare = append(s.spare, s.used[0])
+	s.first, s.used = s.first+1, s.used[:copy(s.used, s.used[1:])]
+}
+
+// wholeStore keeps each state whole.
+type wholeStore struct {
+	game tandem.Game
+	shelf
+}
+
+func newWholeStore(game tandem.Game, states int) *wholeStore {
 	const smallState = 16 << 10
-	s := store{game: game, saved: make([][]byte, 0, window+2), spare: make([][]byte, 0, window+2)}
+	s := &wholeStore{game, newShelf(states)}
 	state := game.AppendState(nil)
 	s.spare = append(s.spare, state)
 	// A first deep rollback should not be the moment to allocate.
-	for len(s.spare) < cap(s.spare) && len(state) <= smallState {
+	for len(s.spare) < states && len(state) <= smallState {
 		s.spare = append(s.spare, make([]byte, 0, cap(state)))
 	}
 	return s
 }
 
-// get returns the state before frame f. If that is not saved, the game must be in it.
-func (s *store) get(f tandem.Frame) []byte {
-	if len(s.saved) == 0 {
+func (s *wholeStore) get(f tandem.Frame) []byte {
+	if len(s.used) == 0 {
 		s.first = f
 	}
-	if i := int(f - s.first); i < len(s.saved) {
-		return s.saved[i]
+	if i := int(f - s.first); i < len(s.used) {
+		return s.used[i]
 	}
-	var buffer []byte
-	if last := len(s.spare) - 1; last >= 0 {
-		buffer, s.spare = s.spare[last], s.spare[:last]
-	}
-	buffer = s.game.AppendState(buffer[:0])
-	s.saved = append(s.saved, buffer)
-	return buffer
+	state := s.game.AppendState(s.take())
+	s.used = append(s.used, state)
+	return state
 }
 
-// rewind returns the saved state before frame f, and forgets the later ones.
-func (s *store) rewind(f tandem.Frame) []byte {
-	kept := int(f-s.first) + 1
-	s.spare, s.saved = append(s.spare, s.saved[kept:]...), s.saved[:kept]
-	return s.saved[kept-1]
+func (s *wholeStore) rewind(f tandem.Frame) []byte {
+	s.keepOnly(int(f-s.first) + 1)
+	return s.used[f-s.first]
 }
 
-// release forgets the state before frame f, which is now confirmed.
-func (s *store) release(f tandem.Frame) {
-	if len(s.saved) > 0 && s.first == f {
-		s.spare = append(s.spare, s.saved[0])
-		s.first, s.saved = f+1, s.saved[:copy(s.saved, s.saved[1:])]
+func (s *wholeStore) release(f tandem.Frame) {
+	if len(s.used) > 0 && s.first == f {
+		s.dropFirst()
 	}
 }
 
-func (s *store) reset() { s.spare, s.saved = append(s.spare, s.saved...), s.saved[:0] }
+func (s *wholeStore) reset() { s.keepOnly(0) }

@@ -1,7 +1,6 @@
 package rollback
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/tandem/tandem"
@@ -15,12 +14,13 @@ type timeline struct {
 	game    tandem.Game
 	predict inputbuf.Predictor
 	window  int
+	sparse  bool // only the confirmed state is saved
 
-	frame   tandem.Frame // the game is in the state before this frame
-	reached tandem.Frame // frames before it have run at least once
-	moments []moment     // a ring, indexed by frame
-	states  store
-	checked []tandem.Frame // by player: what earlier frames used is known to be right
+	frame       tandem.Frame // the game is in the state before this frame
+	reached     tandem.Frame // frames before it have run at least once
+	moments     []moment     // a ring, indexed by frame
+	states      store
+	guessedFrom []tandem.Frame // by player: the first frame that ran on a guess not yet compared
 }
 
 // moment is what is remembered of a frame until it is confirmed.
@@ -28,19 +28,6 @@ type moment struct {
 	paused, over bool // as the frame before left them
 	guesses      []guess
 	effects      []tandem.Effect // that the front end has been told of
-}
-
-type guess struct {
-	made    tandem.Frame // 1 + the frame that it was for
-	data    []byte
-	present bool
-}
-
-func (g *guess) matches(entry inputbuf.Entry) bool {
-	if entry.Absent {
-		return !g.present
-	}
-	return g.present && len(entry.Extra) == 0 && bytes.Equal(entry.Data, g.data)
 }
 
 func newTimeline(engine *exchange.Engine, game tandem.Game, cfg *Config, window int) *timeline {
@@ -51,16 +38,21 @@ func newTimeline(engine *exchange.Engine, game tandem.Game, cfg *Config, window 
 	}
 	t := &timeline{
 		engine: engine, game: game, predict: cfg.Predict, window: window,
-		moments: make([]moment, size), states: newStore(game, window), checked: make([]tandem.Frame, players),
+		sparse: cfg.Saving == SaveSparse, moments: make([]moment, size), guessedFrom: make([]tandem.Frame, players),
 	}
-	if t.predict == nil {
-		t.predict = inputbuf.RepeatLast
+	switch cfg.Saving {
+	case SaveWhole:
+		t.states = newWholeStore(game, window+2)
+	case SaveSparse:
+		t.states = newWholeStore(game, 1)
+	case SaveDeltas:
+		t.states = &deltaStore{game: game, undos: newShelf(window + 1)}
 	}
 	for i := range t.moments {
 		m := &t.moments[i]
-		m.guesses, m.effects = make([]guess, players), make([]tandem.Effect, 0, usualEffects)
-		for p, block := 0, make([]byte, players*usualInput); p < players; p++ {
-			m.guesses[p].data = block[p*usualInput:][:0:usualInput]
+		m.effects = make([]tandem.Effect, 0, usualEffects)
+		for t.predict != nil && len(m.guesses) < players {
+			m.guesses = append(m.guesses, guess{data: make([]byte, 0, usualInput)})
 		}
 	}
 	t.Restart()
@@ -78,9 +70,8 @@ func (t *timeline) Restart() {
 	t.reached = max(t.reached, t.frame)
 	t.states.reset()
 	t.at(t.frame).paused, t.at(t.frame).over = t.engine.Paused(), false
-	for p := range t.checked {
-		log, _ := t.engine.Log(tandem.Player(p))
-		t.checked[p] = log.Next()
+	for p := range t.guessedFrom {
+		t.guessedFrom[p] = allKnown
 	}
 }
 
@@ -88,6 +79,9 @@ func (t *timeline) Advance(due int) (ran int) {
 	t.correct()
 	for ; ran < due; ran++ {
 		t.engine.Sample(t.frame)
+		if t.sparse && t.frame >= t.engine.Confirmed()+tandem.Frame(t.window) {
+			t.correct()
+		}
 		if !t.mayRun() {
 			break
 		}
@@ -103,8 +97,13 @@ func (t *timeline) mayRun() bool { return t.frame < t.engine.Horizon(t.window) &
 func (t *timeline) correct() {
 	e := t.engine
 	wrong := t.firstWrongGuess()
-	for e.Confirmed() < min(wrong, e.Horizon(0)) {
+	for !t.sparse && e.Confirmed() < min(wrong, e.Horizon(0)) {
 		t.confirm()
+	}
+	// With no saved states to hash, frames are confirmed by running them again. That
+	// is put off until something else calls for it.
+	if confirmed := e.Confirmed(); t.sparse && (wrong < t.frame || confirmed < e.Horizon(0) && (t.frame >= confirmed+tandem.Frame(t.window) || !t.mayRun())) {
+		wrong = confirmed
 	}
 	if wrong = min(wrong, e.Limit()); wrong < t.frame {
 		if err := t.game.LoadState(t.states.rewind(wrong)); err != nil {
@@ -122,42 +121,12 @@ func (t *timeline) correct() {
 	}
 }
 
-// firstWrongGuess compares the inputs that have arrived with what was used in their place.
-func (t *timeline) firstWrongGuess() tandem.Frame {
-	wrong := t.frame
-	for p := range t.checked {
-		log, _ := t.engine.Log(tandem.Player(p))
-		known := min(log.Next(), t.frame)
-		for f := t.checked[p]; f < min(known, wrong); f++ {
-			entry, used := log.At(f), &t.at(f).guesses[p]
-			if used.made == f+1 && !used.matches(entry) {
-				wrong = f
-			}
-		}
-		// Frames from wrong on are about to run again, on the real entries.
-		t.checked[p] = log.Next()
-	}
-	return wrong
-}
-
-// Guess is called by the engine for each input of a frame that has not arrived.
-func (t *timeline) Guess(p tandem.Player, f tandem.Frame) (data []byte, present bool) {
-	log, left := t.engine.Log(p)
-	g := &t.at(f).guesses[p]
-	g.made, g.data, g.present = f+1, g.data[:0], !left
-	if g.present {
-		// The predictor may return memory of its own, and too much of it.
-		data = t.predict(p, log.At(log.Next()-1).Data, int(f-log.Next())+1, g.data)
-		g.data = append(g.data, data[:min(len(data), tandem.MaxInput)]...)
-	}
-	return g.data[:len(g.data):len(g.data)], g.present
-}
-
 // step runs the next frame. Only a guessed one needs the state before it saved.
 func (t *timeline) step() {
 	f := t.frame
-	final := f < t.engine.Complete()
-	if !final {
+	first := f == t.engine.Confirmed()
+	final := first && f < t.engine.Complete()
+	if !final && (first || !t.sparse) {
 		t.states.get(f)
 	}
 	outcome := t.engine.Step(f, t.at(f).paused, t)

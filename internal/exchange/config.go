@@ -34,6 +34,8 @@ type Config struct {
 	// Trail lets an adaptive delay run this peer's frames behind the shared clock,
 	// so that inputs which are slow to reach it delay nobody else.
 	Trail bool
+	// Lean keeps no states for the sake of evidence.
+	Lean bool
 	// Debt is the most lost time that is made up for after a stall.
 	Debt time.Duration
 }
@@ -81,7 +83,9 @@ func New(game tandem.Game, cfg Config, newMode func(*Engine, tandem.Game) Mode) 
 	e.sampler.init(e.cfg.Delay, cfg.Transport == nil)
 	if cfg.Role == tandem.Playing {
 		e.takeFirstSeats()
-		e.evidence.reserve(len(state), len(e.members))
+		if len(e.members) > 1 && !cfg.Lean {
+			e.evidence.reserve(len(state))
+		}
 		e.startRecording(state, cfg.From == nil)
 	} else {
 		e.beginSearch()

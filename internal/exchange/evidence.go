@@ -19,6 +19,7 @@ type evidence struct {
 
 	report      *tandem.DesyncReport // waiting for the state of witness
 	witness     *member
+	lateAt      tandem.Frame // the state that lean peers keep instead, if not 0
 	lingerUntil time.Duration
 	thawAt      time.Duration
 
@@ -41,25 +42,27 @@ type repair struct {
 const (
 	evidenceBytes  = 32 << 20
 	evidenceStates = 256
+	lateEvidence   = 3 * time.Second         // after the desync: by then both sides know of it
 	evidenceLinger = 1500 * time.Millisecond // for the other side to ask for ours
 )
 
 // reserve makes small states' buffers at once, so that a bad second allocates nothing.
-func (v *evidence) reserve(size, members int) {
+func (v *evidence) reserve(size int) {
 	const states, bytes = 96, 256 << 10
-	if members < 2 {
-		return
-	}
 	v.kept, v.spare = make([]keptState, 0, evidenceStates), make([][]byte, 0, evidenceStates)
 	for block := make([]byte, min(states*size, bytes)); len(block) >= size && size > 0; block = block[size:] {
 		v.spare = append(v.spare, block[:0:size])
 	}
 }
 
-func (v *evidence) keep(at tandem.Frame, state []byte) {
-	if v.frozen {
-		return
+// keepEvidence is called with each checked state.
+func (e *Engine) keepEvidence(state []byte) {
+	if v := &e.evidence; v.lateAt == e.confirmed || !v.frozen && !e.cfg.Lean {
+		v.keep(e.confirmed, state)
 	}
+}
+
+func (v *evidence) keep(at tandem.Frame, state []byte) {
 	if n := len(v.kept); n == evidenceStates || n >= 2 && (n+1)*len(state) > evidenceBytes {
 		v.drop(1)
 	}
@@ -86,11 +89,19 @@ func (v *evidence) find(at tandem.Frame) []byte {
 
 func (e *Engine) trimEvidence() {
 	v := &e.evidence
+	if v.lateAt > 0 && e.confirmed >= min(v.lateAt+e.frames(lateEvidence/3), e.limit) {
+		v.lateAt, v.thawAt = 0, e.now+2*e.cfg.DropAfter
+		e.askForState(v.report, v.witness)
+	}
 	if v.report != nil && !v.witness.lost {
 		v.lingerUntil = e.now + evidenceLinger
 		return
 	}
 	if v.frozen = e.now < v.thawAt; v.frozen {
+		return
+	}
+	if e.cfg.Lean {
+		v.kept = nil
 		return
 	}
 	agreed := e.confirmed
@@ -111,20 +122,31 @@ func (e *Engine) trimEvidence() {
 func (e *Engine) seekEvidence(report *tandem.DesyncReport, witness *member) {
 	v := &e.evidence
 	v.thawAt, v.lingerUntil = e.now+2*e.cfg.DropAfter, e.now+evidenceLinger
-	var marks []wire.Mark
-	for _, k := range v.kept {
-		if k.at > report.Frame {
-			marks = append(marks, wire.Mark{At: k.at})
-		}
-	}
-	if len(marks) > 0 {
-		v.report, v.witness = report, witness
-		e.tell(witness, wire.Message{Topic: wire.TopicAskState, Body: wire.AppendMarks(nil, marks)})
+	v.report, v.witness = report, witness
+	if e.cfg.Lean {
+		every := tandem.Frame(e.cfg.HashEvery)
+		v.lateAt = (report.Frame + e.frames(lateEvidence) + every) / every * every
+	} else {
+		e.askForState(report, witness)
 	}
 	if e.checks.odd && e.cfg.Repair {
 		v.donor = witness
 		e.tell(witness, wire.Message{Topic: wire.TopicAskSnapshot})
 	}
+}
+
+func (e *Engine) askForState(report *tandem.DesyncReport, witness *member) {
+	var marks []wire.Mark
+	for _, k := range e.evidence.kept {
+		if report != nil && k.at > report.Frame {
+			marks = append(marks, wire.Mark{At: k.at})
+		}
+	}
+	if len(marks) == 0 {
+		e.evidence.report = nil
+		return
+	}
+	e.tell(witness, wire.Message{Topic: wire.TopicAskState, Body: wire.AppendMarks(nil, marks)})
 }
 
 func (e *Engine) onAskState(from address, sender *member, m *wire.Message) bool {
@@ -162,7 +184,9 @@ func (e *Engine) onState(sender *member, m *wire.Message) bool {
 		return len(m.Body) == 0
 	}
 	report.Compared, report.Differences = tandem.Frame(m.Number)-1, statediff.Compare(e.game, own, theirs)
-	e.emit(reported(tandem.Evidence, &report))
+	if len(report.Differences) > 0 { // else a repair came first
+		e.emit(reported(tandem.Evidence, &report))
+	}
 	return true
 }
 

@@ -58,10 +58,7 @@ func (e *Engine) Confirm(over bool) {
 		e.check()
 	}
 	if l.writer != nil {
-		if e.referee == nil { // else they are still as it ruled
-			e.gather(f, false, nil)
-		}
-		l.writer.Frame(e.stepper.inputs, l.chain)
+		e.record(f)
 		if l.writer.KeyframeDue() && !over {
 			l.writer.Keyframe(e.keyframe(e.mode.ConfirmedState()))
 		}
@@ -75,6 +72,20 @@ func (e *Engine) Confirm(over bool) {
 	l.chains.set(e.confirmed, l.chain)
 }
 
+func (e *Engine) record(f tandem.Frame) {
+	writer, repeats := e.ledger.writer, e.referee == nil
+	for i := 0; repeats && i < len(e.seats); i++ {
+		repeats = e.seats[i].log.Repeats(f)
+	}
+	if repeats && writer.Repeat(e.ledger.chain) {
+		return
+	}
+	if e.referee == nil { // else they are still as it ruled
+		e.gather(f, false, nil)
+	}
+	writer.Frame(e.stepper.inputs, e.ledger.chain)
+}
+
 // check folds the confirmed state into the chain.
 func (e *Engine) check() {
 	state := e.mode.ConfirmedState()
@@ -83,7 +94,7 @@ func (e *Engine) check() {
 	}
 	e.ledger.chain = digest.Chain(e.ledger.chain, digest.State(state))
 	if len(e.members) > 1 && e.self != nil {
-		e.evidence.keep(e.confirmed, state)
+		e.keepEvidence(state)
 	}
 }
 

@@ -164,42 +164,46 @@ func (e *Engine) consistent(l *link, run *wire.Run) bool {
 	if run.First > log.Next() {
 		return true // it overtook the packet before it, and will come again
 	}
-	before := log.At(run.First - 1)
-	data, absent, changes := append(e.inbox.data[:0], before.Data...), before.Absent, run.Changes
-	for f, closed := run.First, s.closed; f < run.End; f++ {
-		var extra []byte
-		changed := len(changes) > 0 && changes[0].Frame == f
-		if changed {
-			var fits bool
-			if data, fits = changes[0].Apply(data); !fits {
-				return false
-			}
-			absent, extra, changes = changes[0].Absent(), changes[0].Extra, changes[1:]
+	// Entries that are held must be the same, and new ones must fit those before.
+	data, next, f := e.inbox.data[:0], log.Next(), run.First
+	if len(run.Changes) > 0 {
+		data = append(data, log.Data(f-1)...)
+	}
+	for i := 0; ; i++ {
+		until := run.End
+		if i < len(run.Changes) {
+			until = run.Changes[i].Frame
 		}
-		switch {
-		case f >= log.Next():
-			if closed {
-				return true // the rest is a later holder's, and will come again
-			}
-			if closed = absent; absent && len(extra) == 0 {
-				return false
-			}
-		case !changed:
-			if !log.Repeats(f) {
-				return false
-			}
-		case !same(log.At(f), data, extra, absent):
+		if held := min(until, next); log.NextChange(f, held) < held {
 			return false
 		}
+		if f <= next && until > next && !s.closed && !log.Plain(next-1) && log.At(next-1).Absent {
+			return false // a holder's first entry cannot repeat the empty seat
+		}
+		if until == run.End || until >= next && s.closed {
+			return true // any more is a later holder's, and will come again
+		}
+		change, fits := &run.Changes[i], false
+		if data, fits = change.Apply(data); !fits || until < next && !same(log, change, data) {
+			return false
+		}
+		if until >= next && change.Absent() {
+			return len(change.Extra) > 0 // leaving takes a reason, and ends what is taken
+		}
+		f = until + 1
 	}
-	return true
 }
 
-func same(held inputbuf.Entry, data, sentExtra []byte, absent bool) bool {
-	if !held.Absent && len(held.Extra) > 0 {
+// same reports whether a change, which gives data, is the entry that the log holds.
+func same(log *inputbuf.History, change *wire.Change, data []byte) bool {
+	if log.Plain(change.Frame) {
+		return !change.Absent() && len(change.Extra) == 0 && bytes.Equal(log.Data(change.Frame), data)
+	}
+	held := log.At(change.Frame)
+	if !held.Absent {
 		held.Extra = wire.Sent(held.Extra)
 	}
-	return held.Absent == absent && bytes.Equal(held.Data, data) && bytes.Equal(held.Extra, sentExtra)
+	return held.Absent == change.Absent() && bytes.Equal(held.Data, data) && bytes.Equal(held.Extra, change.Extra)
 }
 
 // take appends what is new in a consistent run, as far as there is room for it.
@@ -221,7 +225,7 @@ func (e *Engine) take(run *wire.Run) {
 		change := &changes[0]
 		changes = changes[1:]
 		entry := inputbuf.Entry{Extra: change.Extra, Absent: change.Absent()}
-		entry.Data, _ = change.Apply(append(e.inbox.data[:0], log.At(log.Next()-1).Data...))
+		entry.Data, _ = change.Apply(append(e.inbox.data[:0], log.Data(log.Next()-1)...))
 		if !entry.Absent && len(entry.Extra) > 0 && !e.attachBatch(s, &entry) {
 			return
 		}

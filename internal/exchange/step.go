@@ -1,6 +1,8 @@
 package exchange
 
 import (
+	"slices"
+
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/wire"
@@ -60,31 +62,42 @@ func (e *Engine) Step(f tandem.Frame, paused bool, guesser Guesser) Outcome {
 func (e *Engine) gather(f tandem.Frame, paused bool, guesser Guesser) (outcome Outcome, commanded bool) {
 	s := &e.stepper
 	outcome.Paused = paused
-	for p := range e.seats {
+	for p := range s.inputs {
 		in, log := &s.inputs[p], e.seats[p].log
-		in.Commands = nil
-		if f >= log.Next() {
-			in.Data, in.Present = guesser.Guess(tandem.Player(p), f)
-		} else if entry := log.At(f); entry.Absent || len(entry.Extra) == 0 {
-			in.Data, in.Present = entry.Data, !entry.Absent
-		} else {
-			extra, commands := wire.ReadExtra(entry.Extra), s.commands[p][:0]
-			for list := extra.Commands; len(list) > 0; {
-				var command []byte
-				command, list = wire.NextCommand(list)
-				commands = append(commands, command)
-			}
-			in.Data, in.Present = entry.Data, true
-			outcome.Paused, outcome.Over = steer(outcome.Paused, extra.Controls), outcome.Over || extra.Controls&wire.Finish != 0
-			if len(commands) > 0 {
-				in.Commands, s.commands[p], commanded = commands[:len(commands):len(commands)], commands, true
-			}
+		var data []byte
+		in.Present, in.Commands = true, nil
+		switch {
+		case f >= log.Next():
+			data, in.Present = guesser.Guess(tandem.Player(p), f)
+		case log.Plain(f):
+			data = log.Data(f)
+		default:
+			data = s.unpack(p, log.At(f), &outcome)
+			commanded = commanded || in.Commands != nil
 		}
-		if len(in.Data) == 0 {
+		if in.Data = data; len(data) == 0 {
 			in.Data = nil
 		}
 	}
 	return outcome, commanded
+}
+
+// unpack takes what is not held input from an entry, and returns what is.
+func (s *stepper) unpack(p int, entry inputbuf.Entry, outcome *Outcome) []byte {
+	if s.inputs[p].Present = !entry.Absent; entry.Absent {
+		return nil
+	}
+	extra, commands := wire.ReadExtra(entry.Extra), s.commands[p][:0]
+	for list := extra.Commands; len(list) > 0; {
+		var command []byte
+		command, list = wire.NextCommand(list)
+		commands = append(commands, command)
+	}
+	if s.commands[p] = commands; len(commands) > 0 {
+		s.inputs[p].Commands = slices.Clip(commands)
+	}
+	outcome.Paused, outcome.Over = steer(outcome.Paused, extra.Controls), outcome.Over || extra.Controls&wire.Finish != 0
+	return entry.Data
 }
 
 // Horizon is how many frames may have run, when up to window of them are guessed.

@@ -144,6 +144,21 @@ func (w *Writer) Frame(inputs []tandem.Input, chain uint64) {
 		w.changes.change(held, in, sameData)
 		w.unchanged, w.at.held[player] = 0, append(held[:0], in.Data...)
 	}
+	w.endFrame(chain)
+}
+
+// Repeat is Frame for a frame with the held inputs of the one before, and no
+// commands. Right after a keyframe it does nothing, and reports false.
+func (w *Writer) Repeat(chain uint64) bool {
+	if w.stopped || w.at.next == w.lastKeyframe {
+		return w.stopped
+	}
+	w.unchanged += len(w.at.seats)
+	w.endFrame(chain)
+	return true
+}
+
+func (w *Writer) endFrame(chain uint64) {
 	if digest.Checked(w.at.next, w.hashEvery) {
 		w.hashes.u16(uint16(chain))
 		w.chain = chain

@@ -10,6 +10,7 @@ import (
 	"github.com/tandem/tandem/internal/rig"
 	"github.com/tandem/tandem/netsim"
 	"github.com/tandem/tandem/rng"
+	"github.com/tandem/tandem/rollback"
 )
 
 const ms = time.Millisecond
@@ -95,6 +96,7 @@ func (m *match) start(id tandem.PeerID, role tandem.Role, secret int, hosts []ta
 	r := &run{role: role, secret: secret, submitted: map[tandem.Player]int{}}
 	r.Peer = m.Add(id, rig.As(role, hosts...), rig.Secret(secret), func(c *rig.Config) {
 		c.Delay = pick(m, inputbuf.Delay{}, inputbuf.Delay{}, inputbuf.Fixed(m.dice.IntN(8)))
+		c.Saving = pick(m, rollback.SaveWhole, rollback.SaveWhole, rollback.SaveSparse, rollback.SaveDeltas)
 		c.Window, c.DropAfter, c.HashEvery = pick(m, 0, 0, 1, 3, 20), m.dropAfter+m.upTo(400*ms), m.hashEvery
 	})
 	r.Period = pick(m, r.Period, r.Period, r.Period*11/10, time.Second/60)

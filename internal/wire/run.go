@@ -55,16 +55,16 @@ func (p *Frame) AppendRun(packet []byte, seat tandem.Player, own bool, log *inpu
 		return packet[:start], first
 	}
 	f, repeats := first, 0
-	for end = min(end, first+MaxRun); f < end; f++ {
-		if log.Repeats(f) {
-			repeats++
-			continue
+	for end = min(end, first+MaxRun); ; f++ {
+		change := log.NextChange(f, end)
+		if f, repeats = change, int(change-f); f == end {
+			break
 		}
-		longer := appendChange(packet, repeats, log.At(f-1), log.At(f))
+		longer := appendChange(packet, repeats, log, f)
 		if len(longer) > room {
 			break
 		}
-		packet, repeats = longer, 0
+		packet = longer
 	}
 	if f == first {
 		return packet[:start], first
@@ -82,29 +82,36 @@ func appendToken(dst []byte, repeats int, form byte) []byte {
 	return appendCount(append(dst, manyRepeats<<4|form), repeats-manyRepeats)
 }
 
-func appendChange(dst []byte, repeats int, before, entry inputbuf.Entry) []byte {
+func appendUnusual(dst []byte, repeats int, e inputbuf.Entry) []byte {
 	switch {
-	case entry.Absent && len(entry.Extra) == 0:
-		return append(appendToken(dst, repeats, formAbsent), 0)
-	case entry.Absent:
-		return append(appendToken(dst, repeats, formAbsent), entry.Extra[0])
-	case len(entry.Extra) > 0:
-		return appendBytes(appendBytes(appendToken(dst, repeats, formExtra), entry.Data), Sent(entry.Extra))
-	case len(entry.Data) != len(before.Data):
-		return appendBytes(appendToken(dst, repeats, formWhole), entry.Data)
+	case !e.Absent:
+		return appendBytes(appendBytes(appendToken(dst, repeats, formExtra), e.Data), Sent(e.Extra))
+	case len(e.Extra) > 0:
+		return append(appendToken(dst, repeats, formAbsent), e.Extra[0])
+	}
+	return append(appendToken(dst, repeats, formAbsent), 0)
+}
+
+func appendChange(dst []byte, repeats int, log *inputbuf.History, f tandem.Frame) []byte {
+	if !log.Plain(f) {
+		return appendUnusual(dst, repeats, log.At(f))
+	}
+	before, data := log.Data(f-1), log.Data(f)
+	if len(data) != len(before) {
+		return appendBytes(appendToken(dst, repeats, formWhole), data)
 	}
 	changed, last := 0, 0
-	for i, b := range entry.Data {
-		if b != before.Data[i] {
+	for i, b := range data {
+		if b != before[i] {
 			changed, last = changed+1, i
 		}
 	}
 	maskSize := last/8 + 1
 	switch {
 	case changed == 1 && last < formEnd:
-		return append(appendToken(dst, repeats, byte(last)), entry.Data[last])
-	case changed == 0 || maskSize+changed > len(entry.Data):
-		return appendBytes(appendToken(dst, repeats, formWhole), entry.Data)
+		return append(appendToken(dst, repeats, byte(last)), data[last])
+	case changed == 0 || maskSize+changed > len(data):
+		return appendBytes(appendToken(dst, repeats, formWhole), data)
 	case maskSize == 1:
 		dst = appendToken(dst, repeats, formShortMask)
 	default:
@@ -112,8 +119,8 @@ func appendChange(dst []byte, repeats int, before, entry inputbuf.Entry) []byte 
 	}
 	mask := len(dst)
 	dst = append(dst, make([]byte, maskSize)...)
-	for i, b := range entry.Data[:last+1] {
-		if b != before.Data[i] {
+	for i, b := range data[:last+1] {
+		if b != before[i] {
 			dst[mask+i/8] |= 1 << (i % 8)
 			dst = append(dst, b)
 		}

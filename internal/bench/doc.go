@@ -1,0 +1,2 @@
+// Package bench holds the benchmarks of sessions, in its tests.
+package bench
