@@ -15,4 +15,4 @@ func folderName() string { return "tandem" }
 func isPrivate(fs.FileInfo) bool { return true }
 
 // lock does nothing, since Windows cannot lock a folder.
-func lock(string) (unlock func() error, err error) { return func() error { return nil }, nil }
+func lock(string) (unlock func(), err error) { return func() {}, nil }

@@ -18,7 +18,7 @@ func isPrivate(folder fs.FileInfo) bool {
 	return ok && int(stat.Uid) == os.Geteuid() && folder.Mode().Perm()&0o077 == 0
 }
 
-func lock(folder string) (unlock func() error, err error) {
+func lock(folder string) (unlock func(), err error) {
 	file, err := os.Open(folder)
 	if err != nil {
 		return nil, err
@@ -27,5 +27,5 @@ func lock(folder string) (unlock func() error, err error) {
 		file.Close()
 		return nil, err
 	}
-	return file.Close, nil
+	return func() { file.Close() }, nil
 }

@@ -75,7 +75,7 @@ func (p *peer) run(deliver func(packet []byte)) error {
 		// connection, and so discard the last packets.
 		farewell <- why
 		select {
-		case <-ended:
+		case <-ended: //nolint:errcheck // however it ends, this end asked for it
 		case <-time.After(linger):
 		}
 		return nil
