@@ -1,5 +1,5 @@
 // Package session is one peer's side of a running match. The constructors are in
-// packages rollback and lockstep, and all return the one type here, so a game
+// packages rollback, lockstep and turn, and all give the one type here, so a game
 // changes its mode by changing that call alone.
 package session
 
