@@ -13,7 +13,7 @@ type Event struct {
 	Player Player        // where its kind names one
 	Reason Reason        // for Left
 	Report *DesyncReport // for Desync and Evidence
-	Err    error         // for RecordingFailed
+	Err    error         // for RecordingFailed and Mismatched
 }
 
 // EventKind says what an [Event] reports. Later versions may add kinds.
@@ -44,6 +44,10 @@ const (
 	TurnEnded                            // the orders reach Step on Frame
 	TurnMissed                           // Player's orders did not come in time
 	CommandRefused                       // what Player sent was not allowed, and does not reach Step
+	Reclaimed                            // the Player who Joined on Frame proved to be the seat's owner
+	ServerFull                           // Peer was turned away for want of a seat
+	Mismatched                           // Peer was turned away for its protocol, game or version; see Err
+	ShutDown                             // the server stops before Frame, with the match unfinished
 )
 
 var eventNames = [...]string{
@@ -52,7 +56,8 @@ var eventNames = [...]string{
 	Recovered: "recovered", Minority: "minority", Desync: "desync", Evidence: "evidence",
 	Repaired: "repaired", SpectatorJoined: "spectator joined", SpectatorLeft: "spectator left",
 	RecordingFailed: "recording failed", TurnBegan: "turn began", TurnEnded: "turn ended",
-	TurnMissed: "turn missed", CommandRefused: "command refused",
+	TurnMissed: "turn missed", CommandRefused: "command refused", Reclaimed: "reclaimed",
+	ServerFull: "server full", Mismatched: "mismatched", ShutDown: "shut down",
 }
 
 func (k EventKind) String() string {
@@ -71,7 +76,7 @@ const (
 	Departed Reason = iota + 1 // by Leave, or at the match's end
 	Quit                       // by Close, or by restarting
 	TimedOut                   // after a silence
-	Kicked                     // by another player
+	Kicked                     // by another player, or by the server
 )
 
 var reasonNames = [...]string{Departed: "departed", Quit: "quit", TimedOut: "timed out", Kicked: "kicked"}
@@ -93,9 +98,9 @@ func (e Event) String() string {
 	switch e.Kind {
 	case Left:
 		fmt.Fprintf(&text, ": player %d (%s)", e.Player, e.Reason)
-	case Joined, Paused, Resumed, TurnMissed, CommandRefused:
+	case Joined, Paused, Resumed, TurnMissed, CommandRefused, Reclaimed:
 		fmt.Fprintf(&text, ": player %d", e.Player)
-	case RecordingFailed:
+	case RecordingFailed, Mismatched:
 		fmt.Fprintf(&text, ": %v", e.Err)
 	default:
 		if e.Peer != NoPeer {
