@@ -13,6 +13,19 @@ import (
 	"github.com/tandem/tandem/internal/rendezvous"
 )
 
+// serverURLs parses a list of addresses, and reports whether all are on loopback.
+func serverURLs(typed string) (urls []*url.URL, loopback bool, err error) {
+	loopback = true
+	for address := range strings.SplitSeq(strings.Trim(typed, ", \t\r\n"), ",") {
+		u, err := serverURL(address)
+		if err != nil {
+			return nil, false, err
+		}
+		urls, loopback = append(urls, u), loopback && isLoopback(u.Hostname())
+	}
+	return urls, loopback, nil
+}
+
 // serverURL turns an address as people type it into a websocket URL.
 func serverURL(typed string) (*url.URL, error) {
 	address := strings.TrimSpace(typed)

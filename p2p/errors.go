@@ -16,7 +16,7 @@ const (
 	StageConfig  Stage = iota + 1 // checking the Config
 	StageDial                     // reaching the signal server
 	StageEnter                    // asking for seats in the room
-	StageWait                     // waiting for the room to fill
+	StageWait                     // waiting in a queue, or for the room to fill
 	StageConnect                  // opening a data channel to each peer
 )
 
@@ -53,7 +53,7 @@ func (e *JoinError) Error() string {
 
 func (e *JoinError) Unwrap() error { return e.Err }
 
-// Causes of a [JoinError], for [errors.Is]. The first five are refusals by the
+// Causes of a [JoinError], for [errors.Is]. The first eight are refusals by the
 // server, and like every other refusal they are also [tandem.ErrRefused].
 var (
 	ErrRoomFull      = errors.New("the room is full")
@@ -61,6 +61,9 @@ var (
 	ErrWrongVersion  = errors.New("the room or the server is of another version")
 	ErrWrongSettings = errors.New("the room has other settings")
 	ErrRoomClosed    = errors.New("every player has left the room")
+	ErrUnknownRoom   = errors.New("there is no such room")
+	ErrBadToken      = errors.New("the join token is missing or not valid")
+	ErrRoomExpired   = errors.New("the room was idle for too long")
 	ErrServerLost    = errors.New("lost the signal server")
 	ErrPeerLeft      = errors.New("left before its link opened")
 )
@@ -74,6 +77,12 @@ func (r refused) Is(target error) bool {
 		return r.Reason == rendezvous.Full
 	case ErrRoomClosed:
 		return r.Reason == rendezvous.Closed
+	case ErrUnknownRoom:
+		return r.Reason == rendezvous.Unknown
+	case ErrBadToken:
+		return r.Reason == rendezvous.BadToken
+	case ErrRoomExpired:
+		return r.Reason == rendezvous.Expired
 	case ErrWrongGame:
 		return r.Reason == rendezvous.WrongGame
 	case ErrWrongVersion:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pion/webrtc/v4"
+
 	"github.com/tandem/tandem/internal/rendezvous"
 )
 
@@ -48,6 +50,8 @@ func (c *Conn) relink(start *rendezvous.Start) (err error) {
 		if old := c.link(to.Peer); to.Peer != c.local && (old == nil || old.visit != to.Visit) {
 			c.retire(old)
 			err = errors.Join(err, c.addLink(to))
+		} else if old != nil && c.reconnected(start, to) && old.pc.ICEConnectionState() != webrtc.ICEConnectionStateConnected {
+			c.server.repeat(to.Peer)
 		}
 	}
 	c.mu.Lock()
@@ -55,6 +59,13 @@ func (c *Conn) relink(start *rendezvous.Start) (err error) {
 	close(c.news)
 	c.latest, c.news = start, make(chan struct{})
 	return err
+}
+
+// reconnected reports whether either end of a link has been away from the server since the last view.
+func (c *Conn) reconnected(start *rendezvous.Start, to rendezvous.Contact) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.latest != nil && (c.latest.Resumes != start.Resumes || !slices.Contains(c.latest.Links, to))
 }
 
 func (c *Conn) addLink(to rendezvous.Contact) error {
@@ -93,6 +104,7 @@ func (c *Conn) retire(l *link) {
 	c.mu.Lock()
 	c.links = slices.DeleteFunc(slices.Clone(c.links), func(other *link) bool { return other == l })
 	c.mu.Unlock()
+	c.server.forget(l.peer)
 	c.retiring.Go(l.close)
 }
 

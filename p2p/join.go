@@ -26,6 +26,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/pion/webrtc/v4"
@@ -51,15 +52,30 @@ var roles = [...]rendezvous.Role{Player: rendezvous.Player, Spectator: rendezvou
 const leastSecret = 16 // bytes, as in tandem.Options
 
 // Config says which room to join. The first player in a room sets its Game, Version,
-// Rate, Players, Setup, StartWith and Relayed, and the others must give the same.
+// Rate, Players, Setup, StartWith, Relayed and Roster, and the others must give the same.
 type Config struct {
 	// Server is the signal server's URL, or just its host and port. Without a
 	// scheme, TLS is used for port 443 and for a remote host with no port.
-	// With a loopback address, links stay on loopback too.
+	// With a loopback address, links stay on loopback too. Instances that share
+	// their rooms may be listed with commas, and are tried in turn.
 	Server string
 	// Room is a code of up to 64 characters. Case, spaces and dashes do not count.
 	Room string
-	Role Role
+	// Existing refuses to create the room, so that a mistyped code is [ErrUnknownRoom].
+	Existing bool
+	// Quick, given in place of Room, waits in a queue for strangers.
+	Quick *Quick
+	Role  Role
+
+	// Name and Payload are shown to the room: up to 32 printable characters, and up to
+	// 256 bytes of the game's own, such as a character or a team.
+	Name    string
+	Payload []byte
+	// Roster puts every seat's name, payload and id into the Match's Setup, and so
+	// into the handshake and the replay. Read it with [ParseSetup].
+	Roster bool
+	// Token is a JWT from the game's backend, for a server that asks for one.
+	Token string
 
 	Game, Version string
 	Rate          int    // frames per second
@@ -87,6 +103,9 @@ type Config struct {
 	// Timeout bounds each stage but the wait for players, which only the context
 	// ends. 0 means 15 s.
 	Timeout time.Duration
+	// Reconnect is how long to try to get back to the server, or to another instance,
+	// whenever it is lost: while waiting or during a match. 0 means 10 s; negative, never.
+	Reconnect time.Duration
 	// OnProgress, if set, is called when a stage begins and when the room's
 	// occupancy changes. It runs on Join's goroutine and must return promptly.
 	OnProgress func(Progress)
@@ -95,10 +114,19 @@ type Config struct {
 	tune func(*webrtc.SettingEngine)
 }
 
+// Quick asks for a match with whoever waits with the same Mode and room settings.
+type Quick struct {
+	Mode string
+	// Rating keeps players of unlike skill apart, less so the longer they wait.
+	// A server that asks for tokens takes it from the token instead.
+	Rating int32
+}
+
 // Progress is how far a Join has come.
 type Progress struct {
-	Stage Stage
-	Taken int // seats in the room, ours included; 0 before StageWait
+	Stage   Stage
+	Taken   int      // seats in the room, ours included; 0 before StageWait and in a queue
+	Members []Member // who is in the room, in order of arrival
 }
 
 // Join enters a room, waits until its match starts, and opens the data channels.
@@ -138,17 +166,16 @@ func (j *joiner) run(ctx context.Context) error {
 	if c.Timeout < 0 {
 		return errors.New("the timeout is negative")
 	}
-	address, err := serverURL(c.Server)
+	addresses, loopback, err := serverURLs(c.Server)
 	if err != nil {
 		return err
 	}
 
 	err = j.timed(ctx, StageDial, func(ctx context.Context) error {
-		server, err := dial(ctx, address)
+		server, err := dial(ctx, addresses, j.request, cmp.Or(c.Reconnect, 10*time.Second))
 		if err != nil {
 			return cmp.Or(context.Cause(ctx), err)
 		}
-		loopback := isLoopback(address.Hostname())
 		j.conn = &Conn{
 			server: server, loopback: loopback, api: newAPI(loopback, c.tune),
 			secret: secret, news: make(chan struct{}), serverLost: make(chan struct{}),
@@ -179,8 +206,16 @@ func (j *joiner) prepare() ([]byte, error) {
 		Protocol: rendezvous.Protocol, Room: c.Room, Role: roles[c.Role], Seats: cmp.Or(c.LocalPlayers, 1),
 		Terms: rendezvous.Terms{
 			Game: c.Game, Version: c.Version, Rate: c.Rate, Players: c.Players, Setup: bytes.Clone(c.Setup),
-			StartWith: c.StartWith, Relayed: c.Relayed,
+			StartWith: c.StartWith, Relayed: c.Relayed, Roster: c.Roster,
 		},
+		Profile: rendezvous.Profile{Name: c.Name, Payload: bytes.Clone(c.Payload)},
+		Token:   strings.TrimSpace(c.Token), Existing: c.Existing, Key: rand.Text(),
+	}
+	if c.Quick != nil {
+		if c.Room != "" || c.Existing {
+			return nil, errors.New("a quick match takes no room code")
+		}
+		j.request.Quick = new(rendezvous.Quick(*c.Quick))
 	}
 	if c.Host != nil {
 		j.request.Host = new(*c.Host)
@@ -212,7 +247,7 @@ func (j *joiner) timed(ctx context.Context, stage Stage, work func(context.Conte
 }
 
 func (j *joiner) report(stage Stage, taken int) {
-	j.progress = Progress{Stage: stage, Taken: taken}
+	j.progress = Progress{Stage: stage, Taken: taken, Members: j.progress.Members}
 	if j.config.OnProgress != nil {
 		j.config.OnProgress(j.progress)
 	}
@@ -257,6 +292,7 @@ func (j *joiner) wait(ctx context.Context) (*rendezvous.Start, error) {
 		if m.Room == nil {
 			continue
 		}
+		j.progress.Members = members(m.Room.Members)
 		j.report(StageWait, m.Room.Taken)
 		if start := m.Room.Start; start != nil {
 			return start, j.adopt(start)

@@ -139,6 +139,7 @@ func TestAPeerLeavesWhileConnecting(t *testing.T) {
 func TestTheServerStopsBeforeTheMatch(t *testing.T) {
 	t.Parallel()
 	config, rooms := serve(t, signal.Config{})
+	config.Reconnect = 300 * time.Millisecond
 	connecting := begin(t, meddle(t, config, dropAll)).reach(StageWait)
 	begin(t, config)
 	connecting.reach(StageConnect)

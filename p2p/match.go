@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"slices"
 
@@ -16,15 +17,15 @@ import (
 func (c *Conn) Match() tandem.Match {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.request.Terms.Match(c.round.Seed, c.round.Seats).Clone()
+	return c.round.Match(c.request.Terms).Clone()
 }
 
-// Options returns how this peer enters the Match: Role, Secret, Seats, Hosts and
-// Relay. The other fields are zero, for the game to set.
+// Options returns how this peer enters the Match: Role, Secret, Seats, Hosts, Relay
+// and a fresh Nonce. The other fields are zero, for the game to set.
 func (c *Conn) Options() tandem.Options {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	options := tandem.Options{Secret: bytes.Clone(c.secret), Seats: c.request.Seats}
+	options := tandem.Options{Secret: bytes.Clone(c.secret), Seats: c.request.Seats, Nonce: rand.Uint64()}
 	if c.round.Relay != nil {
 		options.Relay = new(*c.round.Relay)
 	}

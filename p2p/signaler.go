@@ -2,57 +2,162 @@ package p2p
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
+	"slices"
+	"sync"
 	"time"
 
-	"github.com/coder/websocket"
-
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/rendezvous"
 )
 
-const leaveTimeout = 300 * time.Millisecond
+const (
+	leaveTimeout   = 300 * time.Millisecond
+	keptCandidates = 24 // for each peer
+)
 
-// signaler is the connection to the signal server.
+// signaler is the connection to the signal server. It outlives its sockets.
 type signaler struct {
-	socket   rendezvous.Socket
-	messages chan rendezvous.Message // closed when the connection ends
-	err      error                   // why it ended; set before messages is closed
+	messages chan rendezvous.Message // closed when the server is lost for good
+	err      error                   // why; set before messages is closed
 
 	ctx    context.Context
 	hangUp context.CancelFunc
+	// staying ends with the goodbye, after which a lost socket is not replaced.
+	staying context.Context
+	leave   context.CancelFunc
+
+	// Only the reading goroutine uses these.
+	servers  []*url.URL
+	next     int // the server to dial
+	request  rendezvous.Join
+	patience time.Duration
+
+	mu      sync.Mutex
+	socket  rendezvous.Socket
+	view    rendezvous.View // the latest
+	sent    map[tandem.PeerID]negotiation
+	rematch *rendezvous.Rematch
 }
 
-func dial(ctx context.Context, server *url.URL) (*signaler, error) {
-	conn, _, err := websocket.Dial(ctx, server.String(), dialOptions())
-	if err != nil {
+// negotiation is what was last sent to a peer, kept in case the server lost it.
+type negotiation struct {
+	description []rendezvous.Signal // at most one
+	candidates  []rendezvous.Signal
+}
+
+// dial reaches one of the servers. The caller sends the request the first time.
+func dial(ctx context.Context, servers []*url.URL, request rendezvous.Join, patience time.Duration) (_ *signaler, err error) {
+	s := &signaler{
+		servers: servers, request: request, patience: patience,
+		messages: make(chan rendezvous.Message, 64), sent: map[tandem.PeerID]negotiation{},
+	}
+	if s.socket, err = s.dialAny(ctx); err != nil {
 		return nil, err
 	}
-	s := &signaler{socket: rendezvous.NewSocket(conn), messages: make(chan rendezvous.Message, 64)}
 	s.ctx, s.hangUp = context.WithCancel(context.Background())
-	go s.read()
+	s.staying, s.leave = context.WithCancel(s.ctx)
+	go s.run(s.socket)
 	return s, nil
 }
 
-func (s *signaler) read() {
+func (s *signaler) run(socket rendezvous.Socket) {
 	defer close(s.messages)
-	defer s.socket.Close()
 	for {
-		m, err := s.socket.Read(s.ctx)
+		err := s.read(socket)
+		if s.request.Existing = false; !isRefusal(err) && s.patience > 0 && s.staying.Err() == nil {
+			if socket, err = s.reconnect(); err == nil {
+				continue
+			}
+		}
+		if s.err = err; !isRefusal(err) {
+			s.err = fmt.Errorf("%w: %w", ErrServerLost, err)
+		}
+		return
+	}
+}
+
+func isRefusal(err error) bool { return errors.Is(err, tandem.ErrRefused) }
+
+// read passes on one socket's messages until it ends.
+func (s *signaler) read(socket rendezvous.Socket) error {
+	ctx, cancel := context.WithCancel(s.ctx)
+	var pinger sync.WaitGroup
+	defer pinger.Wait()
+	defer cancel()
+	defer socket.Close()
+	if s.patience > 0 {
+		pinger.Go(func() { watch(ctx, socket) })
+	}
+	for {
+		m, err := socket.Read(ctx)
 		switch {
 		case err != nil:
-			s.err = fmt.Errorf("%w: %w", ErrServerLost, err)
-			return
+			return err
 		case m.Refusal != nil:
-			s.err = refused{m.Refusal}
-			return
+			return refused{m.Refusal}
+		case m.Room != nil:
+			s.note(*m.Room)
 		}
 		s.messages <- m
 	}
 }
 
-// send may be called from any goroutine. A failure shows as the end of messages.
-func (s *signaler) send(m rendezvous.Message) { _ = s.socket.Write(s.ctx, m) }
+// note keeps what it takes to find this place again.
+func (s *signaler) note(view rendezvous.View) {
+	if s.request.Quick != nil {
+		s.request.Room = view.Code
+	}
+	s.request.Resume = view.Start != nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.view = view
+}
+
+func (s *signaler) latest() rendezvous.View {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.view
+}
+
+// send may be called from any goroutine. What a lost socket swallows is sent again:
+// a rematch by reconnect, and signals by repeat.
+func (s *signaler) send(m rendezvous.Message) {
+	s.mu.Lock()
+	if m.Rematch != nil {
+		s.rematch = m.Rematch
+	}
+	if m.Signal != nil {
+		n := s.sent[m.Signal.Peer]
+		if m.Signal.Candidate != "" {
+			n.candidates = append(n.candidates[max(len(n.candidates)-keptCandidates+1, 0):], *m.Signal)
+		} else if m.Signal.Offer != "" || m.Signal.Answer != "" {
+			n.description = []rendezvous.Signal{*m.Signal}
+		}
+		s.sent[m.Signal.Peer] = n
+	}
+	socket := s.socket
+	s.mu.Unlock()
+	_ = socket.Write(s.ctx, m)
+}
+
+// repeat sends a peer the latest negotiation again.
+func (s *signaler) repeat(peer tandem.PeerID) {
+	s.mu.Lock()
+	socket, signals := s.socket, slices.Concat(s.sent[peer].description, s.sent[peer].candidates)
+	s.mu.Unlock()
+	for _, signal := range signals {
+		_ = socket.Write(s.ctx, rendezvous.Message{Signal: &signal})
+	}
+}
+
+func (s *signaler) forget(peer tandem.PeerID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.sent, peer)
+}
 
 // hangUpSoon leaves just enough time for a goodbye.
 func (s *signaler) hangUpSoon() { time.AfterFunc(leaveTimeout, s.hangUp) }
@@ -61,6 +166,7 @@ func (s *signaler) hangUpSoon() { time.AfterFunc(leaveTimeout, s.hangUp) }
 // free. So a Join that follows does not find its own ghost in the room.
 func (s *signaler) close() {
 	defer s.hangUp()
+	s.leave()
 	s.hangUpSoon()
 	s.send(rendezvous.Message{Leave: &struct{}{}})
 	for range s.messages {

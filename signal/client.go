@@ -97,16 +97,12 @@ func (c *client) attend(request rendezvous.Join, writer *sync.WaitGroup) error {
 		share = relayShare
 		c.outbox = make(chan *rendezvous.Message, share*outboxMessages)
 	}
-	stop, err := store.Listen(c.id, c)
-	if err != nil {
-		return err
-	}
-	stop = sync.OnceFunc(stop)
+	stop := sync.OnceFunc(store.Listen("", c.id, c))
 	defer stop()
 
 	// Queued ahead of the room's first news, but sent only if the join succeeds.
 	c.post(rendezvous.Message{Welcome: &rendezvous.Welcome{ICEServers: c.server.iceServers}})
-	err = c.update(c.ctx, request.Room, func(r room.Room, seed uint64) (room.Room, error) { return r.Join(c.id, request, seed) })
+	err := c.update(c.ctx, request.Room, func(r room.Room, seed uint64) (room.Room, error) { return r.Join(c.id, request, seed) })
 	if err != nil {
 		return err
 	}
@@ -160,7 +156,7 @@ func (c *client) pass(signal rendezvous.Signal) error {
 	if to == "" {
 		return err
 	}
-	return c.server.store.Send(c.ctx, to, signal)
+	return c.server.store.Send(c.ctx, "", to, signal)
 }
 
 func (c *client) write() {

@@ -37,11 +37,34 @@ type Join struct {
 	Seats  int            `json:"seats"`
 	Ticket []byte         `json:"ticket,omitempty"` // a player's; the same one again is a return
 	Host   *tandem.PeerID `json:"host,omitempty"`   // the spectator that is to serve this one
+
+	Profile  Profile `json:"profile,omitzero"`
+	Token    string  `json:"token,omitempty"`
+	Existing bool    `json:"existing,omitempty"` // do not create the room
+	// Quick asks for a room of strangers. Room is then empty, or the one last given.
+	Quick *Quick `json:"quick,omitempty"`
+	// Key is random, and the same on each connection of one client. A room that knows
+	// it gives the member its place back as it was. With Resume, no other place will do.
+	Key    string `json:"key,omitempty"`
+	Resume bool   `json:"resume,omitempty"`
 }
 
+// Quick names a queue, together with the terms.
+type Quick struct {
+	Mode   string `json:"mode,omitempty"`
+	Rating int32  `json:"rating,omitempty"`
+}
+
+// QuickPrefix begins the code of a room that a queue has made.
+const QuickPrefix = "quick:"
+
 // Ticket is what a player shows the server in place of its secret. It tells
-// nothing of the secret, and is no use in a room with another clean code.
+// nothing of the secret, and is no use in a room with another clean code. Quick
+// rooms count as one, since the ticket is made before the code is known.
 func Ticket(secret []byte, code string) []byte {
+	if strings.HasPrefix(code, QuickPrefix) {
+		code = ""
+	}
 	ticket := sha256.Sum256(fmt.Appendf(nil, "tandem room ticket %q %x", code, secret))
 	return ticket[:]
 }
@@ -56,6 +79,7 @@ type Terms struct {
 
 	StartWith int  `json:"startWith,omitempty"` // seats; 0 means all
 	Relayed   bool `json:"relayed,omitempty"`
+	Roster    bool `json:"roster,omitempty"` // the match's setup is a RosterSetup
 }
 
 // Match returns the match that these terms and a start make.
@@ -63,14 +87,27 @@ func (t Terms) Match(seed uint64, seats []tandem.PeerID) tandem.Match {
 	return tandem.Match{Game: t.Game, Version: t.Version, Seed: seed, Rate: t.Rate, Seats: seats, Setup: t.Setup}
 }
 
+// Match returns the match of this round.
+func (s *Start) Match(t Terms) tandem.Match {
+	if t.Roster {
+		t.Setup = RosterSetup{Setup: t.Setup, Players: s.Roster}.encode()
+	}
+	return t.Match(s.Seed, s.Seats)
+}
+
 // Check reports the first value that no room could accept, and puts the room's
 // code in its clean form.
 func (j *Join) Check() error {
-	code, err := CleanCode(j.Room)
-	if err != nil {
+	if j.Room != "" || j.Quick == nil {
+		code, err := CleanCode(j.Room)
+		if err != nil {
+			return err
+		}
+		j.Room = code
+	}
+	if err := errors.Join(j.Profile.Check(), j.checkQuick(), within("size of the token", len(j.Token), 0, MaxToken)); err != nil {
 		return err
 	}
-	j.Room = code
 	switch {
 	case !utf8.ValidString(j.Terms.Game) || !utf8.ValidString(j.Terms.Version):
 		return errors.New("the game's name and version must be UTF-8")
@@ -90,6 +127,17 @@ func (j *Join) Check() error {
 	return within("number of local players", j.Seats, 1, j.Terms.Players)
 }
 
+func (j *Join) checkQuick() error {
+	switch {
+	case j.Quick == nil:
+		return nil
+	case j.Role != Player || j.Terms.Relayed || j.Terms.StartWith != 0 && j.Terms.StartWith != j.Terms.Players:
+		return errors.New("a quick match is for players, who fill every seat and have no relay")
+	}
+	j.Quick.Mode = strings.ToLower(strings.TrimSpace(j.Quick.Mode))
+	return within("length of the mode", len(j.Quick.Mode), 0, tandem.MaxName)
+}
+
 func (t Terms) check() error {
 	what, most := "number of players without a relay", tandem.MaxMeshPlayers
 	if t.Relayed {
@@ -100,6 +148,11 @@ func (t Terms) check() error {
 	}
 	if err := within("number of players to start with", t.StartWith, 0, t.Players); err != nil {
 		return err
+	}
+	if t.Roster {
+		if err := within("size of a setup beside a roster", len(t.Setup), 0, roomBesideRoster(t.Players)); err != nil {
+			return err
+		}
 	}
 	return t.Match(0, make([]tandem.PeerID, t.Players)).Validate()
 }
@@ -124,6 +177,9 @@ func (s *Start) Check(request Join) error {
 	}
 	if request.Terms.Relayed != (s.Relay != nil) {
 		return errors.New("the server and the terms disagree on a relay")
+	}
+	if len(s.Roster) != len(s.Seats) && (s.Roster != nil || request.Terms.Roster) {
+		return errors.New("the server's roster does not fit its seats")
 	}
 	ours := 0
 	for _, peer := range s.Seats {

@@ -17,6 +17,8 @@ const Protocol = 1
 // Limits, in bytes.
 const (
 	MaxMessage     = 128 << 10 // room for a setup in base64
+	MaxNews        = 512 << 10 // from the server: that, and everyone's profile
+	MaxToken       = 4 << 10
 	MaxDescription = 16 << 10
 	MaxCandidate   = 1 << 10
 )
@@ -53,20 +55,24 @@ type ICEServer struct {
 // View is a room as one member sees it. It is whole, not a change, so the
 // latest one is all that a client needs.
 type View struct {
-	Taken int    `json:"taken"` // seats
-	Start *Start `json:"start,omitempty"`
+	Code    string     `json:"code,omitempty"` // empty in a queue
+	Taken   int        `json:"taken"`          // seats
+	Members []Presence `json:"members,omitempty"`
+	Start   *Start     `json:"start,omitempty"`
 }
 
 // Start is the part of a View that exists once a match has started.
 type Start struct {
-	You   tandem.PeerID   `json:"you"`
-	Terms *Terms          `json:"terms,omitempty"` // in a connection's first Start only, as a setup is large
-	Round int             `json:"round,omitempty"` // rematches so far
-	Seed  uint64          `json:"seed,string"`     // a JavaScript number would round it
-	Seats []tandem.PeerID `json:"seats"`           // at the round's first frame
-	Relay *tandem.PeerID  `json:"relay,omitempty"`
-	Late  bool            `json:"late,omitempty"` // you came, or came back, after this round's start
-	Links []Contact       `json:"links"`          // the online members that you are to have a link to
+	You     tandem.PeerID   `json:"you"`
+	Terms   *Terms          `json:"terms,omitempty"`   // in a connection's first Start only, as a setup is large
+	Round   int             `json:"round,omitempty"`   // rematches so far
+	Seed    uint64          `json:"seed,string"`       // a JavaScript number would round it
+	Seats   []tandem.PeerID `json:"seats"`             // at the round's first frame
+	Roster  []Profile       `json:"roster,omitempty"`  // by seat
+	Resumes int             `json:"resumes,omitempty"` // yours; see Contact
+	Relay   *tandem.PeerID  `json:"relay,omitempty"`
+	Late    bool            `json:"late,omitempty"` // you came, or came back, after this round's start
+	Links   []Contact       `json:"links"`          // the online members that you are to have a link to
 }
 
 // Contact is the far end of a link.
@@ -75,6 +81,8 @@ type Contact struct {
 	Role  Role          `json:"role,omitempty"`
 	Visit int           `json:"visit,omitempty"` // times it has come back; each needs a new link
 	Call  bool          `json:"call,omitempty"`  // you make the offer
+	// Resumes counts its reconnections. The link stays, but signals may have been lost.
+	Resumes int `json:"resumes,omitempty"`
 }
 
 // Signal is one step in opening a link between two peers. Exactly one of Offer,
@@ -91,7 +99,7 @@ type Signal struct {
 // Decode parses a message and checks its shape and size. The values in a Join
 // are left to [Join.Check], and those in a Start to [Start.Check].
 func Decode(data []byte) (Message, error) {
-	if err := within("size of a message", len(data), 1, MaxMessage); err != nil {
+	if err := within("size of a message", len(data), 1, MaxNews); err != nil {
 		return Message{}, err
 	}
 	var m Message
@@ -103,6 +111,11 @@ func Decode(data []byte) (Message, error) {
 	}
 	if m.Signal != nil {
 		if err := m.Signal.check(); err != nil {
+			return Message{}, err
+		}
+	}
+	if m.Room != nil {
+		if err := m.Room.check(); err != nil {
 			return Message{}, err
 		}
 	}

@@ -20,6 +20,9 @@ const (
 	Closed        Reason = "closed"   // every player has gone
 	Invalid       Reason = "invalid"  // a malformed or misplaced message
 	Busy          Reason = "busy"     // a limit of the server
+	Unknown       Reason = "unknown"  // there is no such room
+	BadToken      Reason = "token"
+	Expired       Reason = "expired" // nothing has happened in the room for too long
 )
 
 // Refusal is the server's last word to a client.

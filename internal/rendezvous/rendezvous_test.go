@@ -87,7 +87,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		first, err := json.Marshal(m)
 		require.NoError(t, err)
-		if len(first) > MaxMessage {
+		if len(first) > MaxNews {
 			return // escapes made it longer
 		}
 		m, err = Decode(first)

@@ -16,7 +16,7 @@ type Socket struct{ *websocket.Conn }
 
 // NewSocket bounds what conn will read.
 func NewSocket(conn *websocket.Conn) Socket {
-	conn.SetReadLimit(MaxMessage)
+	conn.SetReadLimit(MaxNews)
 	return Socket{conn}
 }
 

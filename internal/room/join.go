@@ -20,12 +20,23 @@ const (
 
 // Join admits a member whose request has passed its Check, and starts the match,
 // with seed, if that was all it lacked. A known ticket takes the place of its
-// earlier connection. An error is a *rendezvous.Refusal.
+// earlier connection, and a known key resumes it. An error is a *rendezvous.Refusal.
 func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, error) {
-	m := Member{ID: id, Role: request.Role, Seats: request.Seats, Host: request.Host, Online: true}
-	if len(request.Ticket) > 0 {
-		hash := sha256.Sum256(request.Ticket)
-		m.TicketHash = hash[:]
+	m := Member{
+		ID: id, Role: request.Role, Seats: request.Seats, Host: request.Host, Online: true,
+		Profile: request.Profile, TicketHash: hash(request.Ticket), KeyHash: hash([]byte(request.Key)),
+	}
+	if i := slices.IndexFunc(r.Members, func(old Member) bool { return m.KeyHash != nil && bytes.Equal(old.KeyHash, m.KeyHash) }); i >= 0 {
+		r.Members = slices.Clone(r.Members)
+		r.Members[i].ID, r.Members[i].Online = id, true
+		r.Members[i].Resumes++
+		return r, nil
+	}
+	switch {
+	case request.Resume:
+		return r, rendezvous.Refuse(rendezvous.Closed, "the room has closed, or has given this member's place away")
+	case request.Existing && !r.Exists():
+		return r, rendezvous.Refuse(rendezvous.Unknown, "there is no room %q", request.Room)
 	}
 	// Hashes are compared, so the time that it takes tells nothing of a ticket.
 	same := func(old Member) bool { return m.TicketHash != nil && bytes.Equal(old.TicketHash, m.TicketHash) }
@@ -43,17 +54,25 @@ func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, err
 		return r, refusal
 	}
 
-	r.Members, m.Late = slices.Clone(r.Members), r.started()
+	r.Members, m.Late = slices.Clone(r.Members), r.Started()
 	if earlier >= 0 {
 		old := r.Members[earlier]
 		m.Peer, m.Seats, m.Visit = old.Peer, old.Seats, old.Visit+1
 		r.Members = slices.Delete(r.Members, earlier, earlier+1)
-	} else if r.started() {
+	} else if r.Started() {
 		m.Peer = r.newPeer()
 		r.forgetOne()
 	}
 	r.Members = append(r.Members, m)
 	return r.startIfDue(seed), nil
+}
+
+func hash(secret []byte) []byte {
+	if len(secret) == 0 {
+		return nil
+	}
+	sum := sha256.Sum256(secret)
+	return sum[:]
 }
 
 // forgetOne makes room at the cost of the earliest offline player without a first seat.
@@ -65,7 +84,7 @@ func (r *Room) forgetOne() {
 }
 
 func (r Room) refuse(request rendezvous.Join, returning bool) *rendezvous.Refusal {
-	hasRelay, hasTerms := r.count(rendezvous.Relay) > 0, r.taken() > 0
+	hasRelay, hasTerms := r.online(rendezvous.Relay) > 0, r.taken() > 0
 	switch {
 	case r.Relay != nil && !hasRelay:
 		return rendezvous.Refuse(rendezvous.Full, "the room's relay has gone, so nobody can come in")
@@ -95,11 +114,11 @@ func (r Room) refuse(request rendezvous.Join, returning bool) *rendezvous.Refusa
 }
 
 func (r Room) refuseSpectator(request rendezvous.Join) *rendezvous.Refusal {
-	if r.count(rendezvous.Spectator) >= maxSpectators {
+	if r.online(rendezvous.Spectator) >= maxSpectators {
 		return rendezvous.Refuse(rendezvous.Full, "the room has its limit of %d spectators", maxSpectators)
 	}
 	if host := request.Host; host != nil {
-		if i := r.peerIndex(*host); i < 0 || r.Members[i].Role != rendezvous.Spectator {
+		if i := r.peerIndex(*host); i < 0 || !r.Members[i].Online || r.Members[i].Role != rendezvous.Spectator {
 			return rendezvous.Refuse(rendezvous.Invalid, "the room has no spectator %d to be the host", *host)
 		}
 	}
@@ -119,6 +138,8 @@ func refuseTerms(have, want rendezvous.Terms) *rendezvous.Refusal {
 		return rendezvous.Refuse(rendezvous.WrongSettings, "the room starts with %d players, not %d", startWith(have), startWith(want))
 	case have.Relayed != want.Relayed:
 		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's use of a relay is %t, not %t", have.Relayed, want.Relayed)
+	case have.Roster != want.Roster:
+		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's use of a roster is %t, not %t", have.Roster, want.Roster)
 	case have.Rate != want.Rate:
 		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's rate is %d, not %d", have.Rate, want.Rate)
 	case !bytes.Equal(have.Setup, want.Setup):

@@ -4,6 +4,8 @@ package room
 
 import (
 	"cmp"
+	"crypto/rand"
+	"encoding/binary"
 	"slices"
 
 	"github.com/tandem/tandem"
@@ -22,7 +24,8 @@ type Room struct {
 	// The rest is zero until the first match starts.
 	Round    int
 	Seed     uint64
-	Seats    []tandem.PeerID // at the round's first frame
+	Seats    []tandem.PeerID      // at the round's first frame
+	Roster   []rendezvous.Profile // by seat
 	Relay    *tandem.PeerID
 	NextPeer tandem.PeerID
 }
@@ -30,8 +33,7 @@ type Room struct {
 // MemberID names one connection of a member to the store. Clients never see it.
 type MemberID string
 
-// Member is one machine in a room. Only a player of a started room is kept when
-// it goes offline.
+// Member is one machine in a room. Only a started room keeps one that is offline.
 type Member struct {
 	ID         MemberID
 	Role       rendezvous.Role
@@ -39,6 +41,9 @@ type Member struct {
 	TicketHash []byte
 	Host       *tandem.PeerID
 	Online     bool
+	Profile    rendezvous.Profile
+	KeyHash    []byte
+	Resumes    int
 
 	Peer  tandem.PeerID // set from the start on
 	Visit int
@@ -50,12 +55,42 @@ func (m Member) playing() bool { return m.Online && m.Role == rendezvous.Player 
 
 // Exists reports whether the room is worth keeping.
 func (r Room) Exists() bool {
-	return slices.ContainsFunc(r.Members, func(m Member) bool { return m.playing() || !r.started() })
+	return slices.ContainsFunc(r.Members, func(m Member) bool { return m.playing() || !r.Started() })
 }
 
 // Leave takes a member out, or marks a player of a started room offline. The seed
 // is used if a rematch was waiting only for this member.
 func (r Room) Leave(id MemberID, seed uint64) Room { return r.without(id).startIfDue(seed) }
+
+// Lose is Leave for a member that gave no notice, and so may resume.
+func (r Room) Lose(id MemberID, seed uint64) Room {
+	i := r.index(id)
+	if i < 0 || !r.Started() {
+		return r.Leave(id, seed)
+	}
+	r.Members = slices.Clone(r.Members)
+	r.Members[i].Online = false
+	if r.count(rendezvous.Spectator) > maxSpectators {
+		r.Members = slices.DeleteFunc(r.Members, func(m Member) bool { return !m.Online && m.Role == rendezvous.Spectator })
+	}
+	return r.startIfDue(seed)
+}
+
+// Started reports whether the first match has begun.
+func (r Room) Started() bool { return r.Seats != nil }
+
+// Connected reports whether id is an online member.
+func (r Room) Connected(id MemberID) bool {
+	i := r.index(id)
+	return i >= 0 && r.Members[i].Online
+}
+
+// NewSeed draws the seed for a change, any of which may start a round.
+func NewSeed() uint64 {
+	var b [8]byte
+	_, _ = rand.Read(b[:]) // never fails
+	return binary.LittleEndian.Uint64(b[:])
+}
 
 func (r Room) without(id MemberID) Room {
 	i := r.index(id)
@@ -63,7 +98,7 @@ func (r Room) without(id MemberID) Room {
 		return r
 	}
 	r.Members = slices.Clone(r.Members)
-	if r.started() && r.Members[i].Role == rendezvous.Player {
+	if r.Started() && r.Members[i].Role == rendezvous.Player {
 		r.Members[i].Online = false
 	} else {
 		r.Members = slices.Delete(r.Members, i, i+1)
@@ -75,7 +110,7 @@ func (r Room) without(id MemberID) Room {
 // once every online player is. An error is a *rendezvous.Refusal.
 func (r Room) Rematch(id MemberID, after int, seed uint64) (Room, error) {
 	i := r.index(id)
-	if i < 0 || !r.started() || !r.Members[i].playing() {
+	if i < 0 || !r.Started() || !r.Members[i].playing() {
 		return r, rendezvous.Refuse(rendezvous.Invalid, "only a player of a match can ask for a rematch")
 	}
 	if after == r.Round {
@@ -91,7 +126,7 @@ func (r Room) startIfDue(seed uint64) Room {
 	switch {
 	case r.taken() == 0:
 		return r
-	case r.started():
+	case r.Started():
 		if slices.ContainsFunc(r.Members, func(m Member) bool { return m.playing() && !m.Ready }) {
 			return r
 		}
@@ -106,15 +141,17 @@ func (r Room) startIfDue(seed uint64) Room {
 			}
 		}
 	}
-	r.Seed, r.Seats = seed, nil
+	r.Seed, r.Seats, r.Roster = seed, nil, nil
 	for _, m := range slices.SortedFunc(slices.Values(r.Members), func(a, b Member) int { return cmp.Compare(a.Peer, b.Peer) }) {
 		fits := m.Online && len(r.Seats)+m.Seats <= r.Terms.Players
 		if fits {
 			r.Seats = append(r.Seats, slices.Repeat([]tandem.PeerID{m.Peer}, m.Seats)...)
+			r.Roster = append(r.Roster, slices.Repeat([]rendezvous.Profile{m.Profile}, m.Seats)...)
 		}
 		m.Late, m.Ready = !fits, false
 		r.Members[r.index(m.ID)] = m
 	}
+	r.Roster = append(r.Roster, make([]rendezvous.Profile, r.Terms.Players-len(r.Seats))...)
 	r.Seats = append(r.Seats, slices.Repeat([]tandem.PeerID{tandem.NoPeer}, r.Terms.Players-len(r.Seats))...)
 	return r
 }
@@ -124,7 +161,7 @@ func (r *Room) newPeer() tandem.PeerID {
 	for {
 		peer := r.NextPeer
 		r.NextPeer++
-		used := r.started() && (r.peerIndex(peer) >= 0 || slices.Contains(r.Seats, peer))
+		used := r.Started() && (r.peerIndex(peer) >= 0 || slices.Contains(r.Seats, peer))
 		if peer != tandem.NoPeer && !used {
 			return peer
 		}
@@ -133,14 +170,12 @@ func (r *Room) newPeer() tandem.PeerID {
 
 func startWith(t rendezvous.Terms) int { return cmp.Or(t.StartWith, t.Players) }
 
-func (r Room) started() bool { return r.Seats != nil }
-
 func (r Room) index(id MemberID) int {
 	return slices.IndexFunc(r.Members, func(m Member) bool { return m.ID == id })
 }
 
 func (r Room) peerIndex(peer tandem.PeerID) int {
-	return slices.IndexFunc(r.Members, func(m Member) bool { return r.started() && m.Peer == peer })
+	return slices.IndexFunc(r.Members, func(m Member) bool { return r.Started() && m.Peer == peer })
 }
 
 // taken counts the seats of the online players.
@@ -151,6 +186,11 @@ func (r Room) taken() (seats int) {
 		}
 	}
 	return seats
+}
+
+func (r Room) online(role rendezvous.Role) int {
+	r.Members = slices.DeleteFunc(slices.Clone(r.Members), func(m Member) bool { return !m.Online })
+	return r.count(role)
 }
 
 func (r Room) count(role rendezvous.Role) (members int) {

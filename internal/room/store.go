@@ -2,6 +2,7 @@ package room
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 	"sync"
 
@@ -15,10 +16,18 @@ type Store interface {
 	// are online members before or after. A room that no longer Exists is removed.
 	// change may run more than once; its error is returned as it is, and changes nothing.
 	Update(ctx context.Context, code string, change func(Room) (Room, error)) error
-	// Send passes a signal to a member, if it is listening.
-	Send(ctx context.Context, to MemberID, signal rendezvous.Signal) error
+	// UpdateQueue does the same for a queue, and tells nobody.
+	UpdateQueue(ctx context.Context, name string, change func(Queue) Queue) error
+	// Send passes a signal to a member of a room, if it is listening.
+	Send(ctx context.Context, code string, to MemberID, signal rendezvous.Signal) error
 	// Listen gives a member's news to l until stop is called.
-	Listen(id MemberID, l Listener) (stop func(), err error)
+	Listen(code string, id MemberID, l Listener) (stop func())
+	// NewID returns an id for a connection to this server.
+	NewID() MemberID
+	// Ready reports whether the store can be reached.
+	Ready() bool
+	// Close ends this server's use of the store.
+	Close()
 }
 
 // Listener hears of changes in their order, and of a change before any signal
@@ -32,12 +41,13 @@ type Listener interface {
 type Memory struct {
 	mu        sync.Mutex
 	rooms     map[string]Room
+	queues    map[string]Queue
 	listeners map[MemberID]Listener
 }
 
 // NewMemory returns an empty store.
 func NewMemory() *Memory {
-	return &Memory{rooms: map[string]Room{}, listeners: map[MemberID]Listener{}}
+	return &Memory{rooms: map[string]Room{}, queues: map[string]Queue{}, listeners: map[MemberID]Listener{}}
 }
 
 // Update implements [Store].
@@ -66,7 +76,7 @@ func (s *Memory) Update(_ context.Context, code string, change func(Room) (Room,
 }
 
 // Send implements [Store].
-func (s *Memory) Send(_ context.Context, to MemberID, signal rendezvous.Signal) error {
+func (s *Memory) Send(_ context.Context, _ string, to MemberID, signal rendezvous.Signal) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if l := s.listeners[to]; l != nil {
@@ -76,7 +86,7 @@ func (s *Memory) Send(_ context.Context, to MemberID, signal rendezvous.Signal) 
 }
 
 // Listen implements [Store].
-func (s *Memory) Listen(id MemberID, l Listener) (func(), error) {
+func (s *Memory) Listen(_ string, id MemberID, l Listener) func() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.listeners[id] = l
@@ -84,5 +94,24 @@ func (s *Memory) Listen(id MemberID, l Listener) (func(), error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.listeners, id)
-	}, nil
+	}
 }
+
+// UpdateQueue implements [Store].
+func (s *Memory) UpdateQueue(_ context.Context, name string, change func(Queue) Queue) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.queues[name] = change(s.queues[name]); len(s.queues[name]) == 0 {
+		delete(s.queues, name)
+	}
+	return nil
+}
+
+// NewID implements [Store].
+func (*Memory) NewID() MemberID { return MemberID(rand.Text()) }
+
+// Ready implements [Store].
+func (*Memory) Ready() bool { return true }
+
+// Close implements [Store].
+func (*Memory) Close() {}

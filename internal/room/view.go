@@ -5,18 +5,28 @@ import "github.com/tandem/tandem/internal/rendezvous"
 // View returns what a member is told of the room, or false for a stranger.
 func (r Room) View(id MemberID) (rendezvous.View, bool) {
 	i := r.index(id)
-	if i < 0 {
+	if i < 0 || !r.Members[i].Online {
 		return rendezvous.View{}, false
 	}
 	view, you := rendezvous.View{Taken: r.taken()}, r.Members[i]
-	if !r.started() {
+	for j, m := range r.Members {
+		if m.Online {
+			view.Members = append(view.Members, rendezvous.Presence{Profile: m.Profile, Role: m.Role, Seats: m.Seats, You: j == i})
+		}
+	}
+	if !r.Started() {
 		return view, true
 	}
-	view.Start = &rendezvous.Start{You: you.Peer, Round: r.Round, Seed: r.Seed, Seats: r.Seats, Relay: r.Relay, Late: you.Late}
+	view.Start = &rendezvous.Start{
+		You: you.Peer, Round: r.Round, Seed: r.Seed, Seats: r.Seats, Relay: r.Relay, Late: you.Late,
+		Roster: r.Roster, Resumes: you.Resumes,
+	}
 	for j, m := range r.Members {
 		if j != i && m.Online && r.linked(you, m) {
 			// The later arrival makes the offer, so offers never cross.
-			view.Start.Links = append(view.Start.Links, rendezvous.Contact{Peer: m.Peer, Role: m.Role, Visit: m.Visit, Call: j < i})
+			view.Start.Links = append(view.Start.Links, rendezvous.Contact{
+				Peer: m.Peer, Role: m.Role, Visit: m.Visit, Call: j < i, Resumes: m.Resumes,
+			})
 		}
 	}
 	return view, true
@@ -39,7 +49,7 @@ func (r Room) linked(a, b Member) bool {
 func (r Room) Route(from MemberID, signal rendezvous.Signal) (MemberID, rendezvous.Signal, error) {
 	i, j := r.index(from), r.peerIndex(signal.Peer)
 	switch {
-	case !r.started() || i < 0 || i == j:
+	case !r.Started() || i < 0 || i == j:
 		return "", signal, rendezvous.Refuse(rendezvous.Invalid, "the room has no other peer %d", signal.Peer)
 	case j < 0 || r.Members[j].Visit != signal.Visit:
 		return "", signal, nil

@@ -1,0 +1,90 @@
+package rendezvous
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tandem/tandem"
+)
+
+// Limits of a Profile.
+const (
+	MaxName    = 32  // characters
+	MaxPayload = 256 // bytes
+	MaxID      = 64  // bytes
+
+	// maxProfileJSON allows for six bytes a character, which is what an escape takes.
+	maxProfileJSON = 6*MaxName + 6*MaxID + (MaxPayload+2)/3*4 + len(`{"name":"","payload":"","id":""},`)
+)
+
+// Profile is what a room shows of a member.
+type Profile struct {
+	Name    string `json:"name,omitempty"`
+	Payload []byte `json:"payload,omitempty"`
+	ID      string `json:"id,omitempty"` // a token's subject; the server discards a client's own claim
+}
+
+// Check reports what is past a limit or unsafe to show, and trims the name.
+func (p *Profile) Check() error {
+	p.Name = strings.Join(strings.Fields(p.Name), " ")
+	text := p.Name + p.ID
+	if !utf8.ValidString(text) {
+		return errors.New("the name is not UTF-8")
+	}
+	for _, r := range text {
+		// Emoji and Persian need the joiners.
+		if !unicode.In(r, unicode.Join_Control) && !unicode.IsPrint(r) {
+			return fmt.Errorf("the name or id holds the unprintable character %U", r)
+		}
+	}
+	return errors.Join(
+		within("length of the name", utf8.RuneCountInString(p.Name), 0, MaxName),
+		within("size of the payload", len(p.Payload), 0, MaxPayload),
+		within("length of the id", len(p.ID), 0, MaxID),
+	)
+}
+
+// Presence is a member that is connected.
+type Presence struct {
+	Profile
+	Role  Role `json:"role,omitempty"`
+	Seats int  `json:"seats,omitempty"`
+	You   bool `json:"you,omitempty"`
+}
+
+// RosterSetup is a match's setup in a room whose terms ask for a roster.
+type RosterSetup struct {
+	Setup   []byte    `json:"setup"`
+	Players []Profile `json:"players"` // by seat
+}
+
+func (s RosterSetup) encode() []byte {
+	data, _ := json.Marshal(s) // strings and bytes always encode
+	return data
+}
+
+// roomBesideRoster is the largest setup of a game's own that fits beside any roster.
+func roomBesideRoster(players int) int {
+	return (tandem.MaxSetup - len(`{"setup":null,"players":[]}`) - players*maxProfileJSON) / 4 * 3
+}
+
+func (v *View) check() error {
+	for i := range v.Members {
+		if err := v.Members[i].Check(); err != nil {
+			return err
+		}
+	}
+	if v.Start == nil {
+		return nil
+	}
+	for i := range v.Start.Roster {
+		if err := v.Start.Roster[i].Check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package p2p
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/tandem/tandem/internal/rendezvous"
+)
+
+const (
+	pingInterval   = 3 * time.Second
+	attemptTimeout = 4 * time.Second // for a ping, or for one of several servers
+	firstBackoff   = 100 * time.Millisecond
+	maxBackoff     = 2 * time.Second
+)
+
+// watch closes a socket that has died without a word, as one does when the server's
+// machine fails or this one's address changes. A browser cannot ping, and does its own watching.
+func watch(ctx context.Context, socket rendezvous.Socket) {
+	for sleep(ctx, pingInterval) {
+		ping, cancel := context.WithTimeout(ctx, attemptTimeout)
+		err := socket.Ping(ping)
+		cancel()
+		if err != nil {
+			_ = socket.Close()
+			return
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// dialAny tries each server once, beginning after the one last tried.
+func (s *signaler) dialAny(ctx context.Context) (_ rendezvous.Socket, err error) {
+	for i := range s.servers {
+		attempt, cancel := ctx, func() {}
+		if i < len(s.servers)-1 {
+			attempt, cancel = context.WithTimeout(ctx, attemptTimeout)
+		}
+		var conn *websocket.Conn
+		conn, _, err = websocket.Dial(attempt, s.servers[s.next].String(), dialOptions())
+		cancel()
+		if s.next = (s.next + 1) % len(s.servers); err == nil {
+			return rendezvous.NewSocket(conn), nil
+		}
+	}
+	return rendezvous.Socket{}, err
+}
+
+// reconnect tries until a server takes this client back or refuses it, or patience
+// ends. The waits are random, so that an instance's clients do not all come at once.
+func (s *signaler) reconnect() (rendezvous.Socket, error) {
+	ctx, cancel := context.WithTimeout(s.staying, s.patience)
+	defer cancel()
+	err := error(context.DeadlineExceeded)
+	for backoff := firstBackoff; sleep(ctx, backoff/2+rand.N(backoff/2)); backoff = min(2*backoff, maxBackoff) {
+		var socket rendezvous.Socket
+		if socket, err = s.dialAny(ctx); err != nil {
+			continue
+		}
+		if err = s.resume(ctx, socket); err == nil {
+			return socket, nil
+		}
+		if _ = socket.Close(); isRefusal(err) {
+			break
+		}
+	}
+	return rendezvous.Socket{}, err
+}
+
+// resume asks for this client's place, and on a welcome puts the socket to use.
+func (s *signaler) resume(ctx context.Context, socket rendezvous.Socket) error {
+	if err := socket.Write(ctx, rendezvous.Message{Join: &s.request}); err != nil {
+		return err
+	}
+	for {
+		m, err := socket.Read(ctx)
+		switch {
+		case err != nil:
+			return err
+		case m.Refusal != nil:
+			return refused{m.Refusal}
+		case m.Welcome == nil:
+			continue
+		}
+		s.mu.Lock()
+		s.socket = socket
+		rematch := s.rematch
+		s.mu.Unlock()
+		if rematch != nil {
+			s.send(rendezvous.Message{Rematch: rematch})
+		}
+		s.messages <- m // in case the first socket ended before its welcome
+		return nil
+	}
+}
