@@ -20,7 +20,7 @@ import (
 // patience is for the browser's whole life, on a loaded machine.
 const patience = 2 * time.Minute
 
-// Tab is a browser's one tab. Its Context is for [chromedp.Run].
+// Tab is a browser's tab. Its Context is for [chromedp.Run].
 type Tab struct {
 	Context context.Context
 
@@ -44,7 +44,18 @@ func Open(t testing.TB, options ...chromedp.ExecAllocatorOption) *Tab {
 		chromedp.Flag("disable-component-update", true),
 	}, options)...)
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
+	return newTab(ctx, t)
+}
+
+// NewWindow opens another tab of the same browser, in a window of its own.
+func (tab *Tab) NewWindow() *Tab {
+	tab.t.Helper()
+	return newTab(tab.Context, tab.t, chromedp.WithNewWindow(true))
+}
+
+func newTab(ctx context.Context, t testing.TB, options ...chromedp.ContextOption) *Tab {
+	t.Helper()
+	ctx, cancel := chromedp.NewContext(ctx, options...)
 	t.Cleanup(cancel)
 	tab := &Tab{Context: ctx, t: t}
 	tab.Do()
@@ -65,11 +76,17 @@ func find(t testing.TB) string {
 			return path
 		}
 	}
-	if os.Getenv("CI") == "true" {
-		t.Fatal("CI needs Chromium on PATH")
-	}
-	t.Skip("no Chromium on PATH")
+	lack(t, "Chromium on PATH")
 	return ""
+}
+
+// lack skips the test, except in CI, where nothing may be missing.
+func lack(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal("CI needs " + what)
+	}
+	t.Skip("this test needs " + what)
 }
 
 // Do runs steps, and fails the test on an error.
