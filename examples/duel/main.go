@@ -20,7 +20,7 @@ import (
 )
 
 func main() {
-	play.Main("duel", "A two-player fighter with rollback netcode", joinCommand(), watchCommand(), playCommand(), demoCommand())
+	play.Main("duel", "A two-player fighter with rollback netcode", joinCommand(), watchCommand(), playCommand(), serveCommand(), demoCommand())
 }
 
 // newPeer is all that ties the game to Tandem.
