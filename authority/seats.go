@@ -1,0 +1,179 @@
+package authority
+
+import (
+	"bytes"
+	"crypto/ed25519"
+	"slices"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/serverwire"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+const (
+	mostHellos   = 64  // in one Update, as each may cost a signature check
+	mostPastRuns = 256 // remembered
+)
+
+type seat struct {
+	peer      tandem.PeerID // NoPeer while it is vacant
+	remote    *remote       // nil if it is vacant or local
+	owner     []byte        // the public key that can reclaim it
+	keptUntil time.Duration
+
+	held         []byte
+	waiting      [][]byte // a local player's commands
+	waitingBytes int
+}
+
+// remote is a seated client.
+type remote struct {
+	link
+	intake
+	feed
+	player tandem.Player
+	exit   tandem.Reason // why it goes after the next frame, if it does
+}
+
+// pastRun is a client that was dismissed or refused. It is told so again, and its
+// delayed hellos cannot unseat its successor.
+type pastRun struct {
+	address
+	reason  tandem.Reason
+	refusal serverwire.Refusal
+}
+
+func (s *Server) remember(run pastRun) {
+	s.past = append(s.past[max(len(s.past)+1-mostPastRuns, 0):], run)
+}
+
+// greet answers a hello. It keeps nothing until the client has echoed the server's run.
+func (s *Server) greet(from tandem.PeerID, body []byte) bool {
+	var h serverwire.Hello
+	if s.hellos++; s.hellos > mostHellos || serverwire.Parse(body, &h) != nil || from == tandem.NoPeer || from == s.local() {
+		return false
+	}
+	if r := s.clients[from]; r != nil && r.run == h.Run {
+		return true
+	}
+	answer, to := serverwire.Hello{Echo: h.Run}, s.addressOf(from, h.Run)
+	if i := slices.IndexFunc(s.past, func(p pastRun) bool { return p.address == to }); i >= 0 {
+		if answer.Refusal = s.past[i].refusal; answer.Refusal == serverwire.NotRefused {
+			s.send(to, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: s.past[i].reason})
+			return true
+		}
+	} else if answer.Refusal = s.consider(to, &h); answer.Refusal != serverwire.NotRefused {
+		s.remember(pastRun{address: to, refusal: answer.Refusal})
+	}
+	s.sendHello(from, &s.cfg.Match, answer)
+	return true
+}
+
+// consider seats a client, refuses it, or leaves it to echo first.
+func (s *Server) consider(client address, h *serverwire.Hello) serverwire.Refusal {
+	if err := mismatch(&s.cfg.Match, client.peer, h); err != nil {
+		s.events = append(s.events, tandem.Event{Kind: tandem.Mismatched, Frame: s.frame, Peer: client.peer, Err: err})
+		return serverwire.RefusedMismatch
+	}
+	switch {
+	case s.ending != 0:
+		return serverwire.RefusedEnding
+	case h.Echo != s.run:
+		return serverwire.NotRefused
+	case h.Key != nil && !ed25519.Verify(h.Key, wire.Claim(client.peer, h.Run, h.Echo), h.Proof):
+		return serverwire.RefusedProof
+	case s.cfg.Admit != nil && !s.cfg.Admit(client.peer, tandem.Joining):
+		return serverwire.RefusedByGame
+	}
+	if earlier := s.clients[client.peer]; earlier != nil {
+		s.dismiss(earlier, tandem.Quit)
+	}
+	p, reclaimed := s.findSeat(client.peer, h.Key)
+	if p < 0 {
+		s.emit(tandem.ServerFull, s.frame, client.peer)
+		return serverwire.RefusedFull
+	}
+	if earlier := s.seats[p].remote; earlier != nil {
+		s.dismiss(earlier, tandem.Quit)
+	}
+	s.welcome(client, p, slices.Clone(h.Key))
+	if reclaimed {
+		s.announce(tandem.Event{Kind: tandem.Reclaimed, Frame: s.frame, Peer: client.peer, Player: p})
+	}
+	return serverwire.NotRefused
+}
+
+// findSeat returns the best seat for a client, or -1.
+func (s *Server) findSeat(peer tandem.PeerID, key []byte) (best tandem.Player, reclaimed bool) {
+	const abandoned, open, named = 1, 2, 3
+	best, bestRank := -1, 0
+	for p := range s.seats {
+		place, rank := &s.seats[p], 0
+		switch {
+		case key != nil && bytes.Equal(place.owner, key):
+			return tandem.Player(p), true
+		case place.peer != tandem.NoPeer:
+		case s.cfg.Match.Seats[p] == peer:
+			rank = named
+		case s.cfg.Match.Seats[p] != tandem.NoPeer:
+		case place.owner == nil:
+			rank = open
+		case s.now >= place.keptUntil:
+			rank = abandoned
+		}
+		if rank > bestRank {
+			best, bestRank = tandem.Player(p), rank
+		}
+	}
+	return best, false
+}
+
+func (s *Server) welcome(client address, p tandem.Player, key []byte) {
+	r := &remote{link: link{address: client, heardAt: s.now, owesAck: true}, intake: newIntake(s.cfg.Match.Rate), player: p}
+	s.clients[r.peer], s.seats[p].remote, s.seats[p].owner = r, r, key
+	w := serverwire.Welcome{Match: s.cfg.Match, Player: p, SnapshotEvery: s.cfg.SnapshotEvery}
+	if s.cfg.View != nil {
+		w.Match.Seed = 0
+	}
+	r.outbox.Post([]byte{serverwire.TopicWelcome}, serverwire.Append(nil, &w))
+	for other := range s.seats {
+		if peer := s.seats[other].peer; peer != tandem.NoPeer {
+			r.post(&serverwire.News{Event: tandem.Event{Kind: tandem.Joined, Frame: s.frame, Peer: peer, Player: tandem.Player(other)}})
+		}
+	}
+	s.occupy(p, r.peer)
+}
+
+func (s *Server) occupy(p tandem.Player, peer tandem.PeerID) {
+	s.seats[p].peer = peer
+	s.announce(tandem.Event{Kind: tandem.Joined, Frame: s.frame, Peer: peer, Player: p})
+}
+
+// dismiss ends a client's link. Until the last frame has run, its player leaves too.
+func (s *Server) dismiss(r *remote, reason tandem.Reason) {
+	place := &s.seats[r.player]
+	delete(s.clients, r.peer)
+	place.remote = nil
+	s.remember(pastRun{address: r.address, reason: reason})
+	s.send(r.address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: reason})
+	if s.stopped {
+		return
+	}
+	place.peer, place.held, place.keptUntil = tandem.NoPeer, nil, s.now+s.cfg.KeepSeat
+	if reason != tandem.Quit && reason != tandem.TimedOut {
+		place.owner = nil
+	}
+	s.announce(tandem.Event{Kind: tandem.Left, Frame: s.frame, Peer: r.peer, Player: r.player, Reason: reason})
+}
+
+// announce tells the front end, the replay and every client of an event.
+func (s *Server) announce(event tandem.Event) {
+	s.events = append(s.events, event)
+	if w := s.recorder.writer; w != nil {
+		w.Event(event)
+	}
+	for r := range s.remotes {
+		r.post(&serverwire.News{Event: event})
+	}
+}

@@ -1,0 +1,156 @@
+package authority
+
+import (
+	"math"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/pace"
+	"github.com/tandem/tandem/internal/serverwire"
+)
+
+// timing is a client's three times. The server's is heard half a round trip late.
+// Input is read a round trip and a margin ahead of that, so that it arrives just
+// before its frame. Remote objects are drawn a little behind it.
+type timing struct {
+	snapshotEvery int
+	heardFrame    tandem.Frame
+	heard         pace.Position // smoothed; 0 until the match's rate is known
+	viewed        pace.Position
+
+	clock   pace.Clock
+	ticks   tandem.Frame      // frames that the clock has granted
+	inputs  *inputbuf.History // up to ticks plus the delay; nil before the start
+	reading tandem.Frame      // of the latest call of Input
+	scratch []byte
+	packet  serverwire.Inputs
+}
+
+func (c *Client) span(d time.Duration) pace.Position {
+	return pace.Position(min(d, time.Hour).Microseconds()) * pace.Position(c.cfg.Match.Rate)
+}
+
+func (c *Client) advanceClocks() {
+	if c.heard > 0 {
+		c.heard += c.span(c.elapsed)
+	}
+	if c.inputs != nil {
+		c.clock.Advance(c.elapsed, haste)
+	}
+}
+
+// hear takes the server's frame from a packet that arrived at the given time.
+func (c *Client) hear(f tandem.Frame, at time.Duration) {
+	if f <= c.heardFrame || c.game == nil {
+		return
+	}
+	gap := pace.At(f) + c.span(c.now-at) - c.heard
+	if c.heard > 0 && gap < c.span(250*time.Millisecond) {
+		gap /= 8
+	}
+	c.heardFrame, c.heard = f, c.heard+gap
+}
+
+// margin is how early an input should reach the server: by a frame for the phase
+// of each loop, by the jitter, and by a second copy if packets get lost.
+func (c *Client) margin() pace.Position {
+	margin := 2*pace.One + min(c.span(3*c.link.meter.Jitter), c.span(time.Second/4))
+	if c.link.meter.Loss() > 0.005 {
+		margin += pace.One
+	}
+	return margin
+}
+
+// sample reads the inputs that are due, and returns how many.
+func (c *Client) sample() (int, error) {
+	if c.confirmed == 0 || !c.link.meter.Measured() {
+		return 0, nil
+	}
+	delay := tandem.Frame(c.stats.Delay)
+	target := max(c.heard, pace.At(c.confirmed)) + c.span(c.link.meter.RoundTrip) + c.margin() - pace.At(delay)
+	slack := c.span(100*time.Millisecond) + 2*pace.One
+	if gap := target - c.clock.Position(); c.inputs == nil || gap > slack || c.clock.Position()-pace.At(c.ticks) > 4*slack {
+		c.skipTo(max(tandem.Frame(target/pace.One)-1, c.ticks))
+	} else if gap < -4*slack {
+		c.clock.Shift(gap) // the server has stalled
+	} else {
+		c.clock.Follow(gap, c.elapsed)
+	}
+	due := c.clock.Due(c.ticks)
+	for range due {
+		var err error
+		c.reading = c.inputs.Next()
+		if c.scratch, err = readInput(c.cfg.Input, c.players[0], c.reading, c.scratch); err != nil {
+			return 0, err
+		}
+		c.inputs.Append(inputbuf.Entry{Data: c.scratch})
+		c.ticks++
+	}
+	c.clock.Ran(due, due, c.ticks, 8*slack)
+	c.inputs.Trim(max(min(c.confirmed, c.inputs.Next()-serverwire.MaxInputs), c.inputs.Next()-4*mostWindow))
+	return due, nil
+}
+
+// skipTo passes over frames whose input would come too late, repeating the last.
+func (c *Client) skipTo(f tandem.Frame) {
+	next := f + tandem.Frame(c.stats.Delay)
+	if c.inputs == nil || next-c.inputs.Next() > mostWindow {
+		c.inputs = inputbuf.NewHistory(next, inputbuf.Entry{}, c.cfg.Window)
+	}
+	for c.inputs.Next() < next {
+		c.inputs.Repeat()
+	}
+	c.clock, c.ticks = pace.New(c.cfg.Match.Rate, f), f
+}
+
+// sendInputs sends the fresh inputs, and those before that may still be in time.
+func (c *Client) sendInputs(fresh int) {
+	p := &c.timing.packet
+	p.Header, p.Snapshot, p.First, p.Held = c.link.header(c.now), c.gallery.frame, 0, p.Held[:0]
+	if in := c.inputs; in != nil {
+		count := min(fresh+int(c.margin()/pace.One)+2, serverwire.MaxInputs)
+		oldest := max(in.Next()-tandem.Frame(count), in.First()+1)
+		p.First = in.Next()
+		for room := serverwire.Room - len(in.At(p.First-1).Data); p.First > oldest; p.First-- {
+			if room--; p.First < in.Next() && !in.Repeats(p.First) {
+				room -= 2 + len(in.At(p.First-1).Data)
+			}
+			if room < 0 {
+				break
+			}
+		}
+		for f := p.First; f < in.Next(); f++ {
+			p.Held = append(p.Held, in.At(f).Data)
+		}
+	}
+	c.send(c.link.address, serverwire.KindInputs, p)
+}
+
+// moveView runs the view's time on, within a tenth of real speed unless it is far off.
+func (c *Client) moveView() {
+	if c.confirmed == 0 {
+		return
+	}
+	behind := c.span(c.cfg.Interpolation)
+	if behind == 0 {
+		behind = pace.At(tandem.Frame(2*c.snapshotEvery+1)) + c.span(2*c.link.meter.Jitter)
+	}
+	step := c.span(c.elapsed)
+	gap := c.heard - behind - (c.viewed + step)
+	if c.viewed > 0 && max(gap, -gap) < c.span(time.Second/2) {
+		gap = min(max(gap/8, -step/10), step/10)
+	}
+	c.viewed = max(c.viewed+step+gap, c.viewed)
+}
+
+// Viewed is the time, in frames run, at which to draw remote objects; see
+// [Buffer.At]. It never goes back. During Update it is still that of the last drawing.
+func (c *Client) Viewed() float64 { return float64(c.viewed) / float64(pace.One) }
+
+// Lag is for Input to put into the controls: how far Viewed lies behind the frame
+// that is being read.
+func (c *Client) Lag() Lag {
+	const unit = pace.One / lagPerFrame
+	return Lag(min(max((pace.At(c.reading)-c.viewed+unit/2)/unit, 0), math.MaxUint16))
+}
