@@ -27,6 +27,7 @@ type Conn struct {
 	secret  []byte
 
 	server   *signaler
+	redialed time.Time // guarded by server.mu
 	loopback bool
 	api      *webrtc.API
 	rtc      webrtc.Configuration
@@ -152,9 +153,11 @@ func (c *Conn) link(peer tandem.PeerID) *link {
 	return nil
 }
 
-func (c *Conn) wake() {
+func (c *Conn) wake() { nudge(c.changed) }
+
+func nudge(waiter chan<- struct{}) {
 	select {
-	case c.changed <- struct{}{}:
+	case waiter <- struct{}{}:
 	default:
 	}
 }

@@ -106,6 +106,7 @@ func TestAFullQueueKeepsTheNewestAndStarvesNobody(t *testing.T) {
 
 func TestAMatchNeedsNoServer(t *testing.T) {
 	config, rooms := serve(t, signal.Config{})
+	config.Reconnect = -1
 	conns := joinAll(t, config, config)
 	require.NoError(t, rooms.Close())
 	for _, conn := range conns {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pion/webrtc/v4"
+
 	"github.com/tandem/tandem/internal/rendezvous"
 )
 
@@ -18,6 +20,12 @@ const parting = 2 * time.Second
 // a match, and any one to enter or watch it.
 func (j *joiner) connect(ctx context.Context, start *rendezvous.Start) error {
 	c := j.conn
+	if j.config.HideAddress {
+		if !slices.ContainsFunc(c.rtc.ICEServers, isTURN) {
+			return errors.New("HideAddress needs a TURN server, and the signal server names none")
+		}
+		c.rtc.ICETransportPolicy = webrtc.ICETransportPolicyRelay
+	}
 	if err := c.relink(start); err != nil {
 		return err
 	}

@@ -22,7 +22,10 @@ import (
 // patience bounds waits that end at once unless something is broken.
 const patience = time.Minute
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	signalTransport.RegisterProtocol("http", &virtualServers)
+	goleak.VerifyTestMain(m)
+}
 
 func listen(t *testing.T, handler http.Handler) string {
 	server := httptest.NewServer(handler)

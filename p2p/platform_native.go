@@ -12,6 +12,7 @@ import (
 	"github.com/pion/ice/v4"
 	"github.com/pion/interceptor"
 	"github.com/pion/logging"
+	"github.com/pion/transport/v5/stdnet"
 	"github.com/pion/webrtc/v4"
 )
 
@@ -20,6 +21,7 @@ func newAPI(loopback bool, tune func(*webrtc.SettingEngine)) *webrtc.API {
 	var s webrtc.SettingEngine
 	s.LoggerFactory = &logging.DefaultLoggerFactory{Writer: io.Discard} // the terminal is the game's
 	s.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
+	s.SetNet(turnShortcut{machine{new(stdnet.Net)}})
 
 	// After an outage SCTP's window would collapse, and fresh input would wait
 	// behind stale input. Send keeps less than this floor in flight.
@@ -39,6 +41,9 @@ func newAPI(loopback bool, tune func(*webrtc.SettingEngine)) *webrtc.API {
 	s.SetSrflxAcceptanceMinWait(0)
 	s.SetPrflxAcceptanceMinWait(0)
 	s.SetRelayAcceptanceMinWait(500 * time.Millisecond)
+
+	// Notice a dead path while there is still time to find another.
+	s.SetICETimeouts(time.Second, 30*time.Second, 500*time.Millisecond)
 
 	if loopback {
 		s.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4})
@@ -63,8 +68,9 @@ func limitRetries(channel *webrtc.DataChannelInit) { channel.MaxRetransmits = ne
 // closePeerConnection waits for pion's goroutines, so no callback of pion may call it.
 func closePeerConnection(pc *webrtc.PeerConnection) error { return pc.GracefulClose() }
 
-// dialOptions keeps a failed dial from leaving an idle connection behind.
+// signalTransport keeps a failed dial from leaving an idle connection behind.
+var signalTransport = &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
+
 func dialOptions() *websocket.DialOptions {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
-	return &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport}}
+	return &websocket.DialOptions{HTTPClient: &http.Client{Transport: signalTransport}}
 }
