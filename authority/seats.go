@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	mostHellos   = 64  // in one Update, as each may cost a signature check
-	mostPastRuns = 256 // remembered
+	mostHellos     = 64  // in one Update, as each may cost a signature check
+	mostHellosEach = 4   // of those, so that one peer cannot block the door
+	mostPastRuns   = 256 // remembered
 )
 
 type seat struct {
@@ -50,8 +51,13 @@ func (s *Server) remember(run pastRun) {
 
 // greet answers a hello. It keeps nothing until the client has echoed the server's run.
 func (s *Server) greet(from tandem.PeerID, body []byte) bool {
+	if s.hellos == mostHellos || s.greeted[from] == mostHellosEach {
+		return false
+	}
+	s.hellos++
+	s.greeted[from]++
 	var h serverwire.Hello
-	if s.hellos++; s.hellos > mostHellos || serverwire.Parse(body, &h) != nil || from == tandem.NoPeer || from == s.local() {
+	if serverwire.Parse(body, &h) != nil || from == tandem.NoPeer || from == s.local() {
 		return false
 	}
 	if r := s.clients[from]; r != nil && r.run == h.Run {

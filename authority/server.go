@@ -75,7 +75,8 @@ type Server struct {
 	players []tandem.Player
 	clients map[tandem.PeerID]*remote
 	past    []pastRun
-	hellos  int // during this Update
+	hellos  int                   // during this Update
+	greeted map[tandem.PeerID]int // the same, by sender
 	inputs  serverwire.Inputs
 
 	ending  tandem.EventKind // Finished or ShutDown, once asked for
@@ -106,7 +107,7 @@ func NewServer(game tandem.Game, cfg ServerConfig) (*Server, error) {
 	s := &Server{
 		endpoint: endpoint{transport: cfg.Transport, patience: timeouts},
 		cfg:      cfg, game: game, clock: pace.New(cfg.Match.Rate, 0),
-		seats: make([]seat, len(cfg.Match.Seats)), clients: map[tandem.PeerID]*remote{},
+		seats: make([]seat, len(cfg.Match.Seats)), clients: map[tandem.PeerID]*remote{}, greeted: map[tandem.PeerID]int{},
 		tick: tandem.Tick{Inputs: make([]tandem.Input, len(cfg.Match.Seats))},
 	}
 	s.finisher, _ = tandem.As[tandem.Finisher](game)
@@ -146,6 +147,7 @@ func (s *Server) Update(now time.Time) error {
 
 func (s *Server) update() error {
 	s.hellos = 0
+	clear(s.greeted)
 	s.receive(s.take)
 	for r := range s.remotes {
 		if s.watch(&r.link, s.frame) {

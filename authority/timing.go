@@ -18,6 +18,7 @@ type timing struct {
 	heardFrame    tandem.Frame
 	heard         pace.Position // smoothed; 0 until the match's rate is known
 	viewed        pace.Position
+	stride        pace.Position // the usual time between Updates
 
 	clock   pace.Clock
 	ticks   tandem.Frame      // frames that the clock has granted
@@ -34,6 +35,7 @@ func (c *Client) span(d time.Duration) pace.Position {
 func (c *Client) advanceClocks() {
 	if c.heard > 0 {
 		c.heard += c.span(c.elapsed)
+		c.stride += (c.span(min(c.elapsed, keepAlive)) - c.stride) / 16
 	}
 	if c.inputs != nil {
 		c.clock.Advance(c.elapsed, haste)
@@ -52,12 +54,13 @@ func (c *Client) hear(f tandem.Frame, at time.Duration) {
 	c.heardFrame, c.heard = f, c.heard+gap
 }
 
-// margin is how early an input should reach the server: by a frame for the phase
-// of each loop, by the jitter, and by a second copy if packets get lost.
+// margin is how early an input should reach the server: by a turn of each
+// end's loop, by the jitter, and by a second copy if packets get lost.
 func (c *Client) margin() pace.Position {
-	margin := 2*pace.One + min(c.span(3*c.link.meter.Jitter), c.span(time.Second/4))
+	stride := max(c.stride, pace.One)
+	margin := pace.One + stride + min(c.span(3*c.link.meter.Jitter), c.span(time.Second/4))
 	if c.link.meter.Loss() > 0.005 {
-		margin += pace.One
+		margin += stride
 	}
 	return margin
 }
