@@ -5,12 +5,9 @@ package signal
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/binary"
 	"errors"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -27,189 +24,181 @@ const (
 	messagesPerSecond = 20
 	outboxMessages    = 1024
 	relayShare        = 4
+	maxLaterMessage   = 2 * rendezvous.MaxDescription // only a join carries a setup
 )
 
-// client is the server's side of one websocket.
-type client struct {
-	server *Server
-	socket rendezvous.Socket
-	log    *slog.Logger
-	id     room.MemberID
-	outbox chan *rendezvous.Message
-	room   atomic.Pointer[room.Room] // the latest news
+// Why a connection ends, other than by a refusal or a failure of its socket.
+var (
+	errLeft       = errors.New("it left")
+	errSentAway   = errors.New("this instance has stopped serving")
+	errNotReading = errors.New("it does not read its messages")
+	errPingFlood  = errors.New("it sends too many pings")
+)
 
-	toldTerms atomic.Bool
+// client is the server's side of one websocket. A reader fills its inbox, a writer
+// empties its outbox, and the handler's goroutine does all else.
+type client struct {
+	server  *Server
+	account *account
+	socket  rendezvous.Socket
+	log     *slog.Logger
+	id      room.MemberID
+	request rendezvous.Join
+
+	limiter *rate.Limiter
+	inbox   chan rendezvous.Message // closed when the reader ends
+	readErr error                   // why; set before inbox is closed
+	outbox  chan *rendezvous.Message
+	pumps   sync.WaitGroup
+	// admitted starts the writer, so that a client which is refused gets no welcome.
+	admitted func()
 
 	ctx        context.Context
-	disconnect context.CancelFunc
+	disconnect context.CancelCauseFunc
 }
 
-func newClient(s *Server, socket rendezvous.Socket, log *slog.Logger) *client {
+func newClient(s *Server, log *slog.Logger) *client {
 	c := &client{
-		server: s, socket: socket, log: log,
-		id:     room.MemberID(rand.Text()),
-		outbox: make(chan *rendezvous.Message, outboxMessages),
+		server: s, log: log, id: s.store.NewID(), limiter: rate.NewLimiter(messagesPerSecond, messageBurst),
+		inbox: make(chan rendezvous.Message), outbox: make(chan *rendezvous.Message, outboxMessages),
 	}
-	c.room.Store(&room.Room{})
-	c.ctx, c.disconnect = context.WithCancel(s.ctx)
+	c.admitted = sync.OnceFunc(func() { c.pumps.Go(c.write) })
+	c.ctx, c.disconnect = context.WithCancelCause(context.Background())
 	return c
 }
 
 func (c *client) serve() {
-	var writer sync.WaitGroup
-	defer writer.Wait()
-	defer c.disconnect()
-
-	request, err := c.readJoin()
+	defer c.pumps.Wait()
+	defer c.disconnect(nil)
+	err := c.readJoin()
 	if err == nil {
-		c.log = c.log.With("room", request.Room)
-		err = c.attend(request, &writer)
+		c.pumps.Go(c.read)
+		err = c.attend()
 	}
 	if refusal, ok := errors.AsType[*rendezvous.Refusal](err); ok {
+		c.server.metrics.refusals.WithLabelValues(string(refusal.Reason)).Inc()
 		c.log.Info("refused", "reason", refusal.Reason, "detail", refusal.Error())
 		_ = c.socket.Write(c.ctx, rendezvous.Message{Refusal: refusal}) // the socket closes either way
+		return
 	}
+	if errors.Is(err, errNotReading) || errors.Is(err, errPingFlood) {
+		c.server.metrics.refusals.WithLabelValues(string(rendezvous.Busy)).Inc()
+	}
+	c.log.Info("left", "cause", rendezvous.Printable(err.Error()))
 }
 
-func (c *client) readJoin() (rendezvous.Join, error) {
-	ctx, cancel := context.WithTimeout(c.ctx, c.server.keepAlive)
+func (c *client) readJoin() error {
+	ctx, cancel := context.WithTimeout(c.ctx, c.server.config.KeepAlive)
 	defer cancel()
 	m, err := c.socket.Read(ctx)
 	switch {
 	case err != nil:
-		return rendezvous.Join{}, err
+		return err
 	case m.Join == nil:
-		return rendezvous.Join{}, rendezvous.Refuse(rendezvous.Invalid, "the first message must be a join")
+		return rendezvous.Refuse(rendezvous.Invalid, "the first message must be a join")
 	case m.Join.Protocol != rendezvous.Protocol:
-		return rendezvous.Join{}, rendezvous.Refuse(rendezvous.WrongProtocol,
-			"the server's protocol is %d, not %d", rendezvous.Protocol, m.Join.Protocol)
+		return rendezvous.Refuse(rendezvous.WrongProtocol, "the server's protocol is %d, not %d", rendezvous.Protocol, m.Join.Protocol)
 	}
 	if err := m.Join.Check(); err != nil {
-		return rendezvous.Join{}, rendezvous.Refuse(rendezvous.Invalid, "%v", err)
+		return rendezvous.Refuse(rendezvous.Invalid, "%v", err)
 	}
-	return *m.Join, nil
+	c.request = *m.Join
+	c.socket.SetReadLimit(maxLaterMessage)
+	if c.request.Role == rendezvous.Relay {
+		c.limiter = rate.NewLimiter(relayShare*messagesPerSecond, relayShare*messageBurst)
+		c.outbox = make(chan *rendezvous.Message, relayShare*outboxMessages)
+	}
+	return nil
 }
 
-// attend keeps the client in its room until it leaves, is lost or is refused.
-func (c *client) attend(request rendezvous.Join, writer *sync.WaitGroup) error {
-	store, share := c.server.store, 1
-	if request.Role == rendezvous.Relay {
-		share = relayShare
-		c.outbox = make(chan *rendezvous.Message, share*outboxMessages)
-	}
-	stop := sync.OnceFunc(store.Listen("", c.id, c))
-	defer stop()
-
-	// Queued ahead of the room's first news, but sent only if the join succeeds.
-	c.post(rendezvous.Message{Welcome: &rendezvous.Welcome{ICEServers: c.server.iceServers}})
-	err := c.update(c.ctx, request.Room, func(r room.Room, seed uint64) (room.Room, error) { return r.Join(c.id, request, seed) })
+// attend serves a client until it leaves, is lost or is refused, and returns which.
+func (c *client) attend() error {
+	tokenErr := c.server.config.identify(&c.request)
+	servers, err := c.server.ice.serversFor(cmp.Or(c.request.Profile.ID, c.account.network.String()))
 	if err != nil {
 		return err
 	}
-	c.log.Info("joined", "game", request.Terms.Game, "role", cmp.Or(request.Role, "player"), "seats", request.Seats)
-	writer.Go(c.write)
+	c.post(rendezvous.Message{Welcome: &rendezvous.Welcome{ICEServers: servers}})
 
-	cause := c.forward(request.Room, rate.NewLimiter(rate.Limit(share*messagesPerSecond), share*messageBurst))
-	c.log.Info("left", "cause", cause)
-	stop()
-	err = c.update(context.WithoutCancel(c.ctx), request.Room, func(r room.Room, seed uint64) (room.Room, error) {
-		return r.Leave(c.id, seed), nil
-	})
-	return errors.Join(cause, err)
+	if c.request.Room != "" {
+		// A token may expire during a match, so a key that the room knows will do instead.
+		// Nor can a queue's client name a room that the queue did not give it.
+		request := c.request
+		request.Resume = request.Resume || tokenErr != nil || request.Quick != nil
+		entered, err := c.stay(request)
+		switch {
+		case errors.Is(err, errAbandoned):
+		case entered, !isRefusal(err), tokenErr == nil && (request.Quick == nil || c.request.Resume):
+			return err
+		}
+	}
+	if tokenErr != nil {
+		return rendezvous.Refuse(rendezvous.BadToken, "%v", tokenErr)
+	}
+	return c.quickMatch()
 }
 
-// update changes a room. Any change may start a round, so each is given a seed.
-func (c *client) update(ctx context.Context, code string, change func(room.Room, uint64) (room.Room, error)) error {
-	seed := newSeed()
-	return c.server.store.Update(ctx, code, func(r room.Room) (room.Room, error) { return change(r, seed) })
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[*rendezvous.Refusal](err)
+	return ok
 }
 
-// forward acts on the client's messages. It returns nil if the client said that it leaves.
-func (c *client) forward(code string, limiter *rate.Limiter) error {
-	for {
+func (c *client) read() {
+	defer close(c.inbox)
+	for c.readErr == nil {
 		m, err := c.socket.Read(c.ctx)
 		switch {
 		case err != nil:
-			return err
-		case !limiter.Allow():
-			return rendezvous.Refuse(rendezvous.Busy, "too many messages: the limit is %d, then %v a second",
-				limiter.Burst(), limiter.Limit())
+			c.readErr = cmp.Or(context.Cause(c.ctx), err)
+		case !c.limiter.Allow():
+			c.readErr = rendezvous.Refuse(rendezvous.Busy, "too many messages: the limit is %d, then %v a second",
+				c.limiter.Burst(), c.limiter.Limit())
 		case m.Leave != nil:
-			return nil
+			c.readErr = errLeft
 		case m.Join != nil:
-			return rendezvous.Refuse(rendezvous.Invalid, "a connection can join only once")
-		case m.Rematch != nil:
-			err = c.update(c.ctx, code, func(r room.Room, seed uint64) (room.Room, error) {
-				return r.Rematch(c.id, m.Rematch.After, seed)
-			})
-		case m.Signal != nil:
-			err = c.pass(*m.Signal)
-		}
-		if err != nil {
-			return err
+			c.readErr = rendezvous.Refuse(rendezvous.Invalid, "a connection can join only once")
+		default:
+			select {
+			case c.inbox <- m:
+			case <-c.ctx.Done():
+				c.readErr = context.Cause(c.ctx)
+			}
 		}
 	}
 }
 
-func (c *client) pass(signal rendezvous.Signal) error {
-	to, signal, err := c.room.Load().Route(c.id, signal)
-	if to == "" {
-		return err
+// pinged counts a ping like any message, and reports whether to answer it.
+func (c *client) pinged(context.Context, []byte) bool {
+	if !c.limiter.Allow() {
+		c.disconnect(errPingFlood)
 	}
-	return c.server.store.Send(c.ctx, "", to, signal)
+	return c.ctx.Err() == nil
 }
 
 func (c *client) write() {
-	defer c.disconnect()
-	pings := time.NewTicker(c.server.keepAlive)
+	pings := time.NewTicker(c.server.config.KeepAlive)
 	defer pings.Stop()
-	for err := error(nil); err == nil; {
+	var err error
+	for err == nil {
 		select {
 		case m := <-c.outbox:
-			if err = c.socket.Write(c.ctx, *m); m.Refusal != nil {
-				return
-			}
+			err = c.socket.Write(c.ctx, *m)
 		case <-pings.C:
-			ctx, cancel := context.WithTimeout(c.ctx, c.server.keepAlive)
+			ctx, cancel := context.WithTimeout(c.ctx, c.server.config.KeepAlive)
 			err = c.socket.Ping(ctx)
 			cancel()
 		case <-c.ctx.Done():
 			return
 		}
 	}
+	c.disconnect(err)
 }
-
-// RoomChanged implements [room.Listener].
-func (c *client) RoomChanged(r room.Room) {
-	view, member := r.View(c.id)
-	switch {
-	case member:
-		c.room.Store(&r)
-		if view.Start != nil && !c.toldTerms.Swap(true) {
-			view.Start.Terms = &r.Terms
-		}
-		c.post(rendezvous.Message{Room: &view})
-	case r.Exists():
-		c.post(rendezvous.Message{Refusal: rendezvous.Refuse(rendezvous.Replaced, "another program has joined with this one's secret")})
-	default:
-		c.post(rendezvous.Message{Refusal: rendezvous.Refuse(rendezvous.Closed, "every player has left the room")})
-	}
-}
-
-// Signalled implements [room.Listener].
-func (c *client) Signalled(signal rendezvous.Signal) { c.post(rendezvous.Message{Signal: &signal}) }
 
 // post never waits: a client that does not read is cut off.
 func (c *client) post(m rendezvous.Message) {
 	select {
 	case c.outbox <- &m:
 	default:
-		c.disconnect()
+		c.disconnect(errNotReading)
 	}
-}
-
-func newSeed() uint64 {
-	var b [8]byte
-	_, _ = rand.Read(b[:]) // never fails
-	return binary.LittleEndian.Uint64(b[:])
 }

@@ -1,151 +1,189 @@
 //go:build !js
 
 // Package signal is the server through which the peers of package p2p find each
-// other. It keeps rooms, deals out seats and a seed, and passes on the messages
-// that open WebRTC links. No input goes through it, so a running match does not
-// need it.
+// other. It keeps rooms and queues, deals out seats and a seed, and passes on the
+// messages that open WebRTC links. A running match does not need it, unless a link
+// goes through its TURN relay.
 //
 // A [Server] is an [http.Handler] that can be mounted at any path. Command
 // signal runs one by itself.
 package signal
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
-	"slices"
+	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
-	"github.com/pion/stun/v4"
 
+	"github.com/tandem/tandem/internal/natsstore"
 	"github.com/tandem/tandem/internal/rendezvous"
 	"github.com/tandem/tandem/internal/room"
 )
 
-// Config sets up a Server. Its zero value works.
-type Config struct {
-	// ICEServers are handed to every client. Without any, peers reach each other
-	// only where no NAT is between them.
-	ICEServers []ICEServer
-	// MaxClients bounds the open connections. 0 means 10,000.
-	MaxClients int
-	// KeepAlive is the time between pings, which keep proxies from closing a
-	// waiting client's connection. It is also how long a client may take to
-	// answer one, or to name its room. 0 means 15 s.
-	KeepAlive time.Duration
-	// Logger is told of joins, departures and refusals. nil means silence.
-	Logger *slog.Logger
-}
-
-// ICEServer is a STUN or TURN server.
-type ICEServer struct {
-	URLs                 []string // such as "stun:stun.example.com:3478"
-	Username, Credential string   // for TURN
-}
+// drainQuiet is how long nobody must have negotiated for a drain to end.
+const drainQuiet = time.Second
 
 // Server is a signal server. It is safe for concurrent use.
 type Server struct {
-	iceServers []rendezvous.ICEServer
-	maxClients int
-	keepAlive  time.Duration
-	log        *slog.Logger
-	store      room.Store
+	config  Config
+	store   room.Store
+	ice     *iceService
+	ledger  ledger
+	queues  matchmaker
+	metrics *metrics
 
-	ctx      context.Context // ends at Close
-	cancel   context.CancelFunc
-	handlers sync.WaitGroup
+	draining   atomic.Bool
+	lastActive atomic.Pointer[time.Time] // the latest join or signal
+	handlers   sync.WaitGroup
+	closeOnce  sync.Once
 
 	mu      sync.Mutex
-	clients int
+	clients map[*client]struct{}
 }
 
-// New returns a server with no rooms, or an error if config is invalid.
+// New returns a server, or an error if config is invalid, NATS cannot be reached or
+// the TURN address cannot be opened. The caller must Close it.
 func New(config Config) (*Server, error) {
-	if config.MaxClients < 0 || config.KeepAlive < 0 {
-		return nil, errors.New("signal: MaxClients and KeepAlive must not be negative")
+	s, err := newServer(config)
+	if err != nil {
+		return nil, fmt.Errorf("signal: %w", err)
 	}
-	s := &Server{
-		maxClients: cmp.Or(config.MaxClients, 10_000),
-		keepAlive:  cmp.Or(config.KeepAlive, 15*time.Second),
-		log:        cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
-		store:      room.NewMemory(),
-	}
-	for _, server := range config.ICEServers {
-		if err := server.check(); err != nil {
-			return nil, fmt.Errorf("signal: ICE server %q: %w", server.URLs, err)
-		}
-		server.URLs = slices.Clone(server.URLs)
-		s.iceServers = append(s.iceServers, rendezvous.ICEServer(server))
-	}
-	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s, nil
 }
 
-func (s ICEServer) check() error {
-	if len(s.URLs) == 0 {
-		return errors.New("no URL")
+func newServer(config Config) (s *Server, err error) {
+	if config, err = config.complete(); err != nil {
+		return nil, err
 	}
-	for _, url := range s.URLs {
-		uri, err := stun.ParseURI(url)
+	s = &Server{
+		config: config, store: room.NewMemory(), clients: map[*client]struct{}{},
+		ledger: ledger{maxClients: config.MaxClientsPerAddress, maxRooms: config.MaxRoomsPerAddress, accounts: map[netip.Prefix]*account{}},
+	}
+	s.queues = matchmaker{server: s, lines: map[string]*line{}}
+	s.lastActive.Store(new(time.Time))
+	if s.ice, err = newICEService(config.ICEServers, config.TURN); err != nil {
+		return nil, err
+	}
+	s.metrics = newMetrics(s.ice.allocations)
+	if config.NATS != "" {
+		s.store, err = natsstore.Open(natsstore.Config{URL: config.NATS, Grace: config.KeepAlive, OnLost: s.sendAway, Logger: config.Logger})
 		if err != nil {
-			return err
-		}
-		turn := uri.Scheme == stun.SchemeTypeTURN || uri.Scheme == stun.SchemeTypeTURNS
-		if turn && (s.Username == "" || s.Credential == "") {
-			return errors.New("TURN needs a username and a credential")
+			s.ice.close()
+			return nil, err
 		}
 	}
-	return nil
+	return s, nil
 }
 
 // ServeHTTP serves one client's websocket, and returns when it has gone.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if err := s.admit(); err != nil {
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+	address := clientAddress(r, s.config.TrustedProxies)
+	c := newClient(s, s.config.Logger.With("address", address))
+	defer c.disconnect(nil)
+	turnAway := func(status int, reason string, err error) {
+		s.metrics.refusals.WithLabelValues(reason).Inc()
+		c.log.Debug("turned away", "detail", err)
+		http.Error(w, err.Error(), status)
+	}
+	err := s.admit(c)
+	if err != nil {
+		turnAway(http.StatusServiceUnavailable, "unavailable", err)
 		return
 	}
-	defer s.release()
-	conn, err := websocket.Accept(w, r, nil)
+	defer s.release(c)
+	if c.account, err = s.ledger.open(address, time.Now()); err != nil {
+		turnAway(http.StatusTooManyRequests, "address", err)
+		return
+	}
+	defer c.account.close()
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{OriginPatterns: s.config.Origins, OnPingReceived: c.pinged})
 	if err != nil {
+		s.metrics.refusals.WithLabelValues("handshake").Inc()
 		return // Accept has answered
 	}
-	socket := rendezvous.NewSocket(conn)
-	defer socket.Close()
-	newClient(s, socket, s.log.With("address", r.RemoteAddr)).serve()
+	conn.SetReadLimit(rendezvous.MaxMessage)
+	c.socket = rendezvous.Socket{Conn: conn}
+	defer c.socket.Close()
+	c.serve()
 }
 
-func (s *Server) admit() error {
+func (s *Server) ready() error {
+	switch {
+	case s.draining.Load():
+		return errors.New("the signal server is closed to new clients")
+	case !s.store.Ready():
+		return errors.New("the signal server has lost NATS")
+	}
+	return nil
+}
+
+func (s *Server) admit(c *client) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch {
-	case s.ctx.Err() != nil:
-		return errors.New("the signal server is closed")
-	case s.clients >= s.maxClients:
+	if err := s.ready(); err != nil {
+		return err
+	}
+	if len(s.clients) >= s.config.MaxClients {
 		return errors.New("the signal server has too many clients")
 	}
-	s.clients++
+	s.clients[c] = struct{}{}
+	s.metrics.clients.Inc()
 	s.handlers.Add(1)
 	return nil
 }
 
-func (s *Server) release() {
+func (s *Server) release(c *client) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clients--
+	delete(s.clients, c)
+	s.metrics.clients.Dec()
 	s.handlers.Done()
 }
 
-// Close disconnects every client, refuses new ones, and waits for their
-// handlers. Running matches go on. It may be called more than once.
-func (s *Server) Close() error {
+// sendAway disconnects every client, and leaves its place for it to resume elsewhere.
+func (s *Server) sendAway() {
 	s.mu.Lock()
-	s.cancel()
-	s.mu.Unlock()
-	s.handlers.Wait()
+	defer s.mu.Unlock()
+	for c := range s.clients {
+		c.disconnect(errSentAway)
+	}
+}
+
+func (s *Server) active() { s.lastActive.Store(new(time.Now())) }
+
+// Drain refuses new clients and fails /readyz, waits until no link is being
+// negotiated and the built-in relay is unused, or until ctx ends, and then closes
+// the server. It returns ctx's error if it had to cut something short.
+func (s *Server) Drain(ctx context.Context) error {
+	s.draining.Store(true)
+	defer s.Close()
+	for time.Since(*s.lastActive.Load()) < drainQuiet || s.ice.allocations() > 0 {
+		select {
+		case <-time.After(drainQuiet / 20):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// Close disconnects every client, refuses new ones, and waits for their handlers.
+// Running matches go on, but for links through the built-in relay. With NATS, clients
+// resume on another instance. It may be called more than once.
+func (s *Server) Close() error {
+	s.closeOnce.Do(func() {
+		s.draining.Store(true)
+		s.sendAway()
+		s.handlers.Wait()
+		s.queues.workers.Wait()
+		s.store.Close()
+		s.ice.close()
+	})
 	return nil
 }

@@ -137,13 +137,13 @@ func TestAFloodCutsOffOnlyItsSender(t *testing.T) {
 
 func TestAFullOutboxDisconnects(t *testing.T) {
 	s, _ := start(t, Config{})
-	c := newClient(s, rendezvous.Socket{}, s.log)
+	c := newClient(s, s.config.Logger)
 	for range outboxMessages {
-		c.Signalled(rendezvous.Signal{})
+		c.post(rendezvous.Message{})
 	}
 	require.NoError(t, c.ctx.Err())
-	c.Signalled(rendezvous.Signal{})
-	assert.Error(t, c.ctx.Err())
+	c.post(rendezvous.Message{})
+	assert.ErrorIs(t, context.Cause(c.ctx), errNotReading)
 }
 
 func TestKeepAlive(t *testing.T) {

@@ -1,11 +1,12 @@
 //go:build !js
 
 // Command signal runs the server through which peers find each other.
-// docs/signaling.md is its manual.
+// docs/hosting.md is its manual.
 package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -24,52 +25,105 @@ import (
 
 func main() {
 	ctx, stop := ossignal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := command().ExecuteContext(ctx)
-	stop()
-	if err != nil {
+	context.AfterFunc(ctx, stop) // a second signal does not wait for the drain
+	if command().ExecuteContext(ctx) != nil {
 		os.Exit(1)
 	}
 }
 
 func command() *cobra.Command {
-	var address string
-	var stunURLs []string
+	var o options
 	cmd := &cobra.Command{
-		Use:          "signal",
-		Short:        "Introduce the players of Tandem matches to each other",
+		Use:   "signal",
+		Short: "Introduce the players of Tandem matches to each other",
+		Long: "Introduce the players of Tandem matches to each other.\n\n" +
+			"Each flag can also come from the environment: --turn-listen is TANDEM_SIGNAL_TURN_LISTEN.",
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config := signal.Config{Logger: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))}
-			if len(stunURLs) > 0 {
-				config.ICEServers = []signal.ICEServer{{URLs: stunURLs}}
+			if err := readEnvironment(cmd.Flags()); err != nil {
+				return err
 			}
-			return serve(cmd.Context(), address, config, cmd.OutOrStdout())
+			config, err := o.serverConfig(cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			return o.serve(cmd.Context(), config, cmd.OutOrStdout())
 		},
 	}
-	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8080", "listen on `ADDR`; port 0 picks a free one")
-	cmd.Flags().StringSliceVar(&stunURLs, "stun", nil, "hand clients the STUN server at `URL`, such as stun:stun.example.com:3478")
+	o.register(cmd.Flags())
 	return cmd
 }
 
-// serve runs a server until ctx ends.
-func serve(ctx context.Context, address string, config signal.Config, out io.Writer) error {
+// serve runs a server until ctx ends, and then drains it.
+func (o *options) serve(ctx context.Context, config signal.Config, out io.Writer) error {
 	rooms, err := signal.New(config)
 	if err != nil {
 		return err
 	}
 	defer rooms.Close()
-	listener, err := net.Listen("tcp", address)
+	listener, scheme, err := o.listener()
 	if err != nil {
-		return fmt.Errorf("%w (choose another address with --listen)", err)
-	}
-	fmt.Fprintf(out, "listening on ws://%s\n", listener.Addr())
-
-	const patience = 10 * time.Second // until a connection has become a websocket
-	server := &http.Server{Handler: rooms, ReadTimeout: patience, MaxHeaderBytes: 16 << 10}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
+	defer listener.Close()
+
+	monitor, routes := rooms.Monitor(), http.NewServeMux()
+	routes.Handle("/", rooms)
+	routes.Handle("/healthz", monitor)
+	routes.Handle("/readyz", monitor)
+	handlers := map[net.Listener]http.Handler{listener: routes}
+	if o.metricsListen == "" {
+		routes.Handle("/metrics", monitor)
+	} else {
+		private, err := net.Listen("tcp", o.metricsListen)
+		if err != nil {
+			return fmt.Errorf("--metrics-listen: %w", err)
+		}
+		handlers[private] = monitor
+		config.Logger.Info("serving metrics", "address", private.Addr().String())
+	}
+	failed := make(chan error, len(handlers))
+	for listener, handler := range handlers {
+		const patience = 10 * time.Second // until a connection has become a websocket
+		server := &http.Server{
+			Handler: handler, ReadTimeout: patience, WriteTimeout: patience, MaxHeaderBytes: 16 << 10,
+			ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelDebug),
+		}
+		defer server.Close()
+		go func() { failed <- server.Serve(listener) }()
+	}
+	fmt.Fprintf(out, "listening on %s://%s\n", scheme, listener.Addr())
+
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	config.Logger.Info("draining", "limit", o.drain.String())
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), o.drain)
+	defer cancel()
+	if rooms.Drain(ctx) != nil {
+		config.Logger.Warn("the drain ran out of time")
+	}
 	return nil
+}
+
+func (o *options) listener() (_ net.Listener, scheme string, err error) {
+	if (o.certFile == "") != (o.keyFile == "") {
+		return nil, "", errors.New("--tls-cert and --tls-key go together")
+	}
+	listener, err := net.Listen("tcp", o.listen)
+	if err != nil {
+		return nil, "", fmt.Errorf("%w (choose another address with --listen)", err)
+	}
+	if o.certFile == "" {
+		return listener, "ws", nil
+	}
+	certificate, err := tls.LoadX509KeyPair(o.certFile, o.keyFile)
+	if err != nil {
+		_ = listener.Close()
+		return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
+	}
+	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}}), "wss", nil
 }

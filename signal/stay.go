@@ -1,0 +1,189 @@
+//go:build !js
+
+package signal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tandem/tandem/internal/rendezvous"
+	"github.com/tandem/tandem/internal/room"
+)
+
+const (
+	// gatherTimeout is how long those whom a queue has matched wait for each other.
+	gatherTimeout = 3 * time.Second
+	// startedIdleFactor stretches the idle timeout for a match, which is silent here.
+	startedIdleFactor = 24
+)
+
+var errAbandoned = errors.New("the others of a quick match did not come")
+
+// membership is a client's time in one room. It is that room's [room.Listener].
+type membership struct {
+	*client
+	code      string
+	room      atomic.Pointer[room.Room] // the latest news
+	changed   chan struct{}
+	toldTerms atomic.Bool
+}
+
+// stay keeps the client in a room for as long as it may, and returns why that ended.
+func (c *client) stay(request rendezvous.Join) (entered bool, err error) {
+	exit, err := c.account.enter(request.Room)
+	if err != nil {
+		return false, err
+	}
+	defer exit()
+	m := &membership{client: c, code: request.Room, changed: make(chan struct{}, 1)}
+	stop := sync.OnceFunc(c.server.store.Listen(m.code, c.id, m))
+	defer stop()
+
+	began, metrics := time.Now(), c.server.metrics
+	err = m.update(func(r room.Room, seed uint64) (room.Room, error) { return r.Join(c.id, request, seed) })
+	if isRefusal(err) {
+		return false, err
+	}
+	if err == nil { // after a failure of the store it may be in the room all the same
+		metrics.joinTime.Observe(time.Since(began).Seconds())
+		metrics.members.Inc()
+		defer metrics.members.Dec()
+		c.server.active()
+		c.log.Info("joined", "room", m.code, "game", request.Terms.Game, "role", cmp.Or(request.Role, "player"), "id", request.Profile.ID)
+		c.admitted()
+		err = m.follow()
+	}
+	stop()
+	if !errors.Is(err, errSentAway) && !errors.Is(err, errAbandoned) {
+		m.depart(errors.Is(err, errLeft) || isRefusal(err))
+	}
+	return true, err
+}
+
+func (m *membership) depart(forGood bool) {
+	err := m.update(func(r room.Room, seed uint64) (room.Room, error) {
+		if forGood {
+			return r.Leave(m.id, seed), nil
+		}
+		return r.Lose(m.id, seed), nil
+	})
+	if err != nil {
+		m.log.Error("could not free a place", "room", m.code, "error", err)
+	}
+}
+
+// update changes the room. It runs to its end also if the client has gone.
+func (m *membership) update(change func(room.Room, uint64) (room.Room, error)) error {
+	seed := room.NewSeed()
+	return m.server.store.Update(context.Background(), m.code, func(r room.Room) (room.Room, error) { return change(r, seed) })
+}
+
+func (m *membership) follow() (err error) {
+	idle := time.NewTimer(m.patience())
+	defer idle.Stop()
+	for err == nil {
+		select {
+		case message, ok := <-m.inbox:
+			if !ok {
+				return m.readErr
+			}
+			err = m.act(message)
+		case <-m.changed:
+			err = m.displaced()
+			idle.Reset(m.patience())
+		case <-idle.C:
+			err = m.expire()
+			idle.Reset(m.patience())
+		}
+	}
+	return err
+}
+
+func (m *membership) latest() room.Room { return *cmp.Or(m.room.Load(), &room.Room{}) }
+
+func (m *membership) patience() time.Duration {
+	switch idle := m.server.config.IdleTimeout; {
+	case m.latest().Started():
+		return max(idle, startedIdleFactor*idle)
+	case m.request.Quick != nil:
+		return gatherTimeout
+	default:
+		return idle
+	}
+}
+
+func (m *membership) expire() error {
+	if m.request.Quick == nil || m.latest().Started() {
+		return rendezvous.Refuse(rendezvous.Expired, "nothing has happened in the room for %v", m.patience())
+	}
+	started := false // the last one may be arriving just now
+	err := m.update(func(r room.Room, seed uint64) (room.Room, error) {
+		if started = r.Started(); started {
+			return r, nil
+		}
+		return r.Leave(m.id, seed), nil
+	})
+	if err != nil || started {
+		return err
+	}
+	return errAbandoned
+}
+
+// displaced returns why the room no longer holds this connection, or nil.
+func (m *membership) displaced() error {
+	switch r := m.latest(); {
+	case r.Connected(m.id):
+		return nil
+	case slices.ContainsFunc(r.Members, func(other room.Member) bool { return other.ID == m.id }):
+		return errSentAway // another instance took this one for dead, so the client must resume
+	case r.Exists():
+		return rendezvous.Refuse(rendezvous.Replaced, "another program has joined with this one's secret")
+	}
+	return rendezvous.Refuse(rendezvous.Closed, "every player has left the room")
+}
+
+func (m *membership) act(message rendezvous.Message) error {
+	switch {
+	case message.Rematch != nil:
+		return m.update(func(r room.Room, seed uint64) (room.Room, error) { return r.Rematch(m.id, message.Rematch.After, seed) })
+	case message.Signal != nil:
+		if err := m.displaced(); err != nil {
+			return err
+		}
+		to, signal, err := m.latest().Route(m.id, *message.Signal)
+		if to == "" {
+			return err
+		}
+		m.server.active()
+		m.server.metrics.signals.Inc()
+		return m.server.store.Send(m.ctx, m.code, to, signal)
+	}
+	return nil
+}
+
+// RoomChanged implements [room.Listener].
+func (m *membership) RoomChanged(r room.Room) {
+	m.room.Store(&r)
+	if view, member := r.View(m.id); member {
+		if view.Code = m.code; view.Start != nil && !m.toldTerms.Swap(true) {
+			view.Start.Terms = &r.Terms
+		}
+		m.post(rendezvous.Message{Room: &view})
+	}
+	nudge(m.changed)
+}
+
+// Signalled implements [room.Listener].
+func (m *membership) Signalled(signal rendezvous.Signal) { m.post(rendezvous.Message{Signal: &signal}) }
+
+func nudge(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,75 @@
+//go:build !js
+
+package signal
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/tandem/tandem/internal/rendezvous"
+)
+
+const (
+	leastTokenSecret = 32
+	clockLeeway      = 30 * time.Second
+	tokenAudience    = "tandem"
+)
+
+// claims are what a game's backend vouches for.
+type claims struct {
+	jwt.RegisteredClaims
+	Name   string  `json:"name"`
+	Rating float64 `json:"rating"`
+	Game   string  `json:"game"` // if set, the only one allowed
+	Room   string  `json:"room"` // likewise
+}
+
+// identify replaces what a request claims of its sender with what its token proves.
+func (c *Config) identify(request *rendezvous.Join) error {
+	request.Profile.ID = ""
+	if c.TokenSecret == nil && c.TokenKey == nil {
+		return nil
+	}
+	if request.Token == "" {
+		return errors.New("this server needs a join token")
+	}
+	var proved claims
+	_, err := jwt.ParseWithClaims(request.Token, &proved, c.keyFor,
+		jwt.WithExpirationRequired(), jwt.WithAudience(tokenAudience), jwt.WithLeeway(clockLeeway))
+	if err != nil {
+		return err
+	}
+	room, _ := rendezvous.CleanCode(proved.Room) // an unusable code matches no room
+	switch {
+	case proved.Subject == "":
+		return errors.New("the token has no subject")
+	case proved.Game != "" && proved.Game != request.Terms.Game:
+		return fmt.Errorf("the token is for the game %q", proved.Game)
+	case proved.Room != "" && (room != request.Room || request.Quick != nil):
+		return errors.New("the token is for another room")
+	}
+	request.Profile.ID, request.Profile.Name = proved.Subject, cmp.Or(proved.Name, request.Profile.Name)
+	if request.Quick != nil {
+		request.Quick.Rating = int32(min(max(math.Round(proved.Rating), math.MinInt32), math.MaxInt32))
+	}
+	if err := request.Profile.Check(); err != nil {
+		return fmt.Errorf("in the token: %w", err)
+	}
+	return nil
+}
+
+// keyFor ties each key to one algorithm, so a token cannot choose how it is checked.
+func (c *Config) keyFor(token *jwt.Token) (any, error) {
+	switch {
+	case token.Method == jwt.SigningMethodHS256 && c.TokenSecret != nil:
+		return c.TokenSecret, nil
+	case token.Method == jwt.SigningMethodEdDSA && c.TokenKey != nil:
+		return c.TokenKey, nil
+	}
+	return nil, fmt.Errorf("this server takes no %s token", token.Method.Alg())
+}
