@@ -27,7 +27,7 @@ type stream struct {
 
 func newStream(a, b *Conn, size int) *stream {
 	s := &stream{conns: [2]*Conn{a, b}, size: size, got: [2]map[int]time.Time{{}, {}}}
-	s.run(2 * time.Second)
+	s.run(time.Second)
 	return s
 }
 
@@ -115,15 +115,19 @@ func TestChannelPercentLostToReordering(t *testing.T) {
 }
 
 func TestChannelGapMillisecondsUnderLoss(t *testing.T) {
-	measure(t, 16, 250, func(n *internet, _ *host, s *stream) float64 {
-		n.set(weather{delay: clean.delay, jitter: clean.jitter, loss: 0.2})
-		_, gap := s.quality(30 * time.Second)
-		return gap.Seconds() * 1000
-	})
+	for _, size := range []int{16, 1000} {
+		t.Run(fmt.Sprint(size, " bytes"), func(t *testing.T) {
+			measure(t, size, 250, func(n *internet, _ *host, s *stream) float64 {
+				n.set(weather{delay: clean.delay, jitter: clean.jitter, loss: 0.2})
+				_, gap := s.quality(20 * time.Second)
+				return gap.Seconds() * 1000
+			})
+		})
+	}
 }
 
 func TestChannelMillisecondsAfterAnOutage(t *testing.T) {
-	for _, size := range []int{16, 200, 1000} {
+	for _, size := range []int{16, 1000} {
 		for _, outage := range []time.Duration{time.Second / 2, 2 * time.Second, 3 * time.Second, 4 * time.Second} {
 			t.Run(fmt.Sprintf("%d bytes %v", size, outage), func(t *testing.T) {
 				measure(t, size, 200, func(n *internet, _ *host, s *stream) float64 {

@@ -52,10 +52,12 @@ func (l *link) watch(ctx context.Context) {
 func (l *link) mend(ctx context.Context) {
 	since, moved, givenUp := time.Now(), false, false
 	for !givenUp && ctx.Err() == nil && l.broken() {
+		state := l.pc.ICEConnectionState()
 		// The peer is then most likely gone. If not, it can still ask.
-		givenUp = l.pc.ICEConnectionState() == webrtc.ICEConnectionStateFailed
+		givenUp = state == webrtc.ICEConnectionStateFailed
 		round, cancel := context.WithTimeout(ctx, probeInterval)
-		if !moved && l.moved(round) {
+		// During a restart the link's addresses are still coming in, and any might seem new.
+		if !moved && state == webrtc.ICEConnectionStateDisconnected && l.moved(round) {
 			moved = true
 			l.owner.redial()
 		}
