@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pion/webrtc/v4"
-
 	"github.com/tandem/tandem/internal/rendezvous"
 )
 
@@ -50,7 +48,7 @@ func (c *Conn) relink(start *rendezvous.Start) (err error) {
 		if old := c.link(to.Peer); to.Peer != c.local && (old == nil || old.visit != to.Visit) {
 			c.retire(old)
 			err = errors.Join(err, c.addLink(to))
-		} else if old != nil && c.reconnected(start, to) && old.pc.ICEConnectionState() != webrtc.ICEConnectionStateConnected {
+		} else if old != nil && !old.opened.Load() && c.reconnected(start, to) {
 			c.server.repeat(to.Peer)
 		}
 	}

@@ -12,19 +12,20 @@ import (
 
 const (
 	pingInterval   = 3 * time.Second
-	attemptTimeout = 4 * time.Second // for a ping, or for one of several servers
+	pingTimeout    = 8 * time.Second
+	attemptTimeout = 4 * time.Second // for one of several servers
 	firstBackoff   = 100 * time.Millisecond
 	maxBackoff     = 2 * time.Second
 )
 
 // watch closes a socket that has died without a word, as one does when the server's
 // machine fails or this one's address changes. A browser cannot ping, and does its own watching.
-func watch(ctx context.Context, socket rendezvous.Socket) {
+func (s *signaler) watch(ctx context.Context, socket rendezvous.Socket) {
 	for sleep(ctx, pingInterval) {
-		ping, cancel := context.WithTimeout(ctx, attemptTimeout)
+		ping, cancel := context.WithTimeout(ctx, pingTimeout)
 		err := socket.Ping(ping)
 		cancel()
-		if err != nil {
+		if err != nil && len(s.messages) == 0 { // or else the answer may be behind a backlog
 			_ = socket.Close()
 			return
 		}

@@ -89,7 +89,7 @@ func (s *signaler) read(socket rendezvous.Socket) error {
 	defer cancel()
 	defer socket.Close()
 	if s.patience > 0 {
-		pinger.Go(func() { watch(ctx, socket) })
+		pinger.Go(func() { s.watch(ctx, socket) })
 	}
 	for {
 		m, err := socket.Read(ctx)

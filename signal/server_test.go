@@ -176,10 +176,14 @@ func TestAFullOrClosedServerTurnsClientsAway(t *testing.T) {
 
 func TestBadConfig(t *testing.T) {
 	for cause, config := range map[string]Config{
-		"negative":   {KeepAlive: -1},
-		"no URL":     {ICEServers: []ICEServer{{}}},
-		"scheme":     {ICEServers: []ICEServer{{URLs: []string{"http://example.com"}}}},
-		"credential": {ICEServers: []ICEServer{{URLs: []string{"turn:example.com"}}}},
+		"negative":    {KeepAlive: -1},
+		"at least 32": {TokenSecret: []byte("short")},
+		"its secret":  {TURN: TURN{URLs: []string{"turn:example.com"}}},
+		"public IP":   {TURN: TURN{Listen: ":0"}},
+		"origin":      {Origins: []string{"["}},
+		"no URL":      {ICEServers: []ICEServer{{}}},
+		"scheme":      {ICEServers: []ICEServer{{URLs: []string{"http://example.com"}}}},
+		"credential":  {ICEServers: []ICEServer{{URLs: []string{"turn:example.com"}}}},
 	} {
 		_, err := New(config)
 		assert.ErrorContains(t, err, cause)

@@ -47,4 +47,10 @@ func TestServesAtTheAddressItPrints(t *testing.T) {
 func TestFlags(t *testing.T) {
 	assert.Equal(t, "127.0.0.1:8080", command().Flag("listen").DefValue)
 	assert.ErrorContains(t, run(t.Context(), io.Discard, "--listen", "127.0.0.1:0", "--stun", "nonsense"), "ICE server")
+	assert.ErrorContains(t, run(t.Context(), io.Discard, "--tls-key", "key.pem"), "go together")
+	t.Setenv("TANDEM_SIGNAL_TRUSTED_PROXY", "10.0.0.1, nonsense")
+	assert.ErrorContains(t, run(t.Context(), io.Discard), `"nonsense" is neither`)
+	t.Setenv("TANDEM_SIGNAL_MAX_CLIENTS", "many")
+	assert.ErrorContains(t, run(t.Context(), io.Discard), "TANDEM_SIGNAL_MAX_CLIENTS")
+	assert.ErrorContains(t, run(t.Context(), io.Discard, "--max-clients=-1", "--trusted-proxy=::1"), "negative", "a flag beats its variable")
 }
