@@ -27,12 +27,12 @@ func TestTheWindowWidensWithWaiting(t *testing.T) {
 func TestGroupsFillTheirSeatsWithinEveryWindow(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		seats, window, now := rapid.IntRange(1, 4).Draw(t, "seats"), Window{Start: 100, PerSecond: 25}, time.Unix(60, 0)
-		var q Queue = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Ticket {
+		q := Queue(rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Ticket {
 			return Ticket{
 				Seats: rapid.IntRange(1, seats).Draw(t, "party"), Rating: rapid.Int32().Draw(t, "rating"),
 				Since: time.Unix(rapid.Int64Range(0, 60).Draw(t, "since"), 0),
 			}
-		}), 0, 30).Draw(t, "queue")
+		}), 0, 30).Draw(t, "queue"))
 		groups := map[string]Queue{}
 		for _, ticket := range q.Match(seats, window, now, counter()) {
 			groups[ticket.Room] = append(groups[ticket.Room], ticket)
