@@ -25,6 +25,10 @@ const (
 	EffectCancelled                         // it came from a wrong guess: stop or fade it
 )
 
+func (s EffectStatus) String() string {
+	return name([]string{EffectAppeared: "appeared", EffectConfirmed: "confirmed", EffectCancelled: "cancelled"}, "status", uint8(s))
+}
+
 // EffectEvent tells the front end that an effect has reached a status.
 type EffectEvent struct {
 	Effect

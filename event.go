@@ -61,10 +61,15 @@ var eventNames = [...]string{
 }
 
 func (k EventKind) String() string {
-	if k == 0 || int(k) >= len(eventNames) {
-		return fmt.Sprintf("event %d", k)
+	return name(eventNames[:], "event", uint8(k))
+}
+
+// name also copes with a number from a later version.
+func name(names []string, what string, number uint8) string {
+	if number == 0 || int(number) >= len(names) {
+		return fmt.Sprintf("%s %d", what, number)
 	}
-	return eventNames[k]
+	return names[number]
 }
 
 // Reason says why a player left.
@@ -82,10 +87,7 @@ const (
 var reasonNames = [...]string{Departed: "departed", Quit: "quit", TimedOut: "timed out", Kicked: "kicked"}
 
 func (r Reason) String() string {
-	if r == 0 || int(r) >= len(reasonNames) {
-		return fmt.Sprintf("reason %d", r)
-	}
-	return reasonNames[r]
+	return name(reasonNames[:], "reason", uint8(r))
 }
 
 // String describes the event in one line.

@@ -29,6 +29,9 @@ type Match struct {
 
 // Validate reports the first field that is past a limit, as a [*LimitError].
 func (m Match) Validate() error {
+	if m.Game == "" && m.Rate == 0 && m.Seats == nil {
+		return fmt.Errorf("the Match is not set: %w", &LimitError{"its rate", 0, 1, MaxRate})
+	}
 	for _, field := range [...]LimitError{
 		{"length of the game's name", len(m.Game), 0, MaxName},
 		{"length of the game's version", len(m.Version), 0, MaxName},

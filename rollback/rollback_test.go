@@ -182,6 +182,8 @@ func TestBadConfigsAreNamed(t *testing.T) {
 	transport := netsim.New(1, netsim.Link{}).Endpoint(0)
 	for want, spoil := range map[string]func(*rollback.Config){
 		"rate is 0":               func(c *rollback.Config) { c.Match.Rate = 0 },
+		"Match is not set":        func(c *rollback.Config) { c.Match = tandem.Match{} },
+		"Transport is not set":    func(c *rollback.Config) { c.Transport, c.Nonce = nil, 7 },
 		"rate is 241":             func(c *rollback.Config) { c.Match.Rate = 241 },
 		"number of players is 0":  func(c *rollback.Config) { c.Match.Seats = nil },
 		"without a relay is 17":   func(c *rollback.Config) { c.Match.Seats = rig.Seats(17) },

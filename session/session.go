@@ -1,5 +1,6 @@
 // Package session is one peer's side of a running match. The constructors are in
-// packages rollback, lockstep and turn, and all give the one type here, so a game
+// packages rollback and lockstep, and both return the one type here, which package
+// turn's embeds. So a game
 // changes its mode by changing that call alone.
 package session
 

@@ -29,6 +29,9 @@ func Game(world tandem.Stepper) (tandem.Game, error) {
 	if value.IsNil() {
 		return nil, fmt.Errorf("state: Game needs a pointer to the world, not a nil %T", world)
 	}
+	if plain := value.Type().Elem(); plain.Implements(reflect.TypeFor[tandem.Stepper]()) {
+		return nil, fmt.Errorf("state: %v's Step has a value receiver, so it would change only a copy; declare it on %T", plain, world)
+	}
 	root, err := compile(value.Type().Elem())
 	if err != nil {
 		return nil, err

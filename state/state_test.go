@@ -174,3 +174,12 @@ func TestFieldValuesAreSafe(t *testing.T) {
 	fields := slices.Collect(codec.Fields(codec.Append(nil, &long), 0))
 	assert.Equal(t, `"`+long[:maxPrinted]+`"... (1000 bytes)`, fields[0].Value)
 }
+
+type byValue struct{ Frames int32 }
+
+func (byValue) Step(*tandem.Tick) {}
+
+func TestAStepOnAValueReceiverIsRefused(t *testing.T) {
+	_, err := Game(&byValue{})
+	require.ErrorContains(t, err, "value receiver")
+}

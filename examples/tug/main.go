@@ -58,6 +58,11 @@ func main() {
 	var err error
 	for ticks := time.Tick(time.Second / 60); err == nil; {
 		err = s.Update(<-ticks)
+		for _, event := range s.Events() {
+			if event.Report != nil { // a desync is an event, and the match goes on
+				log.Print(event)
+			}
+		}
 		// Draw the game here.
 	}
 	if !errors.Is(err, tandem.ErrEnded) {

@@ -171,6 +171,8 @@ func (e *Engine) checkRole() error {
 	switch cfg := &e.cfg; {
 	case cfg.Role > tandem.Watching:
 		return fmt.Errorf("unknown role %d", cfg.Role)
+	case cfg.Transport == nil && cfg.Nonce != 0:
+		return errors.New("the Options are a connection's, but Config.Transport is not set")
 	case cfg.Transport == nil && (cfg.Role != tandem.Playing || cfg.Relay != nil):
 		return errors.New("joining, watching and a relay all need a transport")
 	case cfg.Transport != nil && cfg.Role == tandem.Playing && !slices.Contains(cfg.Match.Seats, e.local):
