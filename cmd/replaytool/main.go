@@ -4,6 +4,7 @@
 package main
 
 import (
+	arena "github.com/tandem/tandem/examples/arena/rules"
 	duel "github.com/tandem/tandem/examples/duel/rules"
 	skirmish "github.com/tandem/tandem/examples/skirmish/rules"
 	"github.com/tandem/tandem/replaytool"
@@ -11,6 +12,7 @@ import (
 
 func main() {
 	replaytool.Main(
+		replaytool.Game{Name: arena.Name, Version: arena.Version, New: arena.New},
 		replaytool.Game{Name: duel.Name, Version: duel.Version, New: duel.New},
 		replaytool.Game{Name: skirmish.Name, Version: skirmish.Version, New: skirmish.New},
 	)

@@ -1,0 +1,75 @@
+//go:build !js
+
+package play
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/tandem/tandem/p2p"
+	"github.com/tandem/tandem/replay"
+	"github.com/tandem/tandem/transport"
+)
+
+// ClientSecret returns the secret that a dead client of this server left, or a new
+// one. It is the next process's too, unless release is told not to keep it.
+func ClientSecret(game, server string) (secret []byte, release func(keep bool), err error) {
+	file, err := claimSecret(p2p.Config{Game: game + " " + server}, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	return file.secret, file.release, nil
+}
+
+// MachineKey returns the match key that this user's processes share for a game.
+// The first to ask makes it, in a file that no other user can read.
+func MachineKey(game string) (transport.Key, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(cache, "tandem", game+".key")
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = createKey(path); err == nil || errors.Is(err, fs.ErrExist) {
+			text, err = os.ReadFile(path)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	key, err := transport.ParseKey(string(text))
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return key, nil
+}
+
+// createKey links a finished file into place, so that processes which start
+// together all read the whole of one key.
+func createKey(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), "key")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	_, err = fmt.Fprintln(draft, transport.NewKey())
+	if err = errors.Join(err, draft.Close()); err != nil {
+		return err
+	}
+	return os.Link(draft.Name(), path)
+}
+
+// NewRecording creates a recording at path or, if one is there, under a numbered
+// name beside it, which it returns.
+func NewRecording(path string) (*replay.File, string, error) {
+	path = unusedName(path)
+	file, err := replay.Create(path)
+	return file, path, err
+}
