@@ -63,7 +63,7 @@ func (s *signaler) dialAny(ctx context.Context) (_ rendezvous.Socket, err error)
 func (s *signaler) reconnect() (rendezvous.Socket, error) {
 	ctx, cancel := context.WithTimeout(s.staying, s.patience)
 	defer cancel()
-	err := error(context.DeadlineExceeded)
+	err := context.DeadlineExceeded
 	for backoff := firstBackoff; sleep(ctx, backoff/2+rand.N(backoff/2)); backoff = min(2*backoff, maxBackoff) {
 		var socket rendezvous.Socket
 		if socket, err = s.dialAny(ctx); err != nil {
