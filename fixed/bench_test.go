@@ -3,9 +3,9 @@ package fixed_test
 import (
 	"math"
 	"testing"
-	"time"
 
 	"github.com/tandem/tandem/fixed"
+	"github.com/tandem/tandem/internal/benchtable/stopwatch"
 	"github.com/tandem/tandem/rng"
 )
 
@@ -105,13 +105,7 @@ func BenchmarkScalar(b *testing.B) {
 			o.fx[i], o.fy[i] = o.x[i].Float64(), o.y[i].Float64()
 		}
 		b.Run(bench.name, func(b *testing.B) {
-			// Alternating the loops and keeping each one's best time lets the
-			// ratio hold on a busy machine.
-			fixedTime, floatTime := time.Hour, time.Hour
-			for b.Loop() {
-				fixedTime = min(fixedTime, timeBatch(bench.fixed, o))
-				floatTime = min(floatTime, timeBatch(bench.float, o))
-			}
+			fixedTime, floatTime := stopwatch.Race(b, func() { bench.fixed(o) }, func() { bench.float(o) })
 			b.ReportMetric(float64(fixedTime)/batch, "ns/op")
 			b.ReportMetric(float64(floatTime)/batch, "float64-ns/op")
 			b.ReportMetric(float64(fixedTime)/float64(floatTime), "ratio")
@@ -119,8 +113,36 @@ func BenchmarkScalar(b *testing.B) {
 	}
 }
 
-func timeBatch(loop func(*operands), o *operands) time.Duration {
-	start := time.Now()
-	loop(o)
-	return time.Since(start)
+// BenchmarkCrowd compares each slice function with its plain loop. About one
+// point in thirty is within the radius.
+func BenchmarkCrowd(b *testing.B) {
+	if !fixed.VectorUnit {
+		b.Skip("only the plain loops run here")
+	}
+	const units, radius = 10_000, 20 * fixed.One
+	r := rng.New(1)
+	anywhere := func() fixed.Num { return r.FixedRange(-100*fixed.One, 100*fixed.One) }
+	points, moved := make([]fixed.Vec2, units), make([]fixed.Vec2, units)
+	for i := range points {
+		points[i] = fixed.Vec2{X: anywhere(), Y: anywhere()}
+	}
+	center, squares, found := fixed.Vec2{X: fixed.One}, make([]uint64, units), make([]int, 0, units)
+	const k = fixed.One / 20
+	for _, bench := range []struct {
+		name         string
+		vector, loop func()
+	}{
+		// The two move opposite ways, so that nothing drifts into saturation.
+		{"MulAdd", func() { fixed.MulAdd(moved, points, k) }, func() { fixed.MulAddLoop(moved, points, -k) }},
+		{"SquaredDists", func() { fixed.SquaredDists(squares, points, center) }, func() { fixed.SquaredDistsLoop(squares, points, center) }},
+		{"AppendWithin", func() { fixed.AppendWithin(found, points, center, radius) }, func() {
+			fixed.AppendWithinLoop(found, points, 0, center, uint64(radius)*uint64(radius))
+		}},
+	} {
+		b.Run(bench.name, func(b *testing.B) {
+			vector, loop := stopwatch.Race(b, bench.vector, bench.loop)
+			b.ReportMetric(float64(vector)/units, "ns/op")
+			b.ReportMetric(float64(loop)/float64(vector), "speedup")
+		})
+	}
 }

@@ -112,6 +112,24 @@ func TestFixed(t *testing.T) {
 		put("dot3", raw(u, v), u.Dot(v))
 		put("cross3", raw(u, v), u.Cross(v))
 	}
+	for range 8 {
+		const crowd = 11 // whole registers and a remainder
+		k, center := draw(), fixed.Vec2{X: draw(), Y: draw()}
+		var points, steps [crowd]fixed.Vec2
+		for i := range crowd {
+			points[i], steps[i] = fixed.Vec2{X: draw(), Y: draw()}, fixed.Vec2{X: draw(), Y: draw()}
+		}
+		moved, squares := points, [crowd]uint64{}
+		fixed.MulAdd(moved[:], steps[:], k)
+		fixed.SquaredDists(squares[:], points[:], center)
+		radius := center.Dist(points[0])
+		within := fixed.AppendWithin(nil, points[:], center, radius)
+		for i, p := range points {
+			put("muladd", raw(p, steps[i], k), moved[i])
+			put("squareddists", raw(p, center), squares[i])
+			put("appendwithin", raw(p, center, radius), slices.Contains(within, i))
+		}
+	}
 	pin(t, "fixed.txt", lines)
 }
 
