@@ -29,15 +29,11 @@ type Grid struct {
 	MaxPerCell int32
 
 	// The plane wraps around a table of buckets, so that neighbouring cells are
-	// neighbours in memory and a query reads a run of entries for each row.
+	// neighbours in memory and a query reads a run of points for each row.
 	cellBits, columnBits, rowBits uint8
-	starts                        []uint32 // bucket b is entries[starts[b]:starts[b+1]]
-	entries                       []entry
-}
-
-type entry struct {
-	at    fixed.Vec2
-	index int32
+	starts                        []uint32     // bucket b is points[starts[b]:starts[b+1]]
+	points                        []fixed.Vec2 // by bucket
+	indices                       []int32      // of points, and then of those that MaxPerCell hides
 }
 
 // Build replaces the grid's contents with a copy of points. It takes time and
@@ -57,16 +53,22 @@ func (g *Grid) Build(points []fixed.Vec2) {
 		cursors[b] = total
 		total, fullest = total+size, max(fullest, size)
 	}
-	g.entries = slices.Grow(g.entries[:0], len(points))[:len(points)]
+	g.points = slices.Grow(g.points[:0], len(points))[:len(points)]
+	g.indices = slices.Grow(g.indices[:0], len(points))[:len(points)]
 	for i, p := range points {
 		cursor := &cursors[g.bucket(p)]
-		g.entries[*cursor] = entry{p, int32(i)}
+		g.points[*cursor], g.indices[*cursor] = p, int32(i)
 		*cursor++
 	}
 	if g.MaxPerCell > 0 && fullest > uint32(g.MaxPerCell) {
 		g.thin(uint32(g.MaxPerCell))
 	}
 }
+
+// Order returns every index of the last Build once, with neighbours mostly close
+// together. A big loop that makes a query for each point misses the cache less in
+// this order. It depends on Cell, and the caller must not change it.
+func (g *Grid) Order() []int32 { return slices.Clip(g.indices) }
 
 // shapeTable gives each cell of the points' bounding box a bucket, if that takes
 // few enough.
@@ -101,18 +103,22 @@ func (g *Grid) bucket(p fixed.Vec2) uint32 {
 	return row<<g.columnBits | column
 }
 
-// thin drops all but the first limit entries of each bucket.
+// thin drops all but the first limit points of each bucket.
 func (g *Grid) thin(limit uint32) {
 	var start, kept uint32
 	for b, end := range g.starts[1:] {
-		kept += uint32(copy(g.entries[kept:], g.entries[start:min(end, start+limit)]))
+		for i := start; i < min(end, start+limit); i++ {
+			g.points[kept] = g.points[i]
+			g.indices[kept], g.indices[i] = g.indices[i], g.indices[kept]
+			kept++
+		}
 		start, g.starts[b+1] = end, kept
 	}
-	g.entries = g.entries[:kept]
+	g.points = g.points[:kept]
 }
 
-// scan visits, once each, every entry within radius of center and some beyond it.
-func (g *Grid) scan(center fixed.Vec2, radius fixed.Num, visit func([]entry)) {
+// scan visits, once each, every point within radius of center and some beyond it.
+func (g *Grid) scan(center fixed.Vec2, radius fixed.Num, visit func(points []fixed.Vec2, indices []int32)) {
 	tableBits := int(g.columnBits) + int(g.rowBits)
 	if radius < 0 || tableBits > 30 || len(g.starts) != 1<<tableBits+1 {
 		return
@@ -135,24 +141,24 @@ func (g *Grid) span(center, radius fixed.Num, size uint32) (first, count uint32)
 	return low & (size - 1), min(high-low, size-1) + 1
 }
 
-// run returns the entries of the buckets from one up to another.
-func (g *Grid) run(from, to uint32) []entry {
+// run returns the contents of the buckets from one up to another.
+func (g *Grid) run(from, to uint32) ([]fixed.Vec2, []int32) {
 	start, end := g.starts[from], g.starts[to]
-	if start > end || end > uint32(len(g.entries)) {
-		return nil // forged
+	if start > end || end > uint32(min(len(g.points), len(g.indices))) {
+		return nil, nil // forged
 	}
-	return g.entries[start:end]
+	return g.points[start:end], g.indices[start:end]
 }
 
 // AppendWithin appends the indices of the points at most radius from center, in
 // ascending order.
 func (g *Grid) AppendWithin(dst []int, center fixed.Vec2, radius fixed.Num) []int {
-	start, limit := len(dst), square(radius, 0)
-	g.scan(center, radius, func(run []entry) {
-		for _, e := range run {
-			if squaredDistance(center, e.at) <= limit {
-				dst = append(dst, int(e.index))
-			}
+	start := len(dst)
+	g.scan(center, radius, func(points []fixed.Vec2, indices []int32) {
+		from := len(dst)
+		dst = fixed.AppendWithin(dst, points, center, radius)
+		for i := from; i < len(dst); i++ {
+			dst[i] = int(indices[dst[i]])
 		}
 	})
 	slices.Sort(dst[start:])
@@ -163,16 +169,19 @@ func (g *Grid) AppendWithin(dst []int, center fixed.Vec2, radius fixed.Num) []in
 // and of equally close ones the lowest index. A nil accept allows any. It may be
 // asked about any point any number of times, so it must change nothing.
 func (g *Grid) Nearest(center fixed.Vec2, radius fixed.Num, accept func(index int) bool) (index int, ok bool) {
+	var distances [32]uint64
 	// The search widens, so that a close answer is cheap however large the radius.
 	for reach := int64(4) << min(g.cellBits, 31); ; reach *= 2 {
 		within := fixed.Num(min(reach, int64(radius)))
-		best := square(within, 0)
-		g.scan(center, within, func(run []entry) {
-			for _, e := range run {
-				distance := squaredDistance(center, e.at)
-				closer := distance < best || distance == best && (!ok || int(e.index) < index)
-				if closer && (accept == nil || accept(int(e.index))) {
-					best, index, ok = distance, int(e.index), true
+		best := uint64(within) * uint64(within)
+		g.scan(center, within, func(points []fixed.Vec2, indices []int32) {
+			for first := 0; first < len(points); first += len(distances) {
+				fixed.SquaredDists(distances[:], points[first:], center)
+				for i, other := range indices[first:min(first+len(distances), len(indices))] {
+					closer := distances[i] < best || distances[i] == best && (!ok || int(other) < index)
+					if closer && (accept == nil || accept(int(other))) {
+						best, index, ok = distances[i], int(other), true
+					}
 				}
 			}
 		})
@@ -180,16 +189,4 @@ func (g *Grid) Nearest(center fixed.Vec2, radius fixed.Num, accept func(index in
 			return index, ok
 		}
 	}
-}
-
-// square returns (a-b)², which always fits.
-func square(a, b fixed.Num) uint64 {
-	gap := uint64(int64(a) - int64(b))
-	return gap * gap
-}
-
-// squaredDistance is exact, or else beyond the square of any radius.
-func squaredDistance(a, b fixed.Vec2) uint64 {
-	sum, carry := bits.Add64(square(a.X, b.X), square(a.Y, b.Y), 0)
-	return sum | -carry
 }

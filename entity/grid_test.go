@@ -54,4 +54,9 @@ func TestMaxPerCellKeepsTheLowestIndices(t *testing.T) {
 	points[50].X, points[70].Y = 3*fixed.One, fixed.One
 	g.Build(points)
 	assert.Equal(t, []int{0, 1, 50, 70}, g.AppendWithin(nil, fixed.Vec2{}, fixed.Max))
+	every := make([]int32, len(points))
+	for i := range every {
+		every[i] = int32(i)
+	}
+	assert.ElementsMatch(t, every, g.Order(), "the hidden ones too")
 }

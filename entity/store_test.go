@@ -107,7 +107,10 @@ func TestAForgedStateStaysUsable(t *testing.T) {
 		w := world{
 			Pool{numbers.Draw(t, "generations"), numbers.Draw(t, "free")},
 			Store[int32]{make([]int32, rapid.IntRange(0, 6).Draw(t, "values")), ids.Draw(t, "ids"), numbers.Draw(t, "rows")},
-			Grid{0, 0, shift.Draw(t, "cell"), shift.Draw(t, "columns"), shift.Draw(t, "rows"), numbers.Draw(t, "starts"), make([]entry, 3)},
+			Grid{
+				0, 0, shift.Draw(t, "cell"), shift.Draw(t, "columns"), shift.Draw(t, "rows"), numbers.Draw(t, "starts"),
+				make([]fixed.Vec2, 3), make([]int32, rapid.IntRange(0, 6).Draw(t, "indices")),
+			},
 		}
 		for id := range w.Store.All() {
 			w.Store.Remove(id)

@@ -1,13 +1,15 @@
 package rules
 
 import (
-	"fmt"
+	"cmp"
+	"runtime"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem/fixed"
+	"github.com/tandem/tandem/internal/benchtable/stopwatch"
 )
 
 // newBattle strews squads of eight sides over a map of four square tiles a unit,
@@ -33,55 +35,47 @@ func newBattle(t testing.TB, units int) *table {
 	return g
 }
 
-// replayer steps a battle's second and third seconds over and over, so that it
-// stays at nearly full strength.
+// replayer steps one second of a battle over and over, so that it stays at
+// nearly full strength.
 type replayer struct {
 	*table
 	units int
 	saved []byte
-	spent time.Duration
+	best  [Rate]time.Duration // of each frame
 }
 
 func newReplayer(b *testing.B, units int) *replayer {
 	r := &replayer{table: newBattle(b, units), units: units}
 	r.run(Rate)
 	r.saved = r.game.AppendState(nil)
-	for range 2 * 2 * Rate {
-		r.step(b)
-	}
-	r.spent = 0
 	return r
 }
 
-func (r *replayer) step(b *testing.B) {
-	start := time.Now()
-	r.run(1)
-	r.spent += time.Since(start)
-	if r.tick.Frame == 3*Rate {
-		b.StopTimer()
-		require.Greater(b, r.Units.Len(), r.units*95/100)
-		require.NoError(b, r.game.LoadState(r.saved))
-		r.tick.Frame = Rate
-		b.StartTimer()
+// play returns the mean, over the frames, of the best time that each has had.
+func (r *replayer) play(b *testing.B) time.Duration {
+	require.NoError(b, r.game.LoadState(r.saved))
+	r.tick.Frame = Rate
+	var sum time.Duration
+	for frame, best := range r.best {
+		took := stopwatch.CPUTime(func() { r.run(1) })
+		r.best[frame] = min(took, cmp.Or(best, took))
+		sum += r.best[frame]
 	}
+	require.Greater(b, r.Units.Len(), r.units*95/100)
+	return sum / Rate
 }
 
+// BenchmarkStep plays a small and a big battle in turn, so that load falls on both,
+// and on one core, so that it measures work and not how well that is shared.
 func BenchmarkStep(b *testing.B) {
-	var smallest time.Duration
-	for _, units := range []int{10_000, 100_000} {
-		b.Run(fmt.Sprint(units), func(b *testing.B) {
-			r := newReplayer(b, units)
-			b.ReportAllocs()
-			for b.Loop() {
-				r.step(b)
-			}
-			each := r.spent / time.Duration(b.N)
-			if units == 10_000 {
-				smallest = each
-			} else if smallest > 0 {
-				b.ReportMetric(float64(each)/float64(smallest), "x10000")
-			}
-			b.ReportMetric(100*each.Seconds()*Rate, "%frame")
-		})
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	small, big := newReplayer(b, 10_000), newReplayer(b, 100_000)
+	var smallStep, bigStep time.Duration
+	for b.Loop() {
+		smallStep, bigStep = small.play(b), big.play(b)
 	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(smallStep.Seconds()*1000, "small-ms")
+	b.ReportMetric(bigStep.Seconds()*1000, "big-ms")
+	b.ReportMetric(float64(bigStep)/float64(smallStep), "ratio")
 }

@@ -15,33 +15,57 @@ const (
 	lookEvery = 8 // frames between one unit's looks for an enemy
 )
 
-// steer picks the targets and velocities of some rows. It runs in parallel, so it
-// writes only to those rows, and reads of others only what no steer writes: their
-// position, owner and kind.
+// steer picks the targets and velocities of a piece of the units, taken in the
+// grid's order so that their neighbours are in the cache. It runs in parallel, so
+// it writes only to their rows, and reads of others only what no steer writes:
+// their position, owner and kind.
 func (w *World) steer(lo, hi int) {
-	var crowd [4 * maxPerCell]int // spacing reaches into four cells at most
-	units := w.Units.Values()
-	for row := lo; row < hi; row++ {
-		u := &units[row]
-		w.Vel[row] = w.pursue(row, u)
-		if !u.Kind.IsBuilding() {
-			w.Vel[row] = w.Vel[row].Add(w.jostle(row, w.grid.AppendWithin(crowd[:0], w.Pos[row], spacing)))
+	rows, units := w.grid.Order()[lo:hi], w.Units.Values()
+	// In a big battle these reads miss the cache. A loop with nothing else to do
+	// waits for many at once.
+	var views [unitsPerPiece]view
+	for i, row := range rows {
+		views[i] = view{at: w.Pos[row], target: units[row].Target}
+	}
+	for i := range rows {
+		v := &views[i]
+		if row, ok := w.Units.Row(v.target); ok {
+			v.targetAt = w.Pos[row]
+		} else {
+			v.target = entity.None
 		}
+	}
+	var crowd [4 * maxPerCell]int // spacing reaches into four cells at most
+	for i, index := range rows {
+		row, u := int(index), &units[index]
+		velocity := w.pursue(row, u, views[i])
+		if !u.Kind.IsBuilding() {
+			velocity = velocity.Add(w.jostle(row, w.grid.AppendWithin(crowd[:0], views[i].at, spacing)))
+		}
+		w.Vel[row] = velocity
 	}
 }
 
+// view is where a unit and its living target, if any, stand.
+type view struct {
+	at, targetAt fixed.Vec2
+	target       entity.ID
+}
+
 // pursue returns the velocity that a unit's order asks for.
-func (w *World) pursue(row int, u *Unit) fixed.Vec2 {
-	at, spec := w.Pos[row], u.Kind.Spec()
-	target, ok := w.Units.Row(u.Target)
+func (w *World) pursue(row int, u *Unit, v view) fixed.Vec2 {
+	at, spec, ok := v.at, &specs[u.Kind.index()], v.target != entity.None
 	looking := spec.Damage > 0 && (u.Order == Idle || u.Order == Advancing) && (uint32(w.Clock)+uint32(row))%lookEvery == 0
-	if looking && (!ok || !at.Within(w.Pos[target], spec.Range)) {
-		target, ok = w.nearestEnemy(at, u.Owner)
+	if looking && (!ok || !at.Within(v.targetAt, spec.Range)) {
+		var enemy int
+		if enemy, ok = w.nearestEnemy(at, u.Owner); ok {
+			v.target, v.targetAt = w.Units.IDs()[enemy], w.Pos[enemy]
+		}
 	}
 	goal, closeEnough := u.Goal, spacing
 	if ok {
-		u.Target = w.Units.IDs()[target]
-		goal, closeEnough = w.Pos[target], spec.Range
+		u.Target = v.target
+		goal, closeEnough = v.targetAt, spec.Range
 	} else {
 		u.Target = entity.None
 		if u.Order == Attacking || u.Order != Building && at.Within(goal, closeEnough) {

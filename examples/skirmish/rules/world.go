@@ -118,9 +118,9 @@ func (w *World) spawn(owner uint8, kind Kind, at fixed.Vec2) entity.ID {
 }
 
 func (w *World) move() {
-	frame := fixed.Ratio(1, Rate)
-	for i, velocity := range w.Vel {
-		w.Pos[i] = w.onMap(w.Pos[i].Add(velocity.Scale(frame)))
+	fixed.MulAdd(w.Pos, w.Vel, fixed.Ratio(1, Rate))
+	for i, p := range w.Pos {
+		w.Pos[i] = w.onMap(p)
 	}
 }
 
