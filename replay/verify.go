@@ -42,24 +42,7 @@ func Verify(r io.Reader, newGame func(tandem.Match) (tandem.Game, error)) (Repor
 	if v.game, err = makeGame(newGame, file.Header.Match); err != nil {
 		return v.report, fmt.Errorf("making the game: %w", err)
 	}
-	err = v.guard(v.checkStart)
-	for err == nil {
-		var item replayfile.Item
-		if item, err = file.Next(); err != nil {
-			break
-		}
-		switch item {
-		case replayfile.FrameItem:
-			err = v.guard(v.checkFrame)
-		case replayfile.KeyframeItem:
-			err = v.guard(v.checkKeyframe)
-		case replayfile.EndItem:
-			if err = v.guard(v.checkEnd); err == nil {
-				v.report.FinalHash = file.FinalHash
-				return v.report, nil
-			}
-		}
-	}
+	err = v.run()
 	return v.report, err
 }
 
@@ -85,14 +68,33 @@ type verifier struct {
 	report Report
 }
 
-// guard runs a check that calls the game, whose inputs may be anything.
-func (v *verifier) guard(check func() error) (err error) {
+// run checks the whole file. The game's inputs may be anything, so its panic is a
+// divergence; the source's is the caller's own.
+func (v *verifier) run() (err error) {
+	reading := false
 	defer func() {
+		if reading {
+			return
+		}
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%w: it panicked: %v", v.judge(false), cause)
 		}
 	}()
-	return check()
+	for err = v.checkStart(); err == nil; {
+		var item replayfile.Item
+		reading = true
+		item, err = v.file.Next()
+		reading = false
+		switch item {
+		case replayfile.FrameItem:
+			err = v.checkFrame()
+		case replayfile.KeyframeItem:
+			err = v.checkKeyframe()
+		case replayfile.EndItem:
+			return v.checkEnd()
+		}
+	}
+	return err
 }
 
 // judge takes the result of comparing the current state with the recording.
@@ -133,7 +135,11 @@ func (v *verifier) checkFrame() error {
 		return nil
 	}
 	v.chain = digest.Chain(v.chain, digest.State(v.currentState()))
-	return v.judge(v.chain&frame.HashMask == frame.Hash)
+	if v.chain&frame.HashMask != frame.Hash {
+		return v.judge(false)
+	}
+	v.report.Frames = frame.Number + 1 - v.report.Start
+	return nil
 }
 
 func (v *verifier) checkKeyframe() error {
@@ -142,5 +148,9 @@ func (v *verifier) checkKeyframe() error {
 }
 
 func (v *verifier) checkEnd() error {
-	return v.judge(digest.State(v.currentState()) == v.file.FinalHash)
+	err := v.judge(digest.State(v.currentState()) == v.file.FinalHash)
+	if err == nil {
+		v.report.FinalHash = v.file.FinalHash
+	}
+	return err
 }

@@ -143,28 +143,3 @@ func TestMemoryDoesNotGrowWithLength(t *testing.T) {
 	}
 	require.LessOrEqual(t, use(60), use(6)+1024)
 }
-
-// BenchmarkVerify compares a minute's verification with the same game run and
-// hashed without a file.
-func BenchmarkVerify(b *testing.B) {
-	b.Run("verify", func(b *testing.B) {
-		file := replaytest.Script{To: 3600}.Record()
-		for b.Loop() {
-			_, err := verify(file)
-			require.NoError(b, err)
-		}
-	})
-	b.Run("bare", func(b *testing.B) {
-		var game tandem.Game = new(replaytest.Game)
-		tick := tandem.Tick{Inputs: []tandem.Input{{Present: true, Data: []byte{1, 2}}, {Present: true, Data: []byte{3, 4}}}}
-		var state []byte
-		var chain uint64
-		for b.Loop() {
-			for tick.Frame = 0; tick.Frame < 3600; tick.Frame++ {
-				game.Step(&tick)
-				state = game.AppendState(state[:0])
-				chain = digest.Chain(chain, digest.State(state))
-			}
-		}
-	})
-}

@@ -63,7 +63,7 @@ var errShortBody = errors.New("its contents end too soon")
 type decoder struct {
 	buf     []byte
 	current byte // the byte that bits are coming from
-	left    int  // its unread bits
+	left    int  // its unread bits, at most 7
 	err     error
 }
 
@@ -114,36 +114,36 @@ func (d *decoder) count(what string, most int) int   { return int(d.uvarint(what
 func (d *decoder) blob(what string, most int) []byte { return d.raw(d.count(what, most)) }
 func (d *decoder) text(what string, most int) string { return string(d.blob(what, most)) }
 
-func (d *decoder) bits(n int) uint {
-	var v uint
-	for n > d.left {
-		v = v<<d.left | uint(d.current)&(1<<d.left-1)
-		n -= d.left
-		if len(d.buf) == 0 {
-			d.fail(errShortBody)
-			return 0
+// peek returns the next 64 bits, the first at the top, with zeros past the end.
+func (d *decoder) peek() uint64 {
+	var next uint64
+	if len(d.buf) >= 8 {
+		next = binary.BigEndian.Uint64(d.buf)
+	} else {
+		for i, b := range d.buf {
+			next |= uint64(b) << ((56 - 8*i) & 63)
 		}
-		d.current, d.buf, d.left = d.buf[0], d.buf[1:], 8
 	}
-	d.left -= n
-	return v<<n | uint(d.current>>d.left)&(1<<n-1)
+	return uint64(d.current)<<(63-d.left&7)<<1 | next>>(d.left&7)
 }
 
-// zeros counts zero bits up to a one, which it also reads, or up to most.
-func (d *decoder) zeros(most int) int {
-	for n := range most {
-		if d.left == 0 {
-			if d.bits(1) == 1 { // which also fetches the next byte
-				return n
-			}
-		} else if d.left--; d.current>>d.left&1 == 1 {
-			return n
-		}
+// skip consumes n bits, and reports whether there were so many.
+func (d *decoder) skip(n int) bool {
+	if fetch := (n - d.left + 7) >> 3; fetch > len(d.buf) {
+		d.fail(errShortBody)
+		return false
+	} else if fetch > 0 {
+		d.current, d.buf = d.buf[fetch-1], d.buf[fetch:]
 	}
-	return most
+	d.left = (d.left - n) & 7
+	return true
 }
 
 func (d *decoder) gap() int {
-	width := d.zeros(16) + 2 // 16 is past the end of any record, which the caller refuses
-	return int(1<<width|d.bits(width)) - 4
+	next := d.peek()
+	width := 2*min(bits.LeadingZeros64(next), 16) + 3 // 16 is past the end of any record
+	if !d.skip(width) || next>>48 == 0 {
+		return math.MaxInt32 // which the caller refuses
+	}
+	return int(next>>(64-width)) - 4
 }

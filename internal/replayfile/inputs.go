@@ -68,35 +68,43 @@ func (e *encoder) data(held, data []byte) {
 
 // change updates held in place and appends to commands, and returns both.
 func (d *decoder) change(held []byte, commands [][]byte) ([]byte, [][]byte) {
-	form := d.zeros(commandsForm)
-	if form == commandsForm {
-		dataFollows := d.bits(1) == 1
+	next := d.peek()
+	if bits.LeadingZeros64(next) >= commandsForm {
+		dataFollows := next<<commandsForm>>63 == 1
+		d.skip(commandsForm + 1)
 		for range d.count("number of commands", tandem.MaxWaitingCommands) {
 			commands = append(commands, d.blob("size of a command", tandem.MaxCommand))
 		}
 		if !dataFollows {
 			return held, commands
 		}
-		form = d.zeros(commandsForm)
+		next = d.peek()
 	}
-	switch form {
+	switch bits.LeadingZeros64(next) {
 	case toggleForm:
+		width := indexWidth(held)
 		if len(held) == 0 {
 			d.fail(errors.New("a bit of an empty input is toggled"))
-		} else if index := int(d.bits(indexWidth(held))); index < 8*len(held) {
+		} else if index := next << 1 >> ((64 - width) & 63); d.skip(1+width) && index < 8*uint64(len(held)) {
 			held[index/8] ^= 1 << (index % 8)
 		} else {
 			d.fail(errors.New("a bit past an input's end is toggled"))
 		}
 	case patchForm:
+		d.skip(patchForm + 1)
 		for i := range held {
-			if d.bits(1) == 1 {
-				held[i] = byte(d.bits(8))
+			if next = d.peek(); next>>63 == 1 {
+				held[i] = byte(next >> 55)
+				d.skip(9)
+			} else {
+				d.skip(1)
 			}
 		}
 	case replaceForm:
+		d.skip(replaceForm + 1)
 		held = append(held[:0], d.blob("size of an input", tandem.MaxInput)...)
 	default:
+		d.skip(commandsForm) // a body that just stops says so
 		d.fail(errors.New("a player has two lists of commands on one frame"))
 	}
 	return held, commands

@@ -59,8 +59,9 @@ type Reader struct {
 	// What is left of the record in body.
 	frames    int
 	hashes    []byte
-	unchanged int // inputs before the next change
-	figures   int // of each network sample
+	unchanged int  // inputs before the next change
+	settled   bool // Frame.Inputs hold for a frame without changes
+	figures   int  // of each network sample
 	commands  [][]byte
 }
 
@@ -142,6 +143,12 @@ func (r *Reader) nextRecord() (recordKind, error) {
 // ErrVersion are final. After ErrIncomplete or an error of the source, it may be
 // called again, to follow a file that is still being written.
 func (r *Reader) Next() (Item, error) {
+	if r.frames > 0 && r.err == nil {
+		if r.readFrame(); r.body.err == nil {
+			return FrameItem, nil
+		}
+		r.err = r.records.corrupt(r.body.err)
+	}
 	for r.err == nil {
 		item, err := r.advance()
 		if r.body.err != nil {
@@ -217,24 +224,17 @@ func (r *Reader) openFrames() {
 	if size > 0 {
 		size += 6 // the last hash is whole
 	}
-	r.hashes = r.body.raw(size)
+	r.hashes, r.settled = r.body.raw(size), false
 	r.unchanged = r.body.gap()
 }
 
 func (r *Reader) readFrame() {
 	f := &r.Frame
 	f.Number, f.Stepped = r.at.next, !r.at.paused
-	r.commands = r.commands[:0]
-	for player := range f.Inputs {
-		in := &f.Inputs[player]
-		in.Present, in.Commands = r.at.seats[player] != tandem.NoPeer, nil
-		if r.unchanged > 0 {
-			r.unchanged--
-		} else {
-			r.readChange(player)
-		}
-		held := r.at.held[player]
-		in.Data = held[:len(held):len(held)]
+	if r.settled && r.unchanged >= len(f.Inputs) {
+		r.unchanged -= len(f.Inputs)
+	} else {
+		r.readInputs()
 	}
 	switch {
 	case !digest.Checked(f.Number, r.Header.HashEvery):
@@ -249,6 +249,22 @@ func (r *Reader) readFrame() {
 	if r.frames--; r.frames == 0 && (r.unchanged > 0 || len(r.body.buf) > 0) {
 		r.body.fail(errors.New("there are more inputs than frames"))
 	}
+}
+
+func (r *Reader) readInputs() {
+	r.commands = r.commands[:0]
+	for player := range r.Frame.Inputs {
+		in := &r.Frame.Inputs[player]
+		in.Present, in.Commands = r.at.seats[player] != tandem.NoPeer, nil
+		if r.unchanged > 0 {
+			r.unchanged--
+		} else {
+			r.readChange(player)
+		}
+		held := r.at.held[player]
+		in.Data = held[:len(held):len(held)]
+	}
+	r.settled = len(r.commands) == 0
 }
 
 func (r *Reader) readChange(player int) {
