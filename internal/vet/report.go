@@ -78,11 +78,10 @@ func (s *step) path() string {
 	return cmp.Or(strings.Join(names, " -> "), "a command handler")
 }
 
-// report puts each finding on a line of this package, whose summary is the first:
+// report puts each finding on a line of this package, whose summary is own:
 // the fault itself, or else the use that leads to it, or else the write that
 // makes another package's global mutable. A line gets one finding for each rule.
-func (b *builder) report(all []*summary) {
-	g, own := join(all), all[0]
+func (b *builder) report(g *graph, own *summary) {
 	type line struct {
 		file   *token.File
 		number int
@@ -90,18 +89,25 @@ func (b *builder) report(all []*summary) {
 	}
 	seen := map[line]bool{}
 	var findings []analysis.Diagnostic
+	once := func(pos token.Pos, broken rule, message string) {
+		if here := (line{b.Fset.File(pos), b.Fset.Position(pos).Line, broken}); !seen[here] {
+			seen[here] = true
+			findings = append(findings, analysis.Diagnostic{Pos: pos, Message: message})
+		}
+	}
+	for _, f := range b.local {
+		once(f.pos, f.Rule, f.What)
+	}
 	add := func(pos token.Pos, f fault, at *step) {
 		text, isFault := g.describe(f)
-		here := line{b.Fset.File(pos), b.Fset.Position(pos).Line, f.Rule}
-		if !isFault || seen[here] {
+		if !isFault {
 			return
 		}
-		seen[here] = true
 		trail := at.path()
 		if owner := g.owner[at.node]; owner != own {
 			trail += ", at " + owner.Path + "/" + f.Where
 		}
-		findings = append(findings, analysis.Diagnostic{Pos: pos, Message: fmt.Sprintf("%s (in %s)", text, trail)})
+		once(pos, f.Rule, fmt.Sprintf("%s (in %s)", text, trail))
 	}
 
 	reported := map[string]bool{} // globals

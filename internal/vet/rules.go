@@ -20,6 +20,10 @@ const (
 	unstableSort
 	fixedOperator
 	machine
+
+	// These hold in all code, and word their own advice.
+	rawConstant
+	undispatched
 )
 
 // advice follows the name of what was found.

@@ -25,6 +25,8 @@ var Analyzer = &analysis.Analyzer{
 It checks what Step, Over, AppendState, LoadState and command handlers can reach,
 for floats, map order, the clock, global randomness, goroutines, mutable globals,
 unstable sorts, the machine's environment, and * or / between two fixed.Num.
+In all code, it finds a bare constant used as a fixed.Num, and a command registry
+that is never dispatched.
 
 The comment "//tandemvet:ignore reason" silences the line that it ends or precedes.`,
 	FactTypes: []analysis.Fact{new(program)},
@@ -98,6 +100,7 @@ type builder struct {
 	linked   map[[2]string]bool
 	ordered  map[ast.Node]bool   // walks over a map whose result is sorted at once
 	writeIDs map[*ast.Ident]bool // uses of globals that write them
+	local    []fault             // reported whether or not a game reaches them
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -124,12 +127,15 @@ func run(pass *analysis.Pass) (any, error) {
 		b.findSortedWalks(file)
 		b.declare(file)
 		b.bindValues(file)
+		b.findRawConstants(file)
 	}
 	b.findGames()
 
 	own := b.summary // a copy, so that the fact does not keep the syntax alive
 	all := append([]*summary{&own}, below...)
-	b.report(all)
+	g := join(all)
+	b.findUndispatched(g)
+	b.report(g, &own)
 	pass.ExportPackageFact(&program{all})
 	return nil, nil
 }
@@ -185,6 +191,12 @@ func (b *builder) flag(key string, f fault) {
 		f.Where = b.where(f.pos)
 		n := b.node(key)
 		n.Faults = append(n.Faults, f)
+	}
+}
+
+func (b *builder) flagLocal(pos token.Pos, broken rule, message string) {
+	if !b.ignored.covers(pos) {
+		b.local = append(b.local, fault{Rule: broken, What: message, pos: pos})
 	}
 }
 

@@ -141,7 +141,7 @@ func (w *World) LoadState([]byte) error {
 }
 
 var (
-	orders = command.NewRegistry[*World]()
+	orders = command.NewRegistry[*World]() // want `in orders never run`
 	_      = command.Register(orders, 1, "roll", (*World).roll)
 	_      = command.Register(orders, 2, "wait", func(*World, tandem.Player, *int32) {
 		time.Sleep(1) // want `in a command handler`
