@@ -60,7 +60,7 @@ func CheckGame(t testing.TB, cfg GameConfig) {
 	// told of one failure only, already shrunk, whenever it comes back to that seed.
 	var failedSeed uint64
 	var failure string
-	rapid.Check(t, func(rt *rapid.T) {
+	rapid.Check(quiet{t}, func(rt *rapid.T) {
 		seed := digest.State(rapid.SliceOfN(rapid.Byte(), 8, 8).Draw(rt, "script"))
 		if failure == "" {
 			s, err := newScript(&cfg, seed)

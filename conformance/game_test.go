@@ -30,14 +30,19 @@ type bystander struct {
 	testing.TB
 	name    string
 	printed strings.Builder
+	failed  bool
 }
 
-func (b *bystander) Helper()                           {}
-func (b *bystander) Name() string                      { return b.name }
-func (b *bystander) Logf(string, ...any)               {}
-func (b *bystander) Errorf(format string, args ...any) { fmt.Fprintf(&b.printed, format+"\n", args...) }
-func (b *bystander) Failed() bool                      { return b.printed.Len() > 0 }
-func (b *bystander) FailNow()                          { runtime.Goexit() }
+func (b *bystander) Helper()                         {}
+func (b *bystander) Name() string                    { return b.name }
+func (b *bystander) Logf(format string, args ...any) { fmt.Fprintf(&b.printed, format+"\n", args...) }
+func (b *bystander) Failed() bool                    { return b.failed }
+func (b *bystander) FailNow()                        { runtime.Goexit() }
+func (b *bystander) Errorf(format string, args ...any) {
+	b.Logf(format, args...)
+	b.failed = true
+}
+
 func (b *bystander) Fatalf(format string, args ...any) {
 	b.Errorf(format, args...)
 	b.FailNow()
@@ -112,6 +117,11 @@ func TestBrokenGamesAreCaughtByFrameAndField(t *testing.T) {
 			assert.Zero(t, replaytool.Run([]string{"info", path}, &output, &output), &output)
 		})
 	}
+}
+
+func TestAFailureIsPrintedOnceWithItsSeed(t *testing.T) {
+	printed := failure(t, conformance.GameConfig{Match: twoPlayers, New: arenaWith(leavesAFieldOut)})
+	assert.Regexp(t, `^frame 21: .*\ncheck: .*\nlook for: .*\ninputs: 1\n.*\nreplay: .*\nTo reproduce, .*-rapid.seed=\d+\)?\n$`, printed)
 }
 
 func TestTheReplayBringsTheFaultBack(t *testing.T) {
