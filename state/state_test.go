@@ -175,10 +175,6 @@ func TestFieldValuesAreSafe(t *testing.T) {
 	assert.Equal(t, `"`+long[:maxPrinted]+`"... (1000 bytes)`, fields[0].Value)
 }
 
-type byValue struct{ Frames int32 }
-
-func (byValue) Step(*tandem.Tick) {}
-
 func TestAStepOnAValueReceiverIsRefused(t *testing.T) {
 	_, err := Game(&byValue{})
 	require.ErrorContains(t, err, "value receiver")
