@@ -90,11 +90,12 @@ func (g *guest) scene(elapsed time.Duration) (scene, bool) {
 }
 
 func (o options) join(ctx context.Context, out io.Writer) (err error) {
+	var seated bool
 	secret, release, claimErr := play.ClientSecret(rules.Name, o.place())
 	if claimErr != nil {
 		fmt.Fprintf(out, "after a crash this player cannot come back: %v\n", claimErr)
 	} else {
-		defer func() { release(err != nil) }()
+		defer func() { release(err != nil, seated) }()
 	}
 	conn, err := o.dial(ctx, secret)
 	if err != nil {
@@ -112,7 +113,7 @@ func (o options) join(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, g.Close()) }()
+	defer func() { seated, err = len(g.Players()) > 0, errors.Join(err, g.Close()) }()
 	if screen != nil {
 		return screen.run(ctx, g, out)
 	}

@@ -15,13 +15,14 @@ import (
 )
 
 // ClientSecret returns the secret that a dead client of this server left, or a new
-// one. It is the next process's too, unless release is told not to keep it.
-func ClientSecret(game, server string) (secret []byte, release func(keep bool), err error) {
+// one. It stays for the next process if this one is killed, or if it fails and the
+// secret may hold a seat. Any other would be taken instead of one that does.
+func ClientSecret(game, server string) (secret []byte, release func(failed, seated bool), err error) {
 	file, err := claimSecret(p2p.Config{Game: game + " " + server}, "")
 	if err != nil {
 		return nil, nil, err
 	}
-	return file.secret, file.release, nil
+	return file.secret, func(failed, seated bool) { file.release(failed && (seated || file.inherited)) }, nil
 }
 
 // MachineKey returns the match key that this user's processes share for a game.
