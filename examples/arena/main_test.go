@@ -81,7 +81,7 @@ func TestShotsHitWhatWasDrawn(t *testing.T) {
 	shots, hits := count[rules.Shot], count[rules.Hit]+count[rules.Kill]
 	t.Logf("%d of %d shots hit", hits, shots)
 	require.Greater(t, shots, 20)
-	// The rest are at targets that are dead already.
+	// A target that is still drawn may be dead already.
 	assert.Greater(t, hits, shots*2/3)
 }
 
