@@ -11,8 +11,8 @@ type Options struct {
 	// first playing and when Joining. It needs at least 16 random bytes, and never
 	// leaves this machine. Without one, a lost seat stays empty.
 	Secret []byte
-	// Seats is how many free seats a newcomer asks for. 0 means 1.
-	Seats int
+	// LocalPlayers is how many free seats a newcomer asks for. 0 means 1.
+	LocalPlayers int
 	// Hosts are the peers that a Joining or Watching session asks to serve it. Nil
 	// means the relay, or else everyone in Match.Seats. A spectator can be a host.
 	Hosts []PeerID

@@ -29,7 +29,7 @@ func (j *joiner) connect(ctx context.Context, start *rendezvous.Start) error {
 	if err := c.relink(start); err != nil {
 		return err
 	}
-	anyWillDo := start.Late || j.config.Role == Spectator
+	anyWillDo := start.Late || j.config.Role == Watching
 	needless := func(l *link) bool {
 		return !c.servedBy(l.peer, l.role) || !anyWillDo && l.role == rendezvous.Player && !slices.Contains(start.Seats, l.peer)
 	}

@@ -39,15 +39,15 @@ import (
 type Role uint8
 
 const (
-	// Player takes seats: at the start or, in a running match, its own or free ones.
-	Player Role = iota
-	// Spectator watches. It gives only Game and Version, and learns the rest.
-	Spectator
-	// Relay forwards for a Relayed room, of any game. It learns the whole match.
-	Relay
+	// Playing takes seats: at the start or, in a running match, its own or free ones.
+	Playing Role = iota
+	// Watching follows the match. It gives only Game and Version, and learns the rest.
+	Watching
+	// Relaying forwards for a Relayed room, of any game. It learns the whole match.
+	Relaying
 )
 
-var roles = [...]rendezvous.Role{Player: rendezvous.Player, Spectator: rendezvous.Spectator, Relay: rendezvous.Relay}
+var roles = [...]rendezvous.Role{Playing: rendezvous.Player, Watching: rendezvous.Spectator, Relaying: rendezvous.Relay}
 
 const leastSecret = 16 // bytes, as in tandem.Options
 
@@ -85,7 +85,7 @@ type Config struct {
 	// StartWith is how many seats must be taken for the match to start. The others
 	// stay empty for newcomers. 0 means all.
 	StartWith int
-	// Relayed makes the room wait for a Relay, and links each player to that alone:
+	// Relayed makes the room wait for a relay, and links each player to that alone:
 	// up to tandem.MaxPlayers play, and none learns another's address.
 	Relayed bool
 	// HideAddress sends this peer's packets through the server's TURN relay only, so
@@ -220,7 +220,7 @@ func (j *joiner) prepare() ([]byte, error) {
 	if c.Host != nil {
 		j.request.Host = new(*c.Host)
 	}
-	if err := j.request.Check(); err != nil || c.Role != Player {
+	if err := j.request.Check(); err != nil || c.Role != Playing {
 		return nil, err
 	}
 	secret := bytes.Clone(c.Secret)
@@ -284,7 +284,7 @@ func (j *joiner) wait(ctx context.Context) (*rendezvous.Start, error) {
 	for {
 		m, err := j.next(ctx)
 		if err != nil {
-			if j.config.Role == Player {
+			if j.config.Role == Playing {
 				err = fmt.Errorf("%d of %d seats taken: %w", j.progress.Taken, j.config.Players, err)
 			}
 			return nil, err
@@ -302,11 +302,11 @@ func (j *joiner) wait(ctx context.Context) (*rendezvous.Start, error) {
 
 // adopt takes the room's terms, which only a player has known all along.
 func (j *joiner) adopt(start *rendezvous.Start) error {
-	if j.config.Role != Player {
+	if j.config.Role != Playing {
 		if start.Terms == nil {
 			return errors.New("the server did not tell the room's terms")
 		}
-		if refusal := start.Terms.RefuseGame(j.request.Terms); refusal != nil && j.config.Role == Spectator {
+		if refusal := start.Terms.RefuseGame(j.request.Terms); refusal != nil && j.config.Role == Watching {
 			return refused{refusal}
 		}
 		j.request.Terms = *start.Terms

@@ -70,7 +70,7 @@ func TestRefusals(t *testing.T) {
 		{func(c *Config) { c.Setup = []byte("x") }, ErrWrongSettings, "setup is 0 bytes"},
 		{func(c *Config) { c.StartWith = 1 }, ErrWrongSettings, "starts with 2 players, not 1"},
 		{func(c *Config) { c.Relayed = true }, ErrWrongSettings, "relay is false, not true"},
-		{func(c *Config) { c.Role = Relay }, ErrWrongSettings, "did not ask for a relay"},
+		{func(c *Config) { c.Role = Relaying }, ErrWrongSettings, "did not ask for a relay"},
 		{func(c *Config) { c.LocalPlayers = 2 }, ErrRoomFull, "1 of its 2 seats"},
 	} {
 		guest := config

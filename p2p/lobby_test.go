@@ -43,7 +43,7 @@ func TestProfilesReachTheLobbyAndTheSetup(t *testing.T) {
 	joining.Cancel() // too late to matter
 	requireMesh(t, []*Conn{conn, second})
 	assert.Equal(t, conn.Match(), second.Match())
-	assert.Equal(t, want, conn.Players())
+	assert.Equal(t, want, conn.Profiles())
 	assert.Len(t, conn.Members(), 2)
 	assert.NotEqual(t, conn.Options().Nonce, conn.Options().Nonce)
 	own, players, err := ParseSetup(conn.Match().Setup)
@@ -137,7 +137,7 @@ func TestALongWaitBehindAProxyAndAServerThatStopsMidMatch(t *testing.T) {
 func TestALostSocketCostsNoLink(t *testing.T) {
 	t.Parallel()
 	config, _ := serve(t, signal.Config{})
-	conns := joinAll(t, config, config, as(Spectator, config))
+	conns := joinAll(t, config, config, as(Watching, config))
 	for _, conn := range conns {
 		before := conn.allLinks()
 		conn.server.mu.Lock()

@@ -20,12 +20,12 @@ func (c *Conn) Match() tandem.Match {
 	return c.round.Match(c.request.Terms).Clone()
 }
 
-// Options returns how this peer enters the Match: Role, Secret, Seats, Hosts, Relay
+// Options returns how this peer enters the Match: Role, Secret, LocalPlayers, Hosts, Relay
 // and a fresh Nonce. The other fields are zero, for the game to set.
 func (c *Conn) Options() tandem.Options {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	options := tandem.Options{Secret: bytes.Clone(c.secret), Seats: c.request.Seats, Nonce: rand.Uint64()}
+	options := tandem.Options{Secret: bytes.Clone(c.secret), LocalPlayers: c.request.Seats, Nonce: rand.Uint64()}
 	if c.round.Relay != nil {
 		options.Relay = new(*c.round.Relay)
 	}

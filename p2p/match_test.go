@@ -186,7 +186,7 @@ func TestNewcomersTakeEmptyAndFreedSeatsAndStayForARematch(t *testing.T) {
 	table.until("leaving", func(*peer) bool { return leaver.ended })
 	table.kill(0)
 	require.NoError(t, founder.Close())
-	third, spectator := begin(t, config).succeeds(), begin(t, as(Spectator, config)).succeeds()
+	third, spectator := begin(t, config).succeeds(), begin(t, as(Watching, config)).succeeds()
 	table.add(spectator)
 	table.seat(third, 0) // nobody from the first frame is left to serve it
 	table.finish()
@@ -222,7 +222,7 @@ func TestSpectatorsEarlyLateAndChained(t *testing.T) {
 	t.Parallel()
 	config, _ := serve(t, signal.Config{})
 	config.Setup = []byte("a map that spectators need not know")
-	watch, other := as(Spectator, config), as(Spectator, config)
+	watch, other := as(Watching, config), as(Watching, config)
 	other.Game = "chess"
 	lost := begin(t, other).reach(StageWait)
 	conns := joinAll(t, watch, config, config)
@@ -247,13 +247,13 @@ func TestARelayServesPlayersReturnsAndSpectators(t *testing.T) {
 	t.Parallel()
 	config, _ := serve(t, signal.Config{})
 	config.Relayed = true
-	conns := joinAll(t, config, config, as(Relay, config))
-	_ = begin(t, as(Relay, config)).fails(StageEnter, ErrRoomFull)
+	conns := joinAll(t, config, config, as(Relaying, config))
+	_ = begin(t, as(Relaying, config)).fails(StageEnter, ErrRoomFull)
 	table := sit(t, conns...)
 	table.play(20)
 	table.kill(1)
 	config.Secret = conns[1].Options().Secret
-	back, spectator := begin(t, config).succeeds(), begin(t, as(Spectator, config)).succeeds()
+	back, spectator := begin(t, config).succeeds(), begin(t, as(Watching, config)).succeeds()
 	table.add(spectator)
 	table.seat(back, 1)
 	table.finish()
@@ -265,7 +265,7 @@ func TestARelayServesPlayersReturnsAndSpectators(t *testing.T) {
 func TestSixtyFourPlayersThroughARelay(t *testing.T) {
 	config, _ := serve(t, signal.Config{})
 	config.Players, config.Relayed, config.Rate = tandem.MaxPlayers, true, 20
-	hub := as(Relay, config)
+	hub := as(Relaying, config)
 	config = meddle(t, config, func(s rendezvous.Signal) []rendezvous.Signal {
 		assert.Equal(t, tandem.PeerID(tandem.MaxPlayers), s.Peer, "players hear only of the relay")
 		return []rendezvous.Signal{s}

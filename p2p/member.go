@@ -32,9 +32,9 @@ func (c *Conn) Room() string { return c.server.latest().Code }
 // Members returns who was in the room at the server's last word, in order of arrival.
 func (c *Conn) Members() []Member { return members(c.server.latest().Members) }
 
-// Players returns the profile of each seat at the Match's first frame. It is the
+// Profiles returns the profile of each seat at the Match's first frame. It is the
 // same on every peer, and zero for an empty seat.
-func (c *Conn) Players() []Profile {
+func (c *Conn) Profiles() []Profile {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return profiles(c.round.Roster)

@@ -11,7 +11,7 @@ import (
 	"github.com/pion/transport/v5"
 	"github.com/pion/transport/v5/stdnet"
 
-	"github.com/tandem/tandem/internal/turnserver"
+	"github.com/tandem/tandem/internal/netaddr"
 )
 
 var errNotRelayable = errors.New("a public TURN server cannot reach a private address")
@@ -60,5 +60,5 @@ func asksForPrivatePeer(packet []byte) bool {
 
 func isPublic(ip net.IP) bool {
 	address, _ := netip.AddrFromSlice(ip)
-	return turnserver.IsPublic(address)
+	return netaddr.IsPublic(address)
 }

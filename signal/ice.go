@@ -15,6 +15,7 @@ import (
 
 	"github.com/pion/stun/v4"
 
+	"github.com/tandem/tandem/internal/netaddr"
 	"github.com/tandem/tandem/internal/rendezvous"
 	"github.com/tandem/tandem/internal/turnserver"
 )
@@ -102,7 +103,7 @@ func (s *iceService) listen() error {
 	s.builtIn, err = turnserver.New(turnserver.Config{
 		Conn: conn, PublicIP: t.PublicIP, Secret: t.Secret, MinPort: t.MinPort, MaxPort: t.MaxPort,
 		MaxAllocations: t.MaxAllocations, MaxPerUser: t.MaxPerUser, BytesPerSecond: t.BytesPerSecond,
-		AllowPeer: func(peer netip.Addr) bool { return turnserver.IsPublic(peer) || contains(allowed, peer) },
+		AllowPeer: func(peer netip.Addr) bool { return netaddr.IsPublic(peer) || contains(allowed, peer) },
 	})
 	if err != nil {
 		_ = conn.Close()

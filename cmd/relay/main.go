@@ -40,7 +40,7 @@ func command() *cobra.Command {
 		Args:         cobra.ExactArgs(2),
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			err := serve(cmd.Context(), p2p.Config{Server: args[0], Room: args[1], Role: p2p.Relay}, cmd.OutOrStdout())
+			err := serve(cmd.Context(), p2p.Config{Server: args[0], Room: args[1], Role: p2p.Relaying}, cmd.OutOrStdout())
 			if errors.Is(err, p2p.ErrRoomClosed) || errors.Is(err, context.Canceled) {
 				return nil
 			}

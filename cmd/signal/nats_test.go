@@ -37,7 +37,7 @@ func cluster(t *testing.T, args ...string) (a, b instance) {
 }
 
 // begin joins a room of two, or the queue if code is empty.
-func begin(t *testing.T, servers, code string) *p2p.Joining {
+func begin(t *testing.T, servers, code string) *p2p.Pending {
 	config := p2p.Config{Server: servers, Room: code, Rate: 60, Players: 2, Timeout: patience, Reconnect: patience}
 	if code == "" {
 		config.Quick = &p2p.Quick{}
@@ -47,7 +47,7 @@ func begin(t *testing.T, servers, code string) *p2p.Joining {
 	return joining
 }
 
-func connected(t *testing.T, joining *p2p.Joining) (conn *p2p.Conn) {
+func connected(t *testing.T, joining *p2p.Pending) (conn *p2p.Conn) {
 	t.Helper()
 	var err error
 	require.Eventually(t, func() bool {

@@ -63,7 +63,7 @@ func watchCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
 			peer := newPeer(settings, false, func(play.Parts) play.Input { return nil })
-			peer.Room.Server, peer.Room.Room, peer.Room.Role = args[0], args[1], p2p.Spectator
+			peer.Room.Server, peer.Room.Room, peer.Room.Role = args[0], args[1], p2p.Watching
 			if device, noScreen := terminal.Find(headless); noScreen == nil {
 				peer.NewView = viewOn(device, new(keyboard))
 			}

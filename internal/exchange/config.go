@@ -118,7 +118,7 @@ func newEngine(cfg Config) (*Engine, error) {
 	cfg.InterruptAfter = cmp.Or(cfg.InterruptAfter, 500*time.Millisecond)
 	cfg.DropAfter = cmp.Or(cfg.DropAfter, 5*time.Second)
 	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 10*time.Second)
-	cfg.HashEvery, cfg.Seats, cfg.MaxSpectators = cmp.Or(cfg.HashEvery, 1), cmp.Or(cfg.Seats, 1), cmp.Or(cfg.MaxSpectators, 8)
+	cfg.HashEvery, cfg.LocalPlayers, cfg.MaxSpectators = cmp.Or(cfg.HashEvery, 1), cmp.Or(cfg.LocalPlayers, 1), cmp.Or(cfg.MaxSpectators, 8)
 
 	e := &Engine{cfg: cfg, local: tandem.NoPeer, limit: noLimit, clock: pace.New(cfg.Match.Rate, 0)}
 	e.terms = wire.Terms{
@@ -149,8 +149,8 @@ func (c *Config) validate() error {
 		return &tandem.LimitError{What: "number of players without a relay", Got: len(c.Match.Seats), Min: 1, Max: tandem.MaxMeshPlayers}
 	case c.HashEvery < 0 || c.HashEvery > wire.MaxHashEvery:
 		return &tandem.LimitError{What: "HashEvery", Got: c.HashEvery, Max: wire.MaxHashEvery}
-	case c.Seats < 0 || c.Seats > len(c.Match.Seats):
-		return &tandem.LimitError{What: "number of seats asked for", Got: c.Seats, Max: len(c.Match.Seats)}
+	case c.LocalPlayers < 0 || c.LocalPlayers > len(c.Match.Seats):
+		return &tandem.LimitError{What: "LocalPlayers", Got: c.LocalPlayers, Max: len(c.Match.Seats)}
 	case len(c.Secret) > 0 && len(c.Secret) < leastSecret:
 		return fmt.Errorf("the secret has %d bytes, and needs at least %d", len(c.Secret), leastSecret)
 	case min(c.InterruptAfter, c.DropAfter, c.ConnectTimeout, c.SpectatorDelay) < 0:

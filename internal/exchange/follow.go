@@ -117,7 +117,7 @@ func (e *Engine) lineage(at tandem.Frame, chain uint64) uint64 {
 
 func (e *Engine) petition(host tandem.PeerID, echo uint64) {
 	h := e.hello(echo)
-	h.Role, h.Seats, h.Delay = e.cfg.Role, e.cfg.Seats, int(e.frames(e.cfg.SpectatorDelay))
+	h.Role, h.Seats, h.Delay = e.cfg.Role, e.cfg.LocalPlayers, int(e.frames(e.cfg.SpectatorDelay))
 	h.Have, h.Lineage, h.UsesSnapshot = e.confirmed, e.lineage(e.confirmed, e.ledger.chain), e.phase == connecting
 	if e.signer != nil && echo != 0 && h.Role == tandem.Joining {
 		copy(h.Proof[:], ed25519.Sign(e.signer, wire.Claim(e.local, e.run, echo)))

@@ -12,6 +12,8 @@ import (
 	"github.com/pion/logging"
 	"github.com/pion/transport/v5"
 	"github.com/pion/turn/v5"
+
+	"github.com/tandem/tandem/internal/netaddr"
 )
 
 // Config needs Conn, PublicIP and Secret.
@@ -34,7 +36,7 @@ type Config struct {
 	// BytesPerSecond bounds what one allocation relays, both ways together; the excess
 	// is dropped. 0 means 1 MiB.
 	BytesPerSecond int
-	// AllowPeer says which addresses may be relayed to. Nil means [IsPublic].
+	// AllowPeer says which addresses may be relayed to. Nil means [netaddr.IsPublic].
 	AllowPeer func(netip.Addr) bool
 
 	// Net opens the relay sockets. Nil means the real network.
@@ -57,7 +59,7 @@ func New(config Config) (*Server, error) {
 	config.MaxPerUser = cmp.Or(config.MaxPerUser, 64)
 	config.BytesPerSecond = cmp.Or(config.BytesPerSecond, 1<<20)
 	if config.AllowPeer == nil {
-		config.AllowPeer = IsPublic
+		config.AllowPeer = netaddr.IsPublic
 	}
 	relays := newRelays(config)
 	quiet := &logging.DefaultLoggerFactory{Writer: io.Discard} // strangers would write the log

@@ -59,14 +59,14 @@ func (p Peer) Join(ctx context.Context, out io.Writer) (err error) {
 	p.Room.OnProgress = func(progress p2p.Progress) {
 		switch {
 		case progress.Stage != p2p.StageWait:
-		case p.Room.Role == p2p.Player:
+		case p.Room.Role == p2p.Playing:
 			fmt.Fprintf(out, "room %q: %d of %d players\n", p.Room.Room, progress.Taken, p.Room.Players)
 		default:
 			fmt.Fprintf(out, "room %q: %d players\n", p.Room.Room, progress.Taken)
 		}
 	}
 	var result result
-	if p.Room.Role == p2p.Player {
+	if p.Room.Role == p2p.Playing {
 		if kept, claimErr := claimSecret(p.Room, p.Output); claimErr != nil {
 			fmt.Fprintf(out, "after a crash this player cannot come back: %v\n", claimErr)
 		} else {

@@ -1,4 +1,5 @@
-package turnserver
+// Package netaddr tells addresses on the open internet from all others.
+package netaddr
 
 import (
 	"net/netip"

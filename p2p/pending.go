@@ -7,9 +7,9 @@ import (
 	"github.com/tandem/tandem"
 )
 
-// Joining is a [Join] that runs in the background while a game draws its lobby.
+// Pending is a [Join] that runs in the background while a game draws its lobby.
 // No method blocks, and all are safe for concurrent use.
-type Joining struct {
+type Pending struct {
 	cancel context.CancelFunc
 
 	mu       sync.Mutex
@@ -20,64 +20,64 @@ type Joining struct {
 }
 
 // Begin starts a Join. Call Poll until it returns a Conn or an error, or call Cancel.
-func Begin(ctx context.Context, config Config) *Joining {
+func Begin(ctx context.Context, config Config) *Pending {
 	ctx, cancel := context.WithCancel(ctx)
-	j := &Joining{cancel: cancel, progress: Progress{Stage: StageConfig}}
+	p := &Pending{cancel: cancel, progress: Progress{Stage: StageConfig}}
 	report := config.OnProgress
-	config.OnProgress = func(p Progress) {
-		j.mu.Lock()
-		j.progress = p
-		j.mu.Unlock()
+	config.OnProgress = func(progress Progress) {
+		p.mu.Lock()
+		p.progress = progress
+		p.mu.Unlock()
 		if report != nil {
-			report(p)
+			report(progress)
 		}
 	}
 	go func() {
 		defer cancel()
-		j.finish(Join(ctx, config))
+		p.finish(Join(ctx, config))
 	}()
-	return j
+	return p
 }
 
-func (j *Joining) finish(conn *Conn, err error) {
-	j.mu.Lock()
-	cancelled := j.err != nil
+func (p *Pending) finish(conn *Conn, err error) {
+	p.mu.Lock()
+	cancelled := p.err != nil
 	if !cancelled {
-		j.conn, j.err = conn, err
+		p.conn, p.err = conn, err
 	}
-	j.mu.Unlock()
+	p.mu.Unlock()
 	if cancelled && conn != nil {
 		_ = conn.Close()
 	}
 }
 
 // Progress returns how far the Join has come. Its Members must not be changed.
-func (j *Joining) Progress() Progress {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.progress
+func (p *Pending) Progress() Progress {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.progress
 }
 
 // Poll returns nil and nil until the Join ends, and from then on its result.
 // A Conn that it has returned is the caller's to Close.
-func (j *Joining) Poll() (*Conn, error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.taken = j.conn != nil
-	return j.conn, j.err
+func (p *Pending) Poll() (*Conn, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.taken = p.conn != nil
+	return p.conn, p.err
 }
 
 // Cancel leaves the room or queue, and makes Poll fail with [context.Canceled].
 // It does nothing once Poll has returned a Conn, so it can be deferred.
-func (j *Joining) Cancel() {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.taken || j.err != nil {
+func (p *Pending) Cancel() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.taken || p.err != nil {
 		return
 	}
-	if conn := j.conn; conn != nil {
+	if conn := p.conn; conn != nil {
 		go conn.Close()
 	}
-	j.conn, j.err = nil, &JoinError{Stage: j.progress.Stage, Peer: tandem.NoPeer, Err: context.Canceled}
-	j.cancel()
+	p.conn, p.err = nil, &JoinError{Stage: p.progress.Stage, Peer: tandem.NoPeer, Err: context.Canceled}
+	p.cancel()
 }
