@@ -44,9 +44,11 @@ func rollback(l *lab) []row {
 	return []row{
 		atMost("8-frame rollback of 1 MiB ÷ nine copies and a hash", l.metric(out, "Rollback1MiB", "ratio"), 1.5),
 		atMost("The same for 10 MiB", l.metric(out, "Rollback10MiB", "ratio"), 1.5),
-		figure("Memory of a session that saves whole states, in states of 2 MiB", states("whole")),
+		figure("Memory of a session that saves whole states, with its desync evidence, in states of 2 MiB", states("whole")),
 		under("Memory with sparse saving ÷ that", states("sparse")/states("whole"), 0.25),
 		under("Memory with deltas, when 2% changes a frame, ÷ that", states("deltas")/states("whole"), 0.25),
+		// Sparse saving holds one state, so the rest of its memory is what any session takes.
+		under("The deltas' window alone ÷ its nine states", (states("deltas")-(states("sparse")-1))/9, 0.25),
 	}
 }
 

@@ -66,10 +66,13 @@ func (e *encoder) data(held, data []byte) {
 	}
 }
 
+// opens reports whether next starts with the code of a form other than the last.
+func opens(next uint64, form int) bool { return next>>(63-form) == 1 }
+
 // change updates held in place and appends to commands, and returns both.
 func (d *decoder) change(held []byte, commands [][]byte) ([]byte, [][]byte) {
 	next := d.peek()
-	if bits.LeadingZeros64(next) >= commandsForm {
+	if next>>(64-commandsForm) == 0 {
 		dataFollows := next<<commandsForm>>63 == 1
 		d.skip(commandsForm + 1)
 		for range d.count("number of commands", tandem.MaxWaitingCommands) {
@@ -80,8 +83,8 @@ func (d *decoder) change(held []byte, commands [][]byte) ([]byte, [][]byte) {
 		}
 		next = d.peek()
 	}
-	switch bits.LeadingZeros64(next) {
-	case toggleForm:
+	switch {
+	case opens(next, toggleForm):
 		width := indexWidth(held)
 		if len(held) == 0 {
 			d.fail(errors.New("a bit of an empty input is toggled"))
@@ -90,7 +93,7 @@ func (d *decoder) change(held []byte, commands [][]byte) ([]byte, [][]byte) {
 		} else {
 			d.fail(errors.New("a bit past an input's end is toggled"))
 		}
-	case patchForm:
+	case opens(next, patchForm):
 		d.skip(patchForm + 1)
 		for i := range held {
 			if next = d.peek(); next>>63 == 1 {
@@ -100,7 +103,7 @@ func (d *decoder) change(held []byte, commands [][]byte) ([]byte, [][]byte) {
 				d.skip(1)
 			}
 		}
-	case replaceForm:
+	case opens(next, replaceForm):
 		d.skip(replaceForm + 1)
 		held = append(held[:0], d.blob("size of an input", tandem.MaxInput)...)
 	default:
