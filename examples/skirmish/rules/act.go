@@ -34,21 +34,18 @@ func (w *World) act(t *tandem.Tick) {
 		case u.Queued > 0:
 			w.recruit(t, u, w.Pos[row])
 		case u.Order != Building:
-			w.strike(u, w.Pos[row])
+			if w.inRange[row] {
+				w.strike(u)
+			}
 		case !founded && w.Pos[row].Within(u.Goal, arm):
 			founded = w.found(u)
 		}
 	}
 }
 
-func (w *World) strike(u *Unit, at fixed.Vec2) {
-	row, ok := w.Units.Row(u.Target)
-	if !ok {
-		return
-	}
-	if spec := u.Kind.Spec(); at.Within(w.Pos[row], spec.Range) {
-		victim := &w.Units.Values()[row]
-		victim.Health = max(victim.Health-spec.Damage, 0)
+func (w *World) strike(u *Unit) {
+	if victim := w.Units.Get(u.Target); victim != nil {
+		victim.Health = max(victim.Health-u.Kind.Spec().Damage, 0)
 		u.Wait = Rate
 	}
 }

@@ -76,6 +76,7 @@ func (w *World) pursue(row int, u *Unit, v view) fixed.Vec2 {
 		}
 	}
 	if at.Within(goal, closeEnough) {
+		w.inRange[row] = ok
 		return fixed.Vec2{}
 	}
 	way := goal.Sub(at)

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/entity"
 	"github.com/tandem/tandem/fixed"
@@ -56,6 +58,7 @@ type World struct {
 	rand rng.Rand
 
 	grid    entity.Grid            `state:"-"` // of Pos, built anew each frame
+	inRange []bool                 `state:"-"` // by row: steer found the unit's target in range on this frame
 	workers entity.Workers[*World] `state:"-"`
 }
 
@@ -77,6 +80,8 @@ func (w *World) Step(t *tandem.Tick) {
 	commands.Dispatch(w, t)
 	w.grid.Cell, w.grid.MaxPerCell = 2*spacing, maxPerCell
 	w.grid.Build(w.Pos)
+	w.inRange = slices.Grow(w.inRange[:0], len(w.Pos))[:len(w.Pos)]
+	clear(w.inRange)
 	w.workers.Run(w.Units.Len(), unitsPerPiece, w, (*World).steer)
 	w.act(t)
 	w.move()
