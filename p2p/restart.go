@@ -135,12 +135,13 @@ func (l *link) restart() error {
 	case !l.broken():
 	case !l.caller:
 		l.signal(rendezvous.Signal{Candidate: askRestart})
-	case time.Since(l.restarted) >= restartInterval:
+	case time.Since(l.restarted) >= restartInterval && !l.offering():
 		l.restarted = time.Now()
-		if !l.offering() {
-			return l.offer()
-		}
-		l.signal(rendezvous.Signal{Offer: l.pc.LocalDescription().SDP}) // it or its answer was lost
+		return l.offer()
+	default:
+		// A redial may have swallowed the offer, its answer or candidates. Sent again,
+		// both descriptions carry all the candidates so far.
+		l.signal(rendezvous.Signal{Offer: l.pc.LocalDescription().SDP})
 	}
 	return nil
 }

@@ -131,7 +131,7 @@ func (s *signaler) send(m rendezvous.Message) {
 	}
 	if m.Signal != nil {
 		n := s.sent[m.Signal.Peer]
-		if m.Signal.Candidate != "" {
+		if m.Signal.Candidate != "" && m.Signal.Candidate != askRestart {
 			n.candidates = append(n.candidates[max(len(n.candidates)-keptCandidates+1, 0):], *m.Signal)
 		} else if m.Signal.Offer != "" || m.Signal.Answer != "" {
 			n.description = []rendezvous.Signal{*m.Signal}
