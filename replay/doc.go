@@ -4,7 +4,7 @@
 // out of the game's loop. A recording holds the match's confirmed inputs and
 // hashes of its states. [Verify] plays the inputs into the game again and names
 // the first frame that comes out differently, and [Inspect] describes a
-// recording without the game. [Open] returns a [Player], which steps and seeks.
+// recording without the game. [Open] returns a [Playback], which steps and seeks.
 // [Save] and [Load] keep a match to resume later.
 //
 // The functions that read treat their input as hostile: they stream it, and

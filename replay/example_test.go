@@ -44,7 +44,7 @@ func ExampleSave() {
 	// Output: pong at frame 1000: 3:2
 }
 
-func ExamplePlayer() {
+func ExamplePlayback() {
 	recording := bytes.NewReader(replaytest.Script{To: 3600}.Record()) // or an *os.File
 	player, err := replay.Open(recording, replaytest.New)
 	if err != nil {

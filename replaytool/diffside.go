@@ -27,7 +27,7 @@ type side struct {
 	// desyncs are what the recorder was told live, with the evidence if that came.
 	desyncs []*tandem.DesyncReport
 
-	player  *replay.Player // made on first need
+	player  *replay.Playback // made on first need
 	asked   bool           // for a state
 	noState error          // why the game cannot be asked
 	departs *tandem.Frame  // where the game was first seen to differ from the file

@@ -95,7 +95,7 @@ func (t *tool) state(path string, frame *tandem.Frame) {
 
 // stateAfter returns no player unless it has a state, diverged or not. A nil
 // frame is the last that the file has.
-func stateAfter(path string, frame *tandem.Frame, newGame func(tandem.Match) (tandem.Game, error)) (*replay.Player, []byte, error) {
+func stateAfter(path string, frame *tandem.Frame, newGame func(tandem.Match) (tandem.Game, error)) (*replay.Playback, []byte, error) {
 	file, err := openSeekable(path)
 	if err != nil {
 		return nil, nil, err
@@ -124,7 +124,7 @@ func stateAfter(path string, frame *tandem.Frame, newGame func(tandem.Match) (ta
 }
 
 // stateBefore returns a state unless it failed for another reason than a divergence.
-func stateBefore(player *replay.Player, frame tandem.Frame) (state []byte, err error) {
+func stateBefore(player *replay.Playback, frame tandem.Frame) (state []byte, err error) {
 	if err = player.Seek(frame); err != nil && statusOf(err) != diverged {
 		return nil, err
 	}

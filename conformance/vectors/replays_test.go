@@ -39,6 +39,7 @@ func TestReplays(t *testing.T) {
 		{"rig-saved.rep", saved},
 		{"duel.rep", botDuel},
 		{"skirmish.rep", botSkirmish},
+		{"rig-turns.rep", turns},
 	} {
 		path := filepath.Join("replays", golden.name)
 		file, err := os.ReadFile(path)
@@ -72,6 +73,18 @@ func eventful(t *testing.T) []*rig.Peer {
 	r.Run(25 * time.Second)
 	r.Finish(peers...)
 	return peers
+}
+
+func turns(t *testing.T) []byte {
+	r := rig.New(t, 1, rig.Trip(80, 0.05), 0, 1)
+	r.Match.Rate, r.Mode = 10, rig.Turns{Steps: 3, TimeLimit: 2 * time.Second}.Mode
+	peers := r.AddAll()
+	for turn := range 16 {
+		r.Until(time.Minute, "a turn", func() bool { return peers[0].Game.Turns.ToMove(0) })
+		require.NoError(t, peers[0].Submit(0, []byte{byte(turn)}))
+	}
+	r.Finish(peers...)
+	return peers[0].Recording.Bytes()
 }
 
 func saved(t *testing.T) []byte {

@@ -78,7 +78,7 @@ func newRecordedGame(match tandem.Match) (tandem.Game, error) {
 
 func isDivergence(err error) bool { return errors.As(err, new(*replay.DivergedError)) }
 
-func playBlind(ctx context.Context, player *replay.Player, out io.Writer) (err error) {
+func playBlind(ctx context.Context, player *replay.Playback, out io.Writer) (err error) {
 	first := player.Frame()
 	for err == nil && ctx.Err() == nil {
 		err = player.Step()
@@ -95,7 +95,7 @@ func playBlind(ctx context.Context, player *replay.Player, out io.Writer) (err e
 // theatre shows a recording, or an offline match that took over from it.
 type theatre struct {
 	*view
-	player *replay.Player
+	player *replay.Playback
 	paused bool
 	speed  int
 	due    int // eighths of a frame
@@ -104,7 +104,7 @@ type theatre struct {
 	seat    []tandem.Player   // the viewer's in it
 }
 
-func openTheatre(device tcell.Screen, player *replay.Player) (*theatre, error) {
+func openTheatre(device tcell.Screen, player *replay.Playback) (*theatre, error) {
 	v, err := openView(device, worldOf(player.Game()), new(keyboard))
 	return &theatre{view: v, player: player, speed: normalSpeed}, err
 }

@@ -38,10 +38,12 @@ func FuzzSession(f *testing.F) {
 		r := rig.New(quiet{t}, 1, rig.Trip(10, 0), 0, 1, 2, tandem.NoPeer)
 		r.Bare, r.Match.Rate = true, 30
 		forger, from := newForger(), tandem.PeerID(1)
-		if target%5 == 1 {
+		// The target is a player in a mesh, one behind a relay, the relay, a joiner or a spectator.
+		switch target % 5 {
+		case 1:
 			r.AddRelay()
 			from = rig.RelayID
-		} else if target%5 == 2 {
+		case 2:
 			r.AddRelay(forger.install)
 		}
 		peers := r.AddAll(func(c *rig.Config) {

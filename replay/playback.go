@@ -11,13 +11,13 @@ import (
 	"github.com/tandem/tandem/internal/replayfile"
 )
 
-// Player plays a recording into a game, forwards by the frame and both ways by
+// Playback plays a recording into a game, forwards by the frame and both ways by
 // keyframes. It has no clock: call Step at the match's rate, or at any other.
 // It is not safe for concurrent use.
 //
 // It checks every hash that it passes. A game that diverges plays on, and is put
 // back on the recorded course by the next keyframe.
-type Player struct {
+type Playback struct {
 	src   io.ReaderAt
 	file  *replayfile.Reader
 	index index
@@ -35,13 +35,13 @@ type Player struct {
 	broken error          // the game is in no known state until a keyframe is loaded
 }
 
-// Open returns a Player at the start of the recording in src, such as an
+// Open returns a Playback at the start of the recording in src, such as an
 // [*os.File], which may be cut short or still growing. It reads only the file's
 // beginning, and calls newGame once. The caller closes src when done.
 //
 // The error is [ErrIncomplete], [ErrCorrupt] or [ErrVersion], or a wrapped error
 // of src, newGame or the game.
-func Open(src io.ReaderAt, newGame func(tandem.Match) (tandem.Game, error)) (*Player, error) {
+func Open(src io.ReaderAt, newGame func(tandem.Match) (tandem.Game, error)) (*Playback, error) {
 	file, err := replayfile.NewReader(replayfile.From(src))
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func Open(src io.ReaderAt, newGame func(tandem.Match) (tandem.Game, error)) (*Pl
 	if err != nil {
 		return nil, err
 	}
-	p := &Player{src: src, file: file, index: newIndex(scout), frame: file.Position()}
+	p := &Playback{src: src, file: file, index: newIndex(scout), frame: file.Position()}
 	if p.game, err = makeGame(newGame, p.Match()); err != nil {
 		return nil, fmt.Errorf("making the game: %w", err)
 	}
@@ -61,21 +61,21 @@ func Open(src io.ReaderAt, newGame func(tandem.Match) (tandem.Game, error)) (*Pl
 }
 
 // Game returns the game, for drawing. It is the same one after any Seek.
-func (p *Player) Game() tandem.Game { return p.game }
+func (p *Playback) Game() tandem.Game { return p.game }
 
 // Match returns a copy of the recorded match.
-func (p *Player) Match() tandem.Match { return p.file.Header.Match.Clone() }
+func (p *Playback) Match() tandem.Match { return p.file.Header.Match.Clone() }
 
 // Start returns the recording's first frame.
-func (p *Player) Start() tandem.Frame { return p.index.marks[0].Frame }
+func (p *Playback) Start() tandem.Frame { return p.index.marks[0].Frame }
 
 // Frame returns the next frame to run. The game's state is the one before it.
-func (p *Player) Frame() tandem.Frame { return p.frame }
+func (p *Playback) Frame() tandem.Frame { return p.frame }
 
 // End returns the frame after the last that can be played now, which is the
 // furthest that Seek goes. The error is nil if the file is whole, and otherwise
 // says why it stops there. Each call reads only what earlier ones have not.
-func (p *Player) End() (tandem.Frame, error) {
+func (p *Playback) End() (tandem.Frame, error) {
 	err := p.index.readPast(math.MaxInt64)
 	return p.index.end, err
 }
@@ -83,17 +83,17 @@ func (p *Player) End() (tandem.Frame, error) {
 // Tick returns the frame that the last Step ran, with its inputs and effects.
 // It has neither after a Seek, or a Step that ran no frame. It is valid until the
 // next of those calls, and must not be changed.
-func (p *Player) Tick() tandem.Tick { return p.tick }
+func (p *Playback) Tick() tandem.Tick { return p.tick }
 
 // Events returns the recorded events that the last Step passed, at most 1,000.
 // They are valid as long as Tick is, and their texts are not safe to print.
-func (p *Player) Events() []tandem.Event { return p.events }
+func (p *Playback) Events() []tandem.Event { return p.events }
 
 // Snapshot returns the match as it stands. To take over from here, give it as
 // [tandem.Options.From], with its Match, to a session without a Transport.
-// Give that session a game of its own if the Player is to be used again.
+// Give that session a game of its own if the Playback is to be used again.
 // A seat that was empty at first and is held now is taken in that Match.
-func (p *Player) Snapshot() tandem.Snapshot {
+func (p *Playback) Snapshot() tandem.Snapshot {
 	match := p.Match()
 	for player, peer := range p.file.Seats() {
 		if match.Seats[player] == tandem.NoPeer {
@@ -111,7 +111,7 @@ func (p *Player) Snapshot() tandem.Snapshot {
 //     the frame has run, if there was one, and play can go on;
 //   - [ErrCorrupt], [ErrVersion], or an error of the source or the game. Seek can
 //     still reach what lies before it.
-func (p *Player) Step() error {
+func (p *Playback) Step() error {
 	p.forget()
 	if p.broken != nil {
 		return p.broken
@@ -130,8 +130,8 @@ func (p *Player) Step() error {
 //
 // With a [*DivergedError] it has arrived, but at a state that is not the recorded
 // one. A frame outside Start to End is an error that wraps End's, and leaves the
-// Player where it was.
-func (p *Player) Seek(frame tandem.Frame) error {
+// Playback where it was.
+func (p *Playback) Seek(frame tandem.Frame) error {
 	if frame < p.Start() {
 		return fmt.Errorf("cannot seek to frame %d: the recording starts at %d", frame, p.Start())
 	}
@@ -151,7 +151,7 @@ func (p *Player) Seek(frame tandem.Frame) error {
 	return nil
 }
 
-func (p *Player) travel(frame tandem.Frame) error {
+func (p *Playback) travel(frame tandem.Frame) error {
 	mark := p.index.before(frame)
 	if p.broken != nil || frame < p.frame || mark.Frame > p.frame || mark.Frame == p.frame && p.astray != nil {
 		if p.broken = p.file.Jump(p.src, mark); p.broken != nil {
@@ -170,12 +170,12 @@ func (p *Player) travel(frame tandem.Frame) error {
 	return nil
 }
 
-func (p *Player) forget() {
+func (p *Playback) forget() {
 	p.tick, p.events = tandem.Tick{Frame: p.frame, Emitted: p.tick.Emitted[:0]}, p.events[:0]
 }
 
 // guard runs work that calls the game, whose inputs may be anything.
-func (p *Player) guard(work func() error) (err error) {
+func (p *Playback) guard(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p.broken = fmt.Errorf("at frame %d, the game panicked: %v", p.frame, cause)
@@ -186,7 +186,7 @@ func (p *Player) guard(work func() error) (err error) {
 }
 
 // begin puts the game in the state that the reader starts from.
-func (p *Player) begin() error {
+func (p *Playback) begin() error {
 	if !p.file.Fresh {
 		return p.load(p.file.Keyframe.State)
 	}
@@ -199,7 +199,7 @@ func (p *Player) begin() error {
 	return nil
 }
 
-func (p *Player) load(state []byte) error {
+func (p *Playback) load(state []byte) error {
 	p.chain, p.astray = p.file.Keyframe.Chain, nil
 	if err := p.game.LoadState(state); err != nil {
 		p.broken = fmt.Errorf("the game refuses the state at frame %d: %w", p.frame, err)
@@ -208,20 +208,20 @@ func (p *Player) load(state []byte) error {
 }
 
 // judge takes the result of comparing the current state with the recording.
-func (p *Player) judge(same bool) {
+func (p *Playback) judge(same bool) {
 	if !same && p.astray == nil {
 		p.astray = &DivergedError{Frame: p.frame - 1}
 		p.untold = p.astray
 	}
 }
 
-func (p *Player) currentState() []byte {
+func (p *Playback) currentState() []byte {
 	p.state = p.game.AppendState(p.state[:0])
 	return p.state
 }
 
 // advance reads up to the next frame, and runs it.
-func (p *Player) advance() error {
+func (p *Playback) advance() error {
 	for {
 		item, err := p.file.Next()
 		switch {
@@ -246,7 +246,7 @@ func (p *Player) advance() error {
 	}
 }
 
-func (p *Player) run(frame *replayfile.Frame) {
+func (p *Playback) run(frame *replayfile.Frame) {
 	p.tick = tandem.Tick{Frame: frame.Number, Inputs: frame.Inputs, Emitted: p.tick.Emitted[:0]}
 	if frame.Stepped {
 		p.game.Step(&p.tick)

@@ -20,7 +20,7 @@ import (
 	"github.com/tandem/tandem/rollback"
 )
 
-func open(t require.TestingT, file []byte, newGame func(tandem.Match) (tandem.Game, error)) *replay.Player {
+func open(t require.TestingT, file []byte, newGame func(tandem.Match) (tandem.Game, error)) *replay.Playback {
 	p, err := replay.Open(bytes.NewReader(file), newGame)
 	require.NoError(t, err)
 	return p
@@ -92,7 +92,7 @@ func TestSeekingInAnHourRunsAtMostThirtySeconds(t *testing.T) {
 	}
 }
 
-func TestAPlayerHoldsOnlyItsIndex(t *testing.T) {
+func TestAPlaybackHoldsOnlyItsIndex(t *testing.T) {
 	use := func(minutes tandem.Frame) uint64 {
 		file := replaytest.Script{To: minutes * 3600}.Record()
 		return allocated(func() { require.NoError(t, open(t, file, replaytest.New).Seek(minutes*3600)) })
@@ -108,7 +108,7 @@ func TestAGrowingFileIsFollowed(t *testing.T) {
 	disk, err := os.Create(filepath.Join(t.TempDir(), "live.rep"))
 	require.NoError(t, err)
 	defer disk.Close()
-	var p *replay.Player
+	var p *replay.Playback
 	var events []tandem.Event
 	for piece := range slices.Chunk(rest, 7) {
 		_, err = disk.Write(piece)
@@ -211,7 +211,7 @@ func TestASessionTakesOverFromAnyFrame(t *testing.T) {
 	}
 }
 
-func FuzzPlayer(f *testing.F) {
+func FuzzPlayback(f *testing.F) {
 	file := replaytest.Eventful().Record()
 	f.Add(uint16(0), uint16(0), byte(0), int64(190))
 	f.Add(uint16(40), uint16(8), byte(1), int64(200))
