@@ -28,9 +28,9 @@ type side struct {
 	desyncs []*tandem.DesyncReport
 
 	player  *replay.Playback // made on first need
-	asked   bool           // for a state
-	noState error          // why the game cannot be asked
-	departs *tandem.Frame  // where the game was first seen to differ from the file
+	asked   bool             // for a state
+	noState error            // why the game cannot be asked
+	departs *tandem.Frame    // where the game was first seen to differ from the file
 }
 
 func (t *tool) openSide(path string) (*side, error) {
