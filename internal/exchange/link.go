@@ -126,8 +126,7 @@ func (e *Engine) watchLinks() {
 		if grace := e.cfg.DropAfter / 5; e.elapsed > e.cfg.DropAfter/2 && !l.excused {
 			l.heardAt, l.excused = max(l.heardAt, e.now-e.cfg.DropAfter+grace), true
 		}
-		// A new member hears of its seat only when all the others have.
-		if !l.greeted && l.member != nil && e.heldByAll() < l.fedUntil {
+		if !l.greeted && l.member != nil && e.mayNotKnow(l) {
 			l.heardAt = e.now
 		}
 		patience := e.cfg.DropAfter
@@ -145,6 +144,14 @@ func (e *Engine) watchLinks() {
 		e.part(l, wire.CauseSilent)
 	}
 	e.countSides()
+}
+
+// mayNotKnow reports whether l is a new member that may not have heard of its seat
+// yet. Its host tells it only on every member's ack, which a silent one may have sent
+// to us alone.
+func (e *Engine) mayNotKnow(l *link) bool {
+	silent := func(other *link) bool { return other.member != nil && other.greeted && other.interrupted }
+	return l.member.from > 0 && (e.heldByAll() < l.fedUntil || slices.ContainsFunc(e.links, silent))
 }
 
 // part ends a link because of what its peer did.

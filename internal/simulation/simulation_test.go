@@ -66,6 +66,11 @@ func TestMatches(t *testing.T) {
 	eachSeed(t, func(j *journal, seed uint64) { newMatch(j, seed, "rollback", "lockstep").play() })
 }
 
+// Each of these seeds once found a fault that the first few hundred do not.
+func TestPastFindings(t *testing.T) {
+	playSeed(t, 11884, func(j *journal, seed uint64) { newMatch(j, seed, "rollback", "lockstep").play() })
+}
+
 func TestTurns(t *testing.T) {
 	eachSeed(t, func(j *journal, seed uint64) { newMatch(j, seed, "turn").play() })
 }
