@@ -57,7 +57,7 @@ func (s *Session) Effects() []tandem.EffectEvent { return s.engine().Effects() }
 func (s *Session) Players() []tandem.Player { return s.engine().Players() }
 
 // WaitingFor returns the players whose missing input holds up a frame that is due.
-func (s *Session) WaitingFor() []tandem.Player { return s.engine().AppendWaiting(nil) }
+func (s *Session) WaitingFor() []tandem.Player { return s.engine().WaitingFor() }
 
 // Stats returns the session's figures. Their Peers are valid until the next call.
 func (s *Session) Stats() tandem.Stats { return s.engine().Stats() }

@@ -193,9 +193,6 @@ func (e *Engine) shutDown() {
 	e.phase = ended
 }
 
-// Err is the error that ended the session, or nil.
-func (e *Engine) Err() error { return e.err }
-
 var errNoSeat = errors.New("this peer has no seat")
 
 func (e *Engine) relaying() bool { return e.game == nil }

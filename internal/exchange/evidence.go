@@ -25,8 +25,6 @@ type evidence struct {
 
 	donor  *member // from whom a repair is expected
 	repair *repair
-
-	seats [tandem.MaxPlayers]tandem.PeerID // scratch for a keyframe
 }
 
 type keptState struct {

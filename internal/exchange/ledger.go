@@ -17,7 +17,8 @@ type ledger struct {
 	chains chainRing
 
 	writer    *replayfile.Writer
-	failed    bool // the game has been told of the writer's error
+	seats     [tandem.MaxPlayers]tandem.PeerID // scratch for a keyframe
+	failed    bool                             // the game has been told of the writer's error
 	flushedAt time.Duration
 	flushed   tandem.Frame
 	sampledAt time.Duration
@@ -100,7 +101,7 @@ func (e *Engine) check() {
 
 func (e *Engine) keyframe(state []byte) replayfile.Keyframe {
 	roster := &e.ledger.roster
-	seats := e.evidence.seats[:0]
+	seats := e.ledger.seats[:0]
 	for _, place := range roster.Seats {
 		if place.Vacant || place.From >= max(e.confirmed, 1) {
 			place.Peer = tandem.NoPeer

@@ -46,17 +46,17 @@ func (e *Engine) Snapshot() tandem.Snapshot {
 	return tandem.Snapshot{Match: e.cfg.Match.Clone(), Frame: e.confirmed, State: slices.Clone(e.mode.ConfirmedState())}
 }
 
-// AppendWaiting appends the players whose input keeps a due frame from running.
-func (e *Engine) AppendWaiting(dst []tandem.Player) []tandem.Player {
+// WaitingFor returns the players whose input keeps a due frame from running.
+func (e *Engine) WaitingFor() (players []tandem.Player) {
 	if e.phase > running || e.pacing.flowing || e.resting() || e.following() || e.confirmed >= e.limit {
-		return dst
+		return nil
 	}
 	for p := range e.seats {
 		if s := &e.seats[p]; !s.closed && s.holder != e.self && s.log.Next() == e.complete {
-			dst = append(dst, tandem.Player(p))
+			players = append(players, tandem.Player(p))
 		}
 	}
-	return dst
+	return players
 }
 
 // Stats returns the figures. Their Peers are valid until the next call.
