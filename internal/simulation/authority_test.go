@@ -50,10 +50,12 @@ func newHosted(j *journal, seed uint64) *hosted {
 	match.Seed, match.Rate = seed, []int{20, 30, 60, 60}[h.dice.IntN(4)]
 	h.Table = shootout.NewTable(j, netsim.New(seed, h.weather()), match, func(cfg *authority.ServerConfig, w *shootout.World) {
 		cfg.SnapshotEvery, cfg.DropAfter, cfg.HashEvery = h.dice.IntN(7), 3*time.Second, h.dice.IntN(4)
+		cfg.Transport = j.tap(cfg.Transport)
 		if h.hidden {
 			cfg.View = w.View
 		}
 	})
+	j.recordings = append(j.recordings, &h.Replay)
 	return h
 }
 
@@ -83,7 +85,7 @@ func (h *hosted) arrive(owner int) {
 	h.story.Logf("frame %d: owner %d arrives as peer %d", h.Frame(), owner, v.peer)
 	v.Guest = h.Join(v.peer, func(cfg *authority.ClientConfig, _ *shootout.Guest) {
 		cfg.Secret, cfg.Delay = bytes.Repeat([]byte{byte(owner)}, 16), inputbuf.Fixed(h.dice.IntN(3))
-		cfg.Nonce = uint64(len(h.visits))
+		cfg.Nonce, cfg.Transport = uint64(len(h.visits)), h.story.tap(cfg.Transport)
 		cfg.OnSnapshot = func(f tandem.Frame) {
 			want := h.views[[2]int64{int64(f), int64(v.Players()[0])}]
 			h.require(bytes.Equal(want, v.Game.AppendState(nil)), "peer %d has a wrong state after %d frames", v.peer, f)
@@ -176,10 +178,32 @@ func (h *hosted) run(ticks int, each func()) {
 			h.views[[2]int64{int64(h.Frame()), int64(p)}] = view
 		}
 		h.UpdateGuests()
+		h.transcribe()
 		for _, v := range h.visits {
 			v.Frozen = v.Frozen && (v.gone || h.Frame() < v.thawAt)
 			h.require(v.confirmed <= v.Confirmed() && v.Confirmed() <= min(v.Frame(), h.Frame()) && v.viewed <= v.Viewed(), "the times of peer %d are out of order", v.peer)
 			v.confirmed, v.viewed = v.Confirmed(), v.Viewed()
+		}
+	}
+}
+
+// transcribe notes what the last tick showed on every machine.
+func (h *hosted) transcribe() {
+	t := h.story.transcript
+	if t == nil {
+		return
+	}
+	withStats := h.Frame()%statsEvery == 0
+	t.events(h.Server.Events(), h.Server.Effects())
+	t.bytes(nil, int64(h.Frame()), int64(h.Replay.Len()))
+	if withStats {
+		t.printf("%v %v", h.Stats(), h.Err)
+	}
+	for _, v := range h.visits {
+		t.events(v.Client.Events(), v.Client.Effects())
+		t.bytes(nil, int64(v.Frame()), int64(v.Confirmed()))
+		if withStats {
+			t.printf("%v %v %v", v.Stats(), v.Viewed(), v.Err)
 		}
 	}
 }

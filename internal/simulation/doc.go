@@ -3,4 +3,10 @@
 // play must have resumed and every replay must verify.
 //
 //	go test ./internal/simulation -seeds 20000
+//
+// A seed's fingerprint hashes every packet sent, every event and every replay byte,
+// in each mode. To show that a refactor changes no behaviour, write them before
+// and after, and compare the files:
+//
+//	go test ./internal/simulation -run TestFingerprints -seeds 2000 -fingerprints /tmp/before
 package simulation

@@ -9,6 +9,7 @@ import (
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/rig"
 	"github.com/tandem/tandem/netsim"
+	"github.com/tandem/tandem/relay"
 	"github.com/tandem/tandem/rng"
 	"github.com/tandem/tandem/rollback"
 )
@@ -18,9 +19,14 @@ const ms = time.Millisecond
 // match is one seed's story.
 type match struct {
 	*rig.Rig
+	*transcript
+	story     *journal
 	dice      rng.Rand
 	link      netsim.Link
 	hub       *rig.Peer
+	relay     *relay.Relay
+	machines  int
+	tweak     func(*rig.Config) // for every session, last
 	turns     *rig.Turns
 	runs      []*run
 	dropAfter time.Duration
@@ -28,6 +34,8 @@ type match struct {
 	nextID    tandem.PeerID
 	// rough means that a fault came near the timeout, so that anyone may have been dropped.
 	rough bool
+	// troubled means that peers need not agree, and that calls may be refused.
+	troubled bool
 }
 
 // run is one session, with what the checks need to know of it.
@@ -59,11 +67,18 @@ func (m *match) drawLink() netsim.Link {
 }
 
 func newMatch(j *journal, seed uint64, modes ...string) *match {
-	m := &match{dice: rng.Stream(seed, 1), nextID: 100}
-	machines := pick(m, 2, 2, 3, 3, 3, 4, 4, 5, 7)
-	seats := rig.Seats(machines)
+	m := newTable(j, seed, modes...)
+	m.gather()
+	return m
+}
+
+// newTable picks a match, and starts nobody.
+func newTable(j *journal, seed uint64, modes ...string) *match {
+	m := &match{transcript: j.transcript, story: j, dice: rng.Stream(seed, 1), nextID: 100, tweak: func(*rig.Config) {}}
+	m.machines = pick(m, 2, 2, 3, 3, 3, 4, 4, 5, 7)
+	seats := rig.Seats(m.machines)
 	for range pick(m, 0, 0, 1, 2) {
-		seats = slices.Insert(seats, m.dice.IntN(len(seats)+1), pick(m, tandem.NoPeer, tandem.PeerID(m.dice.IntN(machines))))
+		seats = slices.Insert(seats, m.dice.IntN(len(seats)+1), pick(m, tandem.NoPeer, tandem.PeerID(m.dice.IntN(m.machines))))
 	}
 	mode := pick(m, modes...)
 	m.link = m.drawLink()
@@ -78,18 +93,24 @@ func newMatch(j *journal, seed uint64, modes ...string) *match {
 	m.Slack = tandem.Frame(m.hashEvery)
 	ballast := pick(m, 0, 0, 3000)
 	m.NewGame = func() *rig.Game { return &rig.Game{Ballast: make([]byte, ballast)} }
+	m.logf("%s at %d Hz, seats %v, drop after %v, link %+v", mode, m.Match.Rate, seats, m.dropAfter, m.link)
+	return m
+}
+
+// gather starts the first players, and perhaps a relay and a spectator.
+func (m *match) gather() {
 	if m.chance(25) {
-		m.hub, _ = m.AddRelay(func(c *rig.Config) { c.DropAfter = m.dropAfter })
+		m.logf("through a relay")
+		m.hub, m.relay = m.AddRelay(func(c *rig.Config) { c.DropAfter, c.Transport = m.dropAfter, m.tap(c.Transport) })
+		m.watchRelay(m.hub, m.relay)
 	}
-	m.logf("%s at %d Hz, seats %v, relay %t, drop after %v, link %+v", mode, m.Match.Rate, seats, m.hub != nil, m.dropAfter, m.link)
-	for id := range tandem.PeerID(machines) {
+	for id := range tandem.PeerID(m.machines) {
 		m.start(id, tandem.Playing, int(id), nil)
 		m.Run(m.upTo(200 * ms))
 	}
 	if m.chance(35) {
 		m.start(m.nextID, tandem.Watching, 0, nil)
 	}
-	return m
 }
 
 func (m *match) start(id tandem.PeerID, role tandem.Role, secret int, hosts []tandem.PeerID) *run {
@@ -98,7 +119,10 @@ func (m *match) start(id tandem.PeerID, role tandem.Role, secret int, hosts []ta
 		c.Delay = pick(m, inputbuf.Delay{}, inputbuf.Delay{}, inputbuf.Fixed(m.dice.IntN(8)))
 		c.Saving = pick(m, rollback.SaveWhole, rollback.SaveWhole, rollback.SaveSparse, rollback.SaveDeltas)
 		c.Window, c.DropAfter, c.HashEvery = pick(m, 0, 0, 1, 3, 20), m.dropAfter+m.upTo(400*ms), m.hashEvery
-	})
+		c.Transport = m.tap(c.Transport)
+	}, m.tweak)
+	m.watchSession(r.Peer)
+	m.story.recordings = append(m.story.recordings, &r.Recording)
 	r.Period = pick(m, r.Period, r.Period, r.Period*11/10, time.Second/60)
 	r.Jitter, r.Drift = m.upTo(r.Period/3), float64(m.dice.IntN(41)-20)/10_000
 	r.listen()
@@ -253,7 +277,9 @@ func (m *match) dismiss(by, gone *run) {
 }
 
 func (m *match) must(err error) {
-	if err != nil {
+	if m.troubled {
+		m.printf("%v", err)
+	} else if err != nil {
 		m.T.Fatalf("%v\n%s", err, m.Rig)
 	}
 }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"runtime"
@@ -17,7 +18,12 @@ var (
 )
 
 // journal is the rig's T for one seed. It keeps the story for a failure.
-type journal struct{ lines []string }
+type journal struct {
+	lines []string
+
+	*transcript // nil unless a fingerprint is taken
+	recordings  []*bytes.Buffer
+}
 
 type failure string
 
