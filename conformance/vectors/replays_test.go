@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/authority"
+	arena "github.com/tandem/tandem/examples/arena/rules"
 	duel "github.com/tandem/tandem/examples/duel/rules"
 	skirmish "github.com/tandem/tandem/examples/skirmish/rules"
 	"github.com/tandem/tandem/internal/rig"
@@ -20,6 +22,8 @@ import (
 
 func newGame(m tandem.Match) (tandem.Game, error) {
 	switch m.Game {
+	case arena.Name:
+		return arena.New(m)
 	case duel.Name:
 		return duel.New(m)
 	case skirmish.Name:
@@ -40,6 +44,7 @@ func TestReplays(t *testing.T) {
 		{"duel.rep", botDuel},
 		{"skirmish.rep", botSkirmish},
 		{"rig-turns.rep", turns},
+		{"arena.rep", botArena},
 	} {
 		path := filepath.Join("replays", golden.name)
 		file, err := os.ReadFile(path)
@@ -136,4 +141,23 @@ func botSkirmish(t *testing.T) []byte {
 			}
 		}
 	})
+}
+
+func botArena(t *testing.T) []byte {
+	match := tandem.Match{Game: arena.Name, Version: arena.Version, Seed: 1, Rate: arena.Rate, Seats: rig.Seats(3)}
+	game, err := newGame(match)
+	require.NoError(t, err)
+	world, _ := tandem.As[*arena.World](game)
+	bots := []*arena.Bot{arena.NewBot(1), arena.NewBot(2), arena.NewBot(3)}
+	var file bytes.Buffer
+	server, err := authority.NewServer(game, authority.ServerConfig{Match: match, Record: &file,
+		Input: func(p tandem.Player, _ tandem.Frame, dst []byte) []byte {
+			return bots[p].Controls(world.Fighters, p).Append(dst)
+		}})
+	require.NoError(t, err)
+	for now := time.Unix(0, 0); now.Unix() < 20; now = now.Add(time.Second / arena.Rate) {
+		require.NoError(t, server.Update(now))
+	}
+	require.NoError(t, server.Close())
+	return file.Bytes()
 }
