@@ -11,7 +11,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
-	"github.com/tandem/tandem/internal/serverwire"
+	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
 // ClientConfig works with only Match and Transport set.

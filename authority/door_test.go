@@ -12,7 +12,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority"
-	"github.com/tandem/tandem/internal/shootout"
+	"github.com/tandem/tandem/internal/testkit/shootout"
 	"github.com/tandem/tandem/netsim"
 )
 

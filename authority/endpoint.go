@@ -9,10 +9,10 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/meter"
-	"github.com/tandem/tandem/internal/serverwire"
-	"github.com/tandem/tandem/internal/stream"
+	"github.com/tandem/tandem/internal/link/meter"
+	"github.com/tandem/tandem/internal/link/stream"
 	"github.com/tandem/tandem/internal/wire"
+	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
 const (

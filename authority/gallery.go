@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/delta"
-	"github.com/tandem/tandem/internal/serverwire"
 	"github.com/tandem/tandem/internal/wire"
+	"github.com/tandem/tandem/internal/wire/delta"
+	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
 // gallery holds the scenes on which the server may base its next delta.

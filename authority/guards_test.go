@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/serverwire"
 	"github.com/tandem/tandem/internal/wire"
+	"github.com/tandem/tandem/internal/wire/serverwire"
 	"github.com/tandem/tandem/netsim"
 )
 

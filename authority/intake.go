@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/serverwire"
 	"github.com/tandem/tandem/internal/wire"
+	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
 // mostCommands is how many of a client's commands one frame takes. The rest wait

@@ -14,7 +14,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority"
 	"github.com/tandem/tandem/inputbuf"
-	"github.com/tandem/tandem/internal/shootout"
+	"github.com/tandem/tandem/internal/testkit/shootout"
 	"github.com/tandem/tandem/netsim"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
+	"github.com/tandem/tandem/internal/record/digest"
 )
 
 const (

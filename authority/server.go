@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/pace"
-	"github.com/tandem/tandem/internal/serverwire"
+	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire"
+	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
 // ServerConfig works with only Match set.

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
-	"github.com/tandem/tandem/internal/replayfile"
-	"github.com/tandem/tandem/internal/serverwire"
+	"github.com/tandem/tandem/internal/record/digest"
+	"github.com/tandem/tandem/internal/record/replayfile"
+	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
 // step runs and records one frame of the true game.

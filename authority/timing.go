@@ -6,8 +6,8 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
-	"github.com/tandem/tandem/internal/pace"
-	"github.com/tandem/tandem/internal/serverwire"
+	"github.com/tandem/tandem/internal/link/pace"
+	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
 // timing is a client's three times. The server's is heard half a round trip late.

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
+	"github.com/tandem/tandem/internal/record/digest"
 )
 
 // GameConfig works with only Match and New set.

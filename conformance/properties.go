@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/rerun"
+	"github.com/tandem/tandem/internal/gamecall/rerun"
 	"github.com/tandem/tandem/rng"
 )
 

@@ -8,8 +8,8 @@ import (
 	"regexp"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
-	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/record/digest"
+	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
 var unsafeInFileName = regexp.MustCompile(`[^\pL\pN_-]`)

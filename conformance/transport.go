@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
+	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/rollback"
 	"github.com/tandem/tandem/state"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/statediff"
+	"github.com/tandem/tandem/internal/gamecall/statediff"
 )
 
 // fault is a broken promise of the game.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tandem/tandem/fixed"
-	"github.com/tandem/tandem/internal/benchtable/stopwatch"
+	"github.com/tandem/tandem/internal/testkit/stopwatch"
 	"github.com/tandem/tandem/rng"
 )
 

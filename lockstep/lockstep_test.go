@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/rig"
-	"github.com/tandem/tandem/internal/traces"
+	"github.com/tandem/tandem/internal/testkit/rig"
+	"github.com/tandem/tandem/internal/testkit/traces"
 	"github.com/tandem/tandem/netsim"
 	"github.com/tandem/tandem/session"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tandem/tandem/internal/traces/table"
+	"github.com/tandem/tandem/internal/csvtable"
 )
 
 // Trace is a recording of a link's delays and losses, played in a loop. It never
@@ -26,7 +26,7 @@ const lost time.Duration = -1
 // line and the value.
 func ReadTrace(r io.Reader) (*Trace, error) {
 	t := new(Trace)
-	if err := table.Read(r, []string{"sent_ms", "delay_ms"}, t.addRow); err != nil {
+	if err := csvtable.Read(r, []string{"sent_ms", "delay_ms"}, t.addRow); err != nil {
 		return nil, fmt.Errorf("link trace: %w", err)
 	}
 	origin := t.sent[0]
@@ -39,7 +39,7 @@ func ReadTrace(r io.Reader) (*Trace, error) {
 	return t, nil
 }
 
-func (t *Trace) addRow(row table.Row) error {
+func (t *Trace) addRow(row csvtable.Row) error {
 	sent, err := row.Milliseconds("sent_ms")
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"github.com/pion/stun/v4"
 	"github.com/pion/webrtc/v4"
 
-	"github.com/tandem/tandem/internal/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
 // serverURLs parses a list of addresses, and reports whether all are on loopback.

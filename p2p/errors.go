@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
 // Stage is a step of [Join].

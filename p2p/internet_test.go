@@ -24,7 +24,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tandem/tandem/internal/turnserver"
+	"github.com/tandem/tandem/internal/signaling/turnserver"
 	"github.com/tandem/tandem/signal"
 )
 

@@ -18,7 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/signal"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
 // Match returns a copy of what the room agreed on. Its Seats are those of the first

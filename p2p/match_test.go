@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/rendezvous"
-	"github.com/tandem/tandem/internal/rig"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/testkit/rig"
 	"github.com/tandem/tandem/relay"
 	"github.com/tandem/tandem/replay"
 	"github.com/tandem/tandem/rollback"

@@ -11,7 +11,7 @@ import (
 	"github.com/pion/transport/v5"
 	"github.com/pion/transport/v5/stdnet"
 
-	"github.com/tandem/tandem/internal/netaddr"
+	"github.com/tandem/tandem/internal/signaling/netaddr"
 )
 
 var errNotRelayable = errors.New("a public TURN server cannot reach a private address")

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pion/webrtc/v4"
 
-	"github.com/tandem/tandem/internal/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
 // An ICE restart gives up the old path before it has a new one, and cannot finish

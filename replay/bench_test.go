@@ -10,9 +10,9 @@ import (
 
 	"github.com/tandem/tandem"
 	duel "github.com/tandem/tandem/examples/duel/rules"
-	"github.com/tandem/tandem/internal/benchtable/stopwatch"
-	"github.com/tandem/tandem/internal/rig"
-	"github.com/tandem/tandem/internal/traces"
+	"github.com/tandem/tandem/internal/testkit/rig"
+	"github.com/tandem/tandem/internal/testkit/stopwatch"
+	"github.com/tandem/tandem/internal/testkit/traces"
 	"github.com/tandem/tandem/netsim"
 	"github.com/tandem/tandem/replay"
 	"github.com/tandem/tandem/rollback"

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/replayfile/replaytest"
+	"github.com/tandem/tandem/internal/testkit/replaytest"
 	"github.com/tandem/tandem/replay"
 )
 

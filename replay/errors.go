@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
 // What can be wrong with a file. Test for these with [errors.Is].

@@ -7,7 +7,7 @@ import (
 	"log"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/replayfile/replaytest"
+	"github.com/tandem/tandem/internal/testkit/replaytest"
 	"github.com/tandem/tandem/replay"
 )
 

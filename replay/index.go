@@ -4,7 +4,7 @@ import (
 	"sort"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
 // index finds keyframes by reading ahead of the game, no further than it is asked

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
 const maxListedEvents = 1000

@@ -7,8 +7,8 @@ import (
 	"math"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
-	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/record/digest"
+	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
 // Playback plays a recording into a game, forwards by the frame and both ways by

@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/replayfile/replaytest"
+	"github.com/tandem/tandem/internal/testkit/replaytest"
 	"github.com/tandem/tandem/replay"
 	"github.com/tandem/tandem/rollback"
 )

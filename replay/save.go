@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
-	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/record/digest"
+	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
 var errNotSaved = errors.New("the file is a recording, not a saved match")

@@ -7,8 +7,8 @@ import (
 	"io"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
-	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/record/digest"
+	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
 // Report says how far [Verify] came, with or without an error.

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/replayfile"
-	"github.com/tandem/tandem/internal/statediff"
+	"github.com/tandem/tandem/internal/gamecall/statediff"
+	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
 func (t *tool) diffCommand() *cobra.Command {

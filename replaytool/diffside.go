@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/replay"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/replayfile"
-	"github.com/tandem/tandem/internal/wasmhost"
+	"github.com/tandem/tandem/internal/record/replayfile"
+	"github.com/tandem/tandem/replaytool/internal/wasmhost"
 )
 
 func (t *tool) dumpCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/replayfile"
+	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
 // matchLine opens a dump.

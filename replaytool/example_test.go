@@ -6,7 +6,7 @@ import (
 	"log"
 	"os"
 
-	"github.com/tandem/tandem/internal/replayfile/replaytest"
+	"github.com/tandem/tandem/internal/testkit/replaytest"
 	"github.com/tandem/tandem/replaytool"
 )
 

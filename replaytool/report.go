@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem/tandem/internal/replayfile"
-	"github.com/tandem/tandem/internal/report"
+	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/replay"
+	"github.com/tandem/tandem/replaytool/internal/report"
 )
 
 func (t *tool) reportCommand() *cobra.Command {

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/wasmhost"
-	"github.com/tandem/tandem/internal/wasmhost/abi"
+	"github.com/tandem/tandem/internal/gamecall/abi"
+	"github.com/tandem/tandem/replaytool/internal/wasmhost"
 )
 
 // maxMemoryMiB keeps a guest's memory within an int on every platform.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
-	"github.com/tandem/tandem/internal/rig"
+	"github.com/tandem/tandem/internal/testkit/rig"
 	"github.com/tandem/tandem/netsim"
 	"github.com/tandem/tandem/rollback"
 )

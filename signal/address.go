@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/tandem/tandem/internal/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
 const connectionsPerSecond = 2 // from one address, which also slows the guessing of codes

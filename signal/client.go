@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/tandem/tandem/internal/rendezvous"
-	"github.com/tandem/tandem/internal/room"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/room"
 )
 
 // The burst lets a client open 15 links with 30 candidates each. The outbox is

@@ -15,9 +15,9 @@ import (
 
 	"github.com/pion/stun/v4"
 
-	"github.com/tandem/tandem/internal/netaddr"
-	"github.com/tandem/tandem/internal/rendezvous"
-	"github.com/tandem/tandem/internal/turnserver"
+	"github.com/tandem/tandem/internal/signaling/netaddr"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/turnserver"
 )
 
 // ICEServer is a STUN or TURN server.

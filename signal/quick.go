@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tandem/tandem/internal/rendezvous"
-	"github.com/tandem/tandem/internal/room"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/room"
 )
 
 const (

@@ -21,9 +21,9 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/tandem/tandem/internal/natsstore"
-	"github.com/tandem/tandem/internal/rendezvous"
-	"github.com/tandem/tandem/internal/room"
+	"github.com/tandem/tandem/internal/signaling/natsstore"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/room"
 )
 
 // drainQuiet is how long nobody must have negotiated for a drain to end.

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tandem/tandem/internal/rendezvous"
-	"github.com/tandem/tandem/internal/room"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/room"
 )
 
 const (

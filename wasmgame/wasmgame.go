@@ -17,7 +17,7 @@ package wasmgame
 
 import (
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/wasmhost/abi"
+	"github.com/tandem/tandem/internal/gamecall/abi"
 )
 
 var guest abi.Guest

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/rig"
+	"github.com/tandem/tandem/internal/testkit/rig"
 	"github.com/tandem/tandem/lockstep"
 	"github.com/tandem/tandem/p2p"
 	"github.com/tandem/tandem/signal"

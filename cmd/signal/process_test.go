@@ -25,7 +25,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tandem/tandem/internal/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
 const (
@@ -159,5 +159,5 @@ func TestTLS(t *testing.T) {
 func TestAClientLinksNoPartOfTheServer(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", "../../p2p").Output()
 	require.NoError(t, err)
-	assert.NotRegexp(t, `nats|prometheus|jwt|tandem/signal|internal/room`, string(out))
+	assert.NotRegexp(t, `nats|prometheus|jwt|tandem/signal|internal/signaling/room`, string(out))
 }

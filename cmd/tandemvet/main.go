@@ -10,7 +10,7 @@ package main
 import (
 	"golang.org/x/tools/go/analysis/singlechecker"
 
-	"github.com/tandem/tandem/internal/vet"
+	"github.com/tandem/tandem/cmd/tandemvet/internal/vet"
 )
 
 func main() { singlechecker.Main(vet.Analyzer) }

@@ -15,7 +15,7 @@ import (
 	arena "github.com/tandem/tandem/examples/arena/rules"
 	duel "github.com/tandem/tandem/examples/duel/rules"
 	skirmish "github.com/tandem/tandem/examples/skirmish/rules"
-	"github.com/tandem/tandem/internal/rig"
+	"github.com/tandem/tandem/internal/testkit/rig"
 	"github.com/tandem/tandem/lockstep"
 	"github.com/tandem/tandem/replay"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/examples/internal/play"
-	"github.com/tandem/tandem/internal/traces"
+	"github.com/tandem/tandem/internal/testkit/traces"
 )
 
 // controls make the input for a match.

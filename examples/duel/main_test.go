@@ -16,7 +16,7 @@ import (
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/playtest"
 	"github.com/tandem/tandem/inputbuf"
-	"github.com/tandem/tandem/internal/traces"
+	"github.com/tandem/tandem/internal/testkit/traces"
 )
 
 func newVirtualMatch(t *testing.T, endless bool, controls controls) *playtest.Match {

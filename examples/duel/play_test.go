@@ -16,7 +16,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/rules"
-	"github.com/tandem/tandem/internal/replayfile/replaytest"
+	"github.com/tandem/tandem/internal/testkit/replaytest"
 	"github.com/tandem/tandem/replay"
 )
 

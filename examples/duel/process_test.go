@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem/examples/internal/playtest"
-	"github.com/tandem/tandem/internal/traces"
+	"github.com/tandem/tandem/internal/testkit/traces"
 )
 
 // TestPrograms runs the real programs, as a person would, on loopback.

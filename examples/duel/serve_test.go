@@ -25,7 +25,7 @@ import (
 	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/playtest"
-	"github.com/tandem/tandem/internal/browsertest"
+	"github.com/tandem/tandem/internal/testkit/browsertest"
 	"github.com/tandem/tandem/replay"
 	"github.com/tandem/tandem/session"
 )

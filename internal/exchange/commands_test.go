@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/rig"
+	"github.com/tandem/tandem/internal/testkit/rig"
 	"github.com/tandem/tandem/netsim"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
-	"github.com/tandem/tandem/internal/digest"
-	"github.com/tandem/tandem/internal/pace"
-	"github.com/tandem/tandem/internal/rerun"
+	"github.com/tandem/tandem/internal/gamecall/rerun"
+	"github.com/tandem/tandem/internal/link/pace"
+	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/wire"
 )
 

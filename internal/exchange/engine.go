@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/pace"
+	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire"
 )
 

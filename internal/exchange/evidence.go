@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
-	"github.com/tandem/tandem/internal/statediff"
+	"github.com/tandem/tandem/internal/gamecall/statediff"
+	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/wire"
 )
 

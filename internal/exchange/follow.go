@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
+	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/wire"
 )
 

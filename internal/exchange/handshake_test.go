@@ -11,7 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/rig"
+	"github.com/tandem/tandem/internal/testkit/rig"
 	"github.com/tandem/tandem/internal/wire"
 )
 

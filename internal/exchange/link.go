@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/meter"
-	"github.com/tandem/tandem/internal/pace"
-	"github.com/tandem/tandem/internal/stream"
+	"github.com/tandem/tandem/internal/link/meter"
+	"github.com/tandem/tandem/internal/link/pace"
+	"github.com/tandem/tandem/internal/link/stream"
 	"github.com/tandem/tandem/internal/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
-	"github.com/tandem/tandem/internal/pace"
+	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire"
 )
 

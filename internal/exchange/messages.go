@@ -2,7 +2,7 @@ package exchange
 
 import (
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/stream"
+	"github.com/tandem/tandem/internal/link/stream"
 	"github.com/tandem/tandem/internal/wire"
 )
 

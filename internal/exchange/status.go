@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/digest"
+	"github.com/tandem/tandem/internal/record/digest"
 )
 
 // Frame is the number of frames run. For a relay it is the number held.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/pace"
+	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/rig"
+	"github.com/tandem/tandem/internal/testkit/rig"
 	"github.com/tandem/tandem/internal/wire"
 )
 

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tandem/tandem/internal/rendezvous"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/p2p"
 )
 

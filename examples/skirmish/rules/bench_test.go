@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem/fixed"
-	"github.com/tandem/tandem/internal/benchtable/stopwatch"
+	"github.com/tandem/tandem/internal/testkit/stopwatch"
 )
 
 // newBattle strews squads of eight sides over a map of four square tiles a unit,

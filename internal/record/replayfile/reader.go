@@ -1,0 +1,280 @@
+package replayfile
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/record/digest"
+)
+
+// Item says which field of a [Reader] Next has filled.
+type Item uint8
+
+// The items, in the order in which a file has them. EndItem is the last.
+const (
+	FrameItem Item = iota + 1
+	EventItem
+	KeyframeItem
+	SampleItem
+	EndItem
+)
+
+// Frame is one confirmed frame.
+type Frame struct {
+	Number  tandem.Frame
+	Inputs  []tandem.Input
+	Stepped bool // false during a pause, unless someone has a command
+	// Hash is the bits of the running hash that HashMask selects. On a frame that
+	// is not checked, both are zero.
+	Hash, HashMask uint64
+}
+
+// Reader streams a file, in memory that depends only on its largest record.
+// What Next fills is valid until the next call, and must not be changed. Texts
+// are as the file has them, so not safe to print.
+type Reader struct {
+	Header Header
+	// Fresh means that the match starts from the game's own first state, which is
+	// not stored. Otherwise Keyframe holds the start until Next is called.
+	Fresh     bool
+	StartHash uint64
+
+	Frame     Frame
+	Event     tandem.Event
+	Keyframe  Keyframe
+	Mark      Mark // of Keyframe
+	Sample    Sample
+	FinalHash uint64 // of the state after the last frame
+
+	records recordReader
+	at      position
+	body    decoder
+	ended   bool
+	err     error
+
+	// What is left of the record in body.
+	frames    int
+	hashes    []byte
+	unchanged int  // inputs before the next change
+	settled   bool // Frame.Inputs hold for a frame without changes
+	figures   int  // of each network sample
+	commands  [][]byte
+}
+
+// NewReader reads a file's header and start.
+func NewReader(src io.Reader) (*Reader, error) {
+	r := &Reader{records: recordReader{src: src}}
+	if err := r.records.preamble(); err != nil {
+		return nil, err
+	}
+	kind, err := r.nextRecord()
+	if err != nil {
+		return nil, err
+	}
+	if kind != headerRecord {
+		r.body.fail(errors.New("the header is missing"))
+	}
+	if r.Header = r.body.header(); r.body.err != nil {
+		return nil, r.records.corrupt(r.body.err)
+	}
+	if err := r.enter(); err != nil {
+		return nil, err
+	}
+	r.Frame.Inputs = make([]tandem.Input, len(r.at.seats))
+	return r, nil
+}
+
+// enter reads the record that play starts from.
+func (r *Reader) enter() error {
+	kind, err := r.nextRecord()
+	if err != nil {
+		return err
+	}
+	if r.readStart(kind); r.body.err != nil {
+		return r.records.corrupt(r.body.err)
+	}
+	r.at, r.Mark = newPosition(r.Keyframe), r.markOfKeyframe()
+	return nil
+}
+
+func (r *Reader) readStart(kind recordKind) {
+	if kind != freshRecord && kind != keyframeRecord {
+		r.body.fail(errors.New("the start is missing"))
+	}
+	r.body.point(&r.Keyframe, len(r.Header.Match.Seats))
+	if r.Fresh = kind == freshRecord; r.Fresh {
+		r.StartHash = r.body.fixed(8)
+	} else {
+		r.Keyframe.State = r.body.state(r.Keyframe.State)
+		r.StartHash = digest.State(r.Keyframe.State)
+	}
+	if err := validateStart(r.Header, r.Keyframe, r.Fresh); err != nil {
+		r.body.fail(err)
+	}
+}
+
+// Position returns the number of the next frame.
+func (r *Reader) Position() tandem.Frame { return r.at.next }
+
+// Seats returns who holds each seat now. The caller must not change it.
+func (r *Reader) Seats() []tandem.PeerID { return r.at.seats }
+
+// nextRecord puts the next record of a known kind in r.body.
+func (r *Reader) nextRecord() (recordKind, error) {
+	for {
+		kind, body, err := r.records.next()
+		switch {
+		case err != nil:
+			return 0, err
+		case kind <= endRecord || kind == networkRecord:
+			r.body = decoder{buf: body}
+			return kind, nil
+		case kind < firstOptional:
+			return 0, fmt.Errorf("%w: it has a record of kind %d", ErrVersion, kind)
+		}
+	}
+}
+
+// Next reads one item; after EndItem it returns io.EOF. ErrCorrupt and
+// ErrVersion are final. After ErrIncomplete or an error of the source, it may be
+// called again, to follow a file that is still being written.
+func (r *Reader) Next() (Item, error) {
+	if r.frames > 0 && r.err == nil {
+		if r.readFrame(); r.body.err == nil {
+			return FrameItem, nil
+		}
+		r.err = r.records.corrupt(r.body.err)
+	}
+	for r.err == nil {
+		item, err := r.advance()
+		if r.body.err != nil {
+			err = r.records.corrupt(r.body.err)
+		}
+		switch {
+		case err != nil:
+			if errors.Is(err, ErrCorrupt) || errors.Is(err, ErrVersion) {
+				r.err = err
+			}
+			return 0, err
+		case item == EndItem:
+			r.err = io.EOF
+			return item, nil
+		case item != 0:
+			return item, nil
+		}
+	}
+	return 0, r.err
+}
+
+// advance reads an item, or returns 0 after opening a record of several.
+func (r *Reader) advance() (Item, error) {
+	switch {
+	case r.frames > 0:
+		r.readFrame()
+		return FrameItem, nil
+	case r.figures > 0 && len(r.body.buf) > 0:
+		r.Sample = r.body.sample(r.Sample, r.figures)
+		return SampleItem, nil
+	case r.ended:
+		return EndItem, r.records.finish()
+	}
+	r.figures = 0
+	kind, err := r.nextRecord()
+	if err != nil {
+		return 0, err
+	}
+	var item Item
+	switch kind {
+	case framesRecord:
+		r.openFrames()
+	case networkRecord:
+		r.Sample, r.figures = Sample{}, r.body.count("number of network figures", math.MaxUint8)
+	case eventRecord:
+		r.Event = r.body.event()
+		item, err = EventItem, r.at.apply(r.Event)
+	case keyframeRecord:
+		r.body.point(&r.Keyframe, len(r.at.seats))
+		r.Keyframe.State = r.body.state(r.Keyframe.State)
+		r.Mark = r.markOfKeyframe()
+		item, err = KeyframeItem, r.at.passKeyframe(r.Keyframe)
+	case endRecord:
+		if end := r.body.frame(); end != r.at.next {
+			err = fmt.Errorf("the end is said to be at frame %d, but is at %d", end, r.at.next)
+		}
+		r.FinalHash, r.ended = r.body.fixed(8), true
+	default:
+		err = fmt.Errorf("a record of kind %d is out of place", kind)
+	}
+	if err != nil {
+		r.body.fail(err)
+	}
+	return item, nil
+}
+
+func (r *Reader) openFrames() {
+	if r.frames = r.body.count("number of frames", maxRecordFrames); r.frames == 0 {
+		r.body.fail(errors.New("a record of frames has none"))
+	}
+	every := tandem.Frame(r.Header.HashEvery)
+	size := 2 * int((r.at.next+tandem.Frame(r.frames))/every-r.at.next/every)
+	if size > 0 {
+		size += 6 // the last hash is whole
+	}
+	r.hashes, r.settled = r.body.raw(size), false
+	r.unchanged = r.body.gap()
+}
+
+func (r *Reader) readFrame() {
+	f := &r.Frame
+	f.Number, f.Stepped = r.at.next, !r.at.paused
+	if r.settled && r.unchanged >= len(f.Inputs) {
+		r.unchanged -= len(f.Inputs)
+	} else {
+		r.readInputs()
+	}
+	switch {
+	case !digest.Checked(f.Number, r.Header.HashEvery):
+		f.Hash, f.HashMask = 0, 0
+	case len(r.hashes) == 8:
+		f.Hash, f.HashMask = binary.LittleEndian.Uint64(r.hashes), math.MaxUint64
+	default:
+		f.Hash, f.HashMask = uint64(binary.LittleEndian.Uint16(r.hashes)), math.MaxUint16
+		r.hashes = r.hashes[2:]
+	}
+	r.at.next++
+	if r.frames--; r.frames == 0 && (r.unchanged > 0 || len(r.body.buf) > 0) {
+		r.body.fail(errors.New("there are more inputs than frames"))
+	}
+}
+
+func (r *Reader) readInputs() {
+	r.commands = r.commands[:0]
+	for player := range r.Frame.Inputs {
+		in := &r.Frame.Inputs[player]
+		in.Present, in.Commands = r.at.seats[player] != tandem.NoPeer, nil
+		if r.unchanged > 0 {
+			r.unchanged--
+		} else {
+			r.readChange(player)
+		}
+		held := r.at.held[player]
+		in.Data = held[:len(held):len(held)]
+	}
+	r.settled = len(r.commands) == 0
+}
+
+func (r *Reader) readChange(player int) {
+	in, first := &r.Frame.Inputs[player], len(r.commands)
+	if !in.Present {
+		r.body.fail(fmt.Errorf("player %d is absent, but has input", player))
+	}
+	r.at.held[player], r.commands = r.body.change(r.at.held[player], r.commands)
+	if last := len(r.commands); last > first {
+		in.Commands, r.Frame.Stepped = r.commands[first:last:last], true
+	}
+	r.unchanged = r.body.gap()
+}

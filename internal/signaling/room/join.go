@@ -1,0 +1,150 @@
+package room
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
+)
+
+const (
+	maxSpectators = 64
+	// maxRemembered bounds the players, online or not. One that is forgotten comes
+	// back as a newcomer, whose session still gets its own seats by its secret.
+	maxRemembered = 3 * tandem.MaxPlayers
+)
+
+// Join admits a member whose request has passed its Check, and starts the match,
+// with seed, if that was all it lacked. A known ticket takes the place of its
+// earlier connection, and a known key resumes it. An error is a *rendezvous.Refusal.
+func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, error) {
+	m := Member{
+		ID: id, Role: request.Role, Seats: request.Seats, Host: request.Host, Online: true,
+		Profile: request.Profile, TicketHash: hash(request.Ticket), KeyHash: hash([]byte(request.Key)),
+	}
+	if i := slices.IndexFunc(r.Members, func(old Member) bool { return m.KeyHash != nil && bytes.Equal(old.KeyHash, m.KeyHash) }); i >= 0 {
+		r.Members = slices.Clone(r.Members)
+		r.Members[i].ID, r.Members[i].Online = id, true
+		r.Members[i].Resumes++
+		return r, nil
+	}
+	switch {
+	case request.Resume:
+		return r, rendezvous.Refuse(rendezvous.Closed, "the room has closed, or has given this member's place away")
+	case request.Existing && !r.Exists():
+		return r, rendezvous.Refuse(rendezvous.Unknown, "there is no room %q", request.Room)
+	}
+	// Hashes are compared, so the time that it takes tells nothing of a ticket.
+	same := func(old Member) bool { return m.TicketHash != nil && bytes.Equal(old.TicketHash, m.TicketHash) }
+	if i := slices.IndexFunc(r.Members, same); i >= 0 {
+		r = r.without(r.Members[i].ID)
+	}
+	if !r.Exists() {
+		r = Room{}
+	}
+	if m.Role == rendezvous.Player && r.taken() == 0 {
+		r.Terms = request.Terms
+	}
+	earlier := slices.IndexFunc(r.Members, same)
+	if refusal := r.refuse(request, earlier >= 0); refusal != nil {
+		return r, refusal
+	}
+
+	r.Members, m.Late = slices.Clone(r.Members), r.Started()
+	if earlier >= 0 {
+		old := r.Members[earlier]
+		m.Peer, m.Seats, m.Visit = old.Peer, old.Seats, old.Visit+1
+		r.Members = slices.Delete(r.Members, earlier, earlier+1)
+	} else if r.Started() {
+		m.Peer = r.newPeer()
+		r.forgetOne()
+	}
+	r.Members = append(r.Members, m)
+	return r.startIfDue(seed), nil
+}
+
+func hash(secret []byte) []byte {
+	if len(secret) == 0 {
+		return nil
+	}
+	sum := sha256.Sum256(secret)
+	return sum[:]
+}
+
+// forgetOne makes room at the cost of the earliest offline player without a first seat.
+func (r *Room) forgetOne() {
+	i := slices.IndexFunc(r.Members, func(m Member) bool { return !m.Online && !slices.Contains(r.Seats, m.Peer) })
+	if i >= 0 && r.count(rendezvous.Player) >= maxRemembered {
+		r.Members = slices.Delete(r.Members, i, i+1)
+	}
+}
+
+func (r Room) refuse(request rendezvous.Join, returning bool) *rendezvous.Refusal {
+	hasRelay, hasTerms := r.online(rendezvous.Relay) > 0, r.taken() > 0
+	switch {
+	case r.Relay != nil && !hasRelay:
+		return rendezvous.Refuse(rendezvous.Full, "the room's relay has gone, so nobody can come in")
+	case request.Role == rendezvous.Spectator:
+		return r.refuseSpectator(request)
+	case request.Role == rendezvous.Relay && hasRelay:
+		return rendezvous.Refuse(rendezvous.Full, "the room has a relay already")
+	case request.Role == rendezvous.Relay && hasTerms && !r.Terms.Relayed:
+		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's players did not ask for a relay")
+	case request.Role == rendezvous.Relay:
+		return nil
+	}
+	if refusal := refuseTerms(r.Terms, request.Terms); refusal != nil {
+		return refusal
+	}
+	switch free := r.Terms.Players - r.taken(); {
+	case hasRelay && !request.Terms.Relayed:
+		return rendezvous.Refuse(rendezvous.WrongSettings, "the room has a relay, and this player did not ask for one")
+	case returning:
+	case free <= 0:
+		return rendezvous.Refuse(rendezvous.Full, "the room is full")
+	case free < request.Seats:
+		return rendezvous.Refuse(rendezvous.Full, "the room is too full for %d players: %d of its %d seats are taken",
+			request.Seats, r.taken(), r.Terms.Players)
+	}
+	return nil
+}
+
+func (r Room) refuseSpectator(request rendezvous.Join) *rendezvous.Refusal {
+	if r.online(rendezvous.Spectator) >= maxSpectators {
+		return rendezvous.Refuse(rendezvous.Full, "the room has its limit of %d spectators", maxSpectators)
+	}
+	if host := request.Host; host != nil {
+		if i := r.peerIndex(*host); i < 0 || !r.Members[i].Online || r.Members[i].Role != rendezvous.Spectator {
+			return rendezvous.Refuse(rendezvous.Invalid, "the room has no spectator %d to be the host", *host)
+		}
+	}
+	if r.taken() == 0 {
+		return nil // it checks the game itself, at the start
+	}
+	return r.Terms.RefuseGame(request.Terms)
+}
+
+func refuseTerms(have, want rendezvous.Terms) *rendezvous.Refusal {
+	switch {
+	case have.RefuseGame(want) != nil:
+		return have.RefuseGame(want)
+	case have.Players != want.Players:
+		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's number of players is %d, not %d", have.Players, want.Players)
+	case startWith(have) != startWith(want):
+		return rendezvous.Refuse(rendezvous.WrongSettings, "the room starts with %d players, not %d", startWith(have), startWith(want))
+	case have.Relayed != want.Relayed:
+		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's use of a relay is %t, not %t", have.Relayed, want.Relayed)
+	case have.Roster != want.Roster:
+		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's use of a roster is %t, not %t", have.Roster, want.Roster)
+	case have.Rate != want.Rate:
+		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's rate is %d, not %d", have.Rate, want.Rate)
+	case !bytes.Equal(have.Setup, want.Setup):
+		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's setup is %d bytes with hash %016x, not %d bytes with hash %016x",
+			len(have.Setup), xxh3.Hash(have.Setup), len(want.Setup), xxh3.Hash(want.Setup))
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package room
+
+import "github.com/tandem/tandem/internal/signaling/rendezvous"
+
+// View returns what a member is told of the room, or false for a stranger.
+func (r Room) View(id MemberID) (rendezvous.View, bool) {
+	i := r.index(id)
+	if i < 0 || !r.Members[i].Online {
+		return rendezvous.View{}, false
+	}
+	view, you := rendezvous.View{Taken: r.taken()}, r.Members[i]
+	for j, m := range r.Members {
+		if m.Online {
+			view.Members = append(view.Members, rendezvous.Presence{Profile: m.Profile, Role: m.Role, Seats: m.Seats, You: j == i})
+		}
+	}
+	if !r.Started() {
+		return view, true
+	}
+	view.Start = &rendezvous.Start{
+		You: you.Peer, Round: r.Round, Seed: r.Seed, Seats: r.Seats, Relay: r.Relay, Late: you.Late,
+		Roster: r.Roster, Resumes: you.Resumes,
+	}
+	for j, m := range r.Members {
+		if j != i && m.Online && r.linked(you, m) {
+			// The later arrival makes the offer, so offers never cross.
+			view.Start.Links = append(view.Start.Links, rendezvous.Contact{
+				Peer: m.Peer, Role: m.Role, Visit: m.Visit, Call: j < i, Resumes: m.Resumes,
+			})
+		}
+	}
+	return view, true
+}
+
+// linked reports whether two members are to have a link, and so may learn each other's address.
+func (r Room) linked(a, b Member) bool {
+	switch {
+	case a.Host != nil || b.Host != nil:
+		return a.Host != nil && *a.Host == b.Peer || b.Host != nil && *b.Host == a.Peer
+	case r.Terms.Relayed:
+		return a.Role == rendezvous.Relay || b.Role == rendezvous.Relay
+	}
+	return a.Role == rendezvous.Player || b.Role == rendezvous.Player
+}
+
+// Route returns whom a member's signal is for, and the signal as that member gets
+// it. A signal for one who has since gone or come back is for nobody, and no error.
+// An error is a *rendezvous.Refusal.
+func (r Room) Route(from MemberID, signal rendezvous.Signal) (MemberID, rendezvous.Signal, error) {
+	i, j := r.index(from), r.peerIndex(signal.Peer)
+	switch {
+	case !r.Started() || i < 0 || i == j:
+		return "", signal, rendezvous.Refuse(rendezvous.Invalid, "the room has no other peer %d", signal.Peer)
+	case j < 0 || r.Members[j].Visit != signal.Visit:
+		return "", signal, nil
+	case !r.linked(r.Members[i], r.Members[j]):
+		return "", signal, rendezvous.Refuse(rendezvous.Invalid, "this member may have no link to peer %d", signal.Peer)
+	}
+	signal.Peer, signal.Visit = r.Members[i].Peer, r.Members[i].Visit
+	return r.Members[j].ID, signal, nil
+}

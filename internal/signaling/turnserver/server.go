@@ -1,0 +1,113 @@
+// Package turnserver answers STUN and relays for TURN clients on one UDP socket.
+package turnserver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+
+	"github.com/pion/logging"
+	"github.com/pion/transport/v5"
+	"github.com/pion/turn/v5"
+
+	"github.com/tandem/tandem/internal/signaling/netaddr"
+)
+
+// Config needs Conn, PublicIP and Secret.
+type Config struct {
+	// Conn is where clients reach the server. It is the server's once New succeeds.
+	// Relay sockets are opened on the same local address.
+	Conn net.PacketConn
+	// PublicIP is the address at which others reach this machine.
+	PublicIP netip.Addr
+	// Secret checks what [Credentials] made with it.
+	Secret string
+	// MinPort and MaxPort bound the relay sockets' ports. Both 0 lets the system choose.
+	MinPort, MaxPort uint16
+
+	// MaxAllocations bounds the relay sockets in all. 0 means 4,096.
+	MaxAllocations int
+	// MaxPerUser bounds those of one user, who needs one for each link and two while
+	// a link changes its path. 0 means 64.
+	MaxPerUser int
+	// BytesPerSecond bounds what one allocation relays, both ways together; the excess
+	// is dropped. 0 means 1 MiB.
+	BytesPerSecond int
+	// AllowPeer says which addresses may be relayed to. Nil means [netaddr.IsPublic].
+	AllowPeer func(netip.Addr) bool
+
+	// Net opens the relay sockets. Nil means the real network.
+	Net transport.Net
+}
+
+// Server is a running STUN and TURN server.
+type Server struct {
+	turn   *turn.Server
+	relays *relays
+}
+
+// New starts serving on config.Conn.
+func New(config Config) (*Server, error) {
+	if err := config.check(); err != nil {
+		return nil, fmt.Errorf("TURN server: %w", err)
+	}
+	config.PublicIP = config.PublicIP.Unmap()
+	config.MaxAllocations = cmp.Or(config.MaxAllocations, 4096)
+	config.MaxPerUser = cmp.Or(config.MaxPerUser, 64)
+	config.BytesPerSecond = cmp.Or(config.BytesPerSecond, 1<<20)
+	if config.AllowPeer == nil {
+		config.AllowPeer = netaddr.IsPublic
+	}
+	relays := newRelays(config)
+	quiet := &logging.DefaultLoggerFactory{Writer: io.Discard} // strangers would write the log
+	server, err := turn.NewServer(turn.ServerConfig{
+		Realm:         "tandem",
+		LoggerFactory: quiet,
+		AuthHandler:   turn.LongTermTURNRESTAuthHandler(config.Secret, quiet.NewLogger("turn")),
+		QuotaHandler:  func(user, _ string, _ net.Addr) bool { return relays.hasRoom(user) },
+		PacketConnConfigs: []turn.PacketConnConfig{{
+			PacketConn:            config.Conn,
+			RelayAddressGenerator: relays,
+			PermissionHandler: func(_ net.Addr, peer net.IP) bool {
+				address, ok := netip.AddrFromSlice(peer)
+				return ok && config.AllowPeer(address.Unmap())
+			},
+		}},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("TURN server: %w", err)
+	}
+	return &Server{turn: server, relays: relays}, nil
+}
+
+func (c Config) check() error {
+	switch {
+	case c.Conn == nil:
+		return errors.New("it has no socket")
+	case !c.PublicIP.IsValid() || c.PublicIP.Unmap().IsUnspecified():
+		return errors.New("it needs the IP address at which players reach it")
+	case c.Secret == "":
+		return errors.New("the secret is empty")
+	case c.MinPort > c.MaxPort || c.MinPort == 0 && c.MaxPort != 0:
+		return fmt.Errorf("%d to %d is no range of ports", c.MinPort, c.MaxPort)
+	case min(c.MaxAllocations, c.MaxPerUser, c.BytesPerSecond) < 0:
+		return errors.New("a quota is negative")
+	}
+	return nil
+}
+
+// URLs returns the server's STUN and TURN addresses, as ICE wants them.
+func (s *Server) URLs() (stunURL, turnURL string) {
+	config := s.relays.config
+	address := netip.AddrPortFrom(config.PublicIP, addrPort(config.Conn.LocalAddr()).Port()).String()
+	return "stun:" + address, "turn:" + address + "?transport=udp"
+}
+
+// Allocations returns how many relay sockets are open.
+func (s *Server) Allocations() int { return s.relays.count() }
+
+// Close closes the socket, which ends every allocation.
+func (s *Server) Close() error { return s.turn.Close() }
