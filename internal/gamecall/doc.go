@@ -1,0 +1,2 @@
+// Package gamecall is how every mode and tool calls into a game.
+package gamecall
