@@ -1,23 +1,3 @@
-// Package authority runs the true game on one server, for games that cannot be
-// deterministic or cannot trust a client. Clients send only what they intend. They
-// get the state as deltas, and run the same Step ahead of it, so that their own
-// moves show at once.
-//
-// The [Server] and the [Client] are driven as a session of any other mode is:
-//
-//	for now := range time.Tick(time.Second / 60) {
-//		if err := s.Update(now); err != nil {
-//			return err // tandem.ErrEnded when all went well
-//		}
-//	}
-//
-// Neither owns a socket, clock or goroutine, or is safe for concurrent use. The
-// game and the Config's functions may call their methods during Update, except
-// for Update and Close.
-//
-// A client draws its own player from the predicted game, and everything else from
-// a [Buffer] at [Client.Viewed], which is a little in the past. For shots to hit
-// what was drawn, put [Client.Lag] into the input and keep a [History] in the state.
 package authority
 
 import (
@@ -27,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 )
 
 // ErrFull means that the server has no seat for this client. It is also a
@@ -44,7 +25,7 @@ type Stats struct {
 
 	// On a server.
 	LateInputs      int64 // frames on which a client's input had to be replaced
-	RefusedInputs   int64 // copies that were not allowed, too early, or unlike the first
+	RefusedInputs   int64 // not allowed, too early, or unlike an earlier copy for the same frame
 	RefusedCommands int64
 
 	// On a client with a Position.
@@ -52,26 +33,19 @@ type Stats struct {
 	TotalCorrection, MaxCorrection float64 // how far
 }
 
-// patience holds the timeouts that both ends have.
-type patience struct{ interrupt, drop time.Duration }
+// timeouts are a Config's InterruptAfter and DropAfter, with the defaults filled in.
+type timeouts struct{ interrupt, drop time.Duration }
 
-func newPatience(interrupt, drop time.Duration) (patience, error) {
+func newTimeouts(interrupt, drop time.Duration) (timeouts, error) {
 	if interrupt < 0 || drop < 0 {
-		return patience{}, errors.New("InterruptAfter and DropAfter must not be negative")
+		return timeouts{}, errors.New("InterruptAfter and DropAfter must not be negative")
 	}
-	return patience{cmp.Or(interrupt, 500*time.Millisecond), cmp.Or(drop, 5*time.Second)}, nil
-}
-
-func within(what string, got, least, most int) error {
-	if got < least || got > most {
-		return &tandem.LimitError{What: what, Got: got, Min: least, Max: most}
-	}
-	return nil
+	return timeouts{cmp.Or(interrupt, 500*time.Millisecond), cmp.Or(drop, 5*time.Second)}, nil
 }
 
 // checkSubmit says whether a command may join those that are waiting.
 func checkSubmit(command []byte, waiting, waitingBytes int) error {
-	if err := within("size of a command", len(command), 0, tandem.MaxCommand); err != nil {
+	if err := limit.Within("size of a command", len(command), 0, tandem.MaxCommand); err != nil {
 		return err
 	}
 	if waiting >= tandem.MaxWaitingCommands || waitingBytes+len(command) > tandem.MaxWaitingBytes {
@@ -88,13 +62,5 @@ func readInput(input func(tandem.Player, tandem.Frame, []byte) []byte, p tandem.
 		return nil, nil
 	}
 	data := input(p, f, dst[:0])
-	return append(dst[:0], data...), within("size of an input", len(data), 0, tandem.MaxInput)
-}
-
-// orNil makes empty data look as it does in a replay.
-func orNil(data []byte) []byte {
-	if len(data) == 0 {
-		return nil
-	}
-	return data
+	return append(dst[:0], data...), limit.Within("size of an input", len(data), 0, tandem.MaxInput)
 }

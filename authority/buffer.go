@@ -23,10 +23,10 @@ type sample[T any] struct {
 // Add keeps the value of the snapshot after f frames, unless it has a later one.
 // The value must share no memory with the game, which the next snapshot overwrites.
 func (b *Buffer[T]) Add(f tandem.Frame, value T) {
-	const most = 128
+	const maxSamples = 128
 	n := len(b.samples)
 	if n == 0 || float64(f) > b.samples[n-1].frame {
-		b.samples = append(b.samples[max(n+1-most, 0):], sample[T]{float64(f), value})
+		b.samples = append(b.samples[max(n+1-maxSamples, 0):], sample[T]{float64(f), value})
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
@@ -25,8 +26,8 @@ type ClientConfig struct {
 	// It is called at most once for each frame, in order, and not for frames that
 	// the server has passed. Nil means no held input.
 	Input func(p tandem.Player, f tandem.Frame, dst []byte) []byte
-	// Delay trades a prompt response for shorter predictions. It stays at its least,
-	// so the zero value is no delay.
+	// Delay trades a prompt response for shorter predictions. It does not adapt:
+	// its lower bound is used, so the zero value is no delay.
 	Delay inputbuf.Delay
 	// Window is the most frames run past the last snapshot, up to 480. 0 means
 	// a second's worth and the gap between snapshots.
@@ -61,21 +62,22 @@ type Client struct {
 	newGame func(tandem.Match) (tandem.Game, error)
 	signer  ed25519.PrivateKey
 	link    link
-	seated  bool // a sealed packet has come
+	seated  bool // a sealed packet has come, which the server sends only to a client with a seat
 	leaving bool
 
-	game    tandem.Game // nil until the welcome
-	players []tandem.Player
-	gallery gallery
+	game     tandem.Game // nil until the welcome
+	players  []tandem.Player
+	received sceneStore
 	timing
 	prediction
 
-	waiting      []submitted
+	waiting      []submitted // commands that the server has not acknowledged
 	waitingBytes int
-	newsCount    uint64
+	newsCount    uint64 // items of news received
 	messages     [][]byte
 }
 
+// submitted is a command in the reliable stream.
 type submitted struct {
 	ticket uint64
 	size   int
@@ -85,12 +87,11 @@ type submitted struct {
 // the match it calls newGame, and with the first snapshot comes a Started event.
 // Until then there is nothing to draw.
 func NewClient(newGame func(tandem.Match) (tandem.Game, error), cfg ClientConfig) (*Client, error) {
-	const leastSecret = 16
-	timeouts, err := newPatience(cfg.InterruptAfter, cfg.DropAfter)
+	timeouts, err := newTimeouts(cfg.InterruptAfter, cfg.DropAfter)
 	if err = cmp.Or(err, cfg.Delay.Validate(),
-		within("length of the game's name", len(cfg.Match.Game), 0, tandem.MaxName),
-		within("length of the game's version", len(cfg.Match.Version), 0, tandem.MaxName),
-		within("window", cfg.Window, 0, mostWindow)); err != nil {
+		limit.Within("length of the game's name", len(cfg.Match.Game), 0, tandem.MaxName),
+		limit.Within("length of the game's version", len(cfg.Match.Version), 0, tandem.MaxName),
+		limit.Within("window", cfg.Window, 0, maxWindow)); err != nil {
 		return nil, err
 	}
 	switch {
@@ -98,15 +99,18 @@ func NewClient(newGame func(tandem.Match) (tandem.Game, error), cfg ClientConfig
 		return nil, errors.New("a client needs newGame and a Transport")
 	case cfg.Transport.Local() == cfg.Server:
 		return nil, fmt.Errorf("the client and the server are both peer %d", cfg.Server)
-	case len(cfg.Secret) > 0 && len(cfg.Secret) < leastSecret:
-		return nil, fmt.Errorf("the secret has %d bytes, and needs at least %d", len(cfg.Secret), leastSecret)
+	}
+	if err := limit.Secret(cfg.Secret); err != nil {
+		return nil, err
+	}
+	switch {
 	case cfg.ConnectTimeout < 0:
 		return nil, errors.New("ConnectTimeout must not be negative")
 	case cfg.Interpolation < 0 || cfg.Interpolation > 5*time.Second:
 		return nil, fmt.Errorf("an Interpolation of %v is outside the limits of 0 to 5s", cfg.Interpolation)
 	}
 	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 10*time.Second)
-	c := &Client{endpoint: endpoint{transport: cfg.Transport, patience: timeouts}, cfg: cfg, newGame: newGame}
+	c := &Client{endpoint: endpoint{transport: cfg.Transport, timeouts: timeouts}, cfg: cfg, newGame: newGame}
 	c.link.peer, c.link.owesAck = cfg.Server, true
 	c.stats.Delay, _ = cfg.Delay.Bounds()
 	if len(cfg.Secret) > 0 {
@@ -120,7 +124,7 @@ func NewClient(newGame func(tandem.Match) (tandem.Game, error), cfg ClientConfig
 // that are due at now, and sends. It waits for nothing.
 //
 // An error is final: [tandem.ErrEnded] after Leave or a Finished or ShutDown event;
-// [ErrFull], [tandem.ErrRefused] or a [*tandem.MismatchError] at the door;
+// [ErrFull], [tandem.ErrRefused] or a [*tandem.MismatchError] when it is not let in;
 // [tandem.ErrDropped]; or [tandem.ErrTimeout] if the server is silent.
 func (c *Client) Update(now time.Time) error {
 	c.begin(now, c.cfg.Nonce)
@@ -130,7 +134,7 @@ func (c *Client) Update(now time.Time) error {
 			c.end(err)
 		}
 	}
-	c.told = len(c.events)
+	c.returned = len(c.events)
 	return c.err
 }
 
@@ -138,17 +142,17 @@ func (c *Client) update() error {
 	c.advanceClocks()
 	c.receive(c.take)
 	if !c.seated {
-		return cmp.Or(c.err, c.knock())
+		return cmp.Or(c.err, c.requestSeat())
 	}
 	// The last state is loaded even if the end came with it.
 	if err := cmp.Or(c.readStream(), c.reconcile(), c.err); err != nil {
 		return err
 	}
-	if c.watch(&c.link, c.frame) {
+	if c.watchSilence(&c.link, c.frame) {
 		if c.leaving {
 			return tandem.ErrEnded
 		}
-		return fmt.Errorf("%w: the server was silent for %v", tandem.ErrTimeout, c.patience.drop)
+		return fmt.Errorf("%w: the server was silent for %v", tandem.ErrTimeout, c.timeouts.drop)
 	}
 	sampled, err := c.sample()
 	if err != nil {
@@ -168,7 +172,7 @@ func (c *Client) update() error {
 
 func (c *Client) end(err error) {
 	c.err = err
-	c.cancelEffects(c.frame + mostWindow)
+	c.cancelEffects(c.frame + maxWindow)
 	if c.link.run != 0 {
 		c.send(c.link.address, serverwire.KindGoodbye, &serverwire.Goodbye{})
 	}

@@ -17,26 +17,27 @@ import (
 
 const (
 	keepAlive = 100 * time.Millisecond
-	// mostPackets bounds an Update under a flood. The rest wait in the transport.
-	mostPackets = 8192
-	haste       = 200 // percent of the rate at which owed frames run
+	// maxPacketsPerUpdate bounds an Update under a flood. The rest wait in the transport.
+	maxPacketsPerUpdate = 8192
+	// maxSpeed is the fastest that the clock runs to catch up, in percent of the match's rate.
+	maxSpeed = 200
 )
 
 // endpoint is what a server and a client have in common.
 type endpoint struct {
 	transport tandem.Transport
-	patience  patience
-	run       uint64 // 0 before the first Update
+	timeouts  timeouts
+	run       uint64 // tells this server or client from an earlier one with its id; 0 before the first Update
 	wall      time.Time
 	now       time.Duration // since the first Update
 	elapsed   time.Duration // since the last
 	err       error
 
-	packet  []byte
-	events  []tandem.Event
-	told    int // events that the last Update returned
-	effects []tandem.EffectEvent
-	stats   Stats
+	packet   []byte
+	events   []tandem.Event
+	returned int // how many events the last Update returned; any later ones belong to the next
+	effects  []tandem.EffectEvent
+	stats    Stats
 }
 
 // begin starts an Update.
@@ -46,15 +47,15 @@ func (e *endpoint) begin(now time.Time, nonce uint64) {
 	}
 	e.elapsed, e.wall = max(now.Sub(e.wall), 0), now
 	e.now += e.elapsed
-	e.events, e.effects = append(e.events[:0], e.events[e.told:]...), e.effects[:0]
+	e.events, e.effects = append(e.events[:0], e.events[e.returned:]...), e.effects[:0]
 }
 
 func (e *endpoint) emit(kind tandem.EventKind, f tandem.Frame, peer tandem.PeerID) {
 	e.events = append(e.events, tandem.Event{Kind: kind, Frame: f, Peer: peer})
 }
 
-// tell passes on an effect that goes through the given stages at once.
-func (e *endpoint) tell(effect tandem.Effect, f tandem.Frame, stages ...tandem.EffectStatus) {
+// reportEffect passes on an effect that goes through the given stages at once.
+func (e *endpoint) reportEffect(effect tandem.Effect, f tandem.Frame, stages ...tandem.EffectStatus) {
 	for _, status := range stages {
 		e.effects = append(e.effects, tandem.EffectEvent{Effect: effect, Frame: f, Status: status})
 	}
@@ -62,7 +63,7 @@ func (e *endpoint) tell(effect tandem.Effect, f tandem.Frame, stages ...tandem.E
 
 // receive hands each packet to take, which reports whether it was acceptable.
 func (e *endpoint) receive(take func(from tandem.PeerID, packet []byte, at time.Duration) bool) {
-	for n := 0; n < mostPackets && e.transport != nil && e.err == nil; n++ {
+	for n := 0; n < maxPacketsPerUpdate && e.transport != nil && e.err == nil; n++ {
 		p, ok := e.transport.Recv()
 		if !ok {
 			return
@@ -109,7 +110,7 @@ func mismatch(match *tandem.Match, peer tandem.PeerID, h *serverwire.Hello) erro
 	return nil
 }
 
-// address is one run of another machine, and the seals of the packets between.
+// address is one run of another machine, with the keys that seal packets from and to it.
 type address struct {
 	peer    tandem.PeerID
 	run     uint64
@@ -174,15 +175,17 @@ func (e *endpoint) pump(l *link) {
 	l.outbox.Pump(e.now, path, func(c wire.Chunk) { e.transmit(l.peer, l.out.Seal(c.Append(e.packet[:0]))) })
 }
 
-// watch tells of a link that goes silent or comes back, and reports whether it is lost.
-func (e *endpoint) watch(l *link, f tandem.Frame) (lost bool) {
+// watchSilence emits Interrupted or Restored when a link goes silent or comes back,
+// and reports whether it has timed out.
+func (e *endpoint) watchSilence(l *link, f tandem.Frame) (lost bool) {
 	silence := e.now - l.heardAt
-	if silent := silence >= e.patience.interrupt; silent != l.interrupted {
+	if silent := silence >= e.timeouts.interrupt; silent != l.interrupted {
+		l.interrupted = silent
 		kind := tandem.Restored
-		if l.interrupted = silent; silent {
+		if silent {
 			kind = tandem.Interrupted
 		}
 		e.emit(kind, f, l.peer)
 	}
-	return silence >= e.patience.drop
+	return silence >= e.timeouts.drop
 }

@@ -144,7 +144,7 @@ func TestAClientThatNeverAcksCostsBoundedMemory(t *testing.T) {
 	require.Len(t, p.server.clients, 1)
 	p.game.effects = 1000
 	for len(p.server.clients) > 0 {
-		require.LessOrEqual(t, r.backlog(), mostBacklog)
+		require.LessOrEqual(t, r.backlog(), maxBacklogBytes)
 		p.inputs(p.server.frame, "x")
 		p.serve(1)
 	}

@@ -155,7 +155,8 @@ func TestHiddenStateIsInNoPacket(t *testing.T) {
 		match := shootout.Match(2, 0)
 		match.Seed, match.Seats = seed, []tandem.PeerID{1, 0}
 		table := shootout.NewTable(t, netsim.New(1, poor), match, func(cfg *serverConfig, w *world) {
-			if w.Players[0].Card = 7; view {
+			w.Players[0].Card = 7
+			if view {
 				cfg.View = func(p tandem.Player, dst []byte) []byte {
 					w.Players[1].X = 0
 					return w.View(p, dst)
@@ -262,7 +263,8 @@ func BenchmarkServer(b *testing.B) {
 		for _, view := range []bool{false, true} {
 			b.Run(fmt.Sprintf("clients=%d/view=%t", clients, view), func(b *testing.B) {
 				table := newTable(b, clients, 1000, func(cfg *serverConfig, w *world) {
-					if cfg.Record = nil; view {
+					cfg.Record = nil
+					if view {
 						cfg.View = w.View
 					}
 				})

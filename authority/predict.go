@@ -6,70 +6,74 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/record/digest"
 )
 
 const (
-	mostWindow = 2 * tandem.MaxRate
-	// mostGuessedEffects bounds those that await the server's word. Later ones
-	// appear when it comes.
-	mostGuessedEffects = 4096
+	maxWindow = 2 * tandem.MaxRate
+	// maxGuessedEffects bounds the predicted effects that the server has yet to
+	// confirm. Further ones appear only once it does.
+	maxGuessedEffects = 4096
 )
 
 // prediction is the game as a client expects it to be.
 type prediction struct {
 	frame, confirmed tandem.Frame
-	stalledAt        tandem.Frame // the ticks at the last look
+	stalledAt        tandem.Frame // ticks at the last predict, so that a stalled frame counts once
 	tick             tandem.Tick
-	hashes           map[tandem.Frame]uint64 // of the states for which a snapshot may come
+	hashes           map[tandem.Frame]uint64 // of the predicted states for which a snapshot may come
 	state            []byte
 	correction       [3]float64
 
-	guessed   []tandem.EffectEvent
-	toldUntil tandem.Frame // the server has told of an effect on the frame before
-	settled   tandem.Frame // all effects before this frame are among the first settledBy news
-	settledBy uint64
+	guessed        []tandem.EffectEvent // appeared, and neither confirmed nor cancelled; oldest first
+	confirmedUntil tandem.Frame         // the frame after that of the server's latest effect
+	// Once settledByNews items of news have come, so has every effect before frame settled.
+	settled       tandem.Frame
+	settledByNews uint64
 }
 
 // reconcile loads the newest snapshot, and runs the frames since then again.
 func (c *Client) reconcile() error {
-	g := &c.gallery
+	newest := &c.received
 	defer c.settleEffects()
 	ended := c.err != nil
-	if g.frame == c.confirmed && (!ended || g.frame == 0) {
+	mustReload := ended && newest.frame != 0 // to end on the server's state, not on a prediction
+	if newest.frame == c.confirmed && !mustReload {
 		return nil
 	}
-	started, fresh, front := c.confirmed > 0, g.frame > c.confirmed, c.frame
-	hash, predicted := c.hashes[g.frame]
-	right := predicted && hash == digest.State(g.state)
-	c.confirmed = g.frame
+	started, fresh, predictedUntil := c.confirmed > 0, newest.frame > c.confirmed, c.frame
+	hash, predicted := c.hashes[newest.frame]
+	guessedRight := predicted && hash == digest.State(newest.state)
+	c.confirmed = newest.frame
 	for f := range c.hashes {
-		if f <= g.frame {
+		if f <= newest.frame {
 			delete(c.hashes, f)
 		}
 	}
-	if right && !ended && c.cfg.OnSnapshot == nil {
+	if guessedRight && !ended && c.cfg.OnSnapshot == nil {
 		return nil
 	}
 	before := c.position(started)
-	if err := c.game.LoadState(g.state); err != nil {
-		return fmt.Errorf("loading the server's state after %d frames: %w", g.frame, err)
+	if err := c.game.LoadState(newest.state); err != nil {
+		return fmt.Errorf("loading the server's state after %d frames: %w", newest.frame, err)
 	}
-	if c.frame = g.frame; !started {
+	c.frame = newest.frame
+	if !started {
 		c.hashes = map[tandem.Frame]uint64{}
 		c.emit(tandem.Started, c.frame, tandem.NoPeer)
 	}
 	if fresh && c.cfg.OnSnapshot != nil {
-		c.cfg.OnSnapshot(g.frame)
+		c.cfg.OnSnapshot(newest.frame)
 	}
-	if ended || front < g.frame {
+	if ended || predictedUntil < newest.frame {
 		return nil
 	}
-	for c.frame < front {
+	for c.frame < predictedUntil {
 		c.step()
 	}
-	if !right {
-		c.countRollback(int(front-g.frame), before)
+	if !guessedRight {
+		c.countRollback(int(predictedUntil-newest.frame), before)
 	}
 	return nil
 }
@@ -97,17 +101,18 @@ func (c *Client) countRollback(depth int, before [3]float64) {
 
 // predict runs the frames that have not run yet, as far as the window allows.
 func (c *Client) predict() {
-	limit := c.confirmed + tandem.Frame(c.cfg.Window)
-	if c.ticks > limit && c.ticks != c.stalledAt {
+	windowEnd := c.confirmed + tandem.Frame(c.cfg.Window)
+	if c.ticks > windowEnd && c.ticks != c.stalledAt {
 		c.stats.Stalls++
 	}
-	for c.stalledAt = c.ticks; c.frame < min(c.ticks, limit); {
+	c.stalledAt = c.ticks
+	for c.frame < min(c.ticks, windowEnd) {
 		f := c.frame
 		c.step()
 		for _, effect := range c.tick.Emitted {
-			if f >= c.toldUntil && len(c.guessed) < mostGuessedEffects {
+			if f >= c.confirmedUntil && len(c.guessed) < maxGuessedEffects {
 				c.guessed = append(c.guessed, tandem.EffectEvent{Effect: effect, Frame: f})
-				c.tell(effect, f, tandem.EffectAppeared)
+				c.reportEffect(effect, f, tandem.EffectAppeared)
 			}
 		}
 	}
@@ -116,39 +121,41 @@ func (c *Client) predict() {
 // step runs a frame in which the others hold what they held in the newest snapshot.
 func (c *Client) step() {
 	t := &c.tick
-	t.Frame, t.Inputs, t.Emitted = c.frame, append(t.Inputs[:0], c.gallery.seats...), t.Emitted[:0]
-	t.Inputs[c.players[0]] = tandem.Input{Present: true, Data: orNil(c.inputs.At(max(c.frame, c.inputs.First())).Data)}
+	t.Frame, t.Inputs, t.Emitted = c.frame, append(t.Inputs[:0], c.received.seats...), t.Emitted[:0]
+	t.Inputs[c.players[0]] = gamecall.Input(true, c.inputs.At(max(c.frame, c.inputs.First())).Data, nil)
 	c.game.Step(t)
-	if c.frame++; (c.frame-c.confirmed)%tandem.Frame(c.snapshotEvery) == 0 {
+	c.frame++
+	if (c.frame-c.confirmed)%tandem.Frame(c.snapshotEvery) == 0 {
 		c.state = c.game.AppendState(c.state[:0])
 		c.hashes[c.frame] = digest.State(c.state)
 	}
 }
 
 func (c *Client) confirmEffect(effect tandem.Effect, f tandem.Frame) {
-	c.toldUntil = f + 1
+	c.confirmedUntil = f + 1
 	i := slices.IndexFunc(c.guessed, func(g tandem.EffectEvent) bool {
 		return g.Frame == f && g.Kind == effect.Kind && g.ID == effect.ID
 	})
 	if i < 0 {
-		c.tell(effect, f, tandem.EffectAppeared)
+		c.reportEffect(effect, f, tandem.EffectAppeared)
 	} else {
 		c.guessed = slices.Delete(c.guessed, i, i+1)
 	}
-	c.tell(effect, f, tandem.EffectConfirmed)
+	c.reportEffect(effect, f, tandem.EffectConfirmed)
 }
 
-// settleEffects cancels the guesses that the server would have told of by now.
-// Snapshots overtake news, so each says how much news came before it.
+// settleEffects cancels the predicted effects that the server would have confirmed
+// by now. A snapshot can overtake the news that confirms them, so it says how much
+// news was sent before it, and the cancelling waits for that much.
 func (c *Client) settleEffects() {
-	if c.newsCount >= c.settledBy {
+	if c.newsCount >= c.settledByNews {
 		c.cancelEffects(c.settled)
-		c.settled, c.settledBy = c.gallery.frame, c.gallery.news
+		c.settled, c.settledByNews = c.received.frame, c.received.news
 	}
 }
 
 func (c *Client) cancelEffects(before tandem.Frame) {
 	for ; len(c.guessed) > 0 && c.guessed[0].Frame < before; c.guessed = c.guessed[1:] {
-		c.tell(c.guessed[0].Effect, c.guessed[0].Frame, tandem.EffectCancelled)
+		c.reportEffect(c.guessed[0].Effect, c.guessed[0].Frame, tandem.EffectCancelled)
 	}
 }

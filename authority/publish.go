@@ -4,24 +4,27 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/internal/wire/delta"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
 const (
-	// A client with more unacknowledged scenes than this gets one reliably, and no
-	// other until it has that.
-	mostUnackedSeconds = 2
-	mostUnackedBytes   = 16 << 20
-	// mostBacklog is the bytes of news at which a client is dropped.
-	mostBacklog = 1 << 20
-	// mostBatches is how many messages of news travel at once. More news joins the next.
-	mostBatches = 16
+	// Once a client's unacknowledged scenes pass either limit, its next snapshot goes
+	// through the reliable stream, and no other follows until that has arrived.
+	maxUnackedSeconds = 2
+	maxUnackedBytes   = 16 << 20
+	// maxBacklogBytes is how much unacknowledged news there is before a client is dropped.
+	maxBacklogBytes = 1 << 20
+	// maxNewsBatches is how many messages of news travel at once. More news joins the next.
+	maxNewsBatches = 16
 )
 
-// scene is what a client is shown after so many frames; see [serverwire.AppendScene].
-// The zero scene is the base of a first snapshot.
+// scene is what a client may know after so many frames: the state or its View, then
+// who is present and what they hold; see [serverwire.AppendScene]. A snapshot is the
+// delta from an earlier scene, its base. The zero scene is the base of the first.
 type scene struct {
 	frame tandem.Frame
 	data  []byte
@@ -34,35 +37,36 @@ func sizeOf(scenes []scene) (size int) {
 	return size
 }
 
-// feed is what a server has sent one client.
-type feed struct {
-	base       scene   // the newest that the client is sure to have before the next
-	unacked    []scene // after base
-	bulkTicket uint64  // of the last snapshot in the stream
-	bulkSize   int
+// outgoing tracks the snapshots and news that a server sends one client. News is all
+// that must arrive once and in order: events, effects and messages.
+type outgoing struct {
+	base           scene   // of the next delta: acknowledged, or sent through the reliable stream
+	unacked        []scene // after base
+	streamedTicket uint64  // of the last snapshot sent through the reliable stream
+	streamedSize   int
 
 	news      []byte // not yet in the stream
 	newsCount uint64
-	batches   [mostBatches]uint64 // tickets of the latest, oldest first
+	batches   [maxNewsBatches]uint64 // tickets of the latest, oldest first
 }
 
-func (f *feed) acknowledge(frame tandem.Frame) {
-	if i := slices.IndexFunc(f.unacked, func(s scene) bool { return s.frame == frame }); i >= 0 {
-		f.base = f.unacked[i]
-		f.unacked = slices.Delete(f.unacked, 0, i+1)
+func (o *outgoing) acknowledge(frame tandem.Frame) {
+	if i := slices.IndexFunc(o.unacked, func(s scene) bool { return s.frame == frame }); i >= 0 {
+		o.base = o.unacked[i]
+		o.unacked = slices.Delete(o.unacked, 0, i+1)
 	}
 }
 
-func (f *feed) post(news *serverwire.News) {
-	f.news = serverwire.Append(f.news, news)
-	f.newsCount++
+func (o *outgoing) post(news *serverwire.News) {
+	o.news = serverwire.Append(o.news, news)
+	o.newsCount++
 }
 
 // backlog is about how many bytes of news the client has yet to acknowledge.
 func (r *remote) backlog() int {
 	queued := r.outbox.Queued()
-	if !r.outbox.Delivered(r.bulkTicket) {
-		queued = max(queued-r.bulkSize, 0)
+	if !r.outbox.Delivered(r.streamedTicket) {
+		queued = max(queued-r.streamedSize, 0)
 	}
 	return queued + len(r.news)
 }
@@ -70,12 +74,12 @@ func (r *remote) backlog() int {
 func (r *remote) flushNews() {
 	if len(r.news) > 0 {
 		copy(r.batches[:], r.batches[1:])
-		r.batches[mostBatches-1], r.news = r.outbox.Post([]byte{serverwire.TopicNews}, r.news), nil
+		r.batches[maxNewsBatches-1], r.news = r.outbox.Post([]byte{serverwire.TopicNews}, r.news), nil
 	}
 }
 
-// scenery makes scenes and deltas. Without a View, clients share them.
-type scenery struct {
+// sceneEncoder makes scenes and deltas. Without a View, clients share them.
+type sceneEncoder struct {
 	next    tandem.Frame // when snapshots are due
 	shared  scene
 	packed  map[tandem.Frame][]byte // deltas to shared, by base
@@ -86,16 +90,18 @@ type scenery struct {
 // publish sends every client what is due.
 func (s *Server) publish() error {
 	last := s.ending != 0 && !s.stopped
-	if every := tandem.Frame(s.cfg.SnapshotEvery); last || !s.stopped && s.frame >= s.scenes.next {
-		s.scenes.next = s.frame - s.frame%every + every
+	due := !s.stopped && s.frame >= s.encoder.next
+	if last || due {
+		every := tandem.Frame(s.cfg.SnapshotEvery)
+		s.encoder.next = s.frame - s.frame%every + every
 		for r := range s.remotes {
-			if err := s.show(r, last); err != nil {
+			if err := s.sendSnapshot(r, last); err != nil {
 				return err
 			}
 		}
 	}
 	if last {
-		s.stopped, s.stopAt = true, s.now+s.patience.drop
+		s.stopped, s.stopAt = true, s.now+s.timeouts.drop
 		event := tandem.Event{Kind: s.ending, Frame: s.frame, Peer: tandem.NoPeer}
 		if s.ending == tandem.Finished {
 			event.Frame = max(s.frame-1, 0)
@@ -114,13 +120,15 @@ func (s *Server) publish() error {
 	return nil
 }
 
-// show sends a client a snapshot. A small one is cheaper to replace than to
-// repeat. A large one would seldom arrive whole, so it goes into the stream.
-func (s *Server) show(r *remote, last bool) error {
-	if r.base.frame == s.frame || !last && !r.outbox.Delivered(r.bulkTicket) {
+// sendSnapshot sends a client a snapshot. A small one is sent once, since the next
+// replaces it if it is lost. A large one would seldom arrive whole, so it goes through
+// the reliable stream, as do the first and the last.
+func (s *Server) sendSnapshot(r *remote, last bool) error {
+	upToDate, stillStreaming := r.base.frame == s.frame, !r.outbox.Delivered(r.streamedTicket)
+	if upToDate || stillStreaming && !last {
 		return nil
 	}
-	now, packed, err := s.compose(r)
+	now, packed, err := s.encodeScene(r)
 	if err != nil {
 		return err
 	}
@@ -134,9 +142,10 @@ func (s *Server) show(r *remote, last bool) error {
 	s.stats.StateBytes += int64(len(now.data))
 
 	parts := (len(message) + serverwire.Room - 1) / serverwire.Room
-	starved := len(r.unacked)*s.cfg.SnapshotEvery >= mostUnackedSeconds*s.cfg.Match.Rate || sizeOf(r.unacked) > mostUnackedBytes
-	if last || starved || r.base.data == nil || parts > serverwire.MaxParts {
-		r.bulkTicket, r.bulkSize = r.outbox.Post([]byte{serverwire.TopicSnapshot}, message), len(message)
+	acksOverdue := len(r.unacked)*s.cfg.SnapshotEvery >= maxUnackedSeconds*s.cfg.Match.Rate || sizeOf(r.unacked) > maxUnackedBytes
+	first, large := r.base.data == nil, parts > serverwire.MaxParts
+	if first || last || large || acksOverdue {
+		r.streamedTicket, r.streamedSize = r.outbox.Post([]byte{serverwire.TopicSnapshot}, message), len(message)
 		r.base, r.unacked = now, nil
 		return nil
 	}
@@ -148,33 +157,34 @@ func (s *Server) show(r *remote, last bool) error {
 	return nil
 }
 
-// compose returns a client's present scene, and the packed delta from its base.
-func (s *Server) compose(r *remote) (scene, []byte, error) {
-	c, private := &s.scenes, s.cfg.View != nil
-	if private || c.shared.frame != s.frame {
+// encodeScene returns a client's present scene, and the packed delta from its base.
+func (s *Server) encodeScene(r *remote) (scene, []byte, error) {
+	e, private := &s.encoder, s.cfg.View != nil
+	if private || e.shared.frame != s.frame {
 		var state []byte
-		if dst := make([]byte, 0, len(c.shared.data)+64); private {
+		if dst := make([]byte, 0, len(e.shared.data)+64); private {
 			state = s.cfg.View(r.player, dst)
 		} else {
 			state = s.game.AppendState(dst)
 		}
-		if err := within("size of the state", len(state), 0, tandem.MaxState); err != nil {
+		if err := limit.Within("size of the state", len(state), 0, tandem.MaxState); err != nil {
 			return scene{}, nil, err
 		}
-		c.seats = c.seats[:0]
+		e.seats = e.seats[:0]
 		for p := range s.seats {
-			c.seats = append(c.seats, tandem.Input{Present: s.seats[p].peer != tandem.NoPeer})
+			var held []byte
 			if !private {
-				c.seats[p].Data = s.seats[p].held
+				held = s.seats[p].held
 			}
+			e.seats = append(e.seats, gamecall.Input(s.seats[p].peer != tandem.NoPeer, held, nil))
 		}
-		c.shared, c.packed = scene{s.frame, serverwire.AppendScene(state, c.seats)}, map[tandem.Frame][]byte{}
+		e.shared, e.packed = scene{s.frame, serverwire.AppendScene(state, e.seats)}, map[tandem.Frame][]byte{}
 	}
-	packed := c.packed[r.base.frame]
+	packed := e.packed[r.base.frame]
 	if packed == nil {
-		c.scratch = delta.Append(c.scratch[:0], r.base.data, c.shared.data)
-		packed = wire.Pack(c.scratch)
-		c.packed[r.base.frame] = packed
+		e.scratch = delta.Append(e.scratch[:0], r.base.data, e.shared.data)
+		packed = wire.Pack(e.scratch)
+		e.packed[r.base.frame] = packed
 	}
-	return c.shared, packed, nil
+	return e.shared, packed, nil
 }

@@ -12,16 +12,16 @@ import (
 )
 
 const (
-	mostHellos     = 64  // in one Update, as each may cost a signature check
-	mostHellosEach = 4   // of those, so that one peer cannot block the door
-	mostPastRuns   = 256 // remembered
+	maxHellos        = 64  // in one Update, as each may cost a signature check
+	maxHellosPerPeer = 4   // of those, so that one peer cannot keep the others out
+	maxPastRuns      = 256 // dismissed or refused clients that are remembered
 )
 
 type seat struct {
 	peer      tandem.PeerID // NoPeer while it is vacant
 	remote    *remote       // nil if it is vacant or local
 	owner     []byte        // the public key that can reclaim it
-	keptUntil time.Duration
+	keptUntil time.Duration // when newcomers may have it although it has an owner
 
 	held         []byte
 	waiting      [][]byte // a local player's commands
@@ -31,14 +31,15 @@ type seat struct {
 // remote is a seated client.
 type remote struct {
 	link
-	intake
-	feed
+	inputQueue
+	outgoing
 	player tandem.Player
 	exit   tandem.Reason // why it goes after the next frame, if it does
 }
 
-// pastRun is a client that was dismissed or refused. It is told so again, and its
-// delayed hellos cannot unseat its successor.
+// pastRun is a client that was dismissed or refused. It is remembered so that the
+// answer can be repeated, and so that a delayed hello of its cannot replace a later
+// client with the same id.
 type pastRun struct {
 	address
 	reason  tandem.Reason
@@ -46,16 +47,17 @@ type pastRun struct {
 }
 
 func (s *Server) remember(run pastRun) {
-	s.past = append(s.past[max(len(s.past)+1-mostPastRuns, 0):], run)
+	s.past = append(s.past[max(len(s.past)+1-maxPastRuns, 0):], run)
 }
 
-// greet answers a hello. It keeps nothing until the client has echoed the server's run.
-func (s *Server) greet(from tandem.PeerID, body []byte) bool {
-	if s.hellos == mostHellos || s.greeted[from] == mostHellosEach {
+// takeHello answers a hello. A client gets no seat until it has echoed the server's
+// run, which shows that the hello is fresh.
+func (s *Server) takeHello(from tandem.PeerID, body []byte) bool {
+	if s.hellos == maxHellos || s.hellosFrom[from] == maxHellosPerPeer {
 		return false
 	}
 	s.hellos++
-	s.greeted[from]++
+	s.hellosFrom[from]++
 	var h serverwire.Hello
 	if serverwire.Parse(body, &h) != nil || from == tandem.NoPeer || from == s.local() {
 		return false
@@ -65,19 +67,24 @@ func (s *Server) greet(from tandem.PeerID, body []byte) bool {
 	}
 	answer, to := serverwire.Hello{Echo: h.Run}, s.addressOf(from, h.Run)
 	if i := slices.IndexFunc(s.past, func(p pastRun) bool { return p.address == to }); i >= 0 {
-		if answer.Refusal = s.past[i].refusal; answer.Refusal == serverwire.NotRefused {
+		answer.Refusal = s.past[i].refusal
+		if answer.Refusal == serverwire.NotRefused { // it had a seat, and was dismissed
 			s.send(to, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: s.past[i].reason})
 			return true
 		}
-	} else if answer.Refusal = s.consider(to, &h); answer.Refusal != serverwire.NotRefused {
-		s.remember(pastRun{address: to, refusal: answer.Refusal})
+	} else {
+		answer.Refusal = s.seatOrRefuse(to, &h)
+		if answer.Refusal != serverwire.NotRefused {
+			s.remember(pastRun{address: to, refusal: answer.Refusal})
+		}
 	}
 	s.sendHello(from, &s.cfg.Match, answer)
 	return true
 }
 
-// consider seats a client, refuses it, or leaves it to echo first.
-func (s *Server) consider(client address, h *serverwire.Hello) serverwire.Refusal {
+// seatOrRefuse decides on a new client. One that has yet to echo the server's run
+// is neither seated nor refused.
+func (s *Server) seatOrRefuse(client address, h *serverwire.Hello) serverwire.Refusal {
 	if err := mismatch(&s.cfg.Match, client.peer, h); err != nil {
 		s.events = append(s.events, tandem.Event{Kind: tandem.Mismatched, Frame: s.frame, Peer: client.peer, Err: err})
 		return serverwire.RefusedMismatch
@@ -110,19 +117,20 @@ func (s *Server) consider(client address, h *serverwire.Hello) serverwire.Refusa
 	return serverwire.NotRefused
 }
 
-// findSeat returns the best seat for a client, or -1.
+// findSeat returns the best seat for a client, or -1: the one that its key owns, then
+// one reserved for its id, then an open one, and last one whose owner has not come back.
 func (s *Server) findSeat(peer tandem.PeerID, key []byte) (best tandem.Player, reclaimed bool) {
-	const abandoned, open, named = 1, 2, 3
+	const abandoned, open, reserved = 1, 2, 3
 	best, bestRank := -1, 0
 	for p := range s.seats {
 		place, rank := &s.seats[p], 0
 		switch {
 		case key != nil && bytes.Equal(place.owner, key):
 			return tandem.Player(p), true
-		case place.peer != tandem.NoPeer:
+		case place.peer != tandem.NoPeer: // taken
 		case s.cfg.Match.Seats[p] == peer:
-			rank = named
-		case s.cfg.Match.Seats[p] != tandem.NoPeer:
+			rank = reserved
+		case s.cfg.Match.Seats[p] != tandem.NoPeer: // reserved for another
 		case place.owner == nil:
 			rank = open
 		case s.now >= place.keptUntil:
@@ -135,8 +143,9 @@ func (s *Server) findSeat(peer tandem.PeerID, key []byte) (best tandem.Player, r
 	return best, false
 }
 
+// welcome seats a client, and tells it the match and who is there.
 func (s *Server) welcome(client address, p tandem.Player, key []byte) {
-	r := &remote{link: link{address: client, heardAt: s.now, owesAck: true}, intake: newIntake(s.cfg.Match.Rate), player: p}
+	r := &remote{link: link{address: client, heardAt: s.now, owesAck: true}, inputQueue: newInputQueue(s.cfg.Match.Rate), player: p}
 	s.clients[r.peer], s.seats[p].remote, s.seats[p].owner = r, r, key
 	w := serverwire.Welcome{Match: s.cfg.Match, Player: p, SnapshotEvery: s.cfg.SnapshotEvery}
 	if s.cfg.View != nil {
@@ -167,7 +176,8 @@ func (s *Server) dismiss(r *remote, reason tandem.Reason) {
 		return
 	}
 	place.peer, place.held, place.keptUntil = tandem.NoPeer, nil, s.now+s.cfg.KeepSeat
-	if reason != tandem.Quit && reason != tandem.TimedOut {
+	mayReclaim := reason == tandem.Quit || reason == tandem.TimedOut
+	if !mayReclaim {
 		place.owner = nil
 	}
 	s.announce(tandem.Event{Kind: tandem.Left, Frame: s.frame, Peer: r.peer, Player: r.player, Reason: reason})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/internal/wire/serverwire"
@@ -69,15 +70,15 @@ type Server struct {
 	frame    tandem.Frame
 	tick     tandem.Tick
 	recorder recorder
-	scenes   scenery
+	encoder  sceneEncoder
 
-	seats   []seat
-	players []tandem.Player
-	clients map[tandem.PeerID]*remote
-	past    []pastRun
-	hellos  int                   // during this Update
-	greeted map[tandem.PeerID]int // the same, by sender
-	inputs  serverwire.Inputs
+	seats      []seat
+	players    []tandem.Player
+	clients    map[tandem.PeerID]*remote
+	past       []pastRun
+	hellos     int                   // during this Update
+	hellosFrom map[tandem.PeerID]int // the same, by sender
+	inputs     serverwire.Inputs
 
 	ending  tandem.EventKind // Finished or ShutDown, once asked for
 	stopped bool             // the last frame has run
@@ -86,10 +87,10 @@ type Server struct {
 
 // NewServer serves a game that is in its starting state.
 func NewServer(game tandem.Game, cfg ServerConfig) (*Server, error) {
-	timeouts, err := newPatience(cfg.InterruptAfter, cfg.DropAfter)
+	timeouts, err := newTimeouts(cfg.InterruptAfter, cfg.DropAfter)
 	if err = cmp.Or(err, cfg.Match.Validate(),
-		within("SnapshotEvery", cfg.SnapshotEvery, 0, cfg.Match.Rate),
-		within("HashEvery", cfg.HashEvery, 0, wire.MaxHashEvery)); err != nil {
+		limit.Within("SnapshotEvery", cfg.SnapshotEvery, 0, cfg.Match.Rate),
+		limit.Within("HashEvery", cfg.HashEvery, 0, wire.MaxHashEvery)); err != nil {
 		return nil, err
 	}
 	if game == nil {
@@ -98,16 +99,16 @@ func NewServer(game tandem.Game, cfg ServerConfig) (*Server, error) {
 	if cfg.KeepSeat < 0 {
 		return nil, errors.New("KeepSeat must not be negative")
 	}
-	if err := within("size of the state", len(game.AppendState(nil)), 0, tandem.MaxState); err != nil {
+	if err := limit.Within("size of the state", len(game.AppendState(nil)), 0, tandem.MaxState); err != nil {
 		return nil, err
 	}
 	cfg.Match = cfg.Match.Clone()
 	cfg.SnapshotEvery = cmp.Or(cfg.SnapshotEvery, max(cfg.Match.Rate/20, 1))
 	cfg.HashEvery, cfg.KeepSeat = cmp.Or(cfg.HashEvery, 1), cmp.Or(cfg.KeepSeat, time.Minute)
 	s := &Server{
-		endpoint: endpoint{transport: cfg.Transport, patience: timeouts},
+		endpoint: endpoint{transport: cfg.Transport, timeouts: timeouts},
 		cfg:      cfg, game: game, clock: pace.New(cfg.Match.Rate, 0),
-		seats: make([]seat, len(cfg.Match.Seats)), clients: map[tandem.PeerID]*remote{}, greeted: map[tandem.PeerID]int{},
+		seats: make([]seat, len(cfg.Match.Seats)), clients: map[tandem.PeerID]*remote{}, hellosFrom: map[tandem.PeerID]int{},
 		tick: tandem.Tick{Inputs: make([]tandem.Input, len(cfg.Match.Seats))},
 	}
 	s.finisher, _ = tandem.As[tandem.Finisher](game)
@@ -141,20 +142,20 @@ func (s *Server) Update(now time.Time) error {
 		}
 	}
 	s.watchRecording()
-	s.told = len(s.events)
+	s.returned = len(s.events)
 	return s.err
 }
 
 func (s *Server) update() error {
 	s.hellos = 0
-	clear(s.greeted)
+	clear(s.hellosFrom)
 	s.receive(s.take)
 	for r := range s.remotes {
-		if s.watch(&r.link, s.frame) {
+		if s.watchSilence(&r.link, s.frame) {
 			s.dismiss(r, tandem.TimedOut)
 		}
 	}
-	s.clock.Advance(s.elapsed, haste)
+	s.clock.Advance(s.elapsed, maxSpeed)
 	due, ran := s.clock.Due(s.frame), 0
 	for ; ran < due && s.ending == 0; ran++ {
 		if err := s.step(); err != nil {
@@ -191,7 +192,7 @@ func (s *Server) end(err error) {
 // Submit queues a copy of a one-shot command for a local player. With too much
 // waiting it returns [tandem.ErrBusy].
 func (s *Server) Submit(p tandem.Player, command []byte) error {
-	if err := s.over(); err != nil {
+	if err := s.errIfEnding(); err != nil {
 		return err
 	}
 	if !slices.Contains(s.players, p) {
@@ -205,7 +206,8 @@ func (s *Server) Submit(p tandem.Player, command []byte) error {
 	return nil
 }
 
-func (s *Server) over() error {
+// errIfEnding is nil while the server takes commands and messages.
+func (s *Server) errIfEnding() error {
 	if s.err == nil && s.ending != 0 {
 		return tandem.ErrEnded
 	}
@@ -216,7 +218,7 @@ func (s *Server) remoteOf(p tandem.Player) (*remote, error) {
 	if p < 0 || int(p) >= len(s.seats) || s.seats[p].remote == nil {
 		return nil, fmt.Errorf("player %d has no client", p)
 	}
-	return s.seats[p].remote, s.over()
+	return s.seats[p].remote, s.errIfEnding()
 }
 
 // Send queues a copy of a message, such as a chat line, for p's client, whose
@@ -224,10 +226,10 @@ func (s *Server) remoteOf(p tandem.Player) (*remote, error) {
 // may be as large as a command. With too much waiting it returns [tandem.ErrBusy].
 func (s *Server) Send(p tandem.Player, message []byte) error {
 	r, err := s.remoteOf(p)
-	if err = cmp.Or(err, within("size of a message", len(message), 0, tandem.MaxCommand)); err != nil {
+	if err = cmp.Or(err, limit.Within("size of a message", len(message), 0, tandem.MaxCommand)); err != nil {
 		return err
 	}
-	if r.backlog()+len(message) > mostBacklog/2 {
+	if r.backlog()+len(message) > maxBacklogBytes/2 {
 		return tandem.ErrBusy
 	}
 	r.post(&serverwire.News{Kind: serverwire.NewsMessage, Message: message})

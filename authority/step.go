@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/internal/wire/serverwire"
@@ -12,23 +13,25 @@ import (
 // step runs and records one frame of the true game.
 func (s *Server) step() error {
 	for p := range s.seats {
-		place, in := &s.seats[p], &s.tick.Inputs[p]
-		*in = tandem.Input{Present: place.peer != tandem.NoPeer}
+		place := &s.seats[p]
+		present := place.peer != tandem.NoPeer
+		var commands [][]byte
 		if place.remote != nil {
-			in.Commands = s.gather(place.remote, nil)
-		} else if in.Present {
+			commands = s.collectInput(place.remote, nil)
+		} else if present {
 			var err error
-			if place.held, err = readInput(s.cfg.Input, tandem.Player(p), s.frame, place.held); err != nil {
+			place.held, err = readInput(s.cfg.Input, tandem.Player(p), s.frame, place.held)
+			if err != nil {
 				return err
 			}
-			in.Commands = place.takeWaiting()
+			commands = place.takeWaiting()
 		}
-		in.Data = orNil(place.held)
+		s.tick.Inputs[p] = gamecall.Input(present, place.held, commands)
 	}
 	s.tick.Frame, s.tick.Emitted = s.frame, s.tick.Emitted[:0]
 	s.game.Step(&s.tick)
 	for _, effect := range s.tick.Emitted {
-		s.tell(effect, s.frame, tandem.EffectAppeared, tandem.EffectConfirmed)
+		s.reportEffect(effect, s.frame, tandem.EffectAppeared, tandem.EffectConfirmed)
 		news := serverwire.News{Kind: serverwire.NewsEffect, Event: tandem.Event{Frame: s.frame}, Effect: effect}
 		for r := range s.remotes {
 			if s.cfg.Reveal == nil || s.cfg.Reveal(r.player, effect) {
@@ -41,7 +44,7 @@ func (s *Server) step() error {
 	for r := range s.remotes {
 		if r.exit != 0 {
 			s.dismiss(r, r.exit)
-		} else if r.backlog() > mostBacklog {
+		} else if r.backlog() > maxBacklogBytes {
 			s.dismiss(r, tandem.TimedOut)
 		}
 	}

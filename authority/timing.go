@@ -10,15 +10,16 @@ import (
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
-// timing is a client's three times. The server's is heard half a round trip late.
-// Input is read a round trip and a margin ahead of that, so that it arrives just
-// before its frame. Remote objects are drawn a little behind it.
+// timing is a client's three positions in the match. serverTime is the server's as
+// its packets show it, so half a round trip old. The clock, by which input is read, runs
+// a round trip and a margin ahead of that, so that an input arrives just before its
+// frame. viewed, at which remote objects are drawn, is a little behind serverTime.
 type timing struct {
 	snapshotEvery int
-	heardFrame    tandem.Frame
-	heard         pace.Position // smoothed; 0 until the match's rate is known
+	serverFrame   tandem.Frame  // the newest that a packet has named
+	serverTime    pace.Position // smoothed; 0 until the match's rate is known
 	viewed        pace.Position
-	stride        pace.Position // the usual time between Updates
+	loopPeriod    pace.Position // the usual time between Updates
 
 	clock   pace.Clock
 	ticks   tandem.Frame      // frames that the clock has granted
@@ -28,39 +29,41 @@ type timing struct {
 	packet  serverwire.Inputs
 }
 
+// span converts a duration into a distance in the match.
 func (c *Client) span(d time.Duration) pace.Position {
 	return pace.Position(min(d, time.Hour).Microseconds()) * pace.Position(c.cfg.Match.Rate)
 }
 
 func (c *Client) advanceClocks() {
-	if c.heard > 0 {
-		c.heard += c.span(c.elapsed)
-		c.stride += (c.span(min(c.elapsed, keepAlive)) - c.stride) / 16
+	if c.serverTime > 0 {
+		c.serverTime += c.span(c.elapsed)
+		c.loopPeriod += (c.span(min(c.elapsed, keepAlive)) - c.loopPeriod) / 16
 	}
 	if c.inputs != nil {
-		c.clock.Advance(c.elapsed, haste)
+		c.clock.Advance(c.elapsed, maxSpeed)
 	}
 }
 
-// hear takes the server's frame from a packet that arrived at the given time.
-func (c *Client) hear(f tandem.Frame, at time.Duration) {
-	if f <= c.heardFrame || c.game == nil {
+// trackServerTime takes the server's frame from a packet that arrived at the given time.
+func (c *Client) trackServerTime(f tandem.Frame, at time.Duration) {
+	if f <= c.serverFrame || c.game == nil {
 		return
 	}
-	gap := pace.At(f) + c.span(c.now-at) - c.heard
-	if c.heard > 0 && gap < c.span(250*time.Millisecond) {
+	gap := pace.At(f) + c.span(c.now-at) - c.serverTime
+	if c.serverTime > 0 && gap < c.span(250*time.Millisecond) {
 		gap /= 8
 	}
-	c.heardFrame, c.heard = f, c.heard+gap
+	c.serverFrame, c.serverTime = f, c.serverTime+gap
 }
 
-// margin is how early an input should reach the server: by a turn of each
-// end's loop, by the jitter, and by a second copy if packets get lost.
+// margin is how early an input should reach the server: by one period of each
+// end's loop and by the jitter. If packets get lost, one period more lets the next
+// packet's copy arrive in time.
 func (c *Client) margin() pace.Position {
-	stride := max(c.stride, pace.One)
-	margin := pace.One + stride + min(c.span(3*c.link.meter.Jitter), c.span(time.Second/4))
+	loopPeriod := max(c.loopPeriod, pace.One)
+	margin := pace.One + loopPeriod + min(c.span(3*c.link.meter.Jitter), c.span(time.Second/4))
 	if c.link.meter.Loss() > 0.005 {
-		margin += stride
+		margin += loopPeriod
 	}
 	return margin
 }
@@ -71,9 +74,11 @@ func (c *Client) sample() (int, error) {
 		return 0, nil
 	}
 	delay := tandem.Frame(c.stats.Delay)
-	target := max(c.heard, pace.At(c.confirmed)) + c.span(c.link.meter.RoundTrip) + c.margin() - pace.At(delay)
+	target := max(c.serverTime, pace.At(c.confirmed)) + c.span(c.link.meter.RoundTrip) + c.margin() - pace.At(delay)
 	slack := c.span(100*time.Millisecond) + 2*pace.One
-	if gap := target - c.clock.Position(); c.inputs == nil || gap > slack || c.clock.Position()-pace.At(c.ticks) > 4*slack {
+	gap := target - c.clock.Position()
+	clockBehind, inputsBehind := gap > slack, c.clock.Position()-pace.At(c.ticks) > 4*slack
+	if c.inputs == nil || clockBehind || inputsBehind {
 		c.skipTo(max(tandem.Frame(target/pace.One)-1, c.ticks))
 	} else if gap < -4*slack {
 		c.clock.Shift(gap) // the server has stalled
@@ -84,21 +89,22 @@ func (c *Client) sample() (int, error) {
 	for range due {
 		var err error
 		c.reading = c.inputs.Next()
-		if c.scratch, err = readInput(c.cfg.Input, c.players[0], c.reading, c.scratch); err != nil {
+		c.scratch, err = readInput(c.cfg.Input, c.players[0], c.reading, c.scratch)
+		if err != nil {
 			return 0, err
 		}
 		c.inputs.Append(inputbuf.Entry{Data: c.scratch})
 		c.ticks++
 	}
 	c.clock.Ran(due, due, c.ticks, 8*slack)
-	c.inputs.Trim(max(min(c.confirmed, c.inputs.Next()-serverwire.MaxInputs), c.inputs.Next()-4*mostWindow))
+	c.inputs.Trim(max(min(c.confirmed, c.inputs.Next()-serverwire.MaxInputs), c.inputs.Next()-4*maxWindow))
 	return due, nil
 }
 
 // skipTo passes over frames whose input would come too late, repeating the last.
 func (c *Client) skipTo(f tandem.Frame) {
 	next := f + tandem.Frame(c.stats.Delay)
-	if c.inputs == nil || next-c.inputs.Next() > mostWindow {
+	if c.inputs == nil || next-c.inputs.Next() > maxWindow {
 		c.inputs = inputbuf.NewHistory(next, inputbuf.Entry{}, c.cfg.Window)
 	}
 	for c.inputs.Next() < next {
@@ -110,13 +116,14 @@ func (c *Client) skipTo(f tandem.Frame) {
 // sendInputs sends the fresh inputs, and those before that may still be in time.
 func (c *Client) sendInputs(fresh int) {
 	p := &c.timing.packet
-	p.Header, p.Snapshot, p.First, p.Held = c.link.header(c.now), c.gallery.frame, 0, p.Held[:0]
+	p.Header, p.Snapshot, p.First, p.Held = c.link.header(c.now), c.received.frame, 0, p.Held[:0]
 	if in := c.inputs; in != nil {
 		count := min(fresh+int(c.margin()/pace.One)+2, serverwire.MaxInputs)
 		oldest := max(in.Next()-tandem.Frame(count), in.First()+1)
 		p.First = in.Next()
 		for room := serverwire.Room - len(in.At(p.First-1).Data); p.First > oldest; p.First-- {
-			if room--; p.First < in.Next() && !in.Repeats(p.First) {
+			room-- // the repeat flag
+			if p.First < in.Next() && !in.Repeats(p.First) {
 				room -= 2 + len(in.At(p.First-1).Data)
 			}
 			if room < 0 {
@@ -140,7 +147,7 @@ func (c *Client) moveView() {
 		behind = pace.At(tandem.Frame(2*c.snapshotEvery+1)) + c.span(2*c.link.meter.Jitter)
 	}
 	step := c.span(c.elapsed)
-	gap := c.heard - behind - (c.viewed + step)
+	gap := c.serverTime - behind - (c.viewed + step)
 	if c.viewed > 0 && max(gap, -gap) < c.span(time.Second/2) {
 		gap = min(max(gap/8, -step/10), step/10)
 	}

@@ -9,35 +9,35 @@ import (
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
-// mostCommands is how many of a client's commands one frame takes. The rest wait
-// in its stream, which holds the client back.
-const mostCommands = 64
+// maxCommandsPerFrame is how many of a client's commands one frame takes. The rest
+// wait in its stream, which holds the client back.
+const maxCommandsPerFrame = 64
 
-// intake holds a client's inputs until their frames.
-type intake struct {
+// inputQueue holds a client's inputs until their frames.
+type inputQueue struct {
 	slots []slot       // by frame, modulo their number
 	next  tandem.Frame // the seat's held input is of the frame before this one; 0 before the first
 }
 
 type slot struct {
-	next tandem.Frame // its frame plus one, so that the zero slot is of none
+	next tandem.Frame // its frame plus one, so that 0 means an empty slot
 	data []byte
 }
 
-// newIntake has room for inputs that come a second early.
-func newIntake(rate int) intake { return intake{slots: make([]slot, rate+tandem.MaxDelay)} }
+// newInputQueue has room for inputs that come a second early.
+func newInputQueue(rate int) inputQueue { return inputQueue{slots: make([]slot, rate+tandem.MaxDelay)} }
 
-func (in *intake) slot(f tandem.Frame) *slot { return &in.slots[f%tandem.Frame(len(in.slots))] }
+func (in *inputQueue) slot(f tandem.Frame) *slot { return &in.slots[f%tandem.Frame(len(in.slots))] }
 
 // take handles a packet, and reports whether it was acceptable.
 func (s *Server) take(from tandem.PeerID, packet []byte, at time.Duration) bool {
 	kind := wire.Kind(packet[0])
 	if kind == serverwire.KindHello {
-		return s.greet(from, packet[1:])
+		return s.takeHello(from, packet[1:])
 	}
 	r := s.clients[from]
 	if r == nil {
-		s.remind(from, packet)
+		s.repeatGoodbye(from, packet)
 		return false
 	}
 	body, err := r.in.Open(packet)
@@ -51,7 +51,11 @@ func (s *Server) take(from tandem.PeerID, packet []byte, at time.Duration) bool 
 		return true
 	}
 	p := &s.inputs
-	if kind != serverwire.KindInputs || serverwire.Parse(body, p) != nil || p.Snapshot > s.frame || !r.takeHeader(&p.Header, at) {
+	if kind != serverwire.KindInputs || serverwire.Parse(body, p) != nil {
+		return false
+	}
+	acksFutureSnapshot := p.Snapshot > s.frame
+	if acksFutureSnapshot || !r.takeHeader(&p.Header, at) {
 		return false
 	}
 	r.acknowledge(p.Snapshot)
@@ -63,8 +67,8 @@ func (s *Server) take(from tandem.PeerID, packet []byte, at time.Duration) bool 
 	return true
 }
 
-// remind repeats the goodbye to a client that has missed it.
-func (s *Server) remind(from tandem.PeerID, packet []byte) {
+// repeatGoodbye answers a dismissed client that still sends, and so has missed its goodbye.
+func (s *Server) repeatGoodbye(from tandem.PeerID, packet []byte) {
 	for _, past := range s.past {
 		if past.peer != from || past.reason == 0 {
 			continue
@@ -75,7 +79,8 @@ func (s *Server) remind(from tandem.PeerID, packet []byte) {
 	}
 }
 
-// takeInput reports false for an input that an honest client does not send.
+// takeInput keeps a client's input for frame f. It reports false for one that a
+// correct client does not send: too early, changed, or not allowed.
 func (s *Server) takeInput(r *remote, f tandem.Frame, data []byte) bool {
 	slot := r.slot(f)
 	switch {
@@ -95,13 +100,14 @@ func (s *Server) takeInput(r *remote, f tandem.Frame, data []byte) bool {
 	return true
 }
 
+// hold makes data, which was sent for frame f, the seat's held input.
 func (s *Server) hold(r *remote, f tandem.Frame, data []byte) {
 	place := &s.seats[r.player]
 	r.next, place.held = f+1, append(place.held[:0], data...)
 }
 
-// gather settles a client's held input for the next frame, and appends its commands.
-func (s *Server) gather(r *remote, commands [][]byte) [][]byte {
+// collectInput settles a client's held input for the next frame, and appends its commands.
+func (s *Server) collectInput(r *remote, commands [][]byte) [][]byte {
 	if slot := r.slot(s.frame); slot.next == s.frame+1 {
 		s.hold(r, s.frame, slot.data)
 	} else if r.next > 0 {
@@ -110,7 +116,7 @@ func (s *Server) gather(r *remote, commands [][]byte) [][]byte {
 			s.seats[r.player].held = nil
 		}
 	}
-	for n, size := 0, 0; n < mostCommands && size < tandem.MaxCommand && r.exit == 0; n++ {
+	for n, size := 0, 0; n < maxCommandsPerFrame && size < tandem.MaxCommand && r.exit == 0; n++ {
 		message, err := r.inbox.Next(1 + tandem.MaxCommand)
 		size += len(message)
 		switch {

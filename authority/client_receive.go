@@ -20,8 +20,8 @@ var refusals = [...]error{
 	serverwire.RefusedEnding:   fmt.Errorf("%w: the match is ending", tandem.ErrRefused),
 }
 
-// knock says hello until the server answers with a sealed packet.
-func (c *Client) knock() error {
+// requestSeat says hello until the server answers with a sealed packet.
+func (c *Client) requestSeat() error {
 	l := &c.link
 	switch {
 	case c.leaving && l.run == 0:
@@ -40,7 +40,9 @@ func (c *Client) knock() error {
 	return nil
 }
 
-func (c *Client) takeAnswer(body []byte) bool {
+// takeHello handles the server's answer to a hello: a refusal, or its run, which the
+// next hello must echo.
+func (c *Client) takeHello(body []byte) bool {
 	var h serverwire.Hello
 	if serverwire.Parse(body, &h) != nil || h.Echo != c.run {
 		return false
@@ -48,9 +50,13 @@ func (c *Client) takeAnswer(body []byte) bool {
 	if c.seated {
 		return true
 	}
-	if c.err = mismatch(&c.cfg.Match, c.link.peer, &h); c.err != nil {
+	c.err = mismatch(&c.cfg.Match, c.link.peer, &h)
+	if c.err != nil {
 		c.events = append(c.events, tandem.Event{Kind: tandem.Mismatched, Peer: c.link.peer, Err: c.err})
-	} else if c.err = refusals[h.Refusal]; h.Refusal == serverwire.RefusedFull {
+		return true
+	}
+	c.err = refusals[h.Refusal]
+	if h.Refusal == serverwire.RefusedFull {
 		c.emit(tandem.ServerFull, 0, c.transport.Local())
 	} else if c.err == nil && c.link.run != h.Run {
 		c.link.address, c.link.owesAck = c.addressOf(c.link.peer, h.Run), true
@@ -65,7 +71,7 @@ func (c *Client) take(from tandem.PeerID, packet []byte, at time.Duration) bool 
 		return false
 	}
 	if kind == serverwire.KindHello {
-		return c.takeAnswer(packet[1:])
+		return c.takeHello(packet[1:])
 	}
 	body, err := l.in.Open(packet)
 	if err != nil || l.run == 0 {
@@ -89,17 +95,18 @@ func (c *Client) take(from tandem.PeerID, packet []byte, at time.Duration) bool 
 	if kind != serverwire.KindStatus || serverwire.Parse(body, &status) != nil || !l.takeHeader(&status.Header, at) {
 		return false
 	}
-	c.hear(status.Frame, at)
-	if message := c.gallery.assemble(&status); message != nil && c.game != nil {
+	c.trackServerTime(status.Frame, at)
+	if message := c.received.assemble(&status); message != nil && c.game != nil {
 		return c.takeSnapshot(message) == nil
 	}
 	return true
 }
 
+// takeGoodbye ends the client. A goodbye without a reason means that the server is stopping.
 func (c *Client) takeGoodbye(reason tandem.Reason) {
 	c.err = tandem.ErrEnded
 	if reason == 0 {
-		c.emit(tandem.ShutDown, c.heardFrame, tandem.NoPeer)
+		c.emit(tandem.ShutDown, c.serverFrame, tandem.NoPeer)
 	} else if reason != tandem.Departed {
 		c.err = fmt.Errorf("%w (%s)", tandem.ErrDropped, reason)
 	}
@@ -113,7 +120,7 @@ func (c *Client) readStream() error {
 		case err != nil:
 		case message == nil:
 			return nil
-		case (message[0] == serverwire.TopicWelcome) != (c.game == nil):
+		case (message[0] == serverwire.TopicWelcome) != (c.game == nil): // a welcome comes first, and only once
 			err = wire.ErrMalformed
 		case message[0] == serverwire.TopicWelcome:
 			err = c.takeWelcome(message[1:])
