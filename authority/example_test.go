@@ -46,10 +46,12 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	for err == nil {
+	for range 10 * 60 { // at most ten seconds
 		network.Advance(time.Second / 60)
 		_ = server.Update(network.Now()) // in a process of its own
-		err = client.Update(network.Now())
+		if err = client.Update(network.Now()); err != nil {
+			break
+		}
 	}
 	fmt.Println(predicted.Distance, err)
 	// Output: [100 0] the session has ended

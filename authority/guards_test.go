@@ -20,6 +20,7 @@ import (
 type tape struct {
 	seen    []byte
 	effects int // on each frame
+	over    bool
 }
 
 func (g *tape) Step(t *tandem.Tick) {
@@ -30,6 +31,7 @@ func (g *tape) Step(t *tandem.Tick) {
 		t.Emit(tandem.Effect{})
 	}
 }
+func (g *tape) Over() bool                    { return g.over }
 func (g *tape) AppendState(dst []byte) []byte { return append(dst, g.seen...) }
 func (g *tape) LoadState(src []byte) error    { g.seen = slices.Clone(src); return nil }
 
@@ -90,6 +92,18 @@ func TestOnlyTheFirstTimelyInputCounts(t *testing.T) {
 	assert.Less(t, len(p.game.seen), 40, "a silent client's controls are let go")
 }
 
+func TestTheMatchFinishesOnTheFrameAfterWhichTheGameIsOver(t *testing.T) {
+	p := newPair(t)
+	last := p.server.Frame()
+	p.game.over = true
+	p.serve(1)
+	require.Equal(t, []tandem.Event{{Kind: tandem.Finished, Frame: last, Peer: tandem.NoPeer}}, p.server.Events())
+	p.play(30)
+	assert.Equal(t, last+1, p.server.Frame())
+	assert.ErrorIs(t, p.server.err, tandem.ErrEnded)
+	assert.ErrorIs(t, p.client.err, tandem.ErrEnded)
+}
+
 func TestBadPacketsAreCountedAndChangeNothing(t *testing.T) {
 	p := newPair(t)
 	c, held := p.client, [][]byte{{1}}
@@ -143,7 +157,8 @@ func TestAClientThatNeverAcksCostsBoundedMemory(t *testing.T) {
 	}
 	require.Len(t, p.server.clients, 1)
 	p.game.effects = 1000
-	for len(p.server.clients) > 0 {
+	for ticks := 0; len(p.server.clients) > 0; ticks++ {
+		require.Less(t, ticks, 600, "the client was not dropped")
 		require.LessOrEqual(t, r.backlog(), maxBacklogBytes)
 		p.inputs(p.server.frame, "x")
 		p.serve(1)
