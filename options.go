@@ -55,7 +55,8 @@ type Options struct {
 	Repair bool
 }
 
-// Role is how a peer enters a match.
+// Role is how a peer enters a match. Package session has an example of joining, and
+// one of watching.
 type Role uint8
 
 const (

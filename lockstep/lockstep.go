@@ -1,8 +1,3 @@
-// Package lockstep runs a frame only when every player's input for it has
-// arrived. It never guesses and never goes back, so it suits games whose state is
-// too big to save on every frame, and whose players accept delay but not stutter.
-//
-// It takes the same Game as package rollback, and returns the same Session.
 package lockstep
 
 import (

@@ -1,9 +1,3 @@
-// Package relay forwards a match's inputs, so that each of up to 64 players sends
-// one stream and sees no other's address. A relay has no seat and runs no game, so
-// one program serves every game and mode. It also serves spectators and joiners.
-//
-// Players name it in [tandem.Options].Relay. The relay command runs one in a room
-// of a signal server.
 package relay
 
 import (

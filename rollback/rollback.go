@@ -1,18 +1,3 @@
-// Package rollback runs a game without waiting for the network: it guesses the
-// inputs that have not arrived, and when a guess was wrong it loads an earlier
-// state and runs the frames again. It suits games whose state is cheap to save.
-//
-//	s, err := rollback.New(game, rollback.Config{Match: conn.Match(), Transport: conn, Input: readPad})
-//	if err != nil {
-//		return err
-//	}
-//	defer s.Close()
-//	for now := range time.Tick(time.Second / 60) {
-//		if err := s.Update(now); err != nil {
-//			return err // tandem.ErrEnded when all went well
-//		}
-//		draw(game)
-//	}
 package rollback
 
 import (

@@ -1,7 +1,3 @@
-// Package session is one peer's side of a running match. The constructors are in
-// packages rollback and lockstep, and both return the one type here, which package
-// turn's embeds. So a game
-// changes its mode by changing that call alone.
 package session
 
 import (

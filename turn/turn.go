@@ -1,13 +1,3 @@
-// Package turn plays a game in turns, alternating or simultaneous, on the same
-// Game, Transport and replay as the real-time modes.
-//
-// A turn has three phases. In planning the game stands still, and the players who
-// are to move submit their orders. Execution begins with one Step that has all
-// those orders as its commands. A game that is [Phased] is then stepped in real
-// time, through execution and clean-up, until it says that it plans again.
-//
-// When several players move at once, each first sends only a SHA-256 commitment,
-// and the orders follow when all are fixed.
 package turn
 
 import (
