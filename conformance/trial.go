@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/gamecall/statediff"
 )
 
@@ -59,31 +60,26 @@ type trial struct {
 type faultFound struct{}
 
 // try returns the first fault that s brings out, or nil.
-func try(cfg *GameConfig, s script) (found *fault) {
+func try(cfg *GameConfig, s script) *fault {
 	t := &trial{cfg: cfg, script: s}
-	defer func() {
-		cause := recover()
-		if cause == nil {
-			return
+	panicked := gamecall.Catch(func() {
+		for i, p := range properties {
+			t.property, t.advice = i, p.advice
+			p.check(t)
 		}
-		if cause != (faultFound{}) {
-			t.what, t.advice, t.stack = fmt.Sprintf("the game panicked: %v", cause), "", gameStack()
-		}
-		found = &t.fault
-	}()
-	for i, p := range properties {
-		t.property, t.advice = i, p.advice
-		p.check(t)
+	})
+	if panicked == nil {
+		return nil
 	}
-	return nil
+	if panicked.Cause != (faultFound{}) {
+		t.what, t.advice, t.stack = panicked.Error(), "", gameStack(panicked.Stack)
+	}
+	return &t.fault
 }
 
-// gameStack lists the calls from a panic down to the kit. It must be called by
-// the deferred function.
-func gameStack() string {
-	const most, skipped = 32, 3
-	callers := make([]uintptr, most)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(skipped, callers)])
+// gameStack lists the calls from a panic down to this package's.
+func gameStack(stack []uintptr) string {
+	frames := runtime.CallersFrames(stack)
 	text := "stack:\n"
 	for call, more := frames.Next(); more && !strings.Contains(call.Function, "/conformance.(*trial)"); call, more = frames.Next() {
 		if !strings.HasPrefix(call.Function, "runtime.") {

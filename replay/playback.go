@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/record/replayfile"
 )
@@ -176,13 +177,11 @@ func (p *Playback) forget() {
 
 // guard runs work that calls the game, whose inputs may be anything.
 func (p *Playback) guard(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			p.broken = fmt.Errorf("at frame %d, the game panicked: %v", p.frame, cause)
-			err = p.broken
-		}
-	}()
-	return work()
+	if panicked := gamecall.Catch(func() { err = work() }); panicked != nil {
+		p.broken = fmt.Errorf("at frame %d, %w", p.frame, panicked)
+		return p.broken
+	}
+	return err
 }
 
 // begin puts the game in the state that the reader starts from.

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/record/replayfile"
 )
@@ -47,13 +48,11 @@ func Verify(r io.Reader, newGame func(tandem.Match) (tandem.Game, error)) (Repor
 }
 
 func makeGame(newGame func(tandem.Match) (tandem.Game, error), match tandem.Match) (game tandem.Game, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("it panicked: %v", cause)
-		}
-	}()
-	if game, err = newGame(match); game == nil && err == nil {
-		err = errors.New("got neither a game nor an error")
+	if panicked := gamecall.Catch(func() { game, err = newGame(match) }); panicked != nil {
+		return nil, fmt.Errorf("it panicked: %v", panicked.Cause)
+	}
+	if game == nil && err == nil {
+		return nil, errors.New("got neither a game nor an error")
 	}
 	return game, err
 }
@@ -68,31 +67,29 @@ type verifier struct {
 	report Report
 }
 
-// run checks the whole file. The game's inputs may be anything, so its panic is a
-// divergence; the source's is the caller's own.
-func (v *verifier) run() (err error) {
-	reading := false
-	defer func() {
-		if reading {
-			return
-		}
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: it panicked: %v", v.judge(false), cause)
-		}
-	}()
-	for err = v.checkStart(); err == nil; {
+// run checks the whole file.
+func (v *verifier) run() error {
+	err := v.guard(v.checkStart)
+	for err == nil {
 		var item replayfile.Item
-		reading = true
 		item, err = v.file.Next()
-		reading = false
 		switch item {
 		case replayfile.FrameItem:
-			err = v.checkFrame()
+			err = v.guard(v.checkFrame)
 		case replayfile.KeyframeItem:
-			err = v.checkKeyframe()
+			err = v.guard(v.checkKeyframe)
 		case replayfile.EndItem:
-			return v.checkEnd()
+			return v.guard(v.checkEnd)
 		}
+	}
+	return err
+}
+
+// guard makes a divergence of the game's panic, since its inputs may be anything.
+// Reading is not guarded: a panic of the source is the caller's own.
+func (v *verifier) guard(check func() error) (err error) {
+	if panicked := gamecall.Catch(func() { err = check() }); panicked != nil {
+		return fmt.Errorf("%w: it panicked: %v", v.judge(false), panicked.Cause)
 	}
 	return err
 }

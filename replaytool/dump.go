@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/replaytool/internal/wasmhost"
 )
@@ -119,17 +120,14 @@ func (d *dumper) frame(frame *replayfile.Frame) {
 
 // findFormatter asks the match's game, if it is at hand. No fault of the game's
 // stops a dump, which is how such faults are looked into.
-func (d *dumper) findFormatter(newGame func(tandem.Match) (tandem.Game, error), match tandem.Match) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the game panicked: %v", cause)
+func (d *dumper) findFormatter(newGame func(tandem.Match) (tandem.Game, error), match tandem.Match) error {
+	return gamecall.Guard(func() error {
+		game, err := newGame(match.Clone())
+		if err == nil {
+			d.formatter, _ = tandem.As[tandem.CommandFormatter](game)
 		}
-	}()
-	game, err := newGame(match.Clone())
-	if err == nil {
-		d.formatter, _ = tandem.As[tandem.CommandFormatter](game)
-	}
-	return err
+		return err
+	})
 }
 
 // describe gives the game's words for a command, or else the command itself if
@@ -141,16 +139,15 @@ func (d *dumper) describe(command []byte) (text string) {
 		}
 		return strconv.Quote(string(command))
 	}
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *wasmhost.Fault:
-			text, d.formatter = fmt.Sprintf("%x (%v)", command, cause), nil
-		default:
-			text = fmt.Sprintf("%x (the game panicked: %v)", command, cause)
-		}
-	}()
-	return d.formatter.FormatCommand(bytes.Clone(command))
+	panicked := gamecall.Catch(func() { text = d.formatter.FormatCommand(bytes.Clone(command)) })
+	if panicked == nil {
+		return text
+	}
+	if fault, stopped := panicked.Cause.(*wasmhost.Fault); stopped {
+		d.formatter = nil
+		return fmt.Sprintf("%x (%v)", command, fault)
+	}
+	return fmt.Sprintf("%x (%v)", command, panicked)
 }
 
 func isBinary(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\r\n", r) }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/replay"
 )
 
@@ -81,12 +82,13 @@ func (t *tool) state(path string, frame *tandem.Frame) {
 	t.status = title.Code
 	out := dumper{tool: t, out: bufio.NewWriter(t.stdout)}
 	out.print(title)
-	fault := finish(shielded(func() {
+	fault := finish(gamecall.Guard(func() error {
 		for field := range fieldsOf(player.Game(), state) {
 			if out.print(fieldLine(field)); out.err != nil {
-				return
+				break
 			}
 		}
+		return nil
 	}))
 	if err := errors.Join(fault, out.out.Flush()); err != nil {
 		t.complain(err)
@@ -128,21 +130,10 @@ func stateBefore(player *replay.Playback, frame tandem.Frame) (state []byte, err
 	if err = player.Seek(frame); err != nil && statusOf(err) != diverged {
 		return nil, err
 	}
-	if fault := shielded(func() { state = player.Game().AppendState([]byte{}) }); fault != nil {
-		return nil, fault
+	if panicked := gamecall.Catch(func() { state = player.Game().AppendState([]byte{}) }); panicked != nil {
+		return nil, panicked
 	}
 	return state, err
-}
-
-// shielded runs the game's code on what a stranger's file made.
-func shielded(run func()) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the game panicked: %v", cause)
-		}
-	}()
-	run()
-	return nil
 }
 
 // fieldsOf yields the game's fields, and rows of bytes for all that it does not name.

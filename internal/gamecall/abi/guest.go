@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 )
 
 // pageBytes is about how much a reply of fields holds. Each page's request has
@@ -32,11 +33,13 @@ func (g *Guest) Offer(name, version string, newGame func(tandem.Match) (tandem.G
 
 // Serve returns a reply that is valid until the next call.
 func (g *Guest) Serve(request []byte) (reply []byte) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			reply = failure(panicked, fmt.Sprint(cause))
-		}
-	}()
+	if p := gamecall.Catch(func() { reply = g.serve(request) }); p != nil {
+		return failure(panicked, fmt.Sprint(p.Cause))
+	}
+	return reply
+}
+
+func (g *Guest) serve(request []byte) []byte {
 	if len(request) == 0 || g.game == nil && request[0] != opNew {
 		return failure(broken, "it was used before a game was made")
 	}

@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 )
 
 const (
@@ -37,21 +38,23 @@ func firstDifference(a, b []byte, from int) int {
 	return from
 }
 
+// byField lists what it found before any panic: the remote state is a stranger's
+// bytes, and the inspector may be the game's own code.
 func byField(inspector tandem.Inspector, local, remote []byte, start int) (found []tandem.Difference) {
-	// The remote state is a stranger's bytes, and the inspector may be the game's own code.
-	defer func() { _ = recover() }()
-	nextRemote, stop := iter.Pull(inspector.Fields(remote, start))
-	defer stop()
-	for here := range inspector.Fields(local, start) {
-		there, ok := nextRemote()
-		// After a difference in length the two no longer line up.
-		if !ok || here.Path != there.Path || len(found) == Most {
-			break
+	_ = gamecall.Catch(func() {
+		nextRemote, stop := iter.Pull(inspector.Fields(remote, start))
+		defer stop()
+		for here := range inspector.Fields(local, start) {
+			there, ok := nextRemote()
+			// After a difference in length the two no longer line up.
+			if !ok || here.Path != there.Path || len(found) == Most {
+				break
+			}
+			if !bytes.Equal(local[here.Offset:][:here.Size], remote[there.Offset:][:there.Size]) {
+				found = append(found, tandem.Difference{Path: here.Path, Local: here.Value, Remote: there.Value})
+			}
 		}
-		if !bytes.Equal(local[here.Offset:][:here.Size], remote[there.Offset:][:there.Size]) {
-			found = append(found, tandem.Difference{Path: here.Path, Local: here.Value, Remote: there.Value})
-		}
-	}
+	})
 	return found
 }
 
