@@ -8,6 +8,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/netsim"
 	"github.com/tandem/tandem/rollback"
 )
@@ -36,7 +37,7 @@ func (w *witness) Unwrap() tandem.Stepper { return w.Game }
 
 func (w *witness) Step(tick *tandem.Tick) {
 	t, f := w.trial, tick.Frame
-	w.inputs = append(w.inputs[:f], cloneInputs(tick.Inputs))
+	w.inputs = append(w.inputs[:f], gamecall.CloneInputs(tick.Inputs))
 	t.guessed = w.inputs
 	w.results = append(w.results[:f], t.result(w.Game, t.step(w.Game, f, tick.Inputs)))
 	t.guessed = nil

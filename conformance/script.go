@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/rng"
 )
 
@@ -106,8 +107,9 @@ func (s script) inputs(match tandem.Match) [][]tandem.Input {
 				in.Data = a.data
 			}
 		}
-		all[f] = slices.Clone(current)
-		for p := range current {
+		all[f] = make([]tandem.Input, len(current))
+		for p, in := range current {
+			all[f][p] = gamecall.Input(in.Present, in.Data, in.Commands)
 			current[p].Commands = nil
 		}
 	}

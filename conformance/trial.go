@@ -117,7 +117,7 @@ func (t *trial) newGame() tandem.Game {
 // step runs frame f on a copy of inputs, and returns the tick that the game saw.
 func (t *trial) step(game tandem.Game, f tandem.Frame, inputs []tandem.Input) *tandem.Tick {
 	t.frame = f
-	lent := cloneInputs(inputs)
+	lent := gamecall.CloneInputs(inputs)
 	tick := &tandem.Tick{Frame: f, Inputs: lent}
 	game.Step(tick)
 	for p, in := range inputs {
@@ -196,18 +196,6 @@ func (t *trial) differIn(differences []tandem.Difference, where string) {
 func over(game tandem.Game) bool {
 	finisher, ok := tandem.As[tandem.Finisher](game)
 	return ok && finisher.Over()
-}
-
-// cloneInputs makes empty data nil, as sessions do.
-func cloneInputs(inputs []tandem.Input) []tandem.Input {
-	clones := make([]tandem.Input, len(inputs))
-	for p, in := range inputs {
-		clones[p] = tandem.Input{Data: slices.Clip(append([]byte(nil), in.Data...)), Present: in.Present}
-		for _, command := range in.Commands {
-			clones[p].Commands = append(clones[p].Commands, slices.Clip(slices.Clone(command)))
-		}
-	}
-	return clones
 }
 
 // scribble changes every byte, as the memory's owner may once it has it back.

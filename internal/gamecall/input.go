@@ -1,6 +1,10 @@
 package gamecall
 
-import "github.com/tandem/tandem"
+import (
+	"slices"
+
+	"github.com/tandem/tandem"
+)
 
 // Input is what Step sees of one seat. Empty data and an empty list of commands are
 // nil, so that not even that tells a guess from a real input, or a match from its replay.
@@ -12,4 +16,18 @@ func Input(present bool, data []byte, commands [][]byte) tandem.Input {
 		commands = nil
 	}
 	return tandem.Input{Present: present, Data: data, Commands: commands}
+}
+
+// CloneInputs returns a copy of a frame's inputs that shares no memory with them.
+// What is nil stays nil, and no bytes have spare capacity for a game to append into.
+func CloneInputs(inputs []tandem.Input) []tandem.Input {
+	clones := slices.Clone(inputs)
+	for i := range clones {
+		in := &clones[i]
+		in.Data, in.Commands = slices.Clip(slices.Clone(in.Data)), slices.Clone(in.Commands)
+		for j, command := range in.Commands {
+			in.Commands[j] = slices.Clip(slices.Clone(command))
+		}
+	}
+	return clones
 }

@@ -140,7 +140,7 @@ func appendTick(dst []byte, t *tandem.Tick) []byte {
 func (d *decoder) tick(t *tandem.Tick) {
 	t.Frame, t.Inputs, t.Emitted = tandem.Frame(d.wide()), t.Inputs[:0], t.Emitted[:0]
 	for range d.number(tandem.MaxPlayers) {
-		input := tandem.Input{Present: d.bool(), Data: d.blob()}
+		input := tandem.Input{Present: d.bool(), Data: d.blob()} // Data is never nil, as in a replay
 		for range d.number(tandem.MaxWaitingCommands) {
 			input.Commands = append(input.Commands, d.blob())
 		}

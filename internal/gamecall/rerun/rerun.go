@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/gamecall/statediff"
 )
 
@@ -89,13 +90,5 @@ func (g *Game) compare(first []byte) []tandem.Difference {
 }
 
 func clone(t *tandem.Tick) tandem.Tick {
-	inputs := slices.Clone(t.Inputs)
-	for i := range inputs {
-		in := &inputs[i]
-		in.Data, in.Commands = slices.Clone(in.Data), slices.Clone(in.Commands)
-		for j := range in.Commands {
-			in.Commands[j] = slices.Clone(in.Commands[j])
-		}
-	}
-	return tandem.Tick{Frame: t.Frame, Inputs: inputs}
+	return tandem.Tick{Frame: t.Frame, Inputs: gamecall.CloneInputs(t.Inputs)}
 }

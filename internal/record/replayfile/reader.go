@@ -262,7 +262,7 @@ func (r *Reader) readInputs() {
 			r.readChange(player)
 		}
 		held := r.at.held[player]
-		in.Data = held[:len(held):len(held)]
+		in.Data = held[:len(held):len(held)] // never nil, unlike in a session
 	}
 	r.settled = len(r.commands) == 0
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/record/replayfile"
 )
@@ -169,7 +170,7 @@ func (s Script) inputs(now replayfile.Keyframe) []tandem.Input {
 	inputs := make([]tandem.Input, len(now.Seats))
 	for player, peer := range now.Seats {
 		if peer != tandem.NoPeer {
-			inputs[player] = tandem.Input{Present: true, Data: s.Pad(player, int(now.Frame))}
+			inputs[player] = gamecall.Input(true, s.Pad(player, int(now.Frame)), nil)
 		}
 	}
 	inputs[0].Commands = s.Orders[now.Frame]

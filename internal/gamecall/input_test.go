@@ -1,0 +1,27 @@
+package gamecall
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/tandem/tandem"
+)
+
+func TestWhatIsEmptyInAnInputIsNil(t *testing.T) {
+	assert.Equal(t, tandem.Input{Present: true}, Input(true, []byte{}, [][]byte{}))
+	assert.Equal(t, tandem.Input{Data: []byte{1}, Commands: [][]byte{{}}}, Input(false, []byte{1}, [][]byte{{}}))
+}
+
+func TestClonedInputsAreEqualAndShareNothing(t *testing.T) {
+	sample := func() []tandem.Input {
+		return []tandem.Input{{Present: true, Data: []byte{1}, Commands: [][]byte{{2}, {}}}, {}, {Data: []byte{}}}
+	}
+	inputs := sample()
+	clones := CloneInputs(inputs)
+	assert.Equal(t, sample(), clones)
+	assert.Equal(t, 1, cap(clones[0].Data))
+
+	clones[0].Data[0], clones[0].Commands[0][0], clones[0].Commands[1], clones[1].Present = 9, 9, nil, true
+	assert.Equal(t, sample(), inputs)
+}
