@@ -1,15 +1,14 @@
 package replay
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"math"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall"
-	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/record/replayfile"
+	"github.com/tandem/tandem/replay/internal/resim"
 )
 
 // Playback plays a recording into a game, forwards by the frame and both ways by
@@ -25,15 +24,12 @@ type Playback struct {
 	game  tandem.Game
 	first []byte // the game's own starting state, where the file has none
 
-	frame  tandem.Frame // the next to run
-	tick   tandem.Tick
+	runner resim.Runner
 	events []tandem.Event
-	state  []byte
-	chain  uint64
 
-	astray *DivergedError // why the game's state is not the recorded one
-	untold *DivergedError // found, and not yet returned
-	broken error          // the game is in no known state until a keyframe is loaded
+	diverged   *DivergedError // why the game's state is not the recorded one
+	unreported *DivergedError // found, and not yet returned
+	broken     error          // the game is in no known state until a keyframe is loaded
 }
 
 // Open returns a Playback at the start of the recording in src, such as an
@@ -51,10 +47,11 @@ func Open(src io.ReaderAt, newGame func(tandem.Match) (tandem.Game, error)) (*Pl
 	if err != nil {
 		return nil, err
 	}
-	p := &Playback{src: src, file: file, index: newIndex(scout), frame: file.Position()}
+	p := &Playback{src: src, file: file, index: newIndex(scout)}
 	if p.game, err = makeGame(newGame, p.Match()); err != nil {
 		return nil, fmt.Errorf("making the game: %w", err)
 	}
+	p.runner = resim.New(p.game, file)
 	if err := p.guard(p.begin); err != nil {
 		return nil, err
 	}
@@ -71,7 +68,7 @@ func (p *Playback) Match() tandem.Match { return p.file.Header.Match.Clone() }
 func (p *Playback) Start() tandem.Frame { return p.index.marks[0].Frame }
 
 // Frame returns the next frame to run. The game's state is the one before it.
-func (p *Playback) Frame() tandem.Frame { return p.frame }
+func (p *Playback) Frame() tandem.Frame { return p.runner.Frame() }
 
 // End returns the frame after the last that can be played now, which is the
 // furthest that Seek goes. The error is nil if the file is whole, and otherwise
@@ -84,7 +81,7 @@ func (p *Playback) End() (tandem.Frame, error) {
 // Tick returns the frame that the last Step ran, with its inputs and effects.
 // It has neither after a Seek, or a Step that ran no frame. It is valid until the
 // next of those calls, and must not be changed.
-func (p *Playback) Tick() tandem.Tick { return p.tick }
+func (p *Playback) Tick() tandem.Tick { return p.runner.Tick() }
 
 // Events returns the recorded events that the last Step passed, at most 1,000.
 // They are valid as long as Tick is, and their texts are not safe to print.
@@ -101,7 +98,7 @@ func (p *Playback) Snapshot() tandem.Snapshot {
 			match.Seats[player] = peer
 		}
 	}
-	return tandem.Snapshot{Match: match, Frame: p.frame, State: p.game.AppendState(nil)}
+	return tandem.Snapshot{Match: match, Frame: p.Frame(), State: p.game.AppendState(nil)}
 }
 
 // Step runs the next frame. It returns:
@@ -113,13 +110,13 @@ func (p *Playback) Snapshot() tandem.Snapshot {
 //   - [ErrCorrupt], [ErrVersion], or an error of the source or the game. Seek can
 //     still reach what lies before it.
 func (p *Playback) Step() error {
-	p.forget()
+	p.clearStep()
 	if p.broken != nil {
 		return p.broken
 	}
 	err := p.guard(p.advance)
-	if found := p.untold; found != nil && p.broken == nil {
-		p.untold = nil
+	if found := p.unreported; found != nil && p.broken == nil {
+		p.unreported = nil
 		return found // any other error comes again
 	}
 	return err
@@ -142,28 +139,31 @@ func (p *Playback) Seek(frame tandem.Frame) error {
 		}
 		return fmt.Errorf("cannot seek to frame %d: the recording ends at %d", frame, p.index.end)
 	}
-	defer p.forget()
-	if err := p.guard(func() error { return p.travel(frame) }); err != nil {
+	defer p.clearStep()
+	if err := p.guard(func() error { return p.moveTo(frame) }); err != nil {
 		return err
 	}
-	if p.untold = nil; p.astray != nil {
-		return p.astray
+	p.unreported = nil
+	if p.diverged != nil {
+		return p.diverged
 	}
 	return nil
 }
 
-func (p *Playback) travel(frame tandem.Frame) error {
+func (p *Playback) moveTo(frame tandem.Frame) error {
 	mark := p.index.before(frame)
-	if p.broken != nil || frame < p.frame || mark.Frame > p.frame || mark.Frame == p.frame && p.astray != nil {
-		if p.broken = p.file.Jump(p.src, mark); p.broken != nil {
+	goesBack := frame < p.Frame()
+	keyframeHelps := mark.Frame > p.Frame() || mark.Frame == p.Frame() && p.diverged != nil
+	if p.broken != nil || goesBack || keyframeHelps {
+		p.broken = p.file.Jump(p.src, mark)
+		if p.broken != nil {
 			return p.broken
 		}
-		p.frame = mark.Frame
 		if err := p.begin(); err != nil {
 			return err
 		}
 	}
-	for p.frame < frame {
+	for p.Frame() < frame {
 		if err := p.advance(); err != nil {
 			return err
 		}
@@ -171,14 +171,16 @@ func (p *Playback) travel(frame tandem.Frame) error {
 	return nil
 }
 
-func (p *Playback) forget() {
-	p.tick, p.events = tandem.Tick{Frame: p.frame, Emitted: p.tick.Emitted[:0]}, p.events[:0]
+// clearStep empties Tick and Events.
+func (p *Playback) clearStep() {
+	p.runner.ClearTick()
+	p.events = p.events[:0]
 }
 
 // guard runs work that calls the game, whose inputs may be anything.
 func (p *Playback) guard(work func() error) (err error) {
 	if panicked := gamecall.Catch(func() { err = work() }); panicked != nil {
-		p.broken = fmt.Errorf("at frame %d, %w", p.frame, panicked)
+		p.broken = fmt.Errorf("at frame %d, %w", p.Frame(), panicked)
 		return p.broken
 	}
 	return err
@@ -190,69 +192,48 @@ func (p *Playback) begin() error {
 		return p.load(p.file.Keyframe.State)
 	}
 	if p.first == nil {
-		p.first, p.chain = p.game.AppendState([]byte{}), p.file.Keyframe.Chain
+		p.runner.Reset()
+		p.first = p.game.AppendState([]byte{})
 	} else if err := p.load(p.first); err != nil {
 		return err
 	}
-	p.judge(digest.State(p.first) == p.file.StartHash)
+	p.note(p.runner.CheckStart(p.first))
 	return nil
 }
 
 func (p *Playback) load(state []byte) error {
-	p.chain, p.astray = p.file.Keyframe.Chain, nil
-	if err := p.game.LoadState(state); err != nil {
-		p.broken = fmt.Errorf("the game refuses the state at frame %d: %w", p.frame, err)
+	p.diverged = nil
+	if err := p.runner.Load(state); err != nil {
+		p.broken = fmt.Errorf("the game refuses the state at frame %d: %w", p.Frame(), err)
 	}
 	return p.broken
 }
 
-// judge takes the result of comparing the current state with the recording.
-func (p *Playback) judge(same bool) {
-	if !same && p.astray == nil {
-		p.astray = &DivergedError{Frame: p.frame - 1}
-		p.untold = p.astray
+// note keeps the first difference since the game was last loaded.
+func (p *Playback) note(result resim.Result) {
+	if result == resim.Different && p.diverged == nil {
+		p.diverged = &DivergedError{Frame: p.Frame() - 1}
+		p.unreported = p.diverged
 	}
-}
-
-func (p *Playback) currentState() []byte {
-	p.state = p.game.AppendState(p.state[:0])
-	return p.state
 }
 
 // advance reads up to the next frame, and runs it.
 func (p *Playback) advance() error {
 	for {
 		item, err := p.file.Next()
-		switch {
-		case err != nil:
-			return err
-		case item == replayfile.FrameItem:
-			p.run(&p.file.Frame)
-			return nil
-		case item == replayfile.EventItem && len(p.events) < maxListedEvents:
-			p.events = append(p.events, p.file.Event)
-		case item == replayfile.KeyframeItem:
-			keyframe := &p.file.Keyframe
-			if p.judge(keyframe.Chain == p.chain && bytes.Equal(keyframe.State, p.currentState())); p.astray != nil {
-				err = p.load(keyframe.State)
-			}
-		case item == replayfile.EndItem:
-			p.judge(digest.State(p.currentState()) == p.file.FinalHash)
-		}
 		if err != nil {
 			return err
 		}
-	}
-}
-
-func (p *Playback) run(frame *replayfile.Frame) {
-	p.tick = tandem.Tick{Frame: frame.Number, Inputs: frame.Inputs, Emitted: p.tick.Emitted[:0]}
-	if frame.Stepped {
-		p.game.Step(&p.tick)
-	}
-	p.frame++
-	if frame.HashMask != 0 && p.astray == nil {
-		p.chain = digest.Chain(p.chain, digest.State(p.currentState()))
-		p.judge(p.chain&frame.HashMask == frame.Hash)
+		p.note(p.runner.Apply(item))
+		switch {
+		case item == replayfile.FrameItem:
+			return nil
+		case item == replayfile.EventItem && len(p.events) < maxListedEvents:
+			p.events = append(p.events, p.file.Event)
+		case item == replayfile.KeyframeItem && p.diverged != nil:
+			if err := p.load(p.file.Keyframe.State); err != nil {
+				return err
+			}
+		}
 	}
 }

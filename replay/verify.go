@@ -1,15 +1,14 @@
 package replay
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall"
-	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/record/replayfile"
+	"github.com/tandem/tandem/replay/internal/resim"
 )
 
 // Report says how far [Verify] came, with or without an error.
@@ -38,11 +37,12 @@ func Verify(r io.Reader, newGame func(tandem.Match) (tandem.Game, error)) (Repor
 	if err != nil {
 		return Report{}, err
 	}
-	v := verifier{file: file, chain: file.Keyframe.Chain, frame: -1}
-	v.report = Report{Start: file.Position(), StoredStart: !file.Fresh}
-	if v.game, err = makeGame(newGame, file.Header.Match); err != nil {
-		return v.report, fmt.Errorf("making the game: %w", err)
+	report := Report{Start: file.Position(), StoredStart: !file.Fresh}
+	game, err := makeGame(newGame, file.Header.Match)
+	if err != nil {
+		return report, fmt.Errorf("making the game: %w", err)
 	}
+	v := verifier{file: file, runner: resim.New(game, file), report: report}
 	err = v.run()
 	return v.report, err
 }
@@ -57,97 +57,64 @@ func makeGame(newGame func(tandem.Match) (tandem.Game, error), match tandem.Matc
 	return game, err
 }
 
+// verifier stops at the first difference, and counts the frames that matched.
 type verifier struct {
-	file   *replayfile.Reader
-	game   tandem.Game
-	tick   tandem.Tick
-	state  []byte
-	chain  uint64
-	frame  tandem.Frame // the last to run, or -1
-	report Report
+	file    *replayfile.Reader
+	runner  resim.Runner
+	reading bool // a panic now is the source's, not the game's
+	report  Report
 }
 
-// run checks the whole file.
-func (v *verifier) run() error {
-	err := v.guard(v.checkStart)
-	for err == nil {
-		var item replayfile.Item
-		item, err = v.file.Next()
-		switch item {
-		case replayfile.FrameItem:
-			err = v.guard(v.checkFrame)
-		case replayfile.KeyframeItem:
-			err = v.guard(v.checkKeyframe)
-		case replayfile.EndItem:
-			return v.guard(v.checkEnd)
-		}
+// run checks the whole file. The game's inputs may be anything, so its panic is a
+// divergence; the source's is the caller's own. One guard covers the whole loop,
+// since a guard for each frame would slow a small game's verification.
+func (v *verifier) run() (err error) {
+	panicked := gamecall.Catch(func() { err = v.checkAll() })
+	switch {
+	case panicked == nil:
+		return err
+	case v.reading:
+		panic(panicked.Cause)
 	}
-	return err
+	return fmt.Errorf("%w: it panicked: %v", v.diverged(), panicked.Cause)
 }
 
-// guard makes a divergence of the game's panic, since its inputs may be anything.
-// Reading is not guarded: a panic of the source is the caller's own.
-func (v *verifier) guard(check func() error) (err error) {
-	if panicked := gamecall.Catch(func() { err = check() }); panicked != nil {
-		return fmt.Errorf("%w: it panicked: %v", v.judge(false), panicked.Cause)
-	}
-	return err
-}
-
-// judge takes the result of comparing the current state with the recording.
-func (v *verifier) judge(same bool) error {
-	before := max(v.frame-v.report.Start, 0)
-	if !same {
-		v.report.Frames = min(v.report.Frames, before)
-		return &DivergedError{Frame: v.frame}
-	}
-	if v.frame >= 0 {
-		v.report.Frames = before + 1
-	}
-	return nil
-}
-
-func (v *verifier) currentState() []byte {
-	v.state = v.game.AppendState(v.state[:0])
-	return v.state
-}
-
-func (v *verifier) checkStart() error {
+func (v *verifier) checkAll() error {
 	if !v.file.Fresh {
-		if err := v.game.LoadState(v.file.Keyframe.State); err != nil {
-			return fmt.Errorf("%w: it refuses the stored one: %w", v.judge(false), err)
+		if err := v.runner.Load(v.file.Keyframe.State); err != nil {
+			return fmt.Errorf("%w: it refuses the stored one: %w", v.diverged(), err)
 		}
 	}
-	return v.judge(digest.State(v.currentState()) == v.file.StartHash)
+	if v.runner.CheckStart(v.runner.State()) == resim.Different {
+		return v.diverged()
+	}
+	for {
+		v.reading = true
+		item, err := v.file.Next()
+		v.reading = false
+		if err != nil {
+			return err
+		}
+		switch v.runner.Apply(item) {
+		case resim.Different:
+			return v.diverged()
+		case resim.Same:
+			v.report.Frames = v.runner.Frame() - v.report.Start
+		}
+		if item == replayfile.EndItem {
+			v.report.FinalHash = v.file.FinalHash
+			return nil
+		}
+	}
 }
 
-func (v *verifier) checkFrame() error {
-	frame := &v.file.Frame
-	v.frame = frame.Number
-	if frame.Stepped {
-		v.tick.Frame, v.tick.Inputs, v.tick.Emitted = frame.Number, frame.Inputs, v.tick.Emitted[:0]
-		v.game.Step(&v.tick)
+// diverged blames the last frame that was read, which then does not count as
+// matched, or else the starting state.
+func (v *verifier) diverged() error {
+	last := v.file.Position() - 1
+	if last < v.report.Start {
+		return &DivergedError{Frame: -1}
 	}
-	if frame.HashMask == 0 {
-		return nil
-	}
-	v.chain = digest.Chain(v.chain, digest.State(v.currentState()))
-	if v.chain&frame.HashMask != frame.Hash {
-		return v.judge(false)
-	}
-	v.report.Frames = frame.Number + 1 - v.report.Start
-	return nil
-}
-
-func (v *verifier) checkKeyframe() error {
-	keyframe := &v.file.Keyframe
-	return v.judge(keyframe.Chain == v.chain && bytes.Equal(keyframe.State, v.currentState()))
-}
-
-func (v *verifier) checkEnd() error {
-	err := v.judge(digest.State(v.currentState()) == v.file.FinalHash)
-	if err == nil {
-		v.report.FinalHash = v.file.FinalHash
-	}
-	return err
+	v.report.Frames = min(v.report.Frames, last-v.report.Start)
+	return &DivergedError{Frame: last}
 }

@@ -133,6 +133,21 @@ func TestAFailingGameGivesAnError(t *testing.T) {
 	require.ErrorContains(t, err, "bad setup")
 }
 
+// panicsAtEnd is a source with a bug of its own.
+type panicsAtEnd struct{ *bytes.Reader }
+
+func (r panicsAtEnd) Read(p []byte) (int, error) {
+	if r.Len() == 0 {
+		panic("the source's own")
+	}
+	return r.Reader.Read(p)
+}
+
+func TestAPanicOfTheSourceIsNoDivergence(t *testing.T) {
+	source := panicsAtEnd{bytes.NewReader(replaytest.Script{To: 20}.Record())}
+	require.PanicsWithValue(t, "the source's own", func() { _, _ = replay.Verify(source, replaytest.New) })
+}
+
 func TestMemoryDoesNotGrowWithLength(t *testing.T) {
 	use := func(minutes tandem.Frame) uint64 {
 		file := replaytest.Script{To: minutes * 3600}.Record()

@@ -1,0 +1,110 @@
+// Package resim runs a recording through a game, and compares the two.
+package resim
+
+import (
+	"bytes"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/record/digest"
+	"github.com/tandem/tandem/internal/record/replayfile"
+)
+
+// Result is how the game's state compares with the recorded one.
+type Result uint8
+
+const (
+	Unchecked Result = iota // nothing was compared
+	Same
+	Different
+)
+
+// Runner keeps a game in step with a reader. The caller reads, hands it every item,
+// and decides what a difference or a panic of the game means.
+//
+// Its invariant: the game's state is the one before Frame, and until a result is
+// Different the running hash covers every checked frame so far, as the recorder's
+// did. From then on frames run unchecked. After a panic or a failed Load, nothing
+// holds until the next Load.
+type Runner struct {
+	game tandem.Game
+	file *replayfile.Reader
+
+	frame    tandem.Frame
+	chain    uint64
+	diverged bool
+	tick     tandem.Tick
+	state    []byte // scratch
+}
+
+// New returns a Runner at the start of file.
+func New(game tandem.Game, file *replayfile.Reader) Runner {
+	r := Runner{game: game, file: file}
+	r.Reset()
+	return r
+}
+
+// Reset takes the game, as it is, to be at the reader's start or latest keyframe.
+func (r *Runner) Reset() {
+	r.frame, r.chain, r.diverged = r.file.Keyframe.Frame, r.file.Keyframe.Chain, false
+}
+
+// Load is Reset for a game that first needs the state of that point. The error is
+// the game's.
+func (r *Runner) Load(state []byte) error {
+	r.Reset()
+	return r.game.LoadState(state)
+}
+
+// Frame returns the next frame to run.
+func (r *Runner) Frame() tandem.Frame { return r.frame }
+
+// Tick returns the last frame's inputs and effects. It is valid until the reader or
+// the Runner moves on.
+func (r *Runner) Tick() tandem.Tick { return r.tick }
+
+// ClearTick leaves Tick with only the next frame's number.
+func (r *Runner) ClearTick() { r.tick = tandem.Tick{Frame: r.frame, Emitted: r.tick.Emitted[:0]} }
+
+// State returns the game's state, which is valid until the next call of any method.
+func (r *Runner) State() []byte {
+	r.state = r.game.AppendState(r.state[:0])
+	return r.state
+}
+
+// CheckStart compares state with the one that the recording starts from.
+func (r *Runner) CheckStart(state []byte) Result {
+	return r.result(digest.State(state) == r.file.StartHash)
+}
+
+// Apply takes the item that the reader has just read. It runs a frame, unless that
+// is paused, and compares any hash or state that the item holds.
+func (r *Runner) Apply(item replayfile.Item) Result {
+	switch item {
+	case replayfile.FrameItem:
+		frame := &r.file.Frame
+		r.tick.Frame, r.tick.Inputs, r.tick.Emitted = frame.Number, frame.Inputs, r.tick.Emitted[:0]
+		if frame.Stepped {
+			r.game.Step(&r.tick)
+		}
+		r.frame++
+		if frame.HashMask == 0 || r.diverged {
+			return Unchecked
+		}
+		r.chain = digest.Chain(r.chain, digest.State(r.State()))
+		return r.result(r.chain&frame.HashMask == frame.Hash)
+	case replayfile.KeyframeItem:
+		keyframe := &r.file.Keyframe
+		return r.result(keyframe.Chain == r.chain && bytes.Equal(keyframe.State, r.State()))
+	case replayfile.EndItem:
+		return r.result(digest.State(r.State()) == r.file.FinalHash)
+	}
+	return Unchecked
+}
+
+func (r *Runner) result(same bool) Result {
+	if same {
+		return Same
+	}
+	r.diverged = true
+	return Different
+}
