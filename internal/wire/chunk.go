@@ -22,9 +22,9 @@ func (c Chunk) Append(dst []byte) []byte {
 
 // ParseChunk decodes a chunk packet's body.
 func ParseChunk(body []byte) (Chunk, error) {
-	r := reader{rest: body}
-	c := Chunk{Number: r.uvarint(math.MaxInt64), Last: r.bool(), Data: r.tail()}
-	r.require(len(c.Data) > 0 && len(c.Data) <= MaxChunk)
+	r := newReader(body)
+	c := Chunk{Number: r.Uvarint(math.MaxInt64), Last: r.Bool(), Data: r.Tail()}
+	r.Require(len(c.Data) > 0 && len(c.Data) <= MaxChunk)
 	return c, r.end()
 }
 
@@ -41,7 +41,7 @@ func (a ChunkAck) Append(dst []byte) []byte {
 
 // ParseChunkAck decodes a chunk ack packet's body.
 func ParseChunkAck(body []byte) (ChunkAck, error) {
-	r := reader{rest: body}
-	a := ChunkAck{Next: r.uvarint(math.MaxInt64), Later: r.uvarint(math.MaxUint64)}
+	r := newReader(body)
+	a := ChunkAck{Next: r.Uvarint(math.MaxInt64), Later: r.Uvarint(math.MaxUint64)}
 	return a, r.end()
 }

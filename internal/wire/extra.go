@@ -80,7 +80,8 @@ func ReadExtra(extra []byte) Extra {
 	if len(extra) == 0 {
 		return Extra{}
 	}
-	return (&reader{rest: extra}).extra()
+	r := newReader(extra)
+	return r.extra()
 }
 
 // Sent returns the part of a logged extra that goes into a packet.
@@ -92,24 +93,24 @@ func Sent(extra []byte) []byte {
 }
 
 func (r *reader) extra() (x Extra) {
-	flags := r.byte()
-	r.require(flags < 2*hasBatch)
+	flags := r.Byte()
+	r.Require(flags < 2*hasBatch)
 	x.Controls, x.HasJoin = Controls(flags)&(Pause|Resume|Finish), flags&hasJoin != 0
 	if x.HasJoin {
 		x.Join = r.join()
 	}
 	if flags&hasBatch != 0 {
-		x.Batch = BatchID(r.uvarint(math.MaxUint64))
-		r.require(x.Batch != 0)
+		x.Batch = BatchID(r.Uvarint(math.MaxUint64))
+		r.Require(x.Batch != 0)
 	}
-	x.Commands = r.tail()
+	x.Commands = r.Tail()
 	return x
 }
 
 func validSent(extra []byte) bool {
-	r := reader{rest: extra}
+	r := newReader(extra)
 	x := r.extra()
-	return !r.failed && ValidCommands(x.Commands) && (x.Batch == 0 || len(x.Commands) == 0)
+	return !r.Failed() && ValidCommands(x.Commands) && (x.Batch == 0 || len(x.Commands) == 0)
 }
 
 // Append appends the join.
@@ -120,19 +121,19 @@ func (j *Join) Append(dst []byte) []byte {
 
 // ParseJoin decodes the body of an Admit message.
 func ParseJoin(body []byte) (Join, error) {
-	r := reader{rest: body}
+	r := newReader(body)
 	join := r.join()
 	return join, r.end()
 }
 
 func (r *reader) join() Join {
-	j := Join{Member: r.member(), Peer: r.peer(), Run: r.uint64(), Key: r.key(), Seats: r.uvarint(math.MaxUint64), Lead: r.count(MaxLead)}
-	r.require(j.Peer != tandem.NoPeer && j.Run != 0 && j.Seats != 0 && j.Lead > 0)
+	j := Join{Member: r.member(), Peer: r.peer(), Run: r.Uint64(), Key: r.key(), Seats: r.Uvarint(math.MaxUint64), Lead: r.Count(MaxLead)}
+	r.Require(j.Peer != tandem.NoPeer && j.Run != 0 && j.Seats != 0 && j.Lead > 0)
 	return j
 }
 
 func (r *reader) key() (key PublicKey) {
-	copy(key[:], r.take(len(key)))
+	copy(key[:], r.Take(len(key)))
 	return key
 }
 
@@ -141,18 +142,18 @@ func AppendCommand(list, command []byte) []byte { return appendBytes(list, comma
 
 // NextCommand splits the first command off a valid list that is not empty.
 func NextCommand(list []byte) (command, rest []byte) {
-	r := reader{rest: list}
-	command = r.bytes(tandem.MaxCommand)
-	return command, r.rest
+	r := newReader(list)
+	command = r.Blob(tandem.MaxCommand)
+	return command, r.Peek()
 }
 
 // ValidCommands reports whether list is well formed and within one frame's limits.
 func ValidCommands(list []byte) bool {
-	r := reader{rest: list}
-	r.require(len(list) <= MaxBatch)
-	for count := 1; len(r.rest) > 0; count++ {
-		r.bytes(tandem.MaxCommand)
-		r.require(count <= tandem.MaxWaitingCommands)
+	r := newReader(list)
+	r.Require(len(list) <= MaxBatch)
+	for count := 1; r.Len() > 0; count++ {
+		r.Blob(tandem.MaxCommand)
+		r.Require(count <= tandem.MaxWaitingCommands)
 	}
-	return !r.failed
+	return !r.Failed()
 }

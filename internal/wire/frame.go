@@ -105,13 +105,13 @@ func (p *Frame) Parse(packet []byte, key Key, near tandem.Frame, own tandem.Play
 	if len(packet) <= sealSize {
 		return ErrMalformed
 	}
-	r := reader{rest: packet[:len(packet)-sealSize]}
-	flags := r.byte()
-	p.Seq, p.Wide, p.Deaf = r.byte(), flags&flagWide != 0, flags&flagDeaf != 0
+	r := newReader(packet[:len(packet)-sealSize])
+	flags := r.Byte()
+	p.Seq, p.Wide, p.Deaf = r.Byte(), flags&flagWide != 0, flags&flagDeaf != 0
 	if p.Wide {
 		p.Complete = r.frame()
 	} else {
-		p.Complete = near + tandem.Frame(int16(r.uint16()-uint16(near)))
+		p.Complete = near + tandem.Frame(int16(r.Uint16()-uint16(near)))
 	}
 	if _, err := (key + Key(p.Complete)).Open(packet); err != nil || p.Complete < 0 || flags >= byte(KindHello) {
 		return ErrMalformed
@@ -121,23 +121,26 @@ func (p *Frame) Parse(packet []byte, key Key, near tandem.Frame, own tandem.Play
 		p.Ack += r.frame()
 		p.HashAt = r.frameNear(p.Complete)
 	}
-	if p.HasHash = flags&flagHash != 0; p.HasHash {
-		p.Hash = r.uint16()
+	p.HasHash = flags&flagHash != 0
+	if p.HasHash {
+		p.Hash = r.Uint16()
 	}
-	if p.HasTiming = flags&flagTiming != 0; p.HasTiming {
+	p.HasTiming = flags&flagTiming != 0
+	if p.HasTiming {
 		p.Timing.parse(&r, p.Complete)
 	}
-	if p.HasView = flags&flagView != 0; p.HasView {
+	p.HasView = flags&flagView != 0
+	if p.HasView {
 		p.View.parse(&r, p.Complete)
 	}
 	p.Runs, p.changes = p.Runs[:0], p.changes[:0]
 	if flags&flagOwnRun != 0 {
 		p.parseRun(&r, own)
 	}
-	for len(r.rest) > 0 {
-		seat := tandem.Player(r.count(tandem.MaxPlayers - 1))
+	for r.Len() > 0 {
+		seat := tandem.Player(r.Count(tandem.MaxPlayers - 1))
 		// Rising seats mean one run a seat, so runs can be checked apart.
-		r.require(len(p.Runs) == 0 || seat > p.Runs[len(p.Runs)-1].Seat)
+		r.Require(len(p.Runs) == 0 || seat > p.Runs[len(p.Runs)-1].Seat)
 		p.parseRun(&r, seat)
 	}
 	return r.end()
@@ -162,16 +165,16 @@ func (t *Timing) append(dst []byte, base tandem.Frame) []byte {
 }
 
 func (t *Timing) parse(r *reader, base tandem.Frame) {
-	first := r.byte()
-	*t = Timing{Lead: int(first & timingLead), HasEcho: first&timingEcho != 0, HasClock: first&timingClock != 0, Sent: r.uint16()}
+	first := r.Byte()
+	*t = Timing{Lead: int(first & timingLead), HasEcho: first&timingEcho != 0, HasClock: first&timingClock != 0, Sent: r.Uint16()}
 	if t.HasEcho {
-		t.Echo = r.uint16()
+		t.Echo = r.Uint16()
 	}
 	if t.HasClock {
 		offset := r.offset()
 		t.Clock = int64(base)*clockPerFrame + offset>>1
 		if offset&slowdownFollow != 0 {
-			t.Slowdown = r.count(maxSlowdown)
+			t.Slowdown = r.Count(maxSlowdown)
 		}
 	}
 }

@@ -124,35 +124,35 @@ func ParseHello(packet []byte) (*Hello, error) {
 		binary.LittleEndian.Uint64(packet[end:]) != xxh3.Hash(packet[:end]) {
 		return nil, ErrMalformed
 	}
-	r := reader{rest: packet[len(helloMagic):end]}
-	h := &Hello{Protocol: int(r.uint16()), Run: r.uint64(), Echo: r.uint64(), Settled: r.bool()}
-	r.require(h.Run != 0)
+	r := newReader(packet[len(helloMagic):end])
+	h := &Hello{Protocol: int(r.Uint16()), Run: r.Uint64(), Echo: r.Uint64(), Settled: r.Bool()}
+	r.Require(h.Run != 0)
 	if h.Protocol != Protocol {
-		r.tail()
+		r.Tail()
 		return h, r.end()
 	}
-	h.Role, h.Refusal = tandem.Role(r.count(int(tandem.Watching))), Refusal(r.count(int(refusals-1)))
+	h.Role, h.Refusal = tandem.Role(r.Count(int(tandem.Watching))), Refusal(r.Count(int(refusals-1)))
 	h.Terms, h.Key = r.terms(), r.key()
 	if h.Role == tandem.Joining {
-		copy(h.Proof[:], r.take(len(h.Proof)))
-		h.Seats = r.count(tandem.MaxPlayers)
+		copy(h.Proof[:], r.Take(len(h.Proof)))
+		h.Seats = r.Count(tandem.MaxPlayers)
 	}
 	if h.Role != tandem.Playing {
-		h.Delay, h.Have, h.Lineage = r.count(MaxSpectatorDelay), r.frame(), r.uint64()
+		h.Delay, h.Have, h.Lineage = r.Count(MaxSpectatorDelay), r.frame(), r.Uint64()
 	}
-	h.UsesSnapshot = r.bool()
+	h.UsesSnapshot = r.Bool()
 	return h, r.end()
 }
 
 func (r *reader) terms() Terms {
 	t := Terms{
-		Game: string(r.bytes(tandem.MaxName)), Version: string(r.bytes(tandem.MaxName)), Mode: string(r.bytes(maxModeName)),
-		Seed: r.uint64(), Rate: r.count(math.MaxUint16), HashEvery: r.count(MaxHashEvery),
+		Game: string(r.Blob(tandem.MaxName)), Version: string(r.Blob(tandem.MaxName)), Mode: string(r.Blob(maxModeName)),
+		Seed: r.Uint64(), Rate: r.Count(math.MaxUint16), HashEvery: r.Count(MaxHashEvery),
 	}
-	for range r.count(tandem.MaxPlayers) {
+	for range r.Count(tandem.MaxPlayers) {
 		t.Seats = append(t.Seats, r.peer())
 	}
-	t.Relay, t.SetupSize, t.SetupHash = r.peer(), r.count(tandem.MaxSetup), r.uint64()
-	t.Start, t.StartHash = r.frame(), r.uint64()
+	t.Relay, t.SetupSize, t.SetupHash = r.peer(), r.Count(tandem.MaxSetup), r.Uint64()
+	t.Start, t.StartHash = r.frame(), r.Uint64()
 	return t
 }

@@ -54,10 +54,10 @@ func (m *Message) AppendHead(dst []byte) []byte {
 
 // ParseMessage decodes a message, but not its Body.
 func ParseMessage(message []byte) (Message, error) {
-	r := reader{rest: message}
+	r := newReader(message)
 	m := Message{
-		Topic: Topic(r.count(int(topics - 1))), Far: r.peer(), Seat: tandem.Player(r.count(tandem.MaxPlayers - 1)),
-		Number: r.uvarint(math.MaxUint64), Body: r.tail(),
+		Topic: Topic(r.Count(int(topics - 1))), Far: r.peer(), Seat: tandem.Player(r.Count(tandem.MaxPlayers - 1)),
+		Number: r.Uvarint(math.MaxUint64), Body: r.Tail(),
 	}
 	return m, r.end()
 }
@@ -81,12 +81,12 @@ func AppendMarks(dst []byte, marks []Mark) []byte {
 // ParseMarks decodes what AppendMarks wrote.
 func ParseMarks(body []byte) ([]Mark, error) {
 	var marks []Mark
-	r := reader{rest: body}
-	for at := tandem.Frame(0); len(r.rest) > 0; {
+	r := newReader(body)
+	for at := tandem.Frame(0); r.Len() > 0; {
 		step := r.frame()
-		r.require((step > 0 || len(marks) == 0) && len(marks) < MaxMarks)
+		r.Require((step > 0 || len(marks) == 0) && len(marks) < MaxMarks)
 		at += step
-		marks = append(marks, Mark{At: at, Chain: r.uint64()})
+		marks = append(marks, Mark{At: at, Chain: r.Uint64()})
 	}
 	return marks, r.end()
 }

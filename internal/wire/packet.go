@@ -84,8 +84,8 @@ func AppendDetour(dst []byte, kind Kind, peer tandem.PeerID, enclosed []byte) []
 
 // ParseDetour decodes the body of either detour kind. Detours do not nest.
 func ParseDetour(body []byte) (peer tandem.PeerID, enclosed []byte, err error) {
-	r := reader{rest: body}
-	peer, enclosed = r.peer(), r.tail()
-	r.require(len(enclosed) > 0 && KindOf(enclosed) != KindDetour && KindOf(enclosed) != KindDetoured)
+	r := newReader(body)
+	peer, enclosed = r.peer(), r.Tail()
+	r.Require(len(enclosed) > 0 && KindOf(enclosed) != KindDetour && KindOf(enclosed) != KindDetoured)
 	return peer, enclosed, r.end()
 }

@@ -131,11 +131,11 @@ func appendChange(dst []byte, repeats int, log *inputbuf.History, f tandem.Frame
 func (p *Frame) parseRun(r *reader, seat tandem.Player) {
 	first := r.frameNear(p.Complete)
 	f, start := first, len(p.changes)
-	for !r.failed {
-		token := r.byte()
+	for !r.Failed() {
+		token := r.Byte()
 		f += tandem.Frame(token >> 4)
 		if token>>4 == manyRepeats {
-			f += tandem.Frame(r.count(MaxRun))
+			f += tandem.Frame(r.Count(MaxRun))
 		}
 		if token&0xF == formEnd {
 			break
@@ -144,36 +144,36 @@ func (p *Frame) parseRun(r *reader, seat tandem.Player) {
 		p.changes[len(p.changes)-1].parse(r)
 		f++
 	}
-	r.require(f > first && f-first <= MaxRun)
+	r.Require(f > first && f-first <= MaxRun)
 	p.Runs = append(p.Runs, Run{Seat: seat, First: first, End: f, Changes: p.changes[start:]})
 }
 
 func (c *Change) parse(r *reader) {
 	switch c.form {
 	case formShortMask:
-		c.mask = r.take(1)
+		c.mask = r.Take(1)
 	case formMask:
-		c.mask = r.bytes(tandem.MaxInput / 8)
+		c.mask = r.Blob(tandem.MaxInput / 8)
 	case formWhole:
-		c.values = r.bytes(tandem.MaxInput)
+		c.values = r.Blob(tandem.MaxInput)
 	case formExtra:
-		c.values, c.Extra = r.bytes(tandem.MaxInput), r.bytes(maxSentExtra)
-		r.require(validSent(c.Extra))
+		c.values, c.Extra = r.Blob(tandem.MaxInput), r.Blob(maxSentExtra)
+		r.Require(validSent(c.Extra))
 	case formAbsent:
-		if reason := r.take(1); len(reason) == 1 && reason[0] != 0 {
+		if reason := r.Take(1); len(reason) == 1 && reason[0] != 0 {
 			c.Extra = reason
-			r.require(tandem.Reason(reason[0]) <= tandem.Kicked)
+			r.Require(tandem.Reason(reason[0]) <= tandem.Kicked)
 		}
 	default:
-		r.require(c.form < formEnd)
-		c.values = r.take(1)
+		r.Require(c.form < formEnd)
+		c.values = r.Take(1)
 	}
 	if c.mask != nil {
 		marked := 0
 		for _, b := range c.mask {
 			marked += bits.OnesCount8(b)
 		}
-		c.values = r.take(marked)
+		c.values = r.Take(marked)
 	}
 }
 

@@ -53,17 +53,17 @@ func (s *Snapshot) Append(dst []byte) []byte {
 
 // ParseSnapshot decodes a snapshot, but does not unpack its state.
 func ParseSnapshot(body []byte) (*Snapshot, error) {
-	r := reader{rest: body}
-	s := &Snapshot{Frame: r.frame(), Chain: r.uint64(), Roster: Roster{Known: r.member(), Paused: r.bool()}}
-	for range r.count(tandem.MaxPlayers) {
+	r := newReader(body)
+	s := &Snapshot{Frame: r.frame(), Chain: r.Uint64(), Roster: Roster{Known: r.member(), Paused: r.Bool()}}
+	for range r.Count(tandem.MaxPlayers) {
 		seat := Seat{
-			Peer: r.peer(), Member: r.member(), Run: r.uint64(), Key: r.key(),
-			From: r.frame(), Vacant: r.bool(), Reason: tandem.Reason(r.count(int(tandem.Kicked))),
+			Peer: r.peer(), Member: r.member(), Run: r.Uint64(), Key: r.key(),
+			From: r.frame(), Vacant: r.Bool(), Reason: tandem.Reason(r.Count(int(tandem.Kicked))),
 		}
-		r.require(seat.From <= s.Frame+MaxLead && (seat.Vacant || seat.Peer != tandem.NoPeer && seat.Member < s.Roster.Known))
-		s.Roster.Seats, s.Last = append(s.Roster.Seats, seat), append(s.Last, r.bytes(tandem.MaxInput))
+		r.Require(seat.From <= s.Frame+MaxLead && (seat.Vacant || seat.Peer != tandem.NoPeer && seat.Member < s.Roster.Known))
+		s.Roster.Seats, s.Last = append(s.Roster.Seats, seat), append(s.Last, r.Blob(tandem.MaxInput))
 	}
-	s.Ruling, s.Packed = r.bytes(maxRuling), r.tail()
+	s.Ruling, s.Packed = r.Blob(maxRuling), r.Tail()
 	return s, r.end()
 }
 

@@ -52,17 +52,17 @@ func (m Members) Append(dst []byte) []byte {
 
 // ParseMembers decodes a dismissal's body.
 func ParseMembers(body []byte) (Members, error) {
-	r := reader{rest: body}
+	r := newReader(body)
 	members := r.members(nil)
 	return members, r.end()
 }
 
-func (r *reader) member() Member { return Member(r.uvarint(math.MaxUint32)) }
+func (r *reader) member() Member { return Member(r.Uvarint(math.MaxUint32)) }
 
 func (r *reader) members(dst Members) Members {
-	for i := range r.count(maxMembers) {
+	for i := range r.Count(maxMembers) {
 		dst = append(dst, r.member())
-		r.require(i == 0 || dst[i] > dst[i-1])
+		r.Require(i == 0 || dst[i] > dst[i-1])
 	}
 	return dst
 }
@@ -77,12 +77,12 @@ func (v *View) append(dst []byte, base tandem.Frame) []byte {
 
 func (v *View) parse(r *reader, base tandem.Frame) {
 	v.Known, v.Alive, v.Wants = r.member(), r.members(v.Alive[:0]), v.Wants[:0]
-	for i := range r.count(tandem.MaxMeshPlayers) {
+	for i := range r.Count(tandem.MaxMeshPlayers) {
 		v.Wants = append(v.Wants, Want{
-			Seat:  tandem.Player(r.count(tandem.MaxPlayers - 1)),
+			Seat:  tandem.Player(r.Count(tandem.MaxPlayers - 1)),
 			Held:  r.frameNear(base),
-			Cause: Cause(r.count(int(CauseKicked))),
+			Cause: Cause(r.Count(int(CauseKicked))),
 		})
-		r.require(i == 0 || v.Wants[i].Seat > v.Wants[i-1].Seat)
+		r.Require(i == 0 || v.Wants[i].Seat > v.Wants[i-1].Seat)
 	}
 }

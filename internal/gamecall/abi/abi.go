@@ -13,8 +13,10 @@ package abi
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/wire/bytereader"
 )
 
 // The functions that a module exports.
@@ -66,45 +68,12 @@ func appendBlob[T string | []byte](dst []byte, blob T) []byte {
 	return append(appendNumber(dst, len(blob)), blob...)
 }
 
-// decoder yields zeros once it has failed.
-type decoder struct {
-	rest   []byte
-	failed bool
-}
+// decoder adds the messages' own values to a [bytereader.Reader].
+type decoder struct{ bytereader.Reader }
 
-func (d *decoder) fail() { d.rest, d.failed = nil, true }
+func newDecoder(src []byte) decoder { return decoder{bytereader.New(src)} }
 
-func (d *decoder) wide() uint64 {
-	n, size := binary.Uvarint(d.rest)
-	if size <= 0 {
-		d.fail()
-		return 0
-	}
-	d.rest = d.rest[size:]
-	return n
-}
-
-func (d *decoder) number(most int) int {
-	n := d.wide()
-	if n > uint64(most) {
-		d.fail()
-		return 0
-	}
-	return int(n)
-}
-
-func (d *decoder) bool() bool { return d.number(1) == 1 }
-
-func (d *decoder) blob() []byte {
-	size := d.number(MaxMessage)
-	if size > len(d.rest) {
-		d.fail()
-		return nil
-	}
-	blob := d.rest[:size:size]
-	d.rest = d.rest[size:]
-	return blob
-}
+func (d *decoder) blob() []byte { return d.Blob(MaxMessage) }
 
 func appendMatch(dst []byte, m tandem.Match) []byte {
 	dst = appendBlob(appendBlob(dst, m.Game), m.Version)
@@ -117,9 +86,9 @@ func appendMatch(dst []byte, m tandem.Match) []byte {
 }
 
 func (d *decoder) match() tandem.Match {
-	m := tandem.Match{Game: string(d.blob()), Version: string(d.blob()), Seed: d.wide(), Rate: d.number(tandem.MaxRate)}
-	for range d.number(tandem.MaxPlayers) {
-		m.Seats = append(m.Seats, tandem.PeerID(d.number(int(tandem.NoPeer))))
+	m := tandem.Match{Game: string(d.blob()), Version: string(d.blob()), Seed: d.Uvarint(math.MaxUint64), Rate: d.Count(tandem.MaxRate)}
+	for range d.Count(tandem.MaxPlayers) {
+		m.Seats = append(m.Seats, tandem.PeerID(d.Count(int(tandem.NoPeer))))
 	}
 	m.Setup = append(m.Setup, d.blob()...)
 	return m
@@ -138,10 +107,10 @@ func appendTick(dst []byte, t *tandem.Tick) []byte {
 }
 
 func (d *decoder) tick(t *tandem.Tick) {
-	t.Frame, t.Inputs, t.Emitted = tandem.Frame(d.wide()), t.Inputs[:0], t.Emitted[:0]
-	for range d.number(tandem.MaxPlayers) {
-		input := tandem.Input{Present: d.bool(), Data: d.blob()} // Data is never nil, as in a replay
-		for range d.number(tandem.MaxWaitingCommands) {
+	t.Frame, t.Inputs, t.Emitted = tandem.Frame(d.Uvarint(math.MaxUint64)), t.Inputs[:0], t.Emitted[:0]
+	for range d.Count(tandem.MaxPlayers) {
+		input := tandem.Input{Present: d.Bool(), Data: d.blob()} // Data is never nil, as in a replay
+		for range d.Count(tandem.MaxWaitingCommands) {
 			input.Commands = append(input.Commands, d.blob())
 		}
 		t.Inputs = append(t.Inputs, input)
@@ -154,6 +123,6 @@ func appendField(dst []byte, f tandem.Field) []byte {
 
 // field fails unless the field lies within a state of the given size.
 func (d *decoder) field(stateSize int) tandem.Field {
-	offset := d.number(stateSize)
-	return tandem.Field{Offset: offset, Size: d.number(stateSize - offset), Path: printable(d.blob()), Value: printable(d.blob())}
+	offset := d.Count(stateSize)
+	return tandem.Field{Offset: offset, Size: d.Count(stateSize - offset), Path: printable(d.blob()), Value: printable(d.blob())}
 }

@@ -44,15 +44,15 @@ func (g *Guest) serve(request []byte) []byte {
 		return failure(broken, "it was used before a game was made")
 	}
 	g.reply = append(g.reply[:0], done)
-	d := decoder{rest: request[1:]}
+	d := newDecoder(request[1:])
 	switch request[0] {
 	case opNew:
-		if match := d.match(); !d.failed {
+		if match := d.match(); !d.Failed() {
 			return g.newGame(match)
 		}
 	case opStep:
-		withState := d.bool()
-		if d.tick(&g.tick); !d.failed {
+		withState := d.Bool()
+		if d.tick(&g.tick); !d.Failed() {
 			if g.game.Step(&g.tick); withState {
 				g.addState()
 			}
@@ -62,19 +62,19 @@ func (g *Guest) serve(request []byte) []byte {
 		g.addState()
 		return g.reply
 	case opLoad:
-		if err := g.game.LoadState(d.rest); err != nil {
+		if err := g.game.LoadState(d.Tail()); err != nil {
 			return failure(refused, err.Error())
 		}
 		return g.reply
 	case opFields:
 		inspector, ok := tandem.As[tandem.Inspector](g.game)
-		if state, offset := d.blob(), d.number(tandem.MaxState); ok && !d.failed {
+		if state, offset := d.blob(), d.Count(tandem.MaxState); ok && !d.Failed() {
 			g.addFields(inspector, state, offset)
 			return g.reply
 		}
 	case opFormat:
 		if formatter, ok := tandem.As[tandem.CommandFormatter](g.game); ok {
-			return append(g.reply, formatter.FormatCommand(d.rest)...)
+			return append(g.reply, formatter.FormatCommand(d.Tail())...)
 		}
 	}
 	return failure(broken, errMalformed.Error())

@@ -38,10 +38,10 @@ func NewGame(conn Conn, match tandem.Match) (tandem.Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := decoder{rest: reply}
-	abilities := d.number(canInspect | canFormat)
+	d := newDecoder(reply)
+	abilities := d.Count(canInspect | canFormat)
 	switch {
-	case d.failed:
+	case d.Failed():
 		return nil, conn.Abort(errMalformed)
 	case abilities == canInspect|canFormat:
 		return struct {
@@ -189,16 +189,14 @@ func (i inspector) Fields(state []byte, offset int) iter.Seq[tandem.Field] {
 // two fields. After the last page, next is -1.
 func (i inspector) page(state []byte, from int) (fields []tandem.Field, next int) {
 	p := i.game
-	d := decoder{rest: must(p.call(appendNumber(appendBlob(p.begin(opFields), state), from)))}
-	if len(d.rest) > pageBytes(state)+1<<20 {
-		d.fail()
-	}
-	more := d.bool()
-	for len(d.rest) > 0 {
+	d := newDecoder(must(p.call(appendNumber(appendBlob(p.begin(opFields), state), from))))
+	d.Require(d.Len() <= pageBytes(state)+1<<20)
+	more := d.Bool()
+	for d.Len() > 0 {
 		fields = append(fields, d.field(len(state)))
 	}
 	last := len(fields) - 1
-	if d.failed || more && (last < 0 || fields[last].Offset <= from) {
+	if d.Failed() || more && (last < 0 || fields[last].Offset <= from) {
 		panic(p.conn.Abort(errors.New("it describes fields that are not in the state")))
 	}
 	if more {

@@ -35,7 +35,7 @@ func (e *encoder) seats(seats []tandem.PeerID) {
 	}
 }
 
-func (d *decoder) peer() tandem.PeerID { return tandem.PeerID(d.fixed(2)) }
+func (d *decoder) peer() tandem.PeerID { return tandem.PeerID(d.u16()) }
 
 func (d *decoder) seats(dst []tandem.PeerID, players int) []tandem.PeerID {
 	for range players {
@@ -63,7 +63,7 @@ func (e *encoder) header(h Header) {
 func (d *decoder) header() (h Header) {
 	h.Match.Game = d.text("length of the game's name", tandem.MaxName)
 	h.Match.Version = d.text("length of the game's version", tandem.MaxName)
-	h.Match.Seed = d.fixed(8)
+	h.Match.Seed = d.u64()
 	h.Match.Rate = d.count("rate", tandem.MaxRate)
 	h.Match.Seats = d.seats(nil, d.count("number of players", tandem.MaxPlayers))
 	h.Match.Setup = append([]byte(nil), d.blob("size of the setup", tandem.MaxSetup)...)
@@ -91,7 +91,7 @@ func (e *encoder) point(k Keyframe) {
 
 func (d *decoder) point(k *Keyframe, players int) {
 	k.Frame = d.frame()
-	k.Chain = d.fixed(8)
+	k.Chain = d.u64()
 	k.Seats = d.seats(k.Seats[:0], players)
 	k.Paused = d.count("pause flag", 1) == 1
 }
@@ -104,8 +104,8 @@ func (e *encoder) state(state []byte) {
 }
 
 func (d *decoder) state(dst []byte) []byte {
-	packed := d.raw(len(d.buf))
-	claim := decoder{buf: packed}
+	packed := d.raw(d.bytesLeft())
+	claim := newDecoder(packed)
 	size := claim.count("size of a state", min(tandem.MaxState, maxSnappyRatio*len(packed)))
 	if claim.err != nil {
 		d.fail(claim.err)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+
+	"github.com/tandem/tandem/internal/wire/bytereader"
 )
 
 // encoder appends the format's primitive values. Bits fill a byte from the top;
@@ -58,14 +60,15 @@ func (e *encoder) gap(n int) {
 
 var errShortBody = errors.New("its contents end too soon")
 
-// decoder reads what encoder wrote. After its first failure it yields zeros, so
-// a caller checks err once.
+// decoder reads what encoder wrote. To a [bytereader.Reader] it adds bits, and the
+// reason for its first failure. After that it yields zeros, so a caller checks err once.
 type decoder struct {
-	buf     []byte
-	current byte // the byte that bits are coming from
-	left    int  // its unread bits, at most 7
-	err     error
+	in   bytereader.Reader
+	used int // bits at the front of in that have been read
+	err  error
 }
+
+func newDecoder(body []byte) decoder { return decoder{in: bytereader.New(body)} }
 
 func (d *decoder) fail(err error) {
 	if d.err == nil {
@@ -73,69 +76,83 @@ func (d *decoder) fail(err error) {
 	}
 }
 
+// bytesLeft counts the bytes of which no bit has been read.
+func (d *decoder) bytesLeft() int { return d.in.Len() - (d.used+7)>>3 }
+
+// aligned returns the reader, moved on to a fresh byte.
+func (d *decoder) aligned() *bytereader.Reader {
+	d.in.Take((d.used + 7) >> 3)
+	d.used = 0
+	return &d.in
+}
+
+// failIfShort follows a read of a known size.
+func (d *decoder) failIfShort() {
+	if d.in.Failed() {
+		d.fail(errShortBody)
+	}
+}
+
 // raw returns the next n bytes without copying them, or nil.
 func (d *decoder) raw(n int) []byte {
-	if n > len(d.buf) {
-		d.fail(errShortBody)
-		return nil
-	}
-	b := d.buf[:n:n]
-	d.buf, d.left = d.buf[n:], 0
+	b := d.aligned().Take(n)
+	d.failIfShort()
 	return b
 }
 
-// fixed reads a little-endian number of size bytes.
-func (d *decoder) fixed(size int) uint64 {
-	var padded [8]byte
-	copy(padded[:], d.raw(size))
-	return binary.LittleEndian.Uint64(padded[:])
+func (d *decoder) u16() uint16 {
+	v := d.aligned().Uint16()
+	d.failIfShort()
+	return v
 }
 
-func (d *decoder) uvarint(what string, most uint64) uint64 {
-	v, size := binary.Uvarint(d.buf)
+func (d *decoder) u64() uint64 {
+	v := d.aligned().Uint64()
+	d.failIfShort()
+	return v
+}
+
+func (d *decoder) uvarint(what string, limit uint64) uint64 {
+	v := d.aligned().Uvarint(math.MaxUint64)
 	switch {
-	case size <= 0:
+	case d.in.Failed():
 		d.fail(fmt.Errorf("the %s is malformed", what))
-	case v > most:
-		d.fail(fmt.Errorf("the %s is %d, over the limit of %d", what, v, most))
+	case v > limit:
+		d.fail(fmt.Errorf("the %s is %d, over the limit of %d", what, v, limit))
 	default:
-		d.raw(size)
 		return v
 	}
 	return 0
 }
 
 func (d *decoder) varint(what string) int64 {
-	zigzag := d.uvarint(what, math.MaxUint64)
-	return int64(zigzag>>1) ^ -int64(zigzag&1)
+	return bytereader.Signed(d.uvarint(what, math.MaxUint64))
 }
 
-func (d *decoder) count(what string, most int) int   { return int(d.uvarint(what, uint64(most))) }
-func (d *decoder) blob(what string, most int) []byte { return d.raw(d.count(what, most)) }
-func (d *decoder) text(what string, most int) string { return string(d.blob(what, most)) }
+func (d *decoder) count(what string, limit int) int   { return int(d.uvarint(what, uint64(limit))) }
+func (d *decoder) blob(what string, limit int) []byte { return d.raw(d.count(what, limit)) }
+func (d *decoder) text(what string, limit int) string { return string(d.blob(what, limit)) }
 
-// peek returns the next 64 bits, the first at the top, with zeros past the end.
+// peek returns at least the next 57 bits, the first at the top, with zeros past the end.
 func (d *decoder) peek() uint64 {
 	var next uint64
-	if len(d.buf) >= 8 {
-		next = binary.BigEndian.Uint64(d.buf)
+	if rest := d.in.Peek()[d.used>>3:]; len(rest) >= 8 {
+		next = binary.BigEndian.Uint64(rest)
 	} else {
-		for i, b := range d.buf {
+		for i, b := range rest {
 			next |= uint64(b) << ((56 - 8*i) & 63)
 		}
 	}
-	return uint64(d.current)<<(63-d.left&7)<<1 | next>>(d.left&7)
+	return next << (d.used & 7)
 }
 
 // skip consumes n bits, and reports whether there were so many.
 func (d *decoder) skip(n int) bool {
-	if fetch := (n - d.left + 7) >> 3; fetch > len(d.buf) {
+	if d.used+n > 8*d.in.Len() {
 		d.fail(errShortBody)
 		return false
-	} else if fetch > 0 {
-		d.current, d.buf = d.buf[fetch-1], d.buf[fetch:]
 	}
-	d.left = (d.left - n) & 7
+	d.used += n
 	return true
 }
 

@@ -107,7 +107,7 @@ func (r *Reader) readStart(kind recordKind) {
 	}
 	r.body.point(&r.Keyframe, len(r.Header.Match.Seats))
 	if r.Fresh = kind == freshRecord; r.Fresh {
-		r.StartHash = r.body.fixed(8)
+		r.StartHash = r.body.u64()
 	} else {
 		r.Keyframe.State = r.body.state(r.Keyframe.State)
 		r.StartHash = digest.State(r.Keyframe.State)
@@ -131,7 +131,7 @@ func (r *Reader) nextRecord() (recordKind, error) {
 		case err != nil:
 			return 0, err
 		case kind <= endRecord || kind == networkRecord:
-			r.body = decoder{buf: body}
+			r.body = newDecoder(body)
 			return kind, nil
 		case kind < firstOptional:
 			return 0, fmt.Errorf("%w: it has a record of kind %d", ErrVersion, kind)
@@ -176,7 +176,7 @@ func (r *Reader) advance() (Item, error) {
 	case r.frames > 0:
 		r.readFrame()
 		return FrameItem, nil
-	case r.figures > 0 && len(r.body.buf) > 0:
+	case r.figures > 0 && r.body.bytesLeft() > 0:
 		r.Sample = r.body.sample(r.Sample, r.figures)
 		return SampleItem, nil
 	case r.ended:
@@ -205,7 +205,7 @@ func (r *Reader) advance() (Item, error) {
 		if end := r.body.frame(); end != r.at.next {
 			err = fmt.Errorf("the end is said to be at frame %d, but is at %d", end, r.at.next)
 		}
-		r.FinalHash, r.ended = r.body.fixed(8), true
+		r.FinalHash, r.ended = r.body.u64(), true
 	default:
 		err = fmt.Errorf("a record of kind %d is out of place", kind)
 	}
@@ -246,7 +246,7 @@ func (r *Reader) readFrame() {
 		r.hashes = r.hashes[2:]
 	}
 	r.at.next++
-	if r.frames--; r.frames == 0 && (r.unchanged > 0 || len(r.body.buf) > 0) {
+	if r.frames--; r.frames == 0 && (r.unchanged > 0 || r.body.bytesLeft() > 0) {
 		r.body.fail(errors.New("there are more inputs than frames"))
 	}
 }

@@ -9,13 +9,15 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+
+	"github.com/tandem/tandem/internal/wire/bytereader"
 )
 
 // ErrMalformed means that a delta is damaged, too large, or for another base.
 var ErrMalformed = errors.New("malformed delta")
 
-// leastCopy is the shortest copy that is worth its own two counts.
-const leastCopy = 4
+// minCopy is the shortest copy that is worth its own two counts.
+const minCopy = 4
 
 // Append appends what turns base into target.
 func Append(dst, base, target []byte) []byte {
@@ -28,7 +30,7 @@ func Append(dst, base, target []byte) []byte {
 				length, fromEnd = other, 1
 			}
 		}
-		if length < leastCopy && at+length < len(target) {
+		if length < minCopy && at+length < len(target) {
 			at++
 			continue
 		}
@@ -46,13 +48,13 @@ func shared(base []byte, from int, b []byte) int {
 		return 0
 	}
 	a := base[from:]
-	n, most := 0, min(len(a), len(b))
-	for ; n+8 <= most; n += 8 {
+	n, common := 0, min(len(a), len(b))
+	for ; n+8 <= common; n += 8 {
 		if x := binary.LittleEndian.Uint64(a[n:]) ^ binary.LittleEndian.Uint64(b[n:]); x != 0 {
 			return n + bits.TrailingZeros64(x)/8
 		}
 	}
-	for n < most && a[n] == b[n] {
+	for n < common && a[n] == b[n] {
 		n++
 	}
 	return n
@@ -60,35 +62,22 @@ func shared(base []byte, from int, b []byte) int {
 
 // Apply returns the target, in new memory, if it has at most limit bytes.
 func Apply(base, delta []byte, limit int) ([]byte, error) {
-	count := func(most int) (int, bool) {
-		value, n := binary.Uvarint(delta)
-		if n <= 0 || value > uint64(most) {
-			return 0, false
-		}
-		delta = delta[n:]
-		return int(value), true
-	}
-	size, ok := count(min(limit, 2*len(base)+len(delta)))
-	if !ok {
-		return nil, ErrMalformed
-	}
+	r := bytereader.New(delta)
+	size := r.Count(min(limit, 2*len(base)+len(delta)))
 	target := make([]byte, 0, size)
-	for len(target) < size {
-		literal, ok := count(size - len(target))
-		if !ok || literal > len(delta) {
-			return nil, ErrMalformed
-		}
-		target, delta = append(target, delta[:literal]...), delta[literal:]
-		code, ok := count((size-len(target))<<1 | 1)
+	for len(target) < size && !r.Failed() {
+		target = append(target, r.Blob(size-len(target))...)
+		code := r.Count((size-len(target))<<1 | 1)
 		from, length := len(target)+(code&1)*(len(base)-size), code>>1
-		if !ok || length > 0 && (from < 0 || from+length > len(base)) {
+		if length == 0 {
+			continue
+		}
+		if from < 0 || from+length > len(base) {
 			return nil, ErrMalformed
 		}
-		if length > 0 {
-			target = append(target, base[from:from+length]...)
-		}
+		target = append(target, base[from:from+length]...)
 	}
-	if len(delta) > 0 {
+	if !r.Done() {
 		return nil, ErrMalformed
 	}
 	return target, nil

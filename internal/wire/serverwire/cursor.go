@@ -9,13 +9,15 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/wire"
+	"github.com/tandem/tandem/internal/wire/bytereader"
 )
 
 // cursor moves through a layout in either direction, so that each layout is
 // written down once. Once a read has failed, the rest yield zeros.
 type cursor struct {
-	buf             []byte // what is written so far, or what is left to read
-	reading, failed bool
+	reading bool
+	in      bytereader.Reader // if reading
+	out     []byte            // if not
 }
 
 // Layout is a packet or a message of this package.
@@ -23,37 +25,33 @@ type Layout interface{ walk(*cursor) }
 
 // Append appends the encoding of l.
 func Append(dst []byte, l Layout) []byte {
-	c := cursor{buf: dst}
+	c := cursor{out: dst}
 	l.walk(&c)
-	return c.buf
+	return c.out
 }
 
 // Parse fills l from the whole of src. After an error l holds nonsense.
 func Parse(src []byte, l Layout) error {
-	c := cursor{buf: src, reading: true}
-	if l.walk(&c); c.failed || len(c.buf) > 0 {
+	c := cursor{reading: true, in: bytereader.New(src)}
+	l.walk(&c)
+	if !c.in.Done() {
 		return wire.ErrMalformed
 	}
 	return nil
 }
 
 func (c *cursor) require(ok bool) {
-	if c.reading && !ok {
-		c.buf, c.failed = nil, true
+	if c.reading {
+		c.in.Require(ok)
 	}
 }
 
-func number[T ~int | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64](c *cursor, n *T, most T) {
-	if !c.reading {
-		c.buf = binary.AppendUvarint(c.buf, uint64(*n))
-		return
+func number[T ~int | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64](c *cursor, n *T, limit T) {
+	if c.reading {
+		*n = T(c.in.Uvarint(uint64(limit)))
+	} else {
+		c.out = binary.AppendUvarint(c.out, uint64(*n))
 	}
-	value, size := binary.Uvarint(c.buf)
-	if c.require(size > 0 && value <= uint64(most)); c.failed {
-		*n = 0
-		return
-	}
-	*n, c.buf = T(value), c.buf[size:]
 }
 
 func (c *cursor) frame(f *tandem.Frame) { number(c, f, wire.MaxFrame) }
@@ -63,7 +61,7 @@ func (c *cursor) uint64(n *uint64) { number(c, n, math.MaxUint64) }
 func (c *cursor) int32(n *int32) {
 	zigzag := uint32(*n<<1 ^ *n>>31)
 	number(c, &zigzag, math.MaxUint32)
-	*n = int32(zigzag>>1) ^ -int32(zigzag&1)
+	*n = int32(bytereader.Signed(uint64(zigzag)))
 }
 
 func (c *cursor) bool(b *bool) {
@@ -75,22 +73,23 @@ func (c *cursor) bool(b *bool) {
 	*b = n == 1
 }
 
-// raw is size bytes, with no count before them.
+// raw is size bytes, with no count before them. None are read as nil.
 func (c *cursor) raw(b *[]byte, size int) {
-	if !c.reading {
-		c.buf = append(c.buf, *b...)
-	} else if c.require(size <= len(c.buf)); c.failed || size == 0 {
+	switch {
+	case !c.reading:
+		c.out = append(c.out, *b...)
+	case size == 0:
 		*b = nil
-	} else {
-		*b, c.buf = c.buf[:size:size], c.buf[size:]
+	default:
+		*b = c.in.Take(size)
 	}
 }
 
-func (c *cursor) tail(b *[]byte) { c.raw(b, len(c.buf)) }
+func (c *cursor) tail(b *[]byte) { c.raw(b, c.in.Len()) }
 
-func (c *cursor) bytes(b *[]byte, most int) {
+func (c *cursor) bytes(b *[]byte, limit int) {
 	size := len(*b)
-	number(c, &size, most)
+	number(c, &size, limit)
 	c.raw(b, size)
 }
 
@@ -101,9 +100,9 @@ func (c *cursor) name(s *string) {
 }
 
 // list moves through a slice's length, and returns the slice to move through next.
-func list[T any](c *cursor, items *[]T, most int) []T {
+func list[T any](c *cursor, items *[]T, limit int) []T {
 	size := len(*items)
-	number(c, &size, most)
+	number(c, &size, limit)
 	if c.reading {
 		*items = append((*items)[:0], make([]T, size)...)
 	}

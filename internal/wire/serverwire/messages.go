@@ -6,6 +6,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/wire"
+	"github.com/tandem/tandem/internal/wire/bytereader"
 )
 
 // The first byte of a message on a reliable stream.
@@ -124,9 +125,10 @@ func (n *News) walk(c *cursor) {
 
 // NextNews splits the first News off a list.
 func NextNews(src []byte) (news News, rest []byte, err error) {
-	c := cursor{buf: src, reading: true}
-	if news.walk(&c); c.failed {
+	c := cursor{reading: true, in: bytereader.New(src)}
+	news.walk(&c)
+	if c.in.Failed() {
 		return News{}, nil, wire.ErrMalformed
 	}
-	return news, c.buf, nil
+	return news, c.in.Peek(), nil
 }
