@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/record/digest"
 )
 
@@ -81,8 +82,8 @@ func (cfg *GameConfig) validate() error {
 	if cfg.New == nil {
 		return errors.New("GameConfig.New is nil")
 	}
-	if cfg.Frames < 1 || cfg.Frames > maxFrames {
-		return &tandem.LimitError{What: "number of frames", Got: cfg.Frames, Min: 1, Max: maxFrames}
+	if err := limit.Within("number of frames", cfg.Frames, 1, maxFrames); err != nil {
+		return err
 	}
 	if err := cfg.Match.Validate(); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/rng"
 )
@@ -66,8 +67,8 @@ func (realClock) Advance(d time.Duration) { time.Sleep(d) }
 
 // examine runs check on a goroutine of its own, so as to outlive a call that hangs.
 func examine(mesh Mesh, check func(*probe)) error {
-	if n := len(mesh.Transports); n < 2 || n > tandem.MaxMeshPlayers {
-		return &tandem.LimitError{What: "number of transports", Got: n, Min: 2, Max: tandem.MaxMeshPlayers}
+	if err := limit.Within("number of transports", len(mesh.Transports), 2, tandem.MaxMeshPlayers); err != nil {
+		return err
 	}
 	p := &probe{clock: mesh.Clock, rand: rng.New(1), sent: map[content][]*delivery{}}
 	if p.clock == nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/rng"
 )
 
@@ -63,12 +64,14 @@ func newScript(cfg *GameConfig, seed uint64) (script, error) {
 		case roll == 1 && restless:
 			a.kind = returns
 		case roll < 7:
-			if a.kind, a.data = submits, draw(cfg.Command); len(a.data) > tandem.MaxCommand {
-				return s, &tandem.LimitError{What: "size of a generated command", Got: len(a.data), Max: tandem.MaxCommand}
+			a.kind, a.data = submits, draw(cfg.Command)
+			if err := limit.Within("size of a generated command", len(a.data), 0, tandem.MaxCommand); err != nil {
+				return s, err
 			}
 		default:
-			if a.data = draw(cfg.Input); len(a.data) > tandem.MaxInput {
-				return s, &tandem.LimitError{What: "size of a generated input", Got: len(a.data), Max: tandem.MaxInput}
+			a.data = draw(cfg.Input)
+			if err := limit.Within("size of a generated input", len(a.data), 0, tandem.MaxInput); err != nil {
+				return s, err
 			}
 		}
 		s.actions = append(s.actions, a)

@@ -10,6 +10,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/gamecall/statediff"
+	"github.com/tandem/tandem/internal/limit"
 )
 
 // fault is a broken promise of the game.
@@ -140,8 +141,8 @@ func (t *trial) result(game tandem.Game, tick *tandem.Tick) result {
 // save copies the state, since the game may wrongly hand out its own memory.
 func (t *trial) save(game tandem.Game) []byte {
 	state := game.AppendState(nil)
-	if len(state) > tandem.MaxState {
-		t.fail("%v", &tandem.LimitError{What: "size of the state", Got: len(state), Max: tandem.MaxState})
+	if err := limit.Within("size of the state", len(state), 0, tandem.MaxState); err != nil {
+		t.fail("%v", err)
 	}
 	return slices.Clone(state)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 )
 
 // Version is the version of the format that this package writes and reads.
@@ -40,17 +41,10 @@ type Header struct {
 func (h Header) validate() error {
 	return errors.Join(
 		h.Match.Validate(),
-		within("length of the mode's name", len(h.Mode), 0, tandem.MaxName),
-		within("hash interval", h.HashEvery, 1, math.MaxInt32),
-		within("size of the mode's parameters", len(h.Params), 0, tandem.MaxSetup),
+		limit.Within("length of the mode's name", len(h.Mode), 0, tandem.MaxName),
+		limit.Within("hash interval", h.HashEvery, 1, math.MaxInt32),
+		limit.Within("size of the mode's parameters", len(h.Params), 0, tandem.MaxSetup),
 	)
-}
-
-func within(what string, got, least, most int) error {
-	if got < least || got > most {
-		return &tandem.LimitError{What: what, Got: got, Min: least, Max: most}
-	}
-	return nil
 }
 
 // Keyframe is a point from which a match can run on.
@@ -103,7 +97,7 @@ func (p *position) apply(e tandem.Event) error {
 		p.paused = e.Kind == tandem.Paused || e.Kind == tandem.TurnBegan
 		return nil
 	}
-	if err := within("player", int(e.Player), 0, len(p.seats)-1); err != nil {
+	if err := limit.Within("player", int(e.Player), 0, len(p.seats)-1); err != nil {
 		return err
 	}
 	switch {

@@ -31,8 +31,8 @@ const (
 	networkRecord            = firstOptional
 )
 
-// limit is the size of the largest body.
-func (k recordKind) limit() int {
+// maxBody is the size of the largest body.
+func (k recordKind) maxBody() int {
 	switch k {
 	case headerRecord, freshRecord, eventRecord, endRecord, networkRecord:
 		return 1 << 20
@@ -168,8 +168,8 @@ func (r *recordReader) next() (recordKind, []byte, error) {
 		return 0, nil, r.corrupt(errors.New("a record's head is damaged or out of place"))
 	}
 	kind, size := recordKind(r.unread[0]), binary.LittleEndian.Uint32(r.unread[1:])
-	if size > uint32(kind.limit()) {
-		return 0, nil, r.corrupt(fmt.Errorf("a record claims %d bytes, over the limit of %d", size, kind.limit()))
+	if size > uint32(kind.maxBody()) {
+		return 0, nil, r.corrupt(fmt.Errorf("a record claims %d bytes, over the limit of %d", size, kind.maxBody()))
 	}
 	end := headSize + int(size)
 	if err := r.need(end + sumSize); err != nil {

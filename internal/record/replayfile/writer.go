@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/record/digest"
 )
 
@@ -85,11 +86,11 @@ func validateStart(h Header, start Keyframe, fresh bool) error {
 	if start.Frame < 0 || start.Frame > maxFrame || fresh && start.Frame != 0 {
 		return fmt.Errorf("the match cannot start at frame %d", start.Frame)
 	}
-	return cmp.Or(within("number of seats", len(start.Seats), len(h.Match.Seats), len(h.Match.Seats)), validateState(start.State))
+	return cmp.Or(limit.Within("number of seats", len(start.Seats), len(h.Match.Seats), len(h.Match.Seats)), validateState(start.State))
 }
 
 func validateState(state []byte) error {
-	return within("size of the state", len(state), 0, tandem.MaxState)
+	return limit.Within("size of the state", len(state), 0, tandem.MaxState)
 }
 
 // Err returns the first error, if any.
@@ -169,7 +170,7 @@ func (w *Writer) endFrame(chain uint64) {
 		return
 	}
 	// The margin holds the record's hashes.
-	if w.check(within("size of a frame's inputs", len(w.changes.buf), 0, framesRecord.limit()-1024)) {
+	if w.check(limit.Within("size of a frame's inputs", len(w.changes.buf), 0, framesRecord.maxBody()-1024)) {
 		w.closeFrames()
 		w.write()
 	}
@@ -180,14 +181,14 @@ func validateInput(in *tandem.Input) error {
 		return errors.New("an absent player has input")
 	}
 	for _, command := range in.Commands {
-		if err := within("size of a command", len(command), 0, tandem.MaxCommand); err != nil {
+		if err := limit.Within("size of a command", len(command), 0, tandem.MaxCommand); err != nil {
 			return err
 		}
 	}
-	if err := within("number of commands", len(in.Commands), 0, tandem.MaxWaitingCommands); err != nil {
+	if err := limit.Within("number of commands", len(in.Commands), 0, tandem.MaxWaitingCommands); err != nil {
 		return err
 	}
-	return within("size of an input", len(in.Data), 0, tandem.MaxInput)
+	return limit.Within("size of an input", len(in.Data), 0, tandem.MaxInput)
 }
 
 // KeyframeDue reports whether 30 seconds of frames have passed without a keyframe.
