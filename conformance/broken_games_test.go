@@ -145,7 +145,8 @@ func (b *board) LoadState(src []byte) error {
 	if b.refuses && len(src) > 0 {
 		return errors.New("too many cells")
 	}
-	if b.cells = src; !b.keepsSrc {
+	b.cells = src
+	if !b.keepsSrc {
 		b.cells = slices.Clone(src)
 	}
 	return nil

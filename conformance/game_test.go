@@ -140,7 +140,8 @@ func TestTheReplayBringsTheFaultBack(t *testing.T) {
 func TestTheReplayHasDeparturesReturnsAndKeyframes(t *testing.T) {
 	game := func(tandem.Match) (tandem.Game, error) {
 		return state.Game(&scripted{step: func(g *scripted, t *tandem.Tick) {
-			if g.Guarding = g.Guarding || !t.Inputs[0].Present; g.Guarding && t.Inputs[0].Present && t.Frame >= 70 {
+			g.Guarding = g.Guarding || !t.Inputs[0].Present
+			if g.Guarding && t.Inputs[0].Present && t.Frame >= 70 {
 				panic("welcome back")
 			}
 		}})

@@ -61,7 +61,8 @@ func (t *trial) playNetworked() {
 	period := time.Second / time.Duration(match.Rate)
 	deadline := network.Now().Add(time.Minute + time.Duration(t.script.frames)*(period+time.Second))
 	for slices.ContainsFunc(peers, (*witness).playing) {
-		if network.Advance(period); network.Now().After(deadline) {
+		network.Advance(period)
+		if network.Now().After(deadline) {
 			t.differ("the sessions stalled")
 		}
 		for _, w := range peers {
@@ -72,7 +73,8 @@ func (t *trial) playNetworked() {
 	t.play(peers[0].inputs[:peers[0].confirmed()])
 	for f := range t.played.frames() {
 		for _, w := range peers {
-			if t.frame = f; f < w.confirmed() {
+			t.frame = f
+			if f < w.confirmed() {
 				t.sameResult(w.Game, w.results[f], fmt.Sprintf("on peer %d", w.id))
 			}
 		}

@@ -120,7 +120,8 @@ func (p *probe) watch(verdict <-chan error) error {
 
 func (p *probe) attach(transport tandem.Transport) {
 	added := &port{inner: transport, probe: p, id: tandem.NoPeer, slow: map[string]int{}}
-	if added.id = added.Local(); added.id == tandem.NoPeer {
+	added.id = added.Local()
+	if added.id == tandem.NoPeer {
 		violated("Local is NoPeer")
 	}
 	if slices.ContainsFunc(p.ports, func(other *port) bool { return other.id == added.id }) {
@@ -242,12 +243,16 @@ func (p *port) time(method string, do func()) {
 	start := time.Now()
 	do()
 	took := time.Since(start)
-	if p.probe.running.Store(nil); p.probe.abandoned.Load() {
+	p.probe.running.Store(nil)
+	if p.probe.abandoned.Load() {
 		runtime.Goexit()
 	}
 	if took < slowCall {
 		p.slow[method] = 0
-	} else if p.slow[method]++; p.slow[method] == slowStreak {
+		return
+	}
+	p.slow[method]++
+	if p.slow[method] == slowStreak {
 		violated("%s blocks on peer %d: %d calls in a row were slow, and the last took %v", method, p.id, slowStreak, took)
 	}
 }
@@ -270,7 +275,8 @@ func (p *port) Send(to tandem.PeerID, packet []byte) (err error) {
 }
 
 func (p *port) Recv() (packet tandem.Packet, ok bool) {
-	if p.time("Recv", func() { packet, ok = p.inner.Recv() }); !ok {
+	p.time("Recv", func() { packet, ok = p.inner.Recv() })
+	if !ok {
 		return packet, false
 	}
 	size, began := len(packet.Data), p.probe.began

@@ -91,7 +91,8 @@ func (p *probe) dataLasts() {
 		for range rounds {
 			p.eachPair(p.ports, func(from, to *port) { _ = from.Send(to.id, p.payload(size)) })
 			p.clock.Advance(poll)
-			if p.drain(others); !bytes.Equal(held.Data, want) {
+			p.drain(others)
+			if !bytes.Equal(held.Data, want) {
 				violated("a packet's Data changed on peer %d before its next Recv", holder.id)
 			}
 		}
@@ -189,7 +190,8 @@ func (p *probe) match() {
 	}
 	p.await("the end of a short match", func() bool {
 		for i, s := range sessions {
-			if must(match.Seats[i], s.Update(p.clock.Now())); finished(s) {
+			must(match.Seats[i], s.Update(p.clock.Now()))
+			if finished(s) {
 				hashes[match.Seats[i]] = s.Hash()
 			}
 		}

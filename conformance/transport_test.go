@@ -130,7 +130,8 @@ func TestSoundTransportsPass(t *testing.T) {
 			packet.Data, packet.At = p.spare, time.Now()
 		}),
 		"on a machine that stalls": receiving(func(p *pipe, _ *tandem.Packet) {
-			if p.count++; p.count%50 == 1 {
+			p.count++
+			if p.count%50 == 1 {
 				time.Sleep(6 * time.Second)
 			}
 		}),

@@ -48,7 +48,8 @@ func Open(src io.ReaderAt, newGame func(tandem.Match) (tandem.Game, error)) (*Pl
 		return nil, err
 	}
 	p := &Playback{src: src, file: file, index: newIndex(scout)}
-	if p.game, err = makeGame(newGame, p.Match()); err != nil {
+	p.game, err = makeGame(newGame, p.Match())
+	if err != nil {
 		return nil, fmt.Errorf("making the game: %w", err)
 	}
 	p.runner = resim.New(p.game, file)

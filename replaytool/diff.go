@@ -84,7 +84,8 @@ func (d *differ) compare() {
 		s.peek()
 		s.skipTo(d.From)
 	}
-	if d.Overlap = a.at == b.at; !d.Overlap {
+	d.Overlap = a.at == b.at
+	if !d.Overlap {
 		return
 	}
 	for look := !d.linked; ; {
@@ -201,7 +202,8 @@ func (d *differ) compareStates() {
 		return
 	}
 	if bytes.Equal(a, b) {
-		if d.checkedTo = d.a.at; d.Hash != nil && d.Healed == nil {
+		d.checkedTo = d.a.at
+		if d.Hash != nil && d.Healed == nil {
 			d.Healed = new(d.a.at - 1)
 		}
 		return

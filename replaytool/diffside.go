@@ -63,7 +63,8 @@ func (s *side) peek() {
 		item, err := s.file.Next()
 		switch {
 		case err != nil:
-			if s.ended = true; err != io.EOF { //nolint:errorlint // only the reader's own marks the end
+			s.ended = true
+			if err != io.EOF { //nolint:errorlint // only the reader's own marks the end
 				s.damage = err
 			}
 			return

@@ -158,7 +158,8 @@ func (d *dumper) print(line printable) {
 		return
 	}
 	var text string
-	if text, d.err = d.render(line); d.err == nil {
+	text, d.err = d.render(line)
+	if d.err == nil {
 		_, d.err = d.out.WriteString(d.withoutOK(text))
 	}
 }

@@ -84,7 +84,8 @@ func (t *tool) state(path string, frame *tandem.Frame) {
 	out.print(title)
 	fault := finish(gamecall.Guard(func() error {
 		for field := range fieldsOf(player.Game(), state) {
-			if out.print(fieldLine(field)); out.err != nil {
+			out.print(fieldLine(field))
+			if out.err != nil {
 				break
 			}
 		}

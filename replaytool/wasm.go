@@ -67,7 +67,8 @@ func (w *wasmOptions) prepare() (err error) {
 			return fmt.Errorf("--game needs a file; for the folder %s, use --games", w.Module)
 		}
 	case w.folder != "":
-		if w.files, err = os.ReadDir(w.folder); err != nil {
+		w.files, err = os.ReadDir(w.folder)
+		if err != nil {
 			return fmt.Errorf("--games: %w", err)
 		}
 	}
@@ -120,7 +121,8 @@ func (t *tool) openGame() (newGame func(tandem.Match) (tandem.Game, error), fini
 			return known.New(match)
 		}
 		config := t.wasm.Config
-		if config.Module, err = t.moduleFor(match); err != nil {
+		config.Module, err = t.moduleFor(match)
+		if err != nil {
 			return nil, err
 		}
 		process, err := wasmhost.Start(config)

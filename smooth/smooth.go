@@ -35,7 +35,8 @@ func (o *Offset) Correct(by [3]float64) {
 		o.offset[i] -= by[i]
 		distance = math.Hypot(distance, o.offset[i])
 	}
-	if o.left = o.Fade; o.left <= 0 {
+	o.left = o.Fade
+	if o.left <= 0 {
 		o.left = 100 * time.Millisecond
 	}
 	if math.IsNaN(distance) || math.IsInf(distance, 0) || o.Snap > 0 && distance > o.Snap {

@@ -18,7 +18,8 @@ type Race struct {
 
 func (r *Race) Step(t *tandem.Tick) {
 	for p, input := range t.Inputs {
-		if r.Runners[p].Running = len(input.Data) > 0; r.Runners[p].Running {
+		r.Runners[p].Running = len(input.Data) > 0
+		if r.Runners[p].Running {
 			r.Runners[p].Distance += int32(input.Data[0])
 		}
 	}

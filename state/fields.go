@@ -68,7 +68,8 @@ func (in *inspector) members(l *layout, padding, depth int) bool {
 		if m.layout == nil {
 			continue
 		}
-		if in.path = in.path[:parent]; parent > 0 {
+		in.path = in.path[:parent]
+		if parent > 0 {
 			in.path = append(in.path, '.')
 		}
 		in.path = append(in.path, m.name...)

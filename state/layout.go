@@ -146,7 +146,8 @@ func (c *compiler) layOutStruct(l *layout, path string) error {
 			return fmt.Errorf(`state: %s.%s has the tag state:%q, but the only tag is state:"-"`, path, field.Name, tag)
 		default:
 			var err error
-			if m.layout, err = c.layoutOf(field.Type, path+"."+field.Name); err != nil {
+			m.layout, err = c.layoutOf(field.Type, path+"."+field.Name)
+			if err != nil {
 				return err
 			}
 			l.flat = l.flat && m.layout.flat

@@ -52,8 +52,10 @@ func (g *Guest) serve(request []byte) []byte {
 		}
 	case opStep:
 		withState := d.Bool()
-		if d.tick(&g.tick); !d.Failed() {
-			if g.game.Step(&g.tick); withState {
+		d.tick(&g.tick)
+		if !d.Failed() {
+			g.game.Step(&g.tick)
+			if withState {
 				g.addState()
 			}
 			return g.reply
@@ -125,7 +127,8 @@ func (g *Guest) addFields(inspector tandem.Inspector, state []byte, offset int) 
 	for field := range inspector.Fields(state, offset) {
 		full := len(g.reply) >= pageBytes(state) && field.Size > 0 && field.Offset > offset
 		field.Path, field.Value = clip(field.Path), clip(field.Value)
-		if g.reply = appendField(g.reply, field); full {
+		g.reply = appendField(g.reply, field)
+		if full {
 			g.reply[1] = 1
 			return
 		}

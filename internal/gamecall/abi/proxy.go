@@ -148,7 +148,8 @@ func (p *proxy) Step(t *tandem.Tick) {
 }
 
 func (p *proxy) AppendState(dst []byte) []byte {
-	if p.wanted = true; !p.haveState {
+	p.wanted = true
+	if !p.haveState {
 		p.keepState(must(p.call(p.begin(opState))))
 	}
 	return append(dst, p.state...)

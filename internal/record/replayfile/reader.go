@@ -78,7 +78,8 @@ func NewReader(src io.Reader) (*Reader, error) {
 	if kind != headerRecord {
 		r.body.fail(errors.New("the header is missing"))
 	}
-	if r.Header = r.body.header(); r.body.err != nil {
+	r.Header = r.body.header()
+	if r.body.err != nil {
 		return nil, r.records.corrupt(r.body.err)
 	}
 	if err := r.enter(); err != nil {
@@ -94,7 +95,8 @@ func (r *Reader) enter() error {
 	if err != nil {
 		return err
 	}
-	if r.readStart(kind); r.body.err != nil {
+	r.readStart(kind)
+	if r.body.err != nil {
 		return r.records.corrupt(r.body.err)
 	}
 	r.at, r.Mark = newPosition(r.Keyframe), r.markOfKeyframe()
@@ -106,7 +108,8 @@ func (r *Reader) readStart(kind recordKind) {
 		r.body.fail(errors.New("the start is missing"))
 	}
 	r.body.point(&r.Keyframe, len(r.Header.Match.Seats))
-	if r.Fresh = kind == freshRecord; r.Fresh {
+	r.Fresh = kind == freshRecord
+	if r.Fresh {
 		r.StartHash = r.body.u64()
 	} else {
 		r.Keyframe.State = r.body.state(r.Keyframe.State)
@@ -144,7 +147,8 @@ func (r *Reader) nextRecord() (recordKind, error) {
 // called again, to follow a file that is still being written.
 func (r *Reader) Next() (Item, error) {
 	if r.frames > 0 && r.err == nil {
-		if r.readFrame(); r.body.err == nil {
+		r.readFrame()
+		if r.body.err == nil {
 			return FrameItem, nil
 		}
 		r.err = r.records.corrupt(r.body.err)
@@ -216,7 +220,8 @@ func (r *Reader) advance() (Item, error) {
 }
 
 func (r *Reader) openFrames() {
-	if r.frames = r.body.count("number of frames", maxRecordFrames); r.frames == 0 {
+	r.frames = r.body.count("number of frames", maxRecordFrames)
+	if r.frames == 0 {
 		r.body.fail(errors.New("a record of frames has none"))
 	}
 	every := tandem.Frame(r.Header.HashEvery)
@@ -246,7 +251,8 @@ func (r *Reader) readFrame() {
 		r.hashes = r.hashes[2:]
 	}
 	r.at.next++
-	if r.frames--; r.frames == 0 && (r.unchanged > 0 || r.body.bytesLeft() > 0) {
+	r.frames--
+	if r.frames == 0 && (r.unchanged > 0 || r.body.bytesLeft() > 0) {
 		r.body.fail(errors.New("there are more inputs than frames"))
 	}
 }

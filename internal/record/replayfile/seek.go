@@ -39,7 +39,8 @@ type cursor struct {
 
 func (c *cursor) Read(p []byte) (int, error) {
 	n, err := c.src.ReadAt(p, c.offset)
-	if c.offset += int64(n); n > 0 {
+	c.offset += int64(n)
+	if n > 0 {
 		return n, nil
 	}
 	return 0, err

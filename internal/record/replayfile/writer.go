@@ -212,7 +212,8 @@ func (w *Writer) Network(s Sample) {
 	if w.stopped {
 		return
 	}
-	if w.samples = append(w.samples, s); len(w.samples) == samplesAtOnce {
+	w.samples = append(w.samples, s)
+	if len(w.samples) == samplesAtOnce {
 		w.closeSamples()
 		w.write()
 	}

@@ -41,7 +41,8 @@ func player(t testing.TB) (playFrame func()) {
 		}
 		inputs[0].Data, inputs[1].Data = pads.Digital(0, int(now.Frame)), pads.Digital(1, int(now.Frame))
 		w.Frame(inputs, uint64(now.Frame))
-		if now.Frame++; now.Frame%120 == 0 {
+		now.Frame++
+		if now.Frame%120 == 0 {
 			w.Network(replayfile.Sample{Frame: now.Frame})
 		}
 	}

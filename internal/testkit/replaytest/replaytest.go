@@ -143,7 +143,8 @@ func (s Script) Record() []byte {
 			})
 		}
 	}
-	if w.End(digest.State(now.State)); w.Err() != nil {
+	w.End(digest.State(now.State))
+	if w.Err() != nil {
 		panic(w.Err())
 	}
 	return file.Bytes()

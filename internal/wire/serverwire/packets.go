@@ -99,7 +99,8 @@ func (p *Inputs) walk(c *cursor) {
 	var last []byte
 	for i, held := range list(c, &p.Held, MaxInputs) {
 		repeats := bytes.Equal(held, last)
-		if c.bool(&repeats); !repeats {
+		c.bool(&repeats)
+		if !repeats {
 			c.bytes(&held, tandem.MaxInput)
 			last = held
 		}

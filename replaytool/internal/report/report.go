@@ -76,7 +76,8 @@ func Write(w io.Writer, src io.ReaderAt, name string, check Check) error {
 		p.Faults = append(p.Faults, a.x(*focus))
 	}
 	for _, desync := range s.desyncs {
-		if p.Faults = append(p.Faults, a.x(desync.Frame)); focus == nil || desync.Frame < *focus {
+		p.Faults = append(p.Faults, a.x(desync.Frame))
+		if focus == nil || desync.Frame < *focus {
 			focus = &desync.Frame
 		}
 	}

@@ -104,7 +104,8 @@ func (c *child) watch() {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	turn, since := c.turns.Load(), time.Now()
 	for now := range time.Tick(watchEvery) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > uint64(c.config.MemoryMiB)<<20+hostMemory {
+		metrics.Read(heap)
+		if heap[0].Value.Uint64() > uint64(c.config.MemoryMiB)<<20+hostMemory {
 			c.outOfMemory()
 		}
 		if latest := c.turns.Load(); latest != turn || latest%2 == 0 {

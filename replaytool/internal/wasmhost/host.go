@@ -153,7 +153,8 @@ func (p *Process) timed(wait func() ([]byte, error)) ([]byte, error) {
 	}
 	began := time.Now()
 	reply, err := p.within(min(p.config.CallTime+grace, p.config.TotalTime-p.spent), wait)
-	if p.spent += time.Since(began); p.spent >= p.config.TotalTime {
+	p.spent += time.Since(began)
+	if p.spent >= p.config.TotalTime {
 		return nil, p.Abort(fmt.Errorf("it ran over the time limit of %v for one replay", p.config.TotalTime))
 	}
 	if err != nil {

@@ -53,7 +53,8 @@ func compile(config Config) (*sandbox, error) {
 	s := new(sandbox)
 	for _, attempt := range attempts {
 		s.runtime = wazero.NewRuntimeWithConfig(context.Background(), attempt)
-		if s.code, err = s.runtime.CompileModule(context.Background(), wasm); err == nil {
+		s.code, err = s.runtime.CompileModule(context.Background(), wasm)
+		if err == nil {
 			return s, checkExports(s.code)
 		}
 	}

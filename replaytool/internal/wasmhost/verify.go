@@ -107,7 +107,8 @@ type verification struct {
 func (v *verification) Read(p []byte) (n int, err error) {
 	if len(v.unread) == 0 {
 		v.child.send([]byte(wantsBytes))
-		if v.unread, err = v.child.link.receive(); err != nil {
+		v.unread, err = v.child.link.receive()
+		if err != nil {
 			return 0, err
 		}
 		if len(v.unread) == 0 {
