@@ -7,5 +7,7 @@
 //
 // [CheckGame] finds what would desync a match, and names the frame and the field.
 // [CheckTransport] holds a [tandem.Transport] to each of its promises.
-// docs/testing.md describes both, and how to read a failure.
+// See [the testing guide] for both, and for how to read a failure.
+//
+// [the testing guide]: https://github.com/tandem/tandem/blob/main/docs/testing.md
 package conformance

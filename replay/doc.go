@@ -8,6 +8,7 @@
 // [Save] and [Load] keep a match to resume later.
 //
 // The functions that read treat their input as hostile: they stream it, and
-// allocate only for bytes that are really there. docs/replay-format.md defines
-// the format.
+// allocate only for bytes that are really there. See [the replay format].
+//
+// [the replay format]: https://github.com/tandem/tandem/blob/main/docs/replay-format.md
 package replay

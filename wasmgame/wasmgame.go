@@ -12,7 +12,9 @@
 //	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o pong-1.wasm .
 //	replaytool verify --game pong-1.wasm match.rep
 //
-// docs/replaytool.md gives the limits under which the module runs.
+// See [the replaytool guide] for the limits under which the module runs.
+//
+// [the replaytool guide]: https://github.com/tandem/tandem/blob/main/docs/replaytool.md
 package wasmgame
 
 import (

@@ -4,7 +4,9 @@
 //	tandemvet ./...
 //	go vet -vettool=$(which tandemvet) ./...
 //
-// The comment "//tandemvet:ignore reason" silences a line. See docs/tandemvet.md.
+// The comment "//tandemvet:ignore reason" silences a line. See [the tandemvet guide].
+//
+// [the tandemvet guide]: https://github.com/tandem/tandem/blob/main/docs/tandemvet.md
 package main
 
 import (
