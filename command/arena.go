@@ -37,7 +37,7 @@ func (a *arena) detach(v reflect.Value) {
 		if v.Kind() == reflect.Slice && !v.IsNil() {
 			a.move(v.Type(), v.Addr().UnsafePointer())
 		}
-		if !elem.Comparable() { // or it holds no slice
+		if !elem.Comparable() { // a comparable type holds no slice
 			for i := range v.Len() {
 				a.detach(v.Index(i))
 			}
@@ -58,7 +58,7 @@ func (a *arena) move(slice reflect.Type, at unsafe.Pointer) {
 	reflect.Copy(reflect.NewAt(slice, at).Elem(), reflect.NewAt(slice, unsafe.Pointer(&a.source)).Elem())
 }
 
-// cut returns the first of length elements that nobody has had.
+// cut returns the first of length elements that have never been handed out.
 func (a *arena) cut(slice reflect.Type, length int) unsafe.Pointer {
 	b := a.blocks[slice]
 	if b == nil || b.array.Len()-b.used < length {

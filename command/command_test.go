@@ -154,10 +154,10 @@ func TestMistakesAreRefusedAtSetUp(t *testing.T) {
 }
 
 func TestTheSizeLimit(t *testing.T) {
-	const most = tandem.MaxCommand - 6
-	assert.Len(t, encode(t, blobs, make([]byte, most)), tandem.MaxCommand)
+	const maxBlob = tandem.MaxCommand - 6
+	assert.Len(t, encode(t, blobs, make([]byte, maxBlob)), tandem.MaxCommand)
 	var limit *tandem.LimitError
-	require.ErrorAs(t, blobs.Submit(nil, 0, make([]byte, most+1)), &limit)
+	require.ErrorAs(t, blobs.Submit(nil, 0, make([]byte, maxBlob+1)), &limit)
 	assert.Equal(t, tandem.MaxCommand+1, limit.Got)
 }
 

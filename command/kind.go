@@ -33,8 +33,8 @@ func newKind[T any](id ID, name string) (*Kind[T], error) {
 		return nil, err
 	}
 	kind := &Kind[T]{id: id, name: name, codec: codec, loaded: make([]T, 1)}
-	if least := idSize + len(codec.Append(nil, &kind.loaded[0])); least > tandem.MaxCommand {
-		return nil, &tandem.LimitError{What: "its smallest size", Got: least, Max: tandem.MaxCommand}
+	if minSize := idSize + len(codec.Append(nil, &kind.loaded[0])); minSize > tandem.MaxCommand {
+		return nil, &tandem.LimitError{What: "its smallest size", Got: minSize, Max: tandem.MaxCommand}
 	}
 	return kind, nil
 }

@@ -61,7 +61,7 @@ func CheckGame(t testing.TB, cfg GameConfig) {
 	// told of one failure only, already shrunk, whenever it comes back to that seed.
 	var failedSeed uint64
 	var failure string
-	rapid.Check(quiet{t}, func(rt *rapid.T) {
+	rapid.Check(rapidTB{t}, func(rt *rapid.T) {
 		seed := digest.State(rapid.SliceOfN(rapid.Byte(), 8, 8).Draw(rt, "script"))
 		if failure == "" {
 			s, err := newScript(&cfg, seed)
@@ -104,7 +104,7 @@ func seated(match tandem.Match) (players []tandem.Player) {
 }
 
 func describe(s script, f *fault) string {
-	const mostShown = 20
+	const maxShown = 20
 	var text strings.Builder
 	if f.frame < 0 {
 		fmt.Fprintf(&text, "the starting state: %s\n", f.what)
@@ -116,10 +116,10 @@ func describe(s script, f *fault) string {
 		fmt.Fprintf(&text, "look for: %s\n", f.advice)
 	}
 	fmt.Fprintf(&text, "inputs: %d\n", len(s.actions))
-	for _, shown := range s.actions[:min(len(s.actions), mostShown)] {
+	for _, shown := range s.actions[:min(len(s.actions), maxShown)] {
 		fmt.Fprintf(&text, "  %s\n", shown.describe(f.formatter))
 	}
-	if more := len(s.actions) - mostShown; more > 0 {
+	if more := len(s.actions) - maxShown; more > 0 {
 		fmt.Fprintf(&text, "  and %d more\n", more)
 	}
 	return text.String() + f.stack

@@ -18,11 +18,11 @@ const networkedOneIn = 4
 
 var badLink = netsim.Link{Delay: 50 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.1, Duplicate: 0.05, Reorder: 0.05}
 
-// patient keeps a session from dropping anyone, however slow the machine or the link.
-var patient = tandem.Options{DropAfter: time.Hour, ConnectTimeout: time.Hour}
+// noTimeouts keeps a session from dropping anyone, however slow the machine or the link.
+var noTimeouts = tandem.Options{DropAfter: time.Hour, ConnectTimeout: time.Hour}
 
-// witness is a peer's game, which notes the last run of each frame.
-type witness struct {
+// peerGame is a peer's game, which notes the last run of each frame.
+type peerGame struct {
 	tandem.Game
 	trial   *trial
 	id      tandem.PeerID
@@ -33,9 +33,9 @@ type witness struct {
 	results []result
 }
 
-func (w *witness) Unwrap() tandem.Stepper { return w.Game }
+func (w *peerGame) Unwrap() tandem.Stepper { return w.Game }
 
-func (w *witness) Step(tick *tandem.Tick) {
+func (w *peerGame) Step(tick *tandem.Tick) {
 	t, f := w.trial, tick.Frame
 	w.inputs = append(w.inputs[:f], gamecall.CloneInputs(tick.Inputs))
 	t.guessed = w.inputs
@@ -51,7 +51,7 @@ func (t *trial) playNetworked() {
 		return
 	}
 	network, inputs := netsim.New(t.script.seed, badLink), t.script.inputs(match)
-	var peers []*witness
+	var peers []*peerGame
 	for p, id := range match.Seats {
 		if id != tandem.NoPeer && slices.Index(match.Seats, id) == p {
 			peers = append(peers, t.newPeer(network.Endpoint(id), inputs))
@@ -60,7 +60,7 @@ func (t *trial) playNetworked() {
 
 	period := time.Second / time.Duration(match.Rate)
 	deadline := network.Now().Add(time.Minute + time.Duration(t.script.frames)*(period+time.Second))
-	for slices.ContainsFunc(peers, (*witness).playing) {
+	for slices.ContainsFunc(peers, (*peerGame).playing) {
 		network.Advance(period)
 		if network.Now().After(deadline) {
 			t.differ("the sessions stalled")
@@ -81,8 +81,8 @@ func (t *trial) playNetworked() {
 	}
 }
 
-func (t *trial) newPeer(transport tandem.Transport, inputs [][]tandem.Input) *witness {
-	w := &witness{Game: t.newGame(), trial: t, id: transport.Local()}
+func (t *trial) newPeer(transport tandem.Transport, inputs [][]tandem.Input) *peerGame {
+	w := &peerGame{Game: t.newGame(), trial: t, id: transport.Local()}
 	for _, a := range t.script.actions {
 		if a.kind == submits && t.cfg.Match.Seats[a.player] == w.id {
 			w.pending = append(w.pending, a)
@@ -90,7 +90,7 @@ func (t *trial) newPeer(transport tandem.Transport, inputs [][]tandem.Input) *wi
 	}
 	var err error
 	w.session, err = rollback.New(w, rollback.Config{
-		Match: t.cfg.Match, Transport: transport, Delay: inputbuf.Fixed(0), Options: patient,
+		Match: t.cfg.Match, Transport: transport, Delay: inputbuf.Fixed(0), Options: noTimeouts,
 		Input: func(p tandem.Player, f tandem.Frame, dst []byte) []byte {
 			return append(dst, inputs[min(f, t.script.frames-1)][p].Data...)
 		},
@@ -101,11 +101,11 @@ func (t *trial) newPeer(transport tandem.Transport, inputs [][]tandem.Input) *wi
 	return w
 }
 
-func (w *witness) confirmed() tandem.Frame { return min(w.session.Confirmed(), w.trial.script.frames) }
+func (w *peerGame) confirmed() tandem.Frame { return min(w.session.Confirmed(), w.trial.script.frames) }
 
-func (w *witness) playing() bool { return !w.ended && w.confirmed() < w.trial.script.frames }
+func (w *peerGame) playing() bool { return !w.ended && w.confirmed() < w.trial.script.frames }
 
-func (w *witness) update(now time.Time) {
+func (w *peerGame) update(now time.Time) {
 	for len(w.pending) > 0 && w.pending[0].frame <= w.session.Frame() {
 		if w.session.Submit(w.pending[0].player, w.pending[0].data) != nil {
 			break // too many are waiting, or the match is over

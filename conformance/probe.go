@@ -15,10 +15,10 @@ import (
 	"github.com/tandem/tandem/rng"
 )
 
-// No verdict rests on one slow moment, which a loaded machine has at will.
+// A loaded machine can stall at any time, so no check fails on one slow call.
 const (
-	poll     = 5 * time.Millisecond
-	patience = time.Minute // of polls, however long they really take
+	poll    = 5 * time.Millisecond
+	maxWait = time.Minute // of polls, however long they really take
 
 	// A call has hung once the watchdog has found it running this many times.
 	watchEvery, hungAfter = 100 * time.Millisecond, 100
@@ -65,8 +65,8 @@ type realClock struct{}
 func (realClock) Now() time.Time          { return time.Now() }
 func (realClock) Advance(d time.Duration) { time.Sleep(d) }
 
-// examine runs check on a goroutine of its own, so as to outlive a call that hangs.
-func examine(mesh Mesh, check func(*probe)) error {
+// runCheck runs check on a goroutine of its own, so as to outlive a call that hangs.
+func runCheck(mesh Mesh, check func(*probe)) error {
 	if err := limit.Within("number of transports", len(mesh.Transports), 2, tandem.MaxMeshPlayers); err != nil {
 		return err
 	}
@@ -147,13 +147,13 @@ func (p *probe) eachPair(ports []*port, do func(from, to *port)) {
 }
 
 func (p *probe) drain(ports []*port) {
-	const endless = 1 << 20
+	const maxPackets = 1 << 20
 	for _, port := range ports {
 		for n := 0; ; n++ {
 			if _, ok := port.Recv(); !ok {
 				break
 			}
-			if n == endless {
+			if n == maxPackets {
 				violated("Recv never runs out of packets on peer %d", port.id)
 			}
 		}
@@ -162,7 +162,7 @@ func (p *probe) drain(ports []*port) {
 
 // eventually polls until done, and reports whether that came in time.
 func (p *probe) eventually(done func() bool) bool {
-	for range patience / poll {
+	for range maxWait / poll {
 		if done() {
 			return true
 		}
@@ -173,24 +173,24 @@ func (p *probe) eventually(done func() bool) bool {
 
 func (p *probe) await(what string, done func() bool) {
 	if !p.eventually(done) {
-		violated("waited %v for %s", patience, what)
+		violated("waited %v for %s", maxWait, what)
 	}
 }
 
 // exchange gets a new packet of each size across, in both directions between all ports.
 func (p *probe) exchange(ports []*port, sizes ...int) {
 	const resendEvery = 4 // polls
-	type parcel struct {
+	type pendingPacket struct {
 		*delivery
 		sender *port
 		data   []byte
 		err    error
 	}
-	var missing []*parcel
+	var missing []*pendingPacket
 	p.eachPair(ports, func(from, to *port) {
 		for _, size := range sizes {
 			data := p.payload(size)
-			missing = append(missing, &parcel{delivery: p.expect(from.id, to.id, data), sender: from, data: data})
+			missing = append(missing, &pendingPacket{delivery: p.expect(from.id, to.id, data), sender: from, data: data})
 		}
 	})
 	polls := 0
@@ -201,11 +201,11 @@ func (p *probe) exchange(ports []*port, sizes ...int) {
 			}
 		}
 		p.drain(ports)
-		missing = slices.DeleteFunc(missing, func(m *parcel) bool { return m.arrived })
+		missing = slices.DeleteFunc(missing, func(m *pendingPacket) bool { return m.arrived })
 		return len(missing) == 0
 	}) {
 		m := missing[0]
-		violated("no packet of size %d got from peer %d to peer %d in %v; the last Send returned %v", len(m.data), m.from, m.to, patience, m.err)
+		violated("no packet of size %d got from peer %d to peer %d in %v; the last Send returned %v", len(m.data), m.from, m.to, maxWait, m.err)
 	}
 }
 
@@ -229,7 +229,7 @@ func (p *probe) find(key content, from, to tandem.PeerID) *delivery {
 	return nil
 }
 
-// port is a transport under watch.
+// port wraps a transport, to time its calls and check what it delivers.
 type port struct {
 	inner   tandem.Transport
 	probe   *probe
@@ -281,14 +281,14 @@ func (p *port) Recv() (packet tandem.Packet, ok bool) {
 	}
 	size, began := len(packet.Data), p.probe.began
 	key := content{digest.State(packet.Data), size}
-	d, alike := p.probe.find(key, packet.From, p.id), p.probe.sent[key]
+	d, sameContent := p.probe.find(key, packet.From, p.id), p.probe.sent[key]
 	switch now := p.probe.clock.Now(); {
 	case size > tandem.MaxPacket:
 		violated("peer %d received %d bytes, and the limit is %d", p.id, size, tandem.MaxPacket)
-	case d == nil && len(alike) == 0:
+	case d == nil && len(sameContent) == 0:
 		violated("peer %d received a packet of size %d that nobody sent: it was altered, cut or joined, or Send kept the caller's memory", p.id, size)
 	case d == nil:
-		violated("a packet that peer %d sent to peer %d reached peer %d with From %d", alike[0].from, alike[0].to, p.id, packet.From)
+		violated("a packet that peer %d sent to peer %d reached peer %d with From %d", sameContent[0].from, sameContent[0].to, p.id, packet.From)
 	case !packet.At.IsZero() && (packet.At.Before(began.Add(-clockSlack)) || packet.At.After(now.Add(clockSlack))):
 		violated("a packet's At is %v on peer %d, but it arrived between %v and %v", packet.At, p.id, began, now)
 	case !d.arrived:

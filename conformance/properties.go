@@ -10,7 +10,7 @@ import (
 	"github.com/tandem/tandem/rng"
 )
 
-const unsaved = "a field, cache or global that Step changes and that is not saved and loaded"
+const unsavedAdvice = "a field, cache or global that Step changes and that is not saved and loaded"
 
 // properties are in the order in which they run. Each adds one way to fail to
 // those before it, which is what lets its advice be specific.
@@ -22,10 +22,10 @@ var properties = []struct {
 	{"same inputs, same states", "a range over a map, the clock, global randomness, a goroutine or a mutable global", (*trial).playAgain},
 	{"no shared memory", "", (*trial).reuseMemory},
 	{"save and load", "", (*trial).roundTrip},
-	{"resume in a new game", unsaved, (*trial).resume},
-	{"rollback", unsaved, (*trial).rollBack},
-	{"sync test", unsaved, (*trial).syncTest},
-	{"networked match", "memory that two games share, or " + unsaved, (*trial).playNetworked},
+	{"resume in a new game", unsavedAdvice, (*trial).resume},
+	{"rollback", unsavedAdvice, (*trial).rollBack},
+	{"sync test", unsavedAdvice, (*trial).syncTest},
+	{"networked match", "memory that two games share, or " + unsavedAdvice, (*trial).playNetworked},
 }
 
 // play makes the straight run.
@@ -75,7 +75,6 @@ func (t *trial) reuseMemory() {
 		scribble(game.AppendState(nil))
 		t.sameState(game, want, t.save(game), "once a saved state is reused")
 	}
-
 }
 
 // roundTrip loads every state of the match into a game that has never run.
@@ -92,7 +91,8 @@ func (t *trial) roundTrip() {
 // resume hands the match on to a new game every so often, as a rejoin does.
 func (t *trial) resume() {
 	r := rng.New(t.script.seed)
-	// One game that joins early sees what is slow to show, and short turns see the rest.
+	// A turn is how long one game plays. A long one finds an unsaved field that takes
+	// many frames to matter, and short ones try many points to load from.
 	turns := []uint64{tandem.MaxWindow, maxFrames}
 	if t.script.thorough {
 		turns = append([]uint64{1}, turns...)

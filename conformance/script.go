@@ -54,14 +54,14 @@ func newScript(cfg *GameConfig, seed uint64) (script, error) {
 
 	frames, players := 1+max(below(cfg.Frames), below(cfg.Frames)), seated(cfg.Match)
 	s := script{seed: r.Uint64(), frames: tandem.Frame(frames)}
-	// Matches range from mashing to nearly idle, and most keep all their players.
-	gap, restless := 2<<below(5), below(4) == 0
+	// Matches range from constant input to nearly idle, and most keep all their players.
+	gap, seatsChange := 2<<below(5), below(4) == 0
 	for range 1 + frames*len(players)/gap {
 		a := action{frame: tandem.Frame(below(frames)), player: players[below(len(players))]}
 		switch roll := below(20); {
-		case roll == 0 && restless:
+		case roll == 0 && seatsChange:
 			a.kind = leaves
-		case roll == 1 && restless:
+		case roll == 1 && seatsChange:
 			a.kind = returns
 		case roll < 7:
 			a.kind, a.data = submits, draw(cfg.Command)
@@ -150,17 +150,17 @@ func (a action) describe(formatter tandem.CommandFormatter) string {
 	what := [...]string{holds: "holds", submits: "submits", leaves: "leaves", returns: "returns"}[a.kind]
 	switch {
 	case a.kind == submits && formatter != nil:
-		what += fmt.Sprintf(" %q", wording{formatter, a.data})
+		what += fmt.Sprintf(" %q", formattedCommand{formatter, a.data})
 	case a.kind <= submits:
 		what += fmt.Sprintf(" [% .32x]", a.data)
 	}
 	return fmt.Sprintf("frame %d: player %d %s", a.frame, a.player, what)
 }
 
-// wording has package fmt call the game's formatter, since fmt survives a panic.
-type wording struct {
+// formattedCommand has package fmt call the game's formatter, since fmt survives a panic.
+type formattedCommand struct {
 	formatter tandem.CommandFormatter
 	command   []byte
 }
 
-func (w wording) String() string { return w.formatter.FormatCommand(w.command) }
+func (w formattedCommand) String() string { return w.formatter.FormatCommand(w.command) }

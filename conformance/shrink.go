@@ -26,7 +26,7 @@ func shrink(cfg *GameConfig, s script, f *fault) (script, *fault) {
 	s.thorough = true
 	k := shrinker{cfg: cfg, script: s, fault: f, budget: max(shrinkBudget, 200*s.frames)}
 	k.accept(s)
-	for k.cut() || k.thin() || k.hasten() {
+	for k.dropLateFrames() || k.dropActions() || k.moveEarlier() {
 	}
 	// Luck also decides which check sees such a game first, and on which frame.
 	for range finalTries {
@@ -34,7 +34,7 @@ func shrink(cfg *GameConfig, s script, f *fault) (script, *fault) {
 			k.fault = f
 		}
 	}
-	k.cut()
+	k.dropLateFrames()
 	return k.script, k.fault
 }
 
@@ -45,7 +45,8 @@ func (k *shrinker) accept(candidate script) bool {
 		if f := try(k.cfg, candidate); f != nil && f.property <= k.fault.property {
 			k.script, k.fault = candidate, f
 			if f.guessed != nil {
-				// What a guess brings about, real inputs can too, and they make a replay.
+				// The fault came on guessed inputs. As real ones they fail in straight play,
+				// which can be left as a replay.
 				straight := candidate.playing(k.cfg.Match, f.guessed)
 				if f := try(k.cfg, straight); f != nil && f.property < k.fault.property {
 					k.script, k.fault = straight, f
@@ -57,16 +58,16 @@ func (k *shrinker) accept(candidate script) bool {
 	return false
 }
 
-// cut drops the frames after the fault.
-func (k *shrinker) cut() bool {
+// dropLateFrames drops the frames after the fault.
+func (k *shrinker) dropLateFrames() bool {
 	s := k.script
 	s.frames = max(k.fault.frame+1, 1)
 	s.actions = slices.DeleteFunc(slices.Clone(s.actions), func(a action) bool { return a.frame >= s.frames })
 	return s.frames < k.script.frames && k.accept(s)
 }
 
-// thin drops runs of actions, from all of them down to single ones.
-func (k *shrinker) thin() (shrunk bool) {
+// dropActions drops runs of actions, from all of them down to single ones.
+func (k *shrinker) dropActions() (shrunk bool) {
 	for size := len(k.script.actions); size > 0; size /= 2 {
 		for at := 0; at < len(k.script.actions); {
 			s := k.script
@@ -81,8 +82,8 @@ func (k *shrinker) thin() (shrunk bool) {
 	return shrunk
 }
 
-// hasten moves each action earlier, with all that follow it.
-func (k *shrinker) hasten() (shrunk bool) {
+// moveEarlier moves each action earlier, with all that follow it.
+func (k *shrinker) moveEarlier() (shrunk bool) {
 	for at := range k.script.actions {
 		gap := k.script.actions[at].frame
 		if at > 0 {

@@ -38,7 +38,7 @@ func CheckTransport(t *testing.T, connect func(t *testing.T) Mesh) {
 	t.Helper()
 	for _, promise := range promises {
 		t.Run(promise.name, func(t *testing.T) {
-			if err := examine(connect(t), promise.check); err != nil {
+			if err := runCheck(connect(t), promise.check); err != nil {
 				t.Fatal(err)
 			}
 		})
@@ -131,18 +131,18 @@ func (p *probe) unknownPeer() {
 func (p *probe) neverReads() {
 	const flood, burst = 1 << 15, 512
 	p.exchange(p.ports, 1)
-	deaf, others := p.ports[0], p.ports[1:]
+	stalled, others := p.ports[0], p.ports[1:]
 	for i := range flood {
-		_ = others[0].Send(deaf.id, p.payload(tandem.MaxPacket))
+		_ = others[0].Send(stalled.id, p.payload(tandem.MaxPacket))
 		if i%burst == 0 {
 			p.clock.Advance(time.Millisecond)
 			p.drain(others)
 		}
 	}
 	p.exchange(others, 32)
-	before := deaf.arrived
+	before := stalled.arrived
 	p.exchange(p.ports, 32)
-	if kept := deaf.arrived - before; kept > flood*3/4 {
+	if kept := stalled.arrived - before; kept > flood*3/4 {
 		violated("%d of %d packets were kept for a peer that did not read: a queue has no bound", kept, flood)
 	}
 }
@@ -182,7 +182,7 @@ func (p *probe) match() {
 		game, err := state.Game(&tally{Players: int32(len(p.ports))})
 		must(port.id, err)
 		sessions[i], err = rollback.New(game, rollback.Config{
-			Match: match, Transport: port, Window: 30, Options: patient,
+			Match: match, Transport: port, Window: 30, Options: noTimeouts,
 			Input: func(_ tandem.Player, f tandem.Frame, dst []byte) []byte { return append(dst, byte(i), byte(f/3)) },
 		})
 		must(port.id, err)

@@ -116,7 +116,7 @@ func whenEmpty(wait time.Duration) pipe {
 // verdict runs one check in virtual time.
 func verdict(t *testing.T, mesh Mesh, check func(*probe)) (err error) {
 	synctest.Test(t, func(*testing.T) {
-		err = examine(mesh, check)
+		err = runCheck(mesh, check)
 		time.Sleep(2 * time.Hour) // for a call that hung to return
 	})
 	return err
@@ -217,5 +217,5 @@ func TestBrokenTransportsFail(t *testing.T) {
 }
 
 func TestAMeshNeedsTwoTransports(t *testing.T) {
-	assert.ErrorContains(t, examine(Mesh{}, (*probe).idle), "number of transports")
+	assert.ErrorContains(t, runCheck(Mesh{}, (*probe).idle), "number of transports")
 }

@@ -90,7 +90,7 @@ func gameStack(stack []uintptr) string {
 	return text
 }
 
-// fail reports a fault that speaks for itself.
+// fail reports a fault that needs no advice.
 func (t *trial) fail(format string, args ...any) {
 	t.advice = ""
 	t.differ(format, args...)

@@ -61,7 +61,7 @@ func (g *Grid) Build(points []fixed.Vec2) {
 		*cursor++
 	}
 	if g.MaxPerCell > 0 && fullest > uint32(g.MaxPerCell) {
-		g.thin(uint32(g.MaxPerCell))
+		g.capBuckets(uint32(g.MaxPerCell))
 	}
 }
 
@@ -103,8 +103,8 @@ func (g *Grid) bucket(p fixed.Vec2) uint32 {
 	return row<<g.columnBits | column
 }
 
-// thin drops all but the first limit points of each bucket.
-func (g *Grid) thin(limit uint32) {
+// capBuckets drops all but the first limit points of each bucket.
+func (g *Grid) capBuckets(limit uint32) {
 	var start, kept uint32
 	for b, end := range g.starts[1:] {
 		for i := start; i < min(end, start+limit); i++ {
@@ -145,7 +145,7 @@ func (g *Grid) span(center, radius fixed.Num, size uint32) (first, count uint32)
 func (g *Grid) run(from, to uint32) ([]fixed.Vec2, []int32) {
 	start, end := g.starts[from], g.starts[to]
 	if start > end || end > uint32(min(len(g.points), len(g.indices))) {
-		return nil, nil // forged
+		return nil, nil // only in a forged state
 	}
 	return g.points[start:end], g.indices[start:end]
 }

@@ -15,8 +15,8 @@ import "fmt"
 const MaxEntities = 1 << 22
 
 // ID names an entity: a slot in its low 32 bits, and above them a generation that
-// tells the slot's tenants apart. A Pool never gives the same one twice, so an ID
-// is safe to keep in a state or to send in a command.
+// tells apart the entities that use the slot in turn. A Pool never gives the same
+// one twice, so an ID is safe to keep in a state or to send in a command.
 type ID uint64
 
 // None, the zero ID, names no entity.
@@ -29,7 +29,7 @@ func (id ID) generation() uint32        { return uint32(id >> 32) }
 // wellFormed reports whether some Pool could have given id.
 func (id ID) wellFormed() bool { return id.generation()%2 == 1 && id.slot() < MaxEntities }
 
-// String gives "7v2" for the second tenant of slot 7.
+// String gives "7v2" for the second entity in slot 7.
 func (id ID) String() string {
 	switch {
 	case id == None:

@@ -22,8 +22,8 @@ func (s *Store[T]) Values() []T { return s.values[:s.Len():s.Len()] }
 // IDs returns the entities by row. The caller must not change them.
 func (s *Store[T]) IDs() []ID { return s.ids[:s.Len():s.Len()] }
 
-// tenant finds the row of whichever generation holds a slot.
-func (s *Store[T]) tenant(slot uint32) (row int, ok bool) {
+// rowOfSlot finds the row of whichever generation holds a slot.
+func (s *Store[T]) rowOfSlot(slot uint32) (row int, ok bool) {
 	if slot >= uint32(len(s.rows)) || s.rows[slot]-1 >= uint32(s.Len()) {
 		return 0, false
 	}
@@ -32,7 +32,7 @@ func (s *Store[T]) tenant(slot uint32) (row int, ok bool) {
 
 // Row finds id's row. Any id may be asked for, such as one from a command.
 func (s *Store[T]) Row(id ID) (row int, ok bool) {
-	if row, ok = s.tenant(id.slot()); ok && s.ids[row] == id {
+	if row, ok = s.rowOfSlot(id.slot()); ok && s.ids[row] == id {
 		return row, true
 	}
 	return 0, false
@@ -46,14 +46,14 @@ func (s *Store[T]) Get(id ID) *T {
 	return nil
 }
 
-// Set adds or replaces id's component, also one that an earlier tenant of its slot
-// left behind. It does nothing and reports false if a later tenant has one, or if
+// Set adds or replaces id's component, also one that an earlier entity in its slot
+// left behind. It does nothing and reports false if a later entity has one, or if
 // no Pool could have given id.
 func (s *Store[T]) Set(id ID, value T) bool {
 	if !id.wellFormed() {
 		return false
 	}
-	if row, ok := s.tenant(id.slot()); ok {
+	if row, ok := s.rowOfSlot(id.slot()); ok {
 		if s.ids[row].generation() > id.generation() {
 			return false
 		}

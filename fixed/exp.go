@@ -2,12 +2,12 @@ package fixed
 
 import "math/bits"
 
-// expLimit is past the exponents at which eˣ saturates and rounds to zero.
-const expLimit = 12
+// maxExponent is past the exponents at which eˣ saturates and rounds to zero.
+const maxExponent = 12
 
 // Exp returns e to the power x, within 0.51 ULP. It saturates above 10.397.
 func Exp(x Num) Num {
-	exponent := int64(x.Clamp(-expLimit*One, expLimit*One)) * log2EQ42
+	exponent := int64(x.Clamp(-maxExponent*One, maxExponent*One)) * log2EQ42
 	return Num(min(exp2(exponent), int64(Max)))
 }
 
@@ -35,8 +35,8 @@ func Pow(x, y Num) Num {
 	}
 	logarithm := logQ58(uint32(magnitude(int64(x))))
 	hi, lo := bits.Mul64(magnitude(logarithm), magnitude(int64(y))) // Q74
-	exponent := int64(expLimit << 58)
-	if hi < expLimit<<10 {
+	exponent := int64(maxExponent << 58)
+	if hi < maxExponent<<10 {
 		exponent = int64(hi<<(64-fracBits) | lo>>fracBits)
 	}
 	exponent = mulQ62(timesSign(exponent, logarithm^int64(y)), log2EQ62)

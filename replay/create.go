@@ -12,23 +12,23 @@ import (
 )
 
 const (
-	queueLimit = 32 << 20 // bytes that may wait, beside the largest write among them
-	writeLimit = 96 << 20 // holds a keyframe of the largest state
-	firstSpace = 32 << 10
+	maxQueued       = 32 << 20 // bytes that may wait, beside the largest write among them
+	maxWrite        = 96 << 20 // holds a keyframe of the largest state
+	initialCapacity = 32 << 10
 )
 
-var errDiskTooSlow = fmt.Errorf("the disk cannot keep up: over %d MiB of the recording are waiting", queueLimit>>20)
+var errDiskTooSlow = fmt.Errorf("the disk cannot keep up: over %d MiB of the recording are waiting", maxQueued>>20)
 
 // File is a recording on disk whose Write never waits for the disk. It is safe
 // for concurrent use.
 type File struct {
 	disk io.WriteCloser
-	done chan struct{} // closed once the disk is
+	done chan struct{} // closed once disk has been closed
 
 	mu      sync.Mutex
 	wake    sync.Cond
 	filling batch // takes writes
-	leaving batch // is on its way to the disk
+	writing batch // is on its way to the disk
 	closed  bool
 	err     error
 }
@@ -51,7 +51,7 @@ func Create(path string) (*File, error) {
 func newFile(disk io.WriteCloser) *File {
 	f := &File{disk: disk, done: make(chan struct{})}
 	f.wake.L = &f.mu
-	f.filling.data, f.leaving.data = make([]byte, 0, firstSpace), make([]byte, 0, firstSpace)
+	f.filling.data, f.writing.data = make([]byte, 0, initialCapacity), make([]byte, 0, initialCapacity)
 	go f.drain()
 	return f
 }
@@ -62,14 +62,14 @@ func newFile(disk io.WriteCloser) *File {
 func (f *File) Write(p []byte) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	waiting := len(f.leaving.data) + len(f.filling.data) + len(p)
+	waiting := len(f.writing.data) + len(f.filling.data) + len(p)
 	switch {
 	case f.closed:
 		return 0, os.ErrClosed
 	case f.err != nil:
-	case len(p) > writeLimit:
-		f.err = &tandem.LimitError{What: "size of a write", Got: len(p), Max: writeLimit}
-	case waiting-max(f.leaving.largest, f.filling.largest, len(p)) > queueLimit:
+	case len(p) > maxWrite:
+		f.err = &tandem.LimitError{What: "size of a write", Got: len(p), Max: maxWrite}
+	case waiting-max(f.writing.largest, f.filling.largest, len(p)) > maxQueued:
 		f.err = errDiskTooSlow
 	default:
 		f.filling = batch{append(f.filling.data, p...), max(f.filling.largest, len(p))}
@@ -94,23 +94,23 @@ func (f *File) drain() {
 	defer close(f.done)
 	var err error
 	for err == nil && f.swap() {
-		_, err = f.disk.Write(f.leaving.data)
+		_, err = f.disk.Write(f.writing.data)
 	}
 	f.fail(err)
 	f.fail(f.disk.Close())
 }
 
-// swap waits for something to write and makes it f.leaving, or reports that
+// swap waits for something to write and makes it f.writing, or reports that
 // nothing more will come.
 func (f *File) swap() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.leaving = batch{data: f.leaving.data[:0]}
+	f.writing = batch{data: f.writing.data[:0]}
 	for len(f.filling.data) == 0 && !f.closed {
 		f.wake.Wait()
 	}
-	f.leaving, f.filling = f.filling, f.leaving
-	return len(f.leaving.data) > 0
+	f.writing, f.filling = f.filling, f.writing
+	return len(f.writing.data) > 0
 }
 
 func (f *File) fail(err error) {

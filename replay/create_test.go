@@ -63,7 +63,7 @@ func TestAStuckDiskNeverBlocksWrite(t *testing.T) {
 			accepted += n
 		}
 		require.ErrorIs(t, err, errDiskTooSlow)
-		require.Equal(t, len(keyframe)+queueLimit, accepted)
+		require.Equal(t, len(keyframe)+maxQueued, accepted)
 
 		closed := make(chan error)
 		go func() { closed <- file.Close() }()

@@ -11,21 +11,21 @@ import (
 // to. A table at the file's end would be missing just when it is wanted: from a
 // match that crashed or is still running.
 type index struct {
-	scout *replayfile.Reader
-	marks []replayfile.Mark // by rising frame
-	end   tandem.Frame      // after the last sound frame seen
-	whole bool              // the file's end has been seen
+	ahead *replayfile.Reader // the index's own; nil once whole
+	marks []replayfile.Mark  // by rising frame
+	end   tandem.Frame       // after the last sound frame seen
+	whole bool               // the file's end has been seen
 }
 
-func newIndex(scout *replayfile.Reader) index {
-	return index{scout: scout, marks: []replayfile.Mark{scout.Mark}, end: scout.Position()}
+func newIndex(ahead *replayfile.Reader) index {
+	return index{ahead: ahead, marks: []replayfile.Mark{ahead.Mark}, end: ahead.Position()}
 }
 
 // readPast reads until all keyframes up to frame are known. An error says why the
 // file ends before that; it may still reach frame itself.
 func (x *index) readPast(frame tandem.Frame) error {
 	for x.end <= frame && !x.whole {
-		item, err := x.scout.Next()
+		item, err := x.ahead.Next()
 		if err != nil {
 			return err
 		}
@@ -34,10 +34,10 @@ func (x *index) readPast(frame tandem.Frame) error {
 			x.end++
 		case replayfile.KeyframeItem:
 			if x.end > x.marks[len(x.marks)-1].Frame {
-				x.marks = append(x.marks, x.scout.Mark)
+				x.marks = append(x.marks, x.ahead.Mark)
 			}
 		case replayfile.EndItem:
-			x.whole, x.scout = true, nil
+			x.whole, x.ahead = true, nil
 		}
 	}
 	return nil

@@ -43,11 +43,11 @@ func Open(src io.ReaderAt, newGame func(tandem.Match) (tandem.Game, error)) (*Pl
 	if err != nil {
 		return nil, err
 	}
-	scout, err := replayfile.NewReader(replayfile.From(src))
+	ahead, err := replayfile.NewReader(replayfile.From(src))
 	if err != nil {
 		return nil, err
 	}
-	p := &Playback{src: src, file: file, index: newIndex(scout)}
+	p := &Playback{src: src, file: file, index: newIndex(ahead)}
 	p.game, err = makeGame(newGame, p.Match())
 	if err != nil {
 		return nil, fmt.Errorf("making the game: %w", err)
@@ -118,7 +118,7 @@ func (p *Playback) Step() error {
 	err := p.guard(p.advance)
 	if found := p.unreported; found != nil && p.broken == nil {
 		p.unreported = nil
-		return found // any other error comes again
+		return found // the next Step returns err again, if there is one
 	}
 	return err
 }

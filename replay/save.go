@@ -30,10 +30,12 @@ func Load(r io.Reader) (tandem.Snapshot, error) {
 		return tandem.Snapshot{}, err
 	}
 	snapshot := tandem.Snapshot{Match: file.Header.Match, Frame: file.Position(), State: file.Keyframe.State}
-	switch item, err := file.Next(); {
-	case err != nil:
+	item, err := file.Next()
+	if err != nil {
 		return tandem.Snapshot{}, err
-	case item != replayfile.EndItem || file.Fresh || file.FinalHash != file.StartHash:
+	}
+	onlyAStoredStart := item == replayfile.EndItem && !file.Fresh && file.FinalHash == file.StartHash
+	if !onlyAStoredStart {
 		return tandem.Snapshot{}, errNotSaved
 	}
 	return snapshot, nil

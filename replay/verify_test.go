@@ -27,15 +27,15 @@ func requireDiverged(t *testing.T, err error, frame tandem.Frame) {
 
 // allocated returns the bytes that run allocates, at best: the count is the process's.
 func allocated(run func()) uint64 {
-	least := ^uint64(0)
+	lowest := ^uint64(0)
 	for range 3 {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		run()
 		runtime.ReadMemStats(&after)
-		least = min(least, after.TotalAlloc-before.TotalAlloc)
+		lowest = min(lowest, after.TotalAlloc-before.TotalAlloc)
 	}
-	return least
+	return lowest
 }
 
 func TestAGoodFileVerifies(t *testing.T) {

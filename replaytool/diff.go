@@ -45,7 +45,7 @@ func (t *tool) diff(paths []string) {
 			for _, opened := range sides {
 				opened.close()
 			}
-			t.conclude(description{outcome: newOutcome(path, err, "")})
+			t.printResult(description{outcome: newOutcome(path, err, "")})
 			return
 		}
 		sides = append(sides, s)
@@ -58,15 +58,16 @@ func (t *tool) diff(paths []string) {
 		d.Files[i] = newDiffFile(paths[i], s)
 	}
 	d.judge()
-	t.conclude(d.comparison)
+	t.printResult(d.comparison)
 }
 
 // differ walks two files in step.
 type differ struct {
 	comparison
 	a, b *side
-	// A running hash covers all since its origin. Files that start apart have the
-	// same origin if one recorder joined late, but not if it resumed a saved match.
+	// Whether the two running hashes are known to be comparable, or known not to be.
+	// Files that start apart are linked if one recorder joined late, which carries
+	// the hash on, but not if it resumed a saved match, which starts a new one.
 	linked, unlinked bool
 	checkedTo        tandem.Frame // the states before it are known to be equal; -1 for none
 }
@@ -88,19 +89,21 @@ func (d *differ) compare() {
 	if !d.Overlap {
 		return
 	}
-	for look := !d.linked; ; {
+	for statesDue := !d.linked; ; {
 		last := a.ended || b.ended
 		if last && a.whole() && b.whole() {
 			d.sawHashes(a.at-1, a.file.FinalHash == b.file.FinalHash)
 		}
-		if suspect := d.Hash != nil || d.unlinked; look || suspect && (last || a.stored != nil || b.stored != nil) {
+		suspect := d.Hash != nil || d.unlinked
+		atKeyframeOrEnd := last || a.stored != nil || b.stored != nil
+		if statesDue || suspect && atKeyframeOrEnd {
 			d.compareStates()
 		}
 		if last {
 			return
 		}
 		inputs, hashes := d.compareInputs(&a.file.Frame, &b.file.Frame), d.compareHashes(&a.file.Frame, &b.file.Frame)
-		look = hashes || inputs && !d.linked
+		statesDue = hashes || inputs && !d.linked
 		d.Frames++
 		a.skipTo(a.at + 1)
 		b.skipTo(b.at + 1)
@@ -221,12 +224,13 @@ func (d *differ) judge() {
 	unchecked := d.checkedTo < 0 || d.unlinked && d.checkedTo < d.From+d.Frames
 	for _, s := range []*side{d.a, d.b} {
 		d.Code = d.Code.and(statusOf(s.damage))
-		if s.noState != nil && !errors.Is(s.noState, errNoGame) {
+		if s.gameErr != nil && !errors.Is(s.gameErr, errNoGame) {
 			d.Code = d.Code.and(unreadable)
 		}
 	}
+	foundDifference := d.Match != nil || d.Input != nil || d.Hash != nil || d.State != nil
 	switch {
-	case !d.Overlap || d.Match != nil || d.Input != nil || d.Hash != nil || d.State != nil:
+	case !d.Overlap || foundDifference:
 		d.Status, d.Code = "different", diverged
 	case unchecked:
 		d.Status, d.Code = "undecided", d.Code.and(noGame)

@@ -57,10 +57,10 @@ type liveDesync struct {
 func newDiffFile(path string, s *side) diffFile {
 	f := diffFile{
 		outcome: newOutcome(path, s.damage, "intact"), Recorder: peerOrNil(s.file.Header.Recorder),
-		Start: s.start, Frames: s.at - s.start, Simulated: s.asked && s.noState == nil, Diverged: s.departs,
+		Start: s.start, Frames: s.at - s.start, Simulated: s.simulated && s.gameErr == nil, Diverged: s.divergedAt,
 	}
-	if s.noState != nil {
-		f.GameError = s.noState.Error()
+	if s.gameErr != nil {
+		f.GameError = s.gameErr.Error()
 	}
 	for _, report := range s.desyncs {
 		f.Desyncs = append(f.Desyncs, liveDesync{finding{report.Frame, pairsOf(report.Differences)}, report.String()})
@@ -125,10 +125,11 @@ func (c comparison) lines() (lines []string) {
 	if c.Healed != nil {
 		add("state", "the same again %s, the first for which both are known", after(*c.Healed))
 	}
+	unexplainedHash := c.Hash != nil && c.Healed == nil
 	if c.State != nil {
 		add("state", "differs %s%s", after(c.State.Frame), c.stateNote())
 		list(c.State.Differences, "in A", "in B")
-	} else if c.Hash != nil && c.Healed == nil || c.Status == "undecided" {
+	} else if unexplainedHash || c.Status == "undecided" {
 		add("state", "not compared: no frame was found for which both are stored or reproduced")
 	}
 	for i, f := range c.Files {

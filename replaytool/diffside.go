@@ -27,10 +27,10 @@ type side struct {
 	// desyncs are what the recorder was told live, with the evidence if that came.
 	desyncs []*tandem.DesyncReport
 
-	player  *replay.Playback // made on first need
-	asked   bool             // for a state
-	noState error            // why the game cannot be asked
-	departs *tandem.Frame    // where the game was first seen to differ from the file
+	player     *replay.Playback // made on first need
+	simulated  bool             // the game has been asked for a state
+	gameErr    error            // why the game cannot be asked
+	divergedAt *tandem.Frame    // where the game was first seen to differ from the file
 }
 
 func (t *tool) openSide(path string) (*side, error) {
@@ -51,9 +51,9 @@ func (t *tool) openSide(path string) (*side, error) {
 	return s, nil
 }
 
-// close leaves in noState the true cause of a game's failure.
+// close leaves in gameErr the true cause of a game's failure.
 func (s *side) close() {
-	s.noState = s.finish(s.noState)
+	s.gameErr = s.finish(s.gameErr)
 	s.disk.Close()
 }
 
@@ -89,10 +89,10 @@ func (s *side) whole() bool { return s.ended && s.damage == nil }
 
 // game returns nil if there is none.
 func (s *side) game() tandem.Game {
-	if s.player == nil && s.noState == nil {
-		s.player, s.noState = replay.Open(s.disk, s.newGame)
+	if s.player == nil && s.gameErr == nil {
+		s.player, s.gameErr = replay.Open(s.disk, s.newGame)
 	}
-	if s.noState != nil {
+	if s.gameErr != nil {
 		return nil
 	}
 	return s.player.Game()
@@ -104,16 +104,16 @@ func (s *side) state() []byte {
 	if s.stored != nil || s.game() == nil {
 		return s.stored
 	}
-	s.asked = true
+	s.simulated = true
 	state, err := stateBefore(s.player, s.at)
 	var divergence *replay.DivergedError
 	switch {
 	case err == nil:
 		return state
 	case !errors.As(err, &divergence):
-		s.noState = err
-	case s.departs == nil:
-		s.departs = &divergence.Frame
+		s.gameErr = err
+	case s.divergedAt == nil:
+		s.divergedAt = &divergence.Frame
 	}
 	return nil
 }

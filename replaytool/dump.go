@@ -50,7 +50,7 @@ func (t *tool) dump(path string) {
 		d.err = d.out.Flush()
 	}
 	if d.err != nil {
-		t.complain(d.err)
+		t.printError(d.err)
 	}
 }
 

@@ -22,9 +22,9 @@ type result interface {
 	status() status
 }
 
-// examine runs read on the files in parallel, and returns the results in order.
+// readFiles runs read on the files in parallel, and returns the results in order.
 // A file that does not open is given to read as one whose first Read fails.
-func (t *tool) examine(paths []string, read func(path string, r io.Reader) result) []result {
+func (t *tool) readFiles(paths []string, read func(path string, r io.Reader) result) []result {
 	var taken, bytesRead atomic.Int64
 	if stderr, ok := t.stderr.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
 		defer showProgress(stderr, totalSize(paths), &bytesRead)()

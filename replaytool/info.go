@@ -28,7 +28,7 @@ Of several files, the lowest code that is not 0 is the exit code.
 
 ` + intactCodes,
 	}
-	return t.withFiles(command, func(paths []string) { t.print(t.examine(paths, describe)) })
+	return t.withFiles(command, func(paths []string) { t.print(t.readFiles(paths, describe)) })
 }
 
 type description struct {

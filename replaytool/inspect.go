@@ -26,8 +26,8 @@ func openSeekable(path string) (*os.File, error) {
 	return file, nil
 }
 
-// conclude prints a command's one result, and takes its status.
-func (t *tool) conclude(r result) {
+// printResult prints a command's one result, and takes its status.
+func (t *tool) printResult(r result) {
 	t.status = r.status()
 	t.print([]result{r})
 }

@@ -19,7 +19,7 @@ type printable interface {
 }
 
 // render gives p as whole lines. All that comes from a file passes through here
-// or through complain, so none of it goes unescaped.
+// or through printError, so none of it goes unescaped.
 func (t *tool) render(p printable) (string, error) {
 	if t.json {
 		line, err := json.Marshal(p)
@@ -32,7 +32,8 @@ func (t *tool) render(p printable) (string, error) {
 	return out.String(), nil
 }
 
-// withoutOK respells the letters that only a run which passes may print.
+// withoutOK escapes "OK" in a file's texts, so that a script which looks for it
+// finds it only after a run that passed.
 func (t *tool) withoutOK(rendered string) string {
 	if t.json {
 		return strings.ReplaceAll(rendered, "OK", `O\u004b`)
@@ -46,7 +47,7 @@ func (t *tool) print(results []result, closing ...string) {
 	for _, result := range results {
 		text, err := t.render(result)
 		if err != nil {
-			t.complain(err)
+			t.printError(err)
 			return
 		}
 		out.WriteString(text)
@@ -61,11 +62,11 @@ func (t *tool) print(results []result, closing ...string) {
 		text = t.withoutOK(text)
 	}
 	if _, err := io.WriteString(t.stdout, text); err != nil {
-		t.complain(err)
+		t.printError(err)
 	}
 }
 
-func (t *tool) complain(err error) {
+func (t *tool) printError(err error) {
 	t.status = t.status.and(unreadable)
 	fmt.Fprintln(t.stderr, "replaytool:", strings.ReplaceAll(escape(err.Error()), "OK", `O\x4b`))
 }

@@ -28,7 +28,7 @@ The exit code is 0 if the page was written, whatever it says. Otherwise it is
 		Args: cobra.ExactArgs(1),
 		Run: func(_ *cobra.Command, paths []string) {
 			output = cmp.Or(output, paths[0]+".html")
-			t.conclude(written{newOutcome(paths[0], t.report(paths[0], output), "reported"), output})
+			t.printResult(written{newOutcome(paths[0], t.report(paths[0], output), "reported"), output})
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "write the page to `PAGE` (default: FILE.html)")

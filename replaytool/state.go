@@ -75,7 +75,7 @@ func (t *tool) state(path string, frame *tandem.Frame) {
 	newGame, finish := t.openGame()
 	player, state, err := stateAfter(path, frame, newGame)
 	if player == nil {
-		t.conclude(stateLine{outcome: newOutcome(path, finish(err), "")})
+		t.printResult(stateLine{outcome: newOutcome(path, finish(err), "")})
 		return
 	}
 	title := stateLine{newOutcome(path, err, "reproduced"), new(player.Frame() - 1), len(state)}
@@ -92,7 +92,7 @@ func (t *tool) state(path string, frame *tandem.Frame) {
 		return nil
 	}))
 	if err := errors.Join(fault, out.out.Flush()); err != nil {
-		t.complain(err)
+		t.printError(err)
 	}
 }
 
@@ -126,7 +126,8 @@ func stateAfter(path string, frame *tandem.Frame, newGame func(tandem.Match) (ta
 	return player, state, err
 }
 
-// stateBefore returns a state unless it failed for another reason than a divergence.
+// stateBefore seeks to frame. With a divergence it returns the state as well, and
+// with any other error none.
 func stateBefore(player *replay.Playback, frame tandem.Frame) (state []byte, err error) {
 	if err = player.Seek(frame); err != nil && statusOf(err) != diverged {
 		return nil, err

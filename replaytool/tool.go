@@ -7,7 +7,9 @@
 // It also runs games that package wasmgame exported. For each it starts the
 // program again as a child process, which never reaches main.
 //
-// docs/replaytool.md describes its commands and exit codes.
+// See [the replaytool guide] for its commands and exit codes.
+//
+// [the replaytool guide]: https://github.com/tandem/tandem/blob/main/docs/replaytool.md
 package replaytool
 
 import (
@@ -56,7 +58,7 @@ func Run(args []string, stdout, stderr io.Writer, games ...Game) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if command, err := root.ExecuteC(); err != nil {
-		t.complain(err)
+		t.printError(err)
 		fmt.Fprintf(stderr, "See \"%s --help\".\n", command.CommandPath())
 		return int(unreadable)
 	}

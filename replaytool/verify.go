@@ -31,7 +31,7 @@ Exit codes; of several files, the lowest that is not 0:
 Games: ` + t.gameNames(),
 	}
 	return t.withFiles(command, func(paths []string) {
-		results := t.examine(paths, t.verify)
+		results := t.readFiles(paths, t.verify)
 		failures := 0
 		for _, result := range results {
 			if result.status() != passed {

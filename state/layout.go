@@ -21,12 +21,12 @@ type layout struct {
 	typ    reflect.Type
 	kind   reflect.Kind
 	stride uintptr // bytes in memory
-	size   int     // bytes encoded; the least, unless flat
+	size   int     // bytes encoded; the minimum, unless flat
 	align  int     // of the encoding, within a flat struct
 
 	flat   bool // holds no string or slice, so every value has the same size
 	mirror bool // flat, and memory is laid out just as the encoding is
-	strict bool // some bytes of the right size are no encoding
+	strict bool // loading must check the bytes, since not all of the right size are valid
 	omits  bool // has a field that is left out
 
 	elem    *layout // of an array or slice

@@ -18,7 +18,7 @@ const (
 // writes to them. It lends arrays from here, the n-th slice of a type getting
 // the same array each time, and takes them all back for the next load.
 type storage struct {
-	shelves  map[*layout]*shelf
+	pools    map[*layout]*arrayPool
 	held     int64 // bytes in all arrays
 	needed   int64 // bytes that the last load asked for
 	spare    int   // of those, the bytes counted against maxSpareTotal
@@ -26,15 +26,15 @@ type storage struct {
 	scratch  sliceHeader
 }
 
-// shelf holds the arrays of one slice type.
-type shelf struct {
+// arrayPool holds the arrays of one slice type.
+type arrayPool struct {
 	arrays []sliceHeader
 	lent   int
 }
 
 // abandon leaves the arrays to whoever has them.
 func (s *storage) abandon() {
-	clear(s.shelves)
+	clear(s.pools)
 	s.held = 0
 }
 
@@ -43,8 +43,8 @@ func (s *storage) reclaim() {
 		s.abandon()
 	}
 	s.needed, s.spare = 0, 0
-	for _, shelf := range s.shelves {
-		shelf.lent = 0
+	for _, pool := range s.pools {
+		pool.lent = 0
 	}
 }
 
@@ -74,19 +74,19 @@ func (s *storage) lend(l *layout, length int, old sliceHeader) sliceHeader {
 }
 
 func (s *storage) nextArray(l *layout) *sliceHeader {
-	sh := s.shelves[l]
-	if sh == nil {
-		if s.shelves == nil {
-			s.shelves = map[*layout]*shelf{}
+	pool := s.pools[l]
+	if pool == nil {
+		if s.pools == nil {
+			s.pools = map[*layout]*arrayPool{}
 		}
-		sh = new(shelf)
-		s.shelves[l] = sh
+		pool = new(arrayPool)
+		s.pools[l] = pool
 	}
-	if sh.lent == len(sh.arrays) {
-		sh.arrays = append(sh.arrays, sliceHeader{})
+	if pool.lent == len(pool.arrays) {
+		pool.arrays = append(pool.arrays, sliceHeader{})
 	}
-	sh.lent++
-	return &sh.arrays[sh.lent-1]
+	pool.lent++
+	return &pool.arrays[pool.lent-1]
 }
 
 // intern spares the allocation when a short string returns to an earlier value.
@@ -106,8 +106,8 @@ func (s *storage) intern(text []byte) string {
 }
 
 func (s *storage) overlaps(src []byte) bool {
-	for l, shelf := range s.shelves {
-		for _, array := range shelf.arrays {
+	for l, pool := range s.pools {
+		for _, array := range pool.arrays {
 			if overlaps(src, array.data, uintptr(array.cap)*l.elem.stride) {
 				return true
 			}

@@ -21,7 +21,7 @@ type Frame struct {
 	Seq      uint8
 	Complete tandem.Frame // the sender holds every seat's entries before this frame
 	Ack      tandem.Frame // and the receiver's seats' before this one
-	Wide     bool         // Complete is written whole, as the receiver may have no idea of it
+	Wide     bool         // Complete is written whole, and not as its low 16 bits
 	Deaf     bool         // the sender gets no packet straight from the receiver
 
 	HasHash bool
@@ -50,12 +50,12 @@ type Timing struct {
 }
 
 const (
-	timingLead     = 0x3F
-	timingEcho     = 0x40
-	timingClock    = 0x80
-	maxSlowdown    = 99
-	clockPerFrame  = 16
-	slowdownFollow = 1 // the low bit of the clock's offset
+	timingLead      = 0x3F
+	timingEcho      = 0x40
+	timingClock     = 0x80
+	maxSlowdown     = 99
+	clockPerFrame   = 16
+	slowdownFollows = 1 // the low bit of the clock's offset
 )
 
 // AppendHeader starts a packet in an empty dst.
@@ -161,7 +161,7 @@ func (t *Timing) append(dst []byte, base tandem.Frame) []byte {
 	if t.Slowdown == 0 {
 		return binary.AppendVarint(dst, offset)
 	}
-	return appendCount(binary.AppendVarint(dst, offset|slowdownFollow), t.Slowdown)
+	return appendCount(binary.AppendVarint(dst, offset|slowdownFollows), t.Slowdown)
 }
 
 func (t *Timing) parse(r *reader, base tandem.Frame) {
@@ -173,7 +173,7 @@ func (t *Timing) parse(r *reader, base tandem.Frame) {
 	if t.HasClock {
 		offset := r.offset()
 		t.Clock = int64(base)*clockPerFrame + offset>>1
-		if offset&slowdownFollow != 0 {
+		if offset&slowdownFollows != 0 {
 			t.Slowdown = r.Count(maxSlowdown)
 		}
 	}

@@ -68,11 +68,11 @@ const (
 	RefusedPeerInUse
 	RefusedProof
 	RefusedHistory
-	refusals
+	refusalCount
 )
 
 func (r Refusal) String() string {
-	return [refusals]string{
+	return [refusalCount]string{
 		RefusedRunning:   "its match has already started, and can only be entered as Joining",
 		RefusedEnding:    "it is leaving the match",
 		RefusedNoSeat:    "no seat is free, and none belongs to this secret",
@@ -131,7 +131,7 @@ func ParseHello(packet []byte) (*Hello, error) {
 		r.Tail()
 		return h, r.end()
 	}
-	h.Role, h.Refusal = tandem.Role(r.Count(int(tandem.Watching))), Refusal(r.Count(int(refusals-1)))
+	h.Role, h.Refusal = tandem.Role(r.Count(int(tandem.Watching))), Refusal(r.Count(int(refusalCount-1)))
 	h.Terms, h.Key = r.terms(), r.key()
 	if h.Role == tandem.Joining {
 		copy(h.Proof[:], r.Take(len(h.Proof)))

@@ -24,7 +24,7 @@ const (
 	TopicAdmit                    // relay to player: put the Join in Body into your log
 	TopicKick                     // player to relay: drop the holder of Seat
 	TopicNews                     // relay to player: an event of kind Seat happened to member Number
-	topics
+	topicCount
 )
 
 const (
@@ -56,7 +56,7 @@ func (m *Message) AppendHead(dst []byte) []byte {
 func ParseMessage(message []byte) (Message, error) {
 	r := newReader(message)
 	m := Message{
-		Topic: Topic(r.Count(int(topics - 1))), Far: r.peer(), Seat: tandem.Player(r.Count(tandem.MaxPlayers - 1)),
+		Topic: Topic(r.Count(int(topicCount - 1))), Far: r.peer(), Seat: tandem.Player(r.Count(tandem.MaxPlayers - 1)),
 		Number: r.Uvarint(math.MaxUint64), Body: r.Tail(),
 	}
 	return m, r.end()

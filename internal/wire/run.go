@@ -82,7 +82,7 @@ func appendToken(dst []byte, repeats int, form byte) []byte {
 	return appendCount(append(dst, manyRepeats<<4|form), repeats-manyRepeats)
 }
 
-func appendUnusual(dst []byte, repeats int, e inputbuf.Entry) []byte {
+func appendExtraOrAbsent(dst []byte, repeats int, e inputbuf.Entry) []byte {
 	switch {
 	case !e.Absent:
 		return appendBytes(appendBytes(appendToken(dst, repeats, formExtra), e.Data), Sent(e.Extra))
@@ -94,7 +94,7 @@ func appendUnusual(dst []byte, repeats int, e inputbuf.Entry) []byte {
 
 func appendChange(dst []byte, repeats int, log *inputbuf.History, f tandem.Frame) []byte {
 	if !log.Plain(f) {
-		return appendUnusual(dst, repeats, log.At(f))
+		return appendExtraOrAbsent(dst, repeats, log.At(f))
 	}
 	before, data := log.Data(f-1), log.Data(f)
 	if len(data) != len(before) {

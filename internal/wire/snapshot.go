@@ -60,7 +60,8 @@ func ParseSnapshot(body []byte) (*Snapshot, error) {
 			Peer: r.peer(), Member: r.member(), Run: r.Uint64(), Key: r.key(),
 			From: r.frame(), Vacant: r.Bool(), Reason: tandem.Reason(r.Count(int(tandem.Kicked))),
 		}
-		r.Require(seat.From <= s.Frame+MaxLead && (seat.Vacant || seat.Peer != tandem.NoPeer && seat.Member < s.Roster.Known))
+		hasKnownHolder := seat.Peer != tandem.NoPeer && seat.Member < s.Roster.Known
+		r.Require(seat.From <= s.Frame+MaxLead && (seat.Vacant || hasKnownHolder))
 		s.Roster.Seats, s.Last = append(s.Roster.Seats, seat), append(s.Last, r.Blob(tandem.MaxInput))
 	}
 	s.Ruling, s.Packed = r.Blob(maxRuling), r.Tail()

@@ -21,7 +21,7 @@ type Cause uint8
 
 const (
 	CauseUnknown  Cause = iota
-	CauseSilent         // the sender stopped hearing it; one who still does may object
+	CauseSilent         // the sender stopped hearing it; not final, since another peer may still hear it
 	CauseExpelled       // it lost touch with a peer that others hear; final
 	CauseQuit
 	CauseKicked

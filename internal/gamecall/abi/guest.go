@@ -40,7 +40,7 @@ func (g *Guest) Serve(request []byte) (reply []byte) {
 }
 
 func (g *Guest) serve(request []byte) []byte {
-	if len(request) == 0 || g.game == nil && request[0] != opNew {
+	if servable := len(request) > 0 && (g.game != nil || request[0] == opNew); !servable {
 		return failure(broken, "it was used before a game was made")
 	}
 	g.reply = append(g.reply[:0], done)
@@ -120,8 +120,8 @@ func (g *Guest) addState() {
 	g.reply = append(g.reply, g.state...)
 }
 
-// addFields adds one page. Its second byte says whether its last field is really
-// the first of the next page, which must hold a byte to be found by.
+// addFields adds one page. Its second byte says whether another follows. If so, its
+// last field only gives the offset to ask for next, and so must not be empty.
 func (g *Guest) addFields(inspector tandem.Inspector, state []byte, offset int) {
 	g.reply = appendBool(g.reply, false)
 	for field := range inspector.Fields(state, offset) {

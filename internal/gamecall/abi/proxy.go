@@ -88,7 +88,7 @@ type proxy struct {
 
 func (p *proxy) begin(op byte) []byte { return append(p.request[:0], op) }
 
-// gamePanic is a panic in the guest, on its way to being one here.
+// gamePanic is a panic in the guest. The proxy panics with the same text.
 type gamePanic string
 
 func (p gamePanic) Error() string { return "it panicked: " + string(p) }
@@ -197,7 +197,8 @@ func (i inspector) page(state []byte, from int) (fields []tandem.Field, next int
 		fields = append(fields, d.field(len(state)))
 	}
 	last := len(fields) - 1
-	if d.Failed() || more && (last < 0 || fields[last].Offset <= from) {
+	stuck := more && (last < 0 || fields[last].Offset <= from) // the next page would start no later
+	if d.Failed() || stuck {
 		panic(p.conn.Abort(errors.New("it describes fields that are not in the state")))
 	}
 	if more {

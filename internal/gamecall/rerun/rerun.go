@@ -52,21 +52,21 @@ func (g *Game) Step(t *tandem.Tick) {
 	latest.after = slices.Clone(g.AppendState(nil))
 	g.frames = append(g.frames[max(len(g.frames)+1-g.depth, 0):], latest)
 
-	if f, differences := g.again(); differences != nil {
+	if f, differences := g.runAgain(); differences != nil {
 		g.report(&tandem.DesyncReport{Frame: f, Compared: f, Peer: tandem.NoPeer, Odd: tandem.NoPeer, Differences: differences})
 		g.report = nil
 		_ = g.LoadState(latest.after) // the match goes on from the first run, as far as the game allows
 	}
 }
 
-func (g *Game) again() (tandem.Frame, []tandem.Difference) {
+func (g *Game) runAgain() (tandem.Frame, []tandem.Difference) {
 	oldest := &g.frames[0]
 	src := slices.Clone(oldest.before)
 	if err := g.Game.LoadState(src); err != nil {
 		return oldest.tick.Frame, []tandem.Difference{{Path: "its own state", Local: "written", Remote: fmt.Sprintf("refused (%q)", err)}}
 	}
 	for i := range src {
-		src[i] ^= 0x55 // as a session reuses it, which a game that kept it will feel
+		src[i] ^= 0x55 // a session reuses src, so a game that kept it must fail here
 	}
 	if differences := g.compare(oldest.before); differences != nil {
 		return oldest.tick.Frame, differences

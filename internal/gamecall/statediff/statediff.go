@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// Most is how many differences Compare lists.
-	Most       = 16
-	shownBytes = 16
+	// maxDifferences is how many differences Compare lists.
+	maxDifferences = 16
+	maxShownBytes  = 16
 )
 
 // Compare lists the first differences between two states of game: by field if
@@ -47,7 +47,7 @@ func byField(inspector tandem.Inspector, local, remote []byte, start int) (found
 		for here := range inspector.Fields(local, start) {
 			there, ok := nextRemote()
 			// After a difference in length the two no longer line up.
-			if !ok || here.Path != there.Path || len(found) == Most {
+			if !ok || here.Path != there.Path || len(found) == maxDifferences {
 				break
 			}
 			if !bytes.Equal(local[here.Offset:][:here.Size], remote[there.Offset:][:there.Size]) {
@@ -60,7 +60,7 @@ func byField(inspector tandem.Inspector, local, remote []byte, start int) (found
 
 func byRange(local, remote []byte, start int) (found []tandem.Difference) {
 	common := min(len(local), len(remote))
-	for start < common && len(found) < Most-1 {
+	for start < common && len(found) < maxDifferences-1 {
 		end := start
 		for end < common && local[end] != remote[end] {
 			end++
@@ -79,8 +79,8 @@ func byRange(local, remote []byte, start int) (found []tandem.Difference) {
 }
 
 func show(b []byte) string {
-	if len(b) > shownBytes {
-		return fmt.Sprintf("%#x...", b[:shownBytes])
+	if len(b) > maxShownBytes {
+		return fmt.Sprintf("%#x...", b[:maxShownBytes])
 	}
 	return fmt.Sprintf("%#x", b)
 }

@@ -77,8 +77,8 @@ func (d *decoder) header() (h Header) {
 	return h
 }
 
-// point is all of a keyframe but its state.
-func (e *encoder) point(k Keyframe) {
+// keyframeHead is all of a keyframe but its state.
+func (e *encoder) keyframeHead(k Keyframe) {
 	e.uvarint(uint64(k.Frame))
 	e.u64(k.Chain)
 	e.seats(k.Seats)
@@ -89,7 +89,7 @@ func (e *encoder) point(k Keyframe) {
 	e.count(paused)
 }
 
-func (d *decoder) point(k *Keyframe, players int) {
+func (d *decoder) keyframeHead(k *Keyframe, players int) {
 	k.Frame = d.frame()
 	k.Chain = d.u64()
 	k.Seats = d.seats(k.Seats[:0], players)
@@ -190,7 +190,7 @@ func (e *encoder) samples(samples []Sample) {
 		e.varint(int64(s.Frame - previous))
 		previous = s.Frame
 		var loss int64
-		if s.Loss > 0 { // which NaN is not
+		if s.Loss > 0 { // false for NaN too
 			loss = int64(math.Round(min(s.Loss, 1) * lossUnits))
 		}
 		for _, figure := range [sampleFigures]int64{

@@ -158,7 +158,7 @@ func (d *decoder) skip(n int) bool {
 
 func (d *decoder) gap() int {
 	next := d.peek()
-	width := 2*min(bits.LeadingZeros64(next), 16) + 3 // 16 is past the end of any record
+	width := 2*min(bits.LeadingZeros64(next), 16) + 3 // 16 zeros mean more inputs than any record holds
 	if !d.skip(width) || next>>48 == 0 {
 		return math.MaxInt32 // which the caller refuses
 	}

@@ -66,8 +66,8 @@ func (e *encoder) data(held, data []byte) {
 	}
 }
 
-// opens reports whether next starts with the code of a form other than the last.
-func opens(next uint64, form int) bool { return next>>(63-form) == 1 }
+// startsWith reports whether next starts with the code of a form other than the last.
+func startsWith(next uint64, form int) bool { return next>>(63-form) == 1 }
 
 // change updates held in place and appends to commands, and returns both.
 func (d *decoder) change(held []byte, commands [][]byte) ([]byte, [][]byte) {
@@ -84,7 +84,7 @@ func (d *decoder) change(held []byte, commands [][]byte) ([]byte, [][]byte) {
 		next = d.peek()
 	}
 	switch {
-	case opens(next, toggleForm):
+	case startsWith(next, toggleForm):
 		width := indexWidth(held)
 		if len(held) == 0 {
 			d.fail(errors.New("a bit of an empty input is toggled"))
@@ -93,7 +93,7 @@ func (d *decoder) change(held []byte, commands [][]byte) ([]byte, [][]byte) {
 		} else {
 			d.fail(errors.New("a bit past an input's end is toggled"))
 		}
-	case opens(next, patchForm):
+	case startsWith(next, patchForm):
 		d.skip(patchForm + 1)
 		for i := range held {
 			if next = d.peek(); next>>63 == 1 {
@@ -103,11 +103,11 @@ func (d *decoder) change(held []byte, commands [][]byte) ([]byte, [][]byte) {
 				d.skip(1)
 			}
 		}
-	case opens(next, replaceForm):
+	case startsWith(next, replaceForm):
 		d.skip(replaceForm + 1)
 		held = append(held[:0], d.blob("size of an input", tandem.MaxInput)...)
 	default:
-		d.skip(commandsForm) // a body that just stops says so
+		d.skip(commandsForm) // if the body merely ends here, that is the error
 		d.fail(errors.New("a player has two lists of commands on one frame"))
 	}
 	return held, commands

@@ -60,7 +60,7 @@ type Reader struct {
 	frames    int
 	hashes    []byte
 	unchanged int  // inputs before the next change
-	settled   bool // Frame.Inputs hold for a frame without changes
+	reusable  bool // Frame.Inputs have no command, so a frame without changes can keep them
 	figures   int  // of each network sample
 	commands  [][]byte
 }
@@ -82,15 +82,15 @@ func NewReader(src io.Reader) (*Reader, error) {
 	if r.body.err != nil {
 		return nil, r.records.corrupt(r.body.err)
 	}
-	if err := r.enter(); err != nil {
+	if err := r.openStart(); err != nil {
 		return nil, err
 	}
 	r.Frame.Inputs = make([]tandem.Input, len(r.at.seats))
 	return r, nil
 }
 
-// enter reads the record that play starts from.
-func (r *Reader) enter() error {
+// openStart reads the record that play starts from.
+func (r *Reader) openStart() error {
 	kind, err := r.nextRecord()
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (r *Reader) readStart(kind recordKind) {
 	if kind != freshRecord && kind != keyframeRecord {
 		r.body.fail(errors.New("the start is missing"))
 	}
-	r.body.point(&r.Keyframe, len(r.Header.Match.Seats))
+	r.body.keyframeHead(&r.Keyframe, len(r.Header.Match.Seats))
 	r.Fresh = kind == freshRecord
 	if r.Fresh {
 		r.StartHash = r.body.u64()
@@ -201,7 +201,7 @@ func (r *Reader) advance() (Item, error) {
 		r.Event = r.body.event()
 		item, err = EventItem, r.at.apply(r.Event)
 	case keyframeRecord:
-		r.body.point(&r.Keyframe, len(r.at.seats))
+		r.body.keyframeHead(&r.Keyframe, len(r.at.seats))
 		r.Keyframe.State = r.body.state(r.Keyframe.State)
 		r.Mark = r.markOfKeyframe()
 		item, err = KeyframeItem, r.at.passKeyframe(r.Keyframe)
@@ -229,14 +229,14 @@ func (r *Reader) openFrames() {
 	if size > 0 {
 		size += 6 // the last hash is whole
 	}
-	r.hashes, r.settled = r.body.raw(size), false
+	r.hashes, r.reusable = r.body.raw(size), false
 	r.unchanged = r.body.gap()
 }
 
 func (r *Reader) readFrame() {
 	f := &r.Frame
 	f.Number, f.Stepped = r.at.next, !r.at.paused
-	if r.settled && r.unchanged >= len(f.Inputs) {
+	if r.reusable && r.unchanged >= len(f.Inputs) {
 		r.unchanged -= len(f.Inputs)
 	} else {
 		r.readInputs()
@@ -270,7 +270,7 @@ func (r *Reader) readInputs() {
 		held := r.at.held[player]
 		in.Data = held[:len(held):len(held)] // never nil, unlike in a session
 	}
-	r.settled = len(r.commands) == 0
+	r.reusable = len(r.commands) == 0
 }
 
 func (r *Reader) readChange(player int) {

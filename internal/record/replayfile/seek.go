@@ -18,26 +18,26 @@ func (r *Reader) markOfKeyframe() Mark {
 }
 
 // From reads src from its first byte. Several such readers may share src.
-func From(src io.ReaderAt) io.Reader { return &cursor{src: src} }
+func From(src io.ReaderAt) io.Reader { return &offsetReader{src: src} }
 
 // Jump makes the reader as it would be if the file, which src holds, started at
 // mark. After an error, only another Jump makes it usable again.
 func (r *Reader) Jump(src io.ReaderAt, mark Mark) error {
-	r.records = recordReader{src: &cursor{src, mark.offset}, space: r.records.space, sum: mark.sum, offset: mark.offset}
+	r.records = recordReader{src: &offsetReader{src, mark.offset}, space: r.records.space, sum: mark.sum, offset: mark.offset}
 	r.records.unread = r.records.space[:0]
 	r.body, r.frames, r.figures, r.ended = decoder{}, 0, 0, false
-	r.err = r.enter()
+	r.err = r.openStart()
 	return r.err
 }
 
-// cursor differs from an io.SectionReader in that it never reports the end along
-// with bytes: by the time those are used up, the file may have grown.
-type cursor struct {
+// offsetReader differs from an io.SectionReader in that it never reports the end
+// along with bytes: by the time those are used up, the file may have grown.
+type offsetReader struct {
 	src    io.ReaderAt
 	offset int64
 }
 
-func (c *cursor) Read(p []byte) (int, error) {
+func (c *offsetReader) Read(p []byte) (int, error) {
 	n, err := c.src.ReadAt(p, c.offset)
 	c.offset += int64(n)
 	if n > 0 {

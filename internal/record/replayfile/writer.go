@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	fullChanges   = 32 << 10 // bytes of input changes at which a record is closed early
-	samplesAtOnce = 8
+	maxChangeBytes   = 32 << 10 // bytes of input changes at which a record is closed early
+	samplesPerRecord = 8
 )
 
 // Writer appends a match to a file. It hands dst whole records only, and keeps
@@ -57,10 +57,10 @@ func NewWriter(dst io.Writer, h Header, start Keyframe, fresh bool) *Writer {
 	w.at, w.hashEvery = newPosition(start), h.HashEvery
 	w.flushEvery = max(1, h.Match.Rate*5/6)
 	w.keyframeGap, w.lastKeyframe = keyframeSeconds*tandem.Frame(h.Match.Rate), start.Frame
-	w.samples = make([]Sample, 0, samplesAtOnce)
+	w.samples = make([]Sample, 0, samplesPerRecord)
 	w.hashes.buf = make([]byte, 0, 2*w.flushEvery)
-	w.changes.buf = make([]byte, 0, 2*fullChanges)
-	w.out.buf = make([]byte, 0, 3*fullChanges)
+	w.changes.buf = make([]byte, 0, 2*maxChangeBytes)
+	w.out.buf = make([]byte, 0, 3*maxChangeBytes)
 	if fresh { // have the compressor take its memory now, not during play
 		w.out.state(start.State)
 		w.out.reset()
@@ -72,7 +72,7 @@ func NewWriter(dst io.Writer, h Header, start Keyframe, fresh bool) *Writer {
 	w.out.close()
 	if fresh {
 		w.out.open(freshRecord)
-		w.out.point(start)
+		w.out.keyframeHead(start)
 		w.out.u64(digest.State(start.State))
 		w.out.close()
 	} else {
@@ -166,7 +166,7 @@ func (w *Writer) endFrame(chain uint64) {
 	}
 	w.at.next++
 	w.frames++
-	if w.frames < w.flushEvery && len(w.changes.buf) < fullChanges {
+	if w.frames < w.flushEvery && len(w.changes.buf) < maxChangeBytes {
 		return
 	}
 	// The margin holds the record's hashes.
@@ -213,7 +213,7 @@ func (w *Writer) Network(s Sample) {
 		return
 	}
 	w.samples = append(w.samples, s)
-	if len(w.samples) == samplesAtOnce {
+	if len(w.samples) == samplesPerRecord {
 		w.closeSamples()
 		w.write()
 	}
@@ -264,7 +264,7 @@ func (w *Writer) closeFrames() {
 
 func (w *Writer) closeKeyframe(k Keyframe) {
 	w.out.open(keyframeRecord)
-	w.out.point(k)
+	w.out.keyframeHead(k)
 	w.out.state(k.State)
 	w.out.close()
 }

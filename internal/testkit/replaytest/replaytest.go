@@ -53,7 +53,7 @@ func newGame(match tandem.Match, meddle func(*Game, *tandem.Tick)) *Game {
 // Step implements [tandem.Game].
 func (g *Game) Step(t *tandem.Tick) {
 	word := &g.Words[t.Frame%tandem.Frame(len(g.Words))]
-	stir := func(data []byte) {
+	mix := func(data []byte) {
 		*word = *word*33 + 1
 		for _, b := range data {
 			*word = *word*31 + uint64(b)
@@ -61,10 +61,10 @@ func (g *Game) Step(t *tandem.Tick) {
 	}
 	for _, in := range t.Inputs {
 		if in.Present {
-			stir(in.Data)
+			mix(in.Data)
 		}
 		for _, command := range in.Commands {
-			stir(command)
+			mix(command)
 		}
 	}
 	if g.Meddle != nil {
@@ -125,7 +125,7 @@ func (s Script) Record() []byte {
 		if w.KeyframeDue() {
 			w.Keyframe(now)
 		}
-		s.happen(w, &now)
+		s.writeEvents(w, &now)
 		inputs := s.inputs(now)
 		if !now.Paused || len(inputs[0].Commands) > 0 {
 			game.Step(&tandem.Tick{Frame: now.Frame, Inputs: inputs})
@@ -150,7 +150,7 @@ func (s Script) Record() []byte {
 	return file.Bytes()
 }
 
-func (s Script) happen(w *replayfile.Writer, now *replayfile.Keyframe) {
+func (s Script) writeEvents(w *replayfile.Writer, now *replayfile.Keyframe) {
 	for _, e := range s.Events {
 		if e.Frame != now.Frame {
 			continue

@@ -73,7 +73,7 @@ func (c *cursor) bool(b *bool) {
 	*b = n == 1
 }
 
-// raw is size bytes, with no count before them. None are read as nil.
+// raw is size bytes, with no count before them. A size of 0 is read as nil.
 func (c *cursor) raw(b *[]byte, size int) {
 	switch {
 	case !c.reading:

@@ -65,7 +65,8 @@ func (h *Hello) walk(c *cursor) {
 	number(c, &h.Refusal, RefusedEnding)
 	c.bytes(&h.Key, ed25519.PublicKeySize)
 	c.bytes(&h.Proof, ed25519.SignatureSize)
-	c.require(len(h.Key)+len(h.Proof) == 0 || len(h.Key)+len(h.Proof) == ed25519.PublicKeySize+ed25519.SignatureSize)
+	size := len(h.Key) + len(h.Proof)
+	c.require(size == 0 || size == ed25519.PublicKeySize+ed25519.SignatureSize)
 }
 
 // Header measures the link and acknowledges the stream.

@@ -37,14 +37,14 @@ type tick struct {
 }
 
 func (a axis) ticks() (ticks []tick) {
-	const most = 8
+	const maxTicks = 8
 	step := tandem.Frame(a.rate)
 	for _, seconds := range []tandem.Frame{2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600} {
-		if (a.end-a.start)/step >= most {
+		if (a.end-a.start)/step >= maxTicks {
 			step = seconds * tandem.Frame(a.rate)
 		}
 	}
-	for (a.end-a.start)/step >= most {
+	for (a.end-a.start)/step >= maxTicks {
 		step *= 2
 	}
 	for frame := (a.start + step - 1) / step * step; frame < a.end && a.x(frame) < 94; frame += step {
@@ -85,12 +85,12 @@ func (t *tally) timeline(a axis, player, bitLanes int) timeline {
 			line.Lanes = append(line.Lanes, lane{label, class, path.String()})
 		}
 	}
-	var mostChanged, mostCommanded int64
+	var maxChanged, maxCommanded int64
 	for i := range p.columns {
-		mostChanged, mostCommanded = max(mostChanged, p.columns[i].changed), max(mostCommanded, p.columns[i].commanded)
+		maxChanged, maxCommanded = max(maxChanged, p.columns[i].changed), max(maxCommanded, p.columns[i].commanded)
 	}
-	add("changes", "changes", mostChanged, func(c *column) int64 { return c.changed })
-	add("commands", "commands", mostCommanded, func(c *column) int64 { return c.commanded })
+	add("changes", "changes", maxChanged, func(c *column) int64 { return c.changed })
+	add("commands", "commands", maxCommanded, func(c *column) int64 { return c.commanded })
 	add("absent", "absent", int64(t.width), func(c *column) int64 { return c.absent })
 	for held := p.everHeld; held != 0 && bitLanes > 0; held, bitLanes = held&(held-1), bitLanes-1 {
 		bit := bits.TrailingZeros32(held)
@@ -126,20 +126,20 @@ func (t *tally) plots(a axis) (plots []plot) {
 		return nil
 	}
 	for _, figure := range figures {
-		least, most := math.Inf(1), 0.0
+		lowest, highest := math.Inf(1), 0.0
 		for _, sample := range samples {
-			least, most = min(least, figure.of(sample)), max(most, figure.of(sample))
+			lowest, highest = min(lowest, figure.of(sample)), max(highest, figure.of(sample))
 		}
-		top := roundUp(most)
+		top := roundUp(highest)
 		y := func(s *replayfile.Sample) float64 { return 98 - 96*figure.of(s)/top }
 		var line strings.Builder
 		fmt.Fprintf(&line, "M0 %.1f", y(samples[0]))
 		for _, sample := range samples {
 			fmt.Fprintf(&line, "V%.1fH%.2f", y(sample), a.x(sample.Frame))
 		}
-		span := number(most)
-		if least != most {
-			span = number(least) + " to " + span
+		span := number(highest)
+		if lowest != highest {
+			span = number(lowest) + " to " + span
 		}
 		plots = append(plots, plot{figure.title, span + " " + figure.unit, number(top), line.String(), line.String() + "V100H0z"})
 	}

@@ -36,8 +36,8 @@ type child struct {
 	box     *sandbox
 	frame   atomic.Int64 // the latest of a verification, or -1
 	sending sync.Mutex
-	// turns counts entries to and returns from the guest, so it is odd while that runs.
-	turns atomic.Uint64
+	// crossings counts entries to and returns from the guest, so it is odd while that runs.
+	crossings atomic.Uint64
 }
 
 // run serves the parent until one of the two ends this process.
@@ -49,9 +49,9 @@ func (c *child) run(config string) {
 	c.box, err = compile(c.config)
 	c.check(err)
 	c.send(nil)
-	c.turns.Add(1)
+	c.crossings.Add(1)
 	c.check(c.box.start(c.config.MemoryMiB<<20, c.outOfMemory))
-	c.turns.Add(1)
+	c.crossings.Add(1)
 	c.send(nil)
 	for {
 		request, err := c.link.receive()
@@ -67,9 +67,9 @@ func (c *child) run(config string) {
 }
 
 func (c *child) call(request []byte) []byte {
-	c.turns.Add(1)
+	c.crossings.Add(1)
 	reply, err := c.box.call(request)
-	c.turns.Add(1)
+	c.crossings.Add(1)
 	c.check(err)
 	return reply
 }
@@ -102,14 +102,14 @@ func (c *child) outOfMemory() {
 // guest that loops. A collection can hold it up, so the parent keeps the time too.
 func (c *child) watch() {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	turn, since := c.turns.Load(), time.Now()
+	crossing, since := c.crossings.Load(), time.Now()
 	for now := range time.Tick(watchEvery) {
 		metrics.Read(heap)
 		if heap[0].Value.Uint64() > uint64(c.config.MemoryMiB)<<20+hostMemory {
 			c.outOfMemory()
 		}
-		if latest := c.turns.Load(); latest != turn || latest%2 == 0 {
-			turn, since = latest, now
+		if latest := c.crossings.Load(); latest != crossing || latest%2 == 0 {
+			crossing, since = latest, now
 		} else if now.Sub(since) > c.config.CallTime {
 			c.check(c.config.overCallTime(latest == 1))
 		}

@@ -76,10 +76,10 @@ func Start(config Config) (*Process, error) {
 		p.expired.Store(true)
 		_ = p.child.Process.Kill() // fails only if it has ended already
 	})
-	if _, err := p.within(compileTime, p.link.awaitGreeting); err != nil {
+	if _, err := p.withAlarm(compileTime, p.link.awaitGreeting); err != nil {
 		return nil, p.failed(err, fmt.Errorf("compiling it took over %v", compileTime))
 	}
-	if _, err := p.within(config.CallTime+grace, p.link.receive); err != nil {
+	if _, err := p.withAlarm(config.CallTime+grace, p.link.receive); err != nil {
 		return nil, p.failed(err, config.overCallTime(true))
 	}
 	return p, nil
@@ -113,7 +113,7 @@ func (p *Process) spawn() error {
 
 var errExpired = errors.New("the time is up")
 
-func (p *Process) within(limit time.Duration, work func() ([]byte, error)) ([]byte, error) {
+func (p *Process) withAlarm(limit time.Duration, work func() ([]byte, error)) ([]byte, error) {
 	p.alarm.Reset(limit)
 	reply, err := work()
 	if !p.alarm.Stop() || p.expired.Load() {
@@ -127,7 +127,7 @@ func (p *Process) failed(err, overtime error) error {
 	if errors.Is(err, errExpired) {
 		return p.Abort(overtime)
 	}
-	if _, told := errors.AsType[lastWords](err); !told {
+	if _, reported := errors.AsType[childFault](err); !reported {
 		p.Close()
 		err = fmt.Errorf("its process ended (%v)%s", p.child.ProcessState, p.stderr.suffix())
 	}
@@ -152,7 +152,7 @@ func (p *Process) timed(wait func() ([]byte, error)) ([]byte, error) {
 		return nil, p.fault
 	}
 	began := time.Now()
-	reply, err := p.within(min(p.config.CallTime+grace, p.config.TotalTime-p.spent), wait)
+	reply, err := p.withAlarm(min(p.config.CallTime+grace, p.config.TotalTime-p.spent), wait)
 	p.spent += time.Since(began)
 	if p.spent >= p.config.TotalTime {
 		return nil, p.Abort(fmt.Errorf("it ran over the time limit of %v for one replay", p.config.TotalTime))

@@ -25,10 +25,10 @@ const (
 	faultMessage              // why the child is about to exit
 )
 
-// lastWords is a fault message, as an error.
-type lastWords string
+// childFault is a fault message, as an error.
+type childFault string
 
-func (w lastWords) Error() string { return string(w) }
+func (w childFault) Error() string { return string(w) }
 
 // link carries messages between parent and child: a kind, a size and a body.
 type link struct {
@@ -53,7 +53,7 @@ func (l *link) receive() ([]byte, error) {
 	}
 	kind, size := head[0], binary.LittleEndian.Uint32(head[1:])
 	if size > abi.MaxMessage {
-		return nil, lastWords(oversize(size))
+		return nil, childFault(oversize(size))
 	}
 	_, _ = l.in.Discard(len(head)) // they are in the buffer
 	l.kind, l.body = kind, slices.Grow(l.body[:0], int(size))[:size]
@@ -61,7 +61,7 @@ func (l *link) receive() ([]byte, error) {
 		return nil, err
 	}
 	if kind == faultMessage {
-		return nil, lastWords(l.body)
+		return nil, childFault(l.body)
 	}
 	return l.body, nil
 }
@@ -89,8 +89,8 @@ func (l *link) awaitGreeting() ([]byte, error) {
 type excerpt struct{ kept []byte }
 
 func (e *excerpt) Write(p []byte) (int, error) {
-	const most = 200
-	e.kept = append(e.kept, p[:min(len(p), most-len(e.kept))]...)
+	const maxKept = 200
+	e.kept = append(e.kept, p[:min(len(p), maxKept-len(e.kept))]...)
 	return len(p), nil
 }
 

@@ -18,7 +18,7 @@ func TestWhatInitFunctionsPrintIsPassedOver(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "first", string(body))
 	_, err = l.receive()
-	require.Equal(t, lastWords("why"), err)
+	require.Equal(t, childFault("why"), err)
 }
 
 func FuzzReceive(f *testing.F) {

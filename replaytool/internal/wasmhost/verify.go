@@ -99,9 +99,9 @@ func (c *child) verify() ([]byte, error) {
 // direct [abi.Conn] to the guest. Any fault ends the process.
 type verification struct {
 	tandem.Game
-	child  *child
-	unread []byte
-	told   time.Time // when the parent last heard that the guest is busy
+	child    *child
+	unread   []byte
+	reported time.Time // when the parent last heard that the guest is busy
 }
 
 func (v *verification) Read(p []byte) (n int, err error) {
@@ -127,9 +127,9 @@ func (v *verification) Step(t *tandem.Tick) {
 
 func (v *verification) Call(request []byte) ([]byte, error) {
 	reply := v.child.call(request)
-	if time.Since(v.told) >= busyEvery {
+	if time.Since(v.reported) >= busyEvery {
 		v.child.send([]byte(stillBusy))
-		v.told = time.Now()
+		v.reported = time.Now()
 	}
 	return reply, nil
 }

@@ -53,7 +53,9 @@ func silenced(lines *token.File, file *ast.File, comment *ast.CommentGroup) (fro
 		if function, ok := n.(*ast.FuncDecl); ok && function.Doc == comment {
 			return function.Pos(), function.End()
 		}
-		if start <= n.Pos() && n.Pos() < comment.Pos() || start < n.End() && n.End() <= comment.Pos() {
+		startsBeforeComment := start <= n.Pos() && n.Pos() < comment.Pos()
+		endsBeforeComment := start < n.End() && n.End() <= comment.Pos()
+		if startsBeforeComment || endsBeforeComment {
 			line = lineOf(comment.Pos())
 		}
 	}

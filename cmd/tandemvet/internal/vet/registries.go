@@ -42,11 +42,13 @@ func (b *builder) usesOfRegistry(v *types.Var) (uses registryUses) {
 			method, _ := parent.(*ast.SelectorExpr)
 			function, _ := stack[1].(*ast.FuncDecl)
 			call, _ := stack[len(stack)-2].(*ast.CallExpr)
+			callsMethod := method != nil && call != nil && call.Fun == parent
+			inNamedFunc := function != nil && !slices.ContainsFunc(stack, isFuncLit)
 			switch {
 			case callee == commandPath+".Register":
 				uses.registered = true
 			case method != nil && method.Sel.Name == "Format":
-			case method != nil && function != nil && call != nil && call.Fun == parent && !slices.ContainsFunc(stack, isFuncLit):
+			case callsMethod && inNamedFunc:
 				uses.dispatchers = append(uses.dispatchers, b.declKey(function))
 			default:
 				uses.escapes = true

@@ -164,7 +164,7 @@ func (b *builder) findSortedWalks(file *ast.File) {
 		case *ast.CallExpr:
 			switch name, args := b.callee(n); name {
 			case "slices.Sorted", "maps.Collect", "maps.Insert":
-				b.excuse(args[len(args)-1])
+				b.markOrdered(args[len(args)-1])
 			}
 		case *ast.BlockStmt:
 			b.findCollectThenSort(n.List)
@@ -174,7 +174,7 @@ func (b *builder) findSortedWalks(file *ast.File) {
 	}
 }
 
-func (b *builder) excuse(walk ast.Expr) {
+func (b *builder) markOrdered(walk ast.Expr) {
 	if call, ok := ast.Unparen(walk).(*ast.CallExpr); ok {
 		b.ordered[nameIn(call.Fun)] = true
 	}
@@ -205,7 +205,7 @@ func (b *builder) findCollectThenSort(list []ast.Stmt) {
 		case loop != nil:
 			b.ordered[loop] = name == "append" && len(args) == 2 && is[*ast.Ident](args[1])
 		case name == "slices.Collect", name == "slices.AppendSeq":
-			b.excuse(args[len(args)-1])
+			b.markOrdered(args[len(args)-1])
 		}
 	}
 }

@@ -1,6 +1,6 @@
 // Package vet is the analyzer behind tandemvet.
 //
-// Each package is boiled down to a summary: a graph of what uses what, and the
+// Each package is reduced to a summary: a graph of what uses what, and the
 // faults in each function. Summaries travel to importers as facts. A package then
 // reports what is both reachable from a game and its own to edit.
 package vet
