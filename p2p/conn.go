@@ -39,7 +39,7 @@ type Conn struct {
 	latest *rendezvous.Start
 	news   chan struct{} // closed and replaced when latest changes
 
-	turn                          atomic.Uint32 // the link that Recv tries first
+	received                      *received
 	unsent, overflowed, oversized atomic.Uint64
 
 	following  sync.WaitGroup
@@ -95,18 +95,7 @@ func (c *Conn) send(to tandem.PeerID, packet []byte) error {
 
 // Recv never blocks. The newest 512 packets of each peer wait for it, also when
 // that peer has gone. Peers take turns, so none can crowd out another.
-func (c *Conn) Recv() (tandem.Packet, bool) {
-	links := c.allLinks()
-	first := c.turn.Load()
-	for i := range uint32(len(links)) {
-		at := (first + i) % uint32(len(links))
-		if packet, ok := links[at].next(); ok {
-			c.turn.Store(at + 1)
-			return packet, true
-		}
-	}
-	return tandem.Packet{}, false
-}
+func (c *Conn) Recv() (tandem.Packet, bool) { return c.received.pop() }
 
 // Close leaves the room and ends every link, after giving the last packets up to
 // 400 ms to arrive; so close the session first, and its goodbye is among them.

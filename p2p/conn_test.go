@@ -68,7 +68,7 @@ func TestPacketsArriveWholeAndStamped(t *testing.T) {
 		packet, sent := slices.Repeat([]byte{7}, size), time.Now()
 		require.NoError(t, a.Send(1, packet))
 		clear(packet)
-		eventually(t, func() bool { return len(b.allLinks()[0].inbox) > 0 })
+		eventually(t, func() bool { return b.received.waiting(b.link(0)) > 0 })
 		arrived := time.Now()
 		got := receive(t, b)
 		assert.Equal(t, slices.Repeat([]byte{7}, size), got.Data)
@@ -90,9 +90,10 @@ func TestBadPacketsAreCounted(t *testing.T) {
 }
 
 func TestAFullQueueKeepsTheNewestAndStarvesNobody(t *testing.T) {
-	c := &Conn{}
+	c := &Conn{received: newReceived()}
 	for peer := range tandem.PeerID(2) {
-		c.links = append(c.links, &link{peer: peer, owner: c, inbox: make(chan tandem.Packet, maxQueuedPackets)})
+		c.links = append(c.links, &link{peer: peer, owner: c})
+		c.received.add(c.links[peer])
 	}
 	for i := range uint16(maxQueuedPackets + 100) {
 		c.links[0].receive(webrtc.DataChannelMessage{Data: binary.BigEndian.AppendUint16(nil, i)})
@@ -102,6 +103,19 @@ func TestAFullQueueKeepsTheNewestAndStarvesNobody(t *testing.T) {
 	assert.Equal(t, []byte{0, 100}, receive(t, c).Data)
 	assert.Equal(t, tandem.PeerID(1), receive(t, c).From)
 	assert.Equal(t, []byte{0, 101}, receive(t, c).Data)
+}
+
+func TestAReplacedLinkDeliversNothing(t *testing.T) {
+	c := &Conn{received: newReceived()}
+	old, renewed := &link{peer: 1, owner: c}, &link{peer: 1, owner: c}
+	c.received.add(old)
+	old.receive(webrtc.DataChannelMessage{Data: []byte("unread")})
+	c.received.remove(old)
+	c.received.add(renewed)
+	old.receive(webrtc.DataChannelMessage{Data: []byte("late")})
+	renewed.receive(webrtc.DataChannelMessage{Data: []byte("fresh")})
+	assert.Equal(t, 1, c.received.waiting(renewed))
+	assert.Equal(t, "fresh", string(receive(t, c).Data))
 }
 
 func TestAMatchNeedsNoServer(t *testing.T) {

@@ -74,6 +74,7 @@ func (c *Conn) addLink(to rendezvous.Contact) error {
 	if err != nil {
 		return fmt.Errorf("peer %d: %w", to.Peer, err)
 	}
+	c.received.add(l)
 	c.mu.Lock()
 	c.links = append(slices.Clip(c.links), l)
 	c.mu.Unlock()
@@ -87,7 +88,8 @@ func (c *Conn) addLink(to rendezvous.Contact) error {
 // drops the newest working ones too, to keep a place for a player that comes back.
 func (c *Conn) prune() {
 	for _, l := range slices.Backward(c.allLinks()) {
-		spent := l.failure.Load() != nil || l.opened.Load() && !l.isOpen() && len(l.inbox) == 0
+		closed := l.opened.Load() && !l.isOpen()
+		spent := l.failure.Load() != nil || closed && c.received.waiting(l) == 0
 		if !c.listed(l) && (spent || len(c.allLinks()) > maxLinks*3/4) {
 			c.retire(l)
 		}
@@ -102,6 +104,7 @@ func (c *Conn) retire(l *link) {
 	c.mu.Lock()
 	c.links = slices.DeleteFunc(slices.Clone(c.links), func(other *link) bool { return other == l })
 	c.mu.Unlock()
+	c.received.remove(l)
 	c.server.forget(l.peer)
 	c.retiring.Go(l.close)
 }

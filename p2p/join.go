@@ -179,7 +179,7 @@ func (j *joiner) run(ctx context.Context) error {
 		j.conn = &Conn{
 			server: server, loopback: loopback, api: newAPI(loopback, c.tune),
 			secret: secret, news: make(chan struct{}), serverLost: make(chan struct{}),
-			changed: make(chan struct{}, 1), closing: make(chan struct{}),
+			changed: make(chan struct{}, 1), closing: make(chan struct{}), received: newReceived(),
 		}
 		return nil
 	})

@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	maxQueuedPackets   = 512 // from one peer and not yet read
 	flushTimeout       = 400 * time.Millisecond
 	flushCheckInterval = 5 * time.Millisecond
 )
@@ -31,7 +30,6 @@ type link struct {
 	rtc     webrtc.Configuration
 	pc      *webrtc.PeerConnection
 	channel *webrtc.DataChannel
-	inbox   chan tandem.Packet
 	flow    flow
 
 	opened  atomic.Bool // stays set when the link closes
@@ -61,7 +59,7 @@ func newLink(owner *Conn, to rendezvous.Contact) (*link, error) {
 	}
 	l := &link{
 		peer: to.Peer, role: to.Role, visit: to.Visit, caller: to.Call, rtc: owner.rtc, troubled: make(chan struct{}, 1),
-		owner: owner, pc: pc, channel: channel, inbox: make(chan tandem.Packet, maxQueuedPackets),
+		owner: owner, pc: pc, channel: channel,
 	}
 	channel.OnMessage(l.receive)
 	channel.OnOpen(func() {
@@ -89,39 +87,6 @@ func (l *link) fail(err error) {
 }
 
 func (l *link) isOpen() bool { return l.channel.ReadyState() == webrtc.DataChannelStateOpen }
-
-// receive makes room by dropping the oldest packet, since a newer one repeats what matters of it.
-func (l *link) receive(m webrtc.DataChannelMessage) {
-	now := time.Now()
-	l.flow.heard(now)
-	if m.IsString { // a knock
-		return
-	}
-	if len(m.Data) > tandem.MaxPacket {
-		l.owner.oversized.Add(1)
-		return
-	}
-	packet := tandem.Packet{From: l.peer, Data: m.Data, At: now}
-	for {
-		select {
-		case l.inbox <- packet:
-			return
-		default:
-		}
-		if _, ok := l.next(); ok {
-			l.owner.overflowed.Add(1)
-		}
-	}
-}
-
-func (l *link) next() (tandem.Packet, bool) {
-	select {
-	case packet := <-l.inbox:
-		return packet, true
-	default:
-		return tandem.Packet{}, false
-	}
-}
 
 // close first waits briefly for what was sent to be acknowledged, because pion discards the rest.
 func (l *link) close() {

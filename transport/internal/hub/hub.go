@@ -11,9 +11,13 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/inbox"
 	"github.com/tandem/tandem/transport"
 	"github.com/tandem/tandem/transport/internal/keyring"
 )
+
+// maxQueuedPackets bounds the packets that wait for one peer, or from one.
+const maxQueuedPackets = 256
 
 type hub struct {
 	carrier  Carrier
@@ -33,7 +37,7 @@ type hub struct {
 	failures map[tandem.PeerID]error // of those that this end dials
 	pending  []Link                  // accepted but not yet greeted, oldest first
 	clients  *registry               // nil but for a server
-	inbox    inbox
+	inbox    *inbox.Inbox
 }
 
 func newHub(carrier Carrier, keys keyring.Ring, local tandem.PeerID, maxPeers int) *hub {
@@ -41,7 +45,7 @@ func newHub(carrier Carrier, keys keyring.Ring, local tandem.PeerID, maxPeers in
 		carrier: carrier, keys: keys, identity: keys.Host, local: local,
 		peers: map[tandem.PeerID]*peer{}, failures: map[tandem.PeerID]error{},
 		// Packets outlast their link, so there is room for as many senders that have left.
-		inbox: inbox{maxSenders: 2 * maxPeers, queues: map[tandem.PeerID]*queue{}},
+		inbox: inbox.New(inbox.Config{MaxPackets: maxQueuedPackets, MaxSenders: 2 * maxPeers, Copy: true}),
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	return h
@@ -69,7 +73,7 @@ func (h *hub) Send(to tandem.PeerID, packet []byte) error {
 func (h *hub) Recv() (tandem.Packet, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.inbox.pop()
+	return h.inbox.Pop()
 }
 
 func (h *hub) Peers() []tandem.PeerID {
@@ -118,7 +122,7 @@ func (h *hub) serve(p *peer) error {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		if h.peers[p.id] == p {
-			h.inbox.push(p.id, packet, time.Now())
+			h.inbox.Push(tandem.Packet{From: p.id, Data: packet, At: time.Now()})
 		}
 	})
 	h.mu.Lock()

@@ -109,17 +109,18 @@ func TestABlockedStreamDropsStalePacketsAndClosesPromptly(t *testing.T) {
 }
 
 func TestAFloodPushesOutOnlyItsOwnPackets(t *testing.T) {
-	in := inbox{maxSenders: 2, queues: map[tandem.PeerID]*queue{}}
-	in.push(1, []byte{0}, time.Time{})
-	for i := range 2 * queueLength {
-		in.push(2, []byte{byte(i / queueLength)}, time.Time{})
+	h := newHub(nil, keys, 0, 1)
+	defer h.Close()
+	h.inbox.Push(tandem.Packet{From: 1, Data: []byte{0}})
+	for i := range 2 * maxQueuedPackets {
+		h.inbox.Push(tandem.Packet{From: 2, Data: []byte{byte(i / maxQueuedPackets)}})
 	}
-	in.push(3, []byte{0}, time.Time{})
+	h.inbox.Push(tandem.Packet{From: 3, Data: []byte{0}})
 	got := map[tandem.PeerID][]byte{}
-	for packet, ok := in.pop(); ok; packet, ok = in.pop() {
+	for packet, ok := h.Recv(); ok; packet, ok = h.Recv() {
 		got[packet.From] = append(got[packet.From], packet.Data...)
 	}
-	assert.Equal(t, map[tandem.PeerID][]byte{1: {0}, 2: bytes.Repeat([]byte{1}, queueLength)}, got)
+	assert.Equal(t, map[tandem.PeerID][]byte{1: {0}, 2: bytes.Repeat([]byte{1}, maxQueuedPackets)}, got)
 }
 
 func FuzzMessages(f *testing.F) {

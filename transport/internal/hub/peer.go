@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/inbox"
 )
 
 const (
@@ -28,11 +29,14 @@ type peer struct {
 	dismissed chan reason
 
 	mu     sync.Mutex
-	outbox queue
+	outbox inbox.Queue
 }
 
 func newPeer(id tandem.PeerID, link Link) *peer {
-	return &peer{id: id, link: link, wake: make(chan struct{}, 1), greet: make(chan struct{}, 1), dismissed: make(chan reason, 1)}
+	return &peer{
+		id: id, link: link, outbox: inbox.NewQueue(maxQueuedPackets),
+		wake: make(chan struct{}, 1), greet: make(chan struct{}, 1), dismissed: make(chan reason, 1),
+	}
 }
 
 func offer[T any](to chan<- T, value T) {
@@ -44,7 +48,7 @@ func offer[T any](to chan<- T, value T) {
 
 func (p *peer) send(packet []byte) {
 	p.mu.Lock()
-	p.outbox.push(packet, time.Now())
+	p.outbox.Push(packet, time.Now())
 	p.mu.Unlock()
 	offer(p.wake, struct{}{})
 }
@@ -136,11 +140,11 @@ func (p *peer) write(farewell <-chan reason, done <-chan struct{}) (err error) {
 func (p *peer) flush(buffer []byte) error {
 	for {
 		p.mu.Lock()
-		if p.outbox.size == 0 {
+		if p.outbox.Len() == 0 {
 			p.mu.Unlock()
 			return nil
 		}
-		message, queued := p.outbox.pop(append(buffer[:0], kindPacket))
+		message, queued := p.outbox.Pop(append(buffer[:0], kindPacket))
 		p.mu.Unlock()
 		if time.Since(queued) > staleAfter {
 			continue
