@@ -11,6 +11,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 const closeTimeout = 900 * time.Millisecond
@@ -142,11 +143,4 @@ func (c *Conn) link(peer tandem.PeerID) *link {
 	return nil
 }
 
-func (c *Conn) wake() { nudge(c.changed) }
-
-func nudge(waiter chan<- struct{}) {
-	select {
-	case waiter <- struct{}{}:
-	default:
-	}
-}
+func (c *Conn) wake() { wait.Nudge(c.changed) }

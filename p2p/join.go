@@ -32,6 +32,7 @@ import (
 	"github.com/pion/webrtc/v4"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
@@ -48,8 +49,6 @@ const (
 )
 
 var roles = [...]rendezvous.Role{Playing: rendezvous.Player, Watching: rendezvous.Spectator, Relaying: rendezvous.Relay}
-
-const leastSecret = 16 // bytes, as in tandem.Options
 
 // Config says which room to join. The first player in a room sets its Game, Version,
 // Rate, Players, Setup, StartWith, Relayed and Roster, and the others must give the same.
@@ -227,8 +226,8 @@ func (j *joiner) prepare() ([]byte, error) {
 	if len(secret) == 0 {
 		secret = []byte(rand.Text())
 	}
-	if len(secret) < leastSecret {
-		return nil, fmt.Errorf("the secret has %d bytes, and needs at least %d", len(secret), leastSecret)
+	if err := limit.Secret(secret); err != nil {
+		return nil, err
 	}
 	j.request.Ticket = rendezvous.Ticket(secret, j.request.Room)
 	return secret, nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 const (
@@ -67,7 +68,7 @@ func newLink(owner *Conn, to rendezvous.Contact) (*link, error) {
 		owner.wake()
 	})
 	pc.OnICECandidate(l.found)
-	pc.OnICEConnectionStateChange(func(webrtc.ICEConnectionState) { nudge(l.troubled) })
+	pc.OnICEConnectionStateChange(func(webrtc.ICEConnectionState) { wait.Nudge(l.troubled) })
 	pc.OnConnectionStateChange(func(state webrtc.PeerConnectionState) {
 		if state == webrtc.PeerConnectionStateFailed {
 			l.fail(errLinkFailed)

@@ -8,20 +8,21 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 const (
 	pingInterval   = 3 * time.Second
 	pingTimeout    = 8 * time.Second
 	attemptTimeout = 4 * time.Second // for one of several servers
-	firstBackoff   = 100 * time.Millisecond
+	minBackoff     = 100 * time.Millisecond
 	maxBackoff     = 2 * time.Second
 )
 
 // watch closes a socket that has died without a word, as one does when the server's
 // machine fails or this one's address changes. A browser cannot ping, and does its own watching.
 func (s *signaler) watch(ctx context.Context, socket rendezvous.Socket) {
-	for sleep(ctx, pingInterval) {
+	for wait.Sleep(ctx, pingInterval) {
 		ping, cancel := context.WithTimeout(ctx, pingTimeout)
 		err := socket.Ping(ping)
 		cancel()
@@ -29,15 +30,6 @@ func (s *signaler) watch(ctx context.Context, socket rendezvous.Socket) {
 			_ = socket.Close()
 			return
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 
@@ -64,7 +56,7 @@ func (s *signaler) reconnect() (rendezvous.Socket, error) {
 	ctx, cancel := context.WithTimeout(s.staying, s.patience)
 	defer cancel()
 	err := context.DeadlineExceeded
-	for backoff := firstBackoff; sleep(ctx, backoff/2+rand.N(backoff/2)); backoff = min(2*backoff, maxBackoff) {
+	for backoff := minBackoff; wait.Sleep(ctx, backoff/2+rand.N(backoff/2)); backoff = min(2*backoff, maxBackoff) {
 		var socket rendezvous.Socket
 		if socket, err = s.dialAny(ctx); err != nil {
 			continue

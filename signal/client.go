@@ -14,6 +14,7 @@ import (
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 // The burst lets a client open 15 links with 30 candidates each. The outbox is
@@ -196,9 +197,7 @@ func (c *client) write() {
 
 // post never waits: a client that does not read is cut off.
 func (c *client) post(m rendezvous.Message) {
-	select {
-	case c.outbox <- &m:
-	default:
+	if !wait.TrySend(c.outbox, &m) {
 		c.disconnect(errNotReading)
 	}
 }

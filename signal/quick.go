@@ -16,6 +16,7 @@ import (
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 const (
@@ -111,13 +112,13 @@ func (m *matchmaker) add(name string, seats int, w *waiter) (remove func()) {
 	}
 	l.waiters[w.ticket.ID] = w
 	m.server.metrics.queued.Inc()
-	nudge(l.changed)
+	wait.Nudge(l.changed)
 	return func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		delete(l.waiters, w.ticket.ID)
 		m.server.metrics.queued.Dec()
-		nudge(l.changed)
+		wait.Nudge(l.changed)
 	}
 }
 

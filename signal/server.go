@@ -24,6 +24,7 @@ import (
 	"github.com/tandem/tandem/internal/signaling/natsstore"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 // drainQuiet is how long nobody must have negotiated for a drain to end.
@@ -164,9 +165,7 @@ func (s *Server) Drain(ctx context.Context) error {
 	s.draining.Store(true)
 	defer s.Close()
 	for time.Since(*s.lastActive.Load()) < drainQuiet || s.ice.allocations() > 0 {
-		select {
-		case <-time.After(drainQuiet / 20):
-		case <-ctx.Done():
+		if !wait.Sleep(ctx, drainQuiet/20) {
 			return ctx.Err()
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 const (
@@ -175,15 +176,8 @@ func (m *membership) RoomChanged(r room.Room) {
 		}
 		m.post(rendezvous.Message{Room: &view})
 	}
-	nudge(m.changed)
+	wait.Nudge(m.changed)
 }
 
 // Signalled implements [room.Listener].
 func (m *membership) Signalled(signal rendezvous.Signal) { m.post(rendezvous.Message{Signal: &signal}) }
-
-func nudge(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}

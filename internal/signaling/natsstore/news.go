@@ -14,6 +14,7 @@ import (
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 const (
@@ -178,9 +179,7 @@ func (s *Store) tend() {
 func (s *Store) every(work func()) {
 	for {
 		work()
-		select {
-		case <-time.After(s.config.Grace / beatsPerGrace):
-		case <-s.ctx.Done():
+		if !wait.Sleep(s.ctx, s.config.Grace/beatsPerGrace) {
 			return
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 )
 
 // MaxCode is the most characters in the clean form of a room's code.
@@ -105,7 +106,7 @@ func (j *Join) Check() error {
 		}
 		j.Room = code
 	}
-	if err := errors.Join(j.Profile.Check(), j.checkQuick(), within("size of the token", len(j.Token), 0, MaxToken)); err != nil {
+	if err := errors.Join(j.Profile.Check(), j.checkQuick(), limit.Within("size of the token", len(j.Token), 0, MaxToken)); err != nil {
 		return err
 	}
 	switch {
@@ -124,7 +125,7 @@ func (j *Join) Check() error {
 	if err := j.Terms.check(); err != nil {
 		return err
 	}
-	return within("number of local players", j.Seats, 1, j.Terms.Players)
+	return limit.Within("number of local players", j.Seats, 1, j.Terms.Players)
 }
 
 func (j *Join) checkQuick() error {
@@ -135,7 +136,7 @@ func (j *Join) checkQuick() error {
 		return errors.New("a quick match is for players, who fill every seat and have no relay")
 	}
 	j.Quick.Mode = strings.ToLower(strings.TrimSpace(j.Quick.Mode))
-	return within("length of the mode", len(j.Quick.Mode), 0, tandem.MaxName)
+	return limit.Within("length of the mode", len(j.Quick.Mode), 0, tandem.MaxName)
 }
 
 func (t Terms) check() error {
@@ -143,14 +144,14 @@ func (t Terms) check() error {
 	if t.Relayed {
 		what, most = "number of players", tandem.MaxPlayers
 	}
-	if err := within(what, t.Players, 1, most); err != nil {
+	if err := limit.Within(what, t.Players, 1, most); err != nil {
 		return err
 	}
-	if err := within("number of players to start with", t.StartWith, 0, t.Players); err != nil {
+	if err := limit.Within("number of players to start with", t.StartWith, 0, t.Players); err != nil {
 		return err
 	}
 	if t.Roster {
-		if err := within("size of a setup beside a roster", len(t.Setup), 0, roomBesideRoster(t.Players)); err != nil {
+		if err := limit.Within("size of a setup beside a roster", len(t.Setup), 0, roomBesideRoster(t.Players)); err != nil {
 			return err
 		}
 	}
@@ -215,7 +216,7 @@ func CleanCode(typed string) (string, error) {
 			return "", fmt.Errorf("the room code holds the unprintable character %U", r)
 		}
 	}
-	if err := within("length of the room code", utf8.RuneCountInString(code), 1, MaxCode); err != nil {
+	if err := limit.Within("length of the room code", utf8.RuneCountInString(code), 1, MaxCode); err != nil {
 		return "", err
 	}
 	return code, nil

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 )
 
 // Protocol changes only when old and new programs can no longer work together.
@@ -99,7 +100,7 @@ type Signal struct {
 // Decode parses a message and checks its shape and size. The values in a Join
 // are left to [Join.Check], and those in a Start to [Start.Check].
 func Decode(data []byte) (Message, error) {
-	if err := within("size of a message", len(data), 1, MaxNews); err != nil {
+	if err := limit.Within("size of a message", len(data), 1, MaxNews); err != nil {
 		return Message{}, err
 	}
 	var m Message
@@ -127,8 +128,8 @@ func (s *Signal) check() error {
 		return errors.New("a signal must hold one offer, answer or candidate")
 	}
 	return errors.Join(
-		within("size of a description", len(s.Offer)+len(s.Answer), 0, MaxDescription),
-		within("size of a candidate", len(s.Candidate), 0, MaxCandidate),
+		limit.Within("size of a description", len(s.Offer)+len(s.Answer), 0, MaxDescription),
+		limit.Within("size of a candidate", len(s.Candidate), 0, MaxCandidate),
 	)
 }
 
@@ -139,11 +140,4 @@ func count(conditions ...bool) (n int) {
 		}
 	}
 	return n
-}
-
-func within(what string, got, low, high int) error {
-	if got < low || got > high {
-		return &tandem.LimitError{What: what, Got: got, Min: low, Max: high}
-	}
-	return nil
 }

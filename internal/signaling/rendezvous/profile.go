@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 )
 
 // Limits of a Profile.
@@ -42,9 +43,9 @@ func (p *Profile) Check() error {
 		}
 	}
 	return errors.Join(
-		within("length of the name", utf8.RuneCountInString(p.Name), 0, MaxName),
-		within("size of the payload", len(p.Payload), 0, MaxPayload),
-		within("length of the id", len(p.ID), 0, MaxID),
+		limit.Within("length of the name", utf8.RuneCountInString(p.Name), 0, MaxName),
+		limit.Within("size of the payload", len(p.Payload), 0, MaxPayload),
+		limit.Within("length of the id", len(p.ID), 0, MaxID),
 	)
 }
 

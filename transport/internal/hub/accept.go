@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tandem/tandem/internal/wait"
 )
 
 // MaxPending is the most links that may be in their handshake at once.
@@ -30,7 +32,7 @@ func (h *hub) listen(address string) (err error) {
 		for {
 			link, err := h.listener.Accept()
 			if err != nil {
-				if sleep(h.ctx, 10*time.Millisecond) { // out of descriptors, perhaps
+				if wait.Sleep(h.ctx, 10*time.Millisecond) { // out of descriptors, perhaps
 					continue
 				}
 				return

@@ -9,13 +9,15 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/wait"
 	"github.com/tandem/tandem/transport"
 )
 
 // ResendEvery is how often a handshake's message is repeated until it is answered.
 const ResendEvery = 200 * time.Millisecond
 
-const firstRedial, slowestRedial = 25 * time.Millisecond, 500 * time.Millisecond
+// The pause before a redial doubles from the one to the other.
+const minBackoff, maxBackoff = 25 * time.Millisecond, 500 * time.Millisecond
 
 var errNoAnswer = errors.New("no answer: nobody is there, or their key is different")
 
@@ -57,7 +59,7 @@ func (h *hub) greet(ctx context.Context, link Link, id tandem.PeerID) (greeting,
 	defer repeating.Wait()
 	defer answered()
 	repeating.Go(func() {
-		for link.Write(hello) == nil && sleep(ctx, ResendEvery) {
+		for link.Write(hello) == nil && wait.Sleep(ctx, ResendEvery) {
 		}
 	})
 
@@ -83,7 +85,7 @@ func (h *hub) greet(ctx context.Context, link Link, id tandem.PeerID) (greeting,
 // later than its client.
 func (h *hub) firstCall(ctx context.Context, address string) (*peer, tandem.PeerID, error) {
 	var cause error
-	for wait := firstRedial; ; wait = min(2*wait, slowestRedial) {
+	for backoff := minBackoff; ; backoff = min(2*backoff, maxBackoff) {
 		p, local, err := h.call(ctx, transport.Server, address)
 		if err == nil || errors.Is(err, transport.ErrFull) || errors.Is(err, transport.ErrWrongKey) || errors.Is(err, tandem.ErrRefused) {
 			return p, local, err
@@ -91,7 +93,7 @@ func (h *hub) firstCall(ctx context.Context, address string) (*peer, tandem.Peer
 		if cause == nil || ctx.Err() == nil {
 			cause = err
 		}
-		if sleep(ctx, wait) {
+		if wait.Sleep(ctx, backoff) {
 			continue
 		}
 		if errors.Is(ctx.Err(), context.Canceled) {
@@ -103,7 +105,7 @@ func (h *hub) firstCall(ctx context.Context, address string) (*peer, tandem.Peer
 
 // maintain keeps a link up until Close, starting with p if that is attached already.
 func (h *hub) maintain(id tandem.PeerID, address string, p *peer) {
-	for wait := firstRedial; ; wait = min(2*wait, slowestRedial) {
+	for backoff := minBackoff; ; backoff = min(2*backoff, maxBackoff) {
 		var err error
 		if p == nil {
 			p, _, err = h.call(h.ctx, id, address)
@@ -112,13 +114,13 @@ func (h *hub) maintain(id tandem.PeerID, address string, p *peer) {
 			h.mu.Lock()
 			h.peers[id] = p
 			h.mu.Unlock()
-			err, p, wait = h.serve(p), nil, firstRedial
+			err, p, backoff = h.serve(p), nil, minBackoff
 		}
 		h.mu.Lock()
 		h.failures[id] = err
 		h.mu.Unlock()
 		// Two processes with one id would otherwise take it from each other for ever.
-		if errors.Is(err, transport.ErrReplaced) || !sleep(h.ctx, wait) {
+		if errors.Is(err, transport.ErrReplaced) || !wait.Sleep(h.ctx, backoff) {
 			return
 		}
 	}

@@ -135,12 +135,3 @@ func (h *hub) serve(p *peer) error {
 	}
 	return err
 }
-
-// sleep reports whether ctx outlasted d.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
-}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/transport"
 	"github.com/tandem/tandem/transport/internal/keyring"
 )
@@ -38,8 +39,8 @@ func Listen(carrier Carrier, address string, cfg transport.ServerConfig) (transp
 		return nil, err
 	}
 	room := cmp.Or(cfg.MaxClients, defaultClients)
-	if room < 1 || room > maxClients {
-		return nil, &tandem.LimitError{What: "MaxClients", Got: room, Min: 1, Max: maxClients}
+	if err := limit.Within("MaxClients", room, 1, maxClients); err != nil {
+		return nil, err
 	}
 	h := newHub(carrier, keys, transport.Server, room)
 	h.clients = newRegistry(room)
@@ -66,8 +67,8 @@ func Dial(ctx context.Context, carrier Carrier, address string, cfg transport.Cl
 	}
 	if len(cfg.Secret) == 0 {
 		cfg.Secret = []byte(rand.Text())
-	} else if len(cfg.Secret) < keyring.MinSecret {
-		return nil, fmt.Errorf("the secret is too short: it has %d bytes and needs at least %d", len(cfg.Secret), keyring.MinSecret)
+	} else if len(cfg.Secret) < limit.MinSecret {
+		return nil, fmt.Errorf("the secret is too short: it has %d bytes and needs at least %d", len(cfg.Secret), limit.MinSecret)
 	}
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc
@@ -94,8 +95,8 @@ func Mesh(carrier Carrier, cfg transport.MeshConfig) (transport.Conn, error) {
 	if _, listed := cfg.Peers[cfg.Local]; !listed {
 		return nil, fmt.Errorf("the mesh has no address for this peer, %d", cfg.Local)
 	}
-	if len(cfg.Peers) > maxMesh {
-		return nil, &tandem.LimitError{What: "peers in a mesh", Got: len(cfg.Peers), Min: 1, Max: maxMesh}
+	if err := limit.Within("peers in a mesh", len(cfg.Peers), 1, maxMesh); err != nil {
+		return nil, err
 	}
 	addresses, callers := map[tandem.PeerID]string{}, map[tandem.PeerID]bool{}
 	for id, address := range cfg.Peers {

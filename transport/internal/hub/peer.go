@@ -7,6 +7,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/inbox"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 const (
@@ -39,22 +40,15 @@ func newPeer(id tandem.PeerID, link Link) *peer {
 	}
 }
 
-func offer[T any](to chan<- T, value T) {
-	select {
-	case to <- value:
-	default:
-	}
-}
-
 func (p *peer) send(packet []byte) {
 	p.mu.Lock()
 	p.outbox.Push(packet, time.Now())
 	p.mu.Unlock()
-	offer(p.wake, struct{}{})
+	wait.Nudge(p.wake)
 }
 
 // dismiss ends the link, after its queued packets and a goodbye if they leave in time.
-func (p *peer) dismiss(why reason) { offer(p.dismissed, why) }
+func (p *peer) dismiss(why reason) { wait.TrySend(p.dismissed, why) }
 
 // run passes packets both ways until the link ends, closes it, and returns the cause.
 func (p *peer) run(deliver func(packet []byte)) error {
@@ -101,7 +95,7 @@ func (p *peer) read(deliver func([]byte), silence *time.Timer) error {
 			deliver(buffer[1:n])
 		case kindHello:
 			if p.welcome != nil { // and it was lost
-				offer(p.greet, struct{}{})
+				wait.Nudge(p.greet)
 			}
 		case kindGoodbye:
 			return goodbyeError(buffer[:n])

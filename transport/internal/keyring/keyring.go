@@ -14,10 +14,9 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-)
 
-// MinSecret is the fewest bytes of a key or of a client's secret.
-const MinSecret = 16
+	"github.com/tandem/tandem/internal/limit"
+)
 
 const (
 	maxSecret    = 64
@@ -52,8 +51,8 @@ func Parse(text string) (Ring, error) {
 		return Ring{}, errors.New("the key must be hexadecimal digits, as transport.NewKey makes them, not a password")
 	case forClients && len(digits) != 2*ed25519.PublicKeySize:
 		return Ring{}, fmt.Errorf("the client key has %d digits, and needs %d", len(digits), 2*ed25519.PublicKeySize)
-	case len(secret) < MinSecret:
-		return Ring{}, fmt.Errorf("the key is too short: it has %d digits and needs at least %d; transport.NewKey makes one", len(digits), 2*MinSecret)
+	case len(secret) < limit.MinSecret:
+		return Ring{}, fmt.Errorf("the key is too short: it has %d digits and needs at least %d; transport.NewKey makes one", len(digits), 2*limit.MinSecret)
 	case len(secret) > maxSecret:
 		return Ring{}, fmt.Errorf("the key is too long: it has %d digits, and the limit is %d", len(digits), 2*maxSecret)
 	case err != nil:
