@@ -7,6 +7,8 @@ import (
 	"os"
 	"strconv"
 	"syscall"
+
+	"github.com/gofrs/flock"
 )
 
 const errRefused = syscall.ECONNREFUSED
@@ -18,14 +20,11 @@ func isPrivate(folder fs.FileInfo) bool {
 	return ok && int(stat.Uid) == os.Geteuid() && folder.Mode().Perm()&0o077 == 0
 }
 
+// lock waits until no other process holds the folder.
 func lock(folder string) (unlock func(), err error) {
-	file, err := os.Open(folder)
-	if err != nil {
+	held := flock.New(folder, flock.SetFlag(os.O_RDONLY)) // the default, O_CREATE, fails on a folder
+	if err := held.Lock(); err != nil {
 		return nil, err
 	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
-		file.Close()
-		return nil, err
-	}
-	return func() { file.Close() }, nil
+	return func() { _ = held.Unlock() }, nil
 }

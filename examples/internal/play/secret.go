@@ -26,7 +26,7 @@ const dying = 200 * time.Millisecond
 // secretFile keeps a player's secret for a process that is run again after a crash.
 // It is locked while in use, so that players on one machine never share one.
 type secretFile struct {
-	file      *os.File
+	file      *lockedFile
 	secret    []byte
 	inherited bool
 }
@@ -76,7 +76,7 @@ func claimSecret(room p2p.Config, output string) (*secretFile, error) {
 }
 
 // useSecret reads the secret or draws one, and writes it either way, which dates the file.
-func useSecret(file *os.File) (*secretFile, error) {
+func useSecret(file *lockedFile) (*secretFile, error) {
 	f := &secretFile{file: file, secret: []byte(rand.Text())}
 	old := make([]byte, len(f.secret))
 	if _, err := io.ReadFull(file, old); err == nil {
@@ -91,7 +91,7 @@ func useSecret(file *os.File) (*secretFile, error) {
 func (f *secretFile) release(keep bool) {
 	_ = f.file.Close()
 	if !keep {
-		_ = os.Remove(f.file.Name()) // a stale secret only names a newcomer
+		_ = f.file.remove() // a stale secret only names a newcomer
 	}
 }
 

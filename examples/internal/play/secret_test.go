@@ -1,0 +1,36 @@
+//go:build !js
+
+package play
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tandem/tandem/p2p"
+)
+
+func TestASecretHasOneHolderAtATime(t *testing.T) {
+	cache := t.TempDir()
+	for _, variable := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
+		t.Setenv(variable, cache)
+	}
+	claim := func(code string) *secretFile {
+		f, err := claimSecret(p2p.Config{Game: "duel", Room: code}, "")
+		require.NoError(t, err)
+		return f
+	}
+	first, second := claim("blue-fox"), claim("blue-fox")
+	assert.NotEqual(t, first.secret, second.secret)
+	second.release(false)
+	first.release(true)
+
+	again := claim(" BLUE FOX")
+	assert.True(t, again.inherited)
+	assert.Equal(t, first.secret, again.secret)
+	again.release(false)
+	_, err := os.Stat(again.file.Name())
+	assert.ErrorIs(t, err, os.ErrNotExist)
+}
