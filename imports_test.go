@@ -1,7 +1,13 @@
 package tandem_test
 
 import (
+	"go/parser"
+	"go/token"
+	"io/fs"
 	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,11 +17,16 @@ import (
 
 const module = "github.com/tandem/tandem"
 
-// linked lists the packages outside the standard library that importing pkg brings in.
-func linked(t *testing.T, pkg string) []string {
-	out, err := exec.Command("go", "list", "-deps", "-f", "{{if and .DepOnly (not .Standard)}}{{.ImportPath}}{{end}}", pkg).Output()
+// list returns the words that go list prints for a template.
+func list(t *testing.T, template string, args ...string) []string {
+	out, err := exec.Command("go", append([]string{"list", "-f", template}, args...)...).Output()
 	require.NoError(t, err)
 	return strings.Fields(string(out))
+}
+
+// linked lists the packages outside the standard library that importing pkg brings in.
+func linked(t *testing.T, pkg string) []string {
+	return list(t, "{{if and .DepOnly (not .Standard)}}{{.ImportPath}}{{end}}", "-deps", pkg)
 }
 
 func TestTheRootImportsOnlyTheStandardLibrary(t *testing.T) {
@@ -32,7 +43,52 @@ func TestAGameLinksNoHeavyDependency(t *testing.T) {
 }
 
 func TestTheEngineOpensNoSocket(t *testing.T) {
-	out, err := exec.Command("go", "list", "-deps", "./rollback").Output()
-	require.NoError(t, err)
-	assert.NotContains(t, strings.Fields(string(out)), "net")
+	assert.NotContains(t, list(t, "{{.ImportPath}}", "-deps", "./rollback"), "net")
+}
+
+// The lists name all that is allowed. So no network links a session, the signal server,
+// NATS, Prometheus or wazero, and only p2p links WebRTC.
+func TestANetworkLinksOnlyWhatItNeeds(t *testing.T) {
+	const (
+		common = module + `(/internal/(inbox|limit|wait))?`
+		hub    = module + `/transport(/internal/(hub|keyring))?`
+	)
+	allowed := map[string][]string{
+		"p2p": {
+			module + `/internal/signaling/(netaddr|rendezvous)`, `github.com/pion/.*`, `github.com/coder/websocket.*`,
+			`github.com/google/uuid`, `github.com/wlynxg/anet`, `golang.org/x/(crypto|net|sys|text|time)/.*`,
+		},
+		"transport":     {module + `/transport/internal/keyring`},
+		"transport/ipc": {hub, `github.com/gofrs/flock`, `golang.org/x/sys/.*`},
+		"transport/tcp": {hub},
+		"transport/udp": {hub, `github.com/pion/(dtls|logging|transport)(/.*)?`, `golang.org/x/(crypto|sys)/.*`},
+	}
+	for _, path := range list(t, "{{.ImportPath}}", "./p2p/...", "./transport/...") {
+		pkg := strings.TrimPrefix(path, module+"/")
+		if strings.Contains(pkg, "/internal/") {
+			continue
+		}
+		require.Contains(t, allowed, pkg, "say what a new network may link")
+		pattern := regexp.MustCompile(`^(` + common + `|` + strings.Join(allowed[pkg], "|") + `)$`)
+		assert.Empty(t, slices.DeleteFunc(linked(t, path), pattern.MatchString), "linked by %s", pkg)
+	}
+}
+
+// An example must still build once it is copied into another module. Its files are
+// parsed, because go list would skip those of other platforms.
+func TestTheExamplesImportNothingInternalToTandem(t *testing.T) {
+	checked := 0
+	require.NoError(t, filepath.WalkDir("examples", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
+		require.NoError(t, err)
+		for _, imported := range file.Imports {
+			assert.NotContains(t, imported.Path.Value, module+"/internal/", path)
+		}
+		checked++
+		return nil
+	}))
+	assert.Positive(t, checked)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/examples/internal/play"
-	"github.com/tandem/tandem/internal/testkit/traces"
 )
 
 // controls make the input for a match.
@@ -27,34 +26,34 @@ func botControls(parts play.Parts) play.Input {
 }
 
 // padControls play row f on frame f, whatever the delay, and nothing after the last.
-func padControls(pads traces.PadTrace) controls {
+func padControls(pads pads) controls {
 	return func(play.Parts) play.Input {
 		return func(p tandem.Player, f tandem.Frame, dst []byte) []byte {
-			if f >= tandem.Frame(pads.Frames()) {
+			if f >= tandem.Frame(len(pads)) {
 				return rules.Buttons(0).Append(dst)
 			}
-			return append(dst, pads.Digital(int(p), int(f))...)
+			return append(dst, pads[f][p][:]...)
 		}
 	}
 }
 
 // readPads reads the file at path, unless recording to output would destroy it.
-func readPads(path, output string) (traces.PadTrace, error) {
+func readPads(path, output string) (pads, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return traces.PadTrace{}, err
+		return nil, err
 	}
 	defer file.Close()
 	source, _ := file.Stat()
 	if target, err := os.Stat(output); err == nil && os.SameFile(source, target) {
-		return traces.PadTrace{}, fmt.Errorf("-o would overwrite %s, which --pads reads", path)
+		return nil, fmt.Errorf("-o would overwrite %s, which --pads reads", path)
 	}
-	pads, err := traces.ReadPads(file)
+	pads, err := parsePads(file)
 	if err != nil {
-		return pads, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if pads.Players() < rules.Players {
-		return pads, fmt.Errorf("%s: no column digital1 for the second seat", path)
+	if len(pads[0]) < rules.Players {
+		return nil, fmt.Errorf("%s: no column digital1 for the second seat", path)
 	}
 	return pads, nil
 }

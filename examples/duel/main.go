@@ -123,7 +123,7 @@ func (j joinFlags) peer() (play.Peer, error) {
 		if err != nil {
 			return play.Peer{}, err
 		}
-		if rows := int64(pads.Frames()); j.Frames == 0 || j.Frames > rows {
+		if rows := int64(len(pads)); j.Frames == 0 || j.Frames > rows {
 			j.Frames = rows
 		}
 		controls, j.endless = padControls(pads), true

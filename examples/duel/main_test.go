@@ -16,7 +16,6 @@ import (
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/playtest"
 	"github.com/tandem/tandem/inputbuf"
-	"github.com/tandem/tandem/internal/testkit/traces"
 )
 
 func newVirtualMatch(t *testing.T, endless bool, controls controls) *playtest.Match {
@@ -36,10 +35,9 @@ func playOutToASmallReplay(t *testing.T, m *playtest.Match) {
 func TestPeoplesReplaysAreSmall(t *testing.T) {
 	for _, name := range []string{"duel-a", "duel-b"} {
 		t.Run(name, func(t *testing.T) {
-			pads, err := traces.Pads(name)
-			require.NoError(t, err)
+			pads := tracedPads(t, name)
 			m := newVirtualMatch(t, true, padControls(pads))
-			for m.Sessions[0].Frame() < tandem.Frame(pads.Frames()) {
+			for m.Sessions[0].Frame() < tandem.Frame(len(pads)) {
 				require.True(t, m.Update(), "an endless match has ended")
 			}
 			require.NoError(t, m.Sessions[0].Finish())
@@ -56,8 +54,7 @@ func TestBotsPlayToTheEndAndTheirReplayIsSmall(t *testing.T) {
 }
 
 func TestTheSameInputsEndAlikeUnderLockstep(t *testing.T) {
-	pads, err := traces.Pads("duel-a")
-	require.NoError(t, err)
+	pads := tracedPads(t, "duel-a")
 	var hashes []uint64
 	for _, mode := range []play.Mode{play.Rollback, play.Lockstep} {
 		m := playtest.NewMatch(t, newPeer(play.Settings{Mode: mode}, false, padControls(pads)))

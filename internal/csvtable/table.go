@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -20,8 +17,6 @@ const (
 	maxBytes     = 64 << 20
 	maxTitleRows = 20
 	maxLineBytes = 64 << 10
-	// maxMilliseconds admits Unix times, and leaves room to double a Duration.
-	maxMilliseconds = 4e12
 )
 
 // Row is one line below the header. It is valid during one call only.
@@ -33,7 +28,7 @@ type Row struct {
 
 // Read calls each for every row that is not blank, and stops at its first error.
 // The header is the first line with all the required columns, which are given in
-// lower case. Commas, semicolons or tabs part the cells. A table with no rows is
+// lower case. Commas, semicolons or tabs separate the cells. A table with no rows is
 // an error.
 func Read(r io.Reader, required []string, each func(Row) error) error {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
@@ -61,11 +56,10 @@ func Read(r io.Reader, required []string, each func(Row) error) error {
 			} else if row.line > maxTitleRows {
 				break
 			}
-		} else if row.cells, err = split(line, separator); err == nil {
+		} else {
 			rows++
-			if len(row.cells) > len(header) && strings.Join(row.cells[len(header):], "") != "" {
-				err = fmt.Errorf("%.60q has more cells than the header's %d", strings.TrimSpace(line), len(header))
-			} else {
+			row.cells, err = parseRow(line, separator, len(header))
+			if err == nil {
 				err = each(row)
 			}
 		}
@@ -93,6 +87,15 @@ func parseHeader(line string, required []string) (names []string, separator rune
 		}
 	}
 	return nil, 0
+}
+
+// parseRow allows cells past the last column only if they are empty.
+func parseRow(line string, separator rune, columns int) ([]string, error) {
+	cells, err := split(line, separator)
+	if len(cells) > columns && strings.Join(cells[columns:], "") != "" {
+		return nil, fmt.Errorf("%.60q has more cells than the header's %d", strings.TrimSpace(line), columns)
+	}
+	return cells, err
 }
 
 func index(header []string) (map[string]int, error) {
@@ -134,20 +137,6 @@ func (r Row) Text(column string) string {
 		return r.cells[i]
 	}
 	return ""
-}
-
-// Milliseconds reads a cell as a time that is not negative. A decimal comma is
-// accepted unless it could part thousands.
-func (r Row) Milliseconds(column string) (time.Duration, error) {
-	text := r.Text(column)
-	if whole, fraction, ok := strings.Cut(text, ","); ok && len(fraction) != 3 {
-		text = whole + "." + fraction
-	}
-	ms, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(ms >= 0 && ms <= maxMilliseconds) {
-		return 0, r.Refuse(column, "milliseconds, such as 1250.5")
-	}
-	return time.Duration(math.Round(ms * float64(time.Millisecond))), nil
 }
 
 // Refuse returns an error that quotes a cell and says what was wanted there.

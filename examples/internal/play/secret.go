@@ -15,8 +15,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
-	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/tandem/tandem/p2p"
 )
 
@@ -38,8 +40,7 @@ func claimSecret(room p2p.Config, output string) (*secretFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	code, _ := rendezvous.CleanCode(room.Room) // Join reports a bad one
-	dir, prefix := filepath.Join(cache, "tandem"), tag(room.Game+" "+code)
+	dir, prefix := filepath.Join(cache, "tandem"), tag(room.Game+" "+cleanCode(room.Room))
 	own := prefix + tag(output)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
@@ -93,6 +94,16 @@ func (f *secretFile) release(keep bool) {
 	if !keep {
 		_ = f.file.remove() // a stale secret only names a newcomer
 	}
+}
+
+// cleanCode gives one form to all the spellings that p2p takes for the same room.
+func cleanCode(typed string) string {
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.White_Space, unicode.Dash, unicode.Cf) {
+			return -1
+		}
+		return unicode.ToLower(unicode.ToUpper(r))
+	}, norm.NFKD.String(typed)))
 }
 
 func tag(text string) string { return fmt.Sprintf("%.8x-", sha256.Sum256([]byte(text))) }

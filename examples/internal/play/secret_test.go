@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/p2p"
 )
 
@@ -33,4 +34,15 @@ func TestASecretHasOneHolderAtATime(t *testing.T) {
 	again.release(false)
 	_, err := os.Stat(again.file.Name())
 	assert.ErrorIs(t, err, os.ErrNotExist)
+}
+
+func FuzzCodesAreCleanedAsByTheServer(f *testing.F) {
+	for _, typed := range []string{"ABC-12", " a b\t1\r\n", "\ufeffabc\u200b–12", "ＡＢＣ\u00a0１２", "CAFE\u0301", "İßſς\u0345", "ﬃ™"} {
+		f.Add(typed)
+	}
+	f.Fuzz(func(t *testing.T, typed string) {
+		if want, err := rendezvous.CleanCode(typed); err == nil {
+			assert.Equal(t, want, cleanCode(typed))
+		}
+	})
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
-	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/csvtable"
 )
 
@@ -48,60 +48,24 @@ func (t PadTrace) pad(player, frame int) []byte {
 	return t.data[(frame*t.players+player%t.players)*padSize:]
 }
 
-// ReadPads reads CSV with a row a frame and, for each player from 0, a column of
-// hex named digital0, digital1 and so on. Columns analog0 and so on are optional,
-// and zero if missing. An error names the line and the value.
-func ReadPads(r io.Reader) (PadTrace, error) {
-	var t PadTrace
-	if err := csvtable.Read(r, []string{"digital0"}, t.addRow); err != nil {
-		return PadTrace{}, fmt.Errorf("pads: %w", err)
-	}
-	return t, nil
-}
-
-func (t *PadTrace) addRow(row csvtable.Row) (err error) {
-	if t.frames == 0 {
-		if t.players, err = countPlayers(row); err != nil {
-			return err
+// readPads reads CSV with a row a frame and, for each player from 0, columns of hex
+// named digital0 and analog0, digital1 and analog1, and so on. A missing analog is zero.
+func readPads(r io.Reader) (t PadTrace, err error) {
+	err = csvtable.Read(r, []string{"digital0"}, func(row csvtable.Row) error {
+		for t.players = 0; row.Has("digital" + strconv.Itoa(t.players)); t.players++ {
+			number := strconv.Itoa(t.players)
+			digital, analog := row.Text("digital"+number), strings.Repeat("00", analogSize)
+			if row.Has("analog" + number) {
+				analog = row.Text("analog" + number)
+			}
+			pad, err := hex.DecodeString(digital + analog)
+			if err != nil || len(digital) != 2*digitalSize || len(pad) != padSize {
+				return fmt.Errorf("player %s has %.40q and %.40q, want %d and %d hex digits", number, digital, analog, 2*digitalSize, 2*analogSize)
+			}
+			t.data = append(t.data, pad...)
 		}
-	}
-	for player := range t.players {
-		number := strconv.Itoa(player)
-		if err := t.addCell(row, "digital"+number, digitalSize); err != nil {
-			return err
-		}
-		if err := t.addCell(row, "analog"+number, analogSize); err != nil {
-			return err
-		}
-	}
-	t.frames++
-	return nil
-}
-
-func countPlayers(row csvtable.Row) (int, error) {
-	players := 0
-	for player := range tandem.MaxPlayers + 1 {
-		number := strconv.Itoa(player)
-		if player == players && row.Has("digital"+number) {
-			players++
-		} else if row.Has("digital"+number) || row.Has("analog"+number) {
-			return 0, fmt.Errorf("there is a column for player %d but none named digital%d", player, players)
-		}
-	}
-	if players > tandem.MaxPlayers {
-		return 0, fmt.Errorf("there are columns for more than %d players", tandem.MaxPlayers)
-	}
-	return players, nil
-}
-
-func (t *PadTrace) addCell(row csvtable.Row, column string, size int) (err error) {
-	if !row.Has(column) {
-		t.data = append(t.data, make([]byte, size)...)
+		t.frames++
 		return nil
-	}
-	text := row.Text(column)
-	if t.data, err = hex.AppendDecode(t.data, []byte(text)); err != nil || len(text) != 2*size {
-		return row.Refuse(column, fmt.Sprintf("%d hex digits (a spreadsheet must keep the column as text)", 2*size))
-	}
-	return nil
+	})
+	return t, err
 }

@@ -1,4 +1,4 @@
-// Package traces gives tests and examples what people pressed and what networks
+// Package traces gives tests what people pressed and what networks
 // did. It reads recordings from the folder that TANDEM_TRACES names; without the
 // variable it makes up seeded data of the same names and like statistics.
 package traces
@@ -21,7 +21,7 @@ const folderVariable = "TANDEM_TRACES"
 func Real() bool { return os.Getenv(folderVariable) != "" }
 
 // Pads returns "duel-a" or "duel-b", of two players, or "doubles", of four.
-func Pads(name string) (PadTrace, error) { return load("pads", name, ReadPads) }
+func Pads(name string) (PadTrace, error) { return load("pads", name, readPads) }
 
 // Orders returns "2v2", of four players, or "eight", in order of time.
 func Orders(name string) ([]Order, error) { return load("orders", name, readOrders) }

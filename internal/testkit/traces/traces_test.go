@@ -90,7 +90,7 @@ func TestUnknownNameIsAnError(t *testing.T) {
 const twoFrames = "digital0,analog0,digital1\n0100,0102030405060708,0A00\n0200,0000000000000000,0b00\n"
 
 func TestPadsLoop(t *testing.T) {
-	pads, err := ReadPads(strings.NewReader(twoFrames))
+	pads, err := readPads(strings.NewReader(twoFrames))
 	require.NoError(t, err)
 	assert.Equal(t, []byte{1, 2, 3, 4, 5, 6, 7, 8}, pads.Analog(0, 2))
 	assert.Equal(t, make([]byte, 8), pads.Analog(1, 0))
@@ -101,14 +101,12 @@ func TestPadsLoop(t *testing.T) {
 
 func TestBadPadsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"0100,0200\n":                       "no header row that names digital0",
-		"digital0\n0100\n\n100\n":           `line 4: digital0 is "100", want 4 hex digits`,
-		"digital0,digital1\n0000,zz00\n":    `line 2: digital1 is "zz00"`,
-		"digital0,analog0\n0000\n":          `line 2: analog0 is "", want 16 hex digits`,
-		"digital0,digital2\n0000,0000\n":    "none named digital1",
-		"digital0,digital1\n0000,\"00\"0\n": "misplaced quote",
+		"0100,0200\n":                    "no header row that names digital0",
+		"digital0\n0100\n\n100\n":        `line 4: player 0 has "100"`,
+		"digital0,digital1\n0000,zz00\n": `line 2: player 1 has "zz00"`,
+		"digital0,analog0\n0000\n":       `and "", want 4 and 16 hex digits`,
 	} {
-		_, err := ReadPads(strings.NewReader(text))
+		_, err := readPads(strings.NewReader(text))
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -117,7 +115,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(twoFrames)
 	f.Add("ms,player,order\n5,0,16ab\n9,1,leave\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		if pads, err := ReadPads(strings.NewReader(text)); err == nil {
+		if pads, err := readPads(strings.NewReader(text)); err == nil {
 			require.Len(t, pads.Analog(pads.Players()-1, pads.Frames()-1), analogSize)
 		}
 		orders, _ := readOrders(strings.NewReader(text))
