@@ -14,11 +14,11 @@ var errNoPeer = errors.New("netsim: cannot send to NoPeer")
 
 // Endpoint is one peer's [tandem.Transport] on a [Network].
 type Endpoint struct {
-	network *Network
-	id      tandem.PeerID
-	paths   map[tandem.PeerID]*path
-	inbox   inbox
-	stats   Stats
+	network  *Network
+	id       tandem.PeerID
+	paths    map[tandem.PeerID]*path
+	arrivals arrivals
+	stats    Stats
 }
 
 // Stats counts an endpoint's traffic. Bytes are payload.
@@ -54,7 +54,7 @@ func (e *Endpoint) Send(to tandem.PeerID, packet []byte) error {
 // Recv returns the earliest packet that has arrived by [Network.Now], with its
 // exact time of arrival. Its Data is valid until the next Recv.
 func (e *Endpoint) Recv() (tandem.Packet, bool) {
-	f, ok := e.inbox.pop(e.network.elapsed)
+	f, ok := e.arrivals.pop(e.network.elapsed)
 	if !ok {
 		return tandem.Packet{}, false
 	}

@@ -163,6 +163,6 @@ func (p *path) enqueue(packet []byte, arrival time.Duration) bool {
 		return false
 	}
 	p.queued++
-	p.to.inbox.push(p, packet, arrival)
+	p.to.arrivals.push(p, packet, arrival)
 	return true
 }

@@ -34,11 +34,11 @@ type Conn struct {
 	rtc      webrtc.Configuration
 	changed  chan struct{} // a link has opened or failed
 
-	mu     sync.Mutex
-	links  []*link           // replaced whole, so that a copy can be used without mu
-	round  *rendezvous.Start // the match that Match and Options describe
-	latest *rendezvous.Start
-	news   chan struct{} // closed and replaced when latest changes
+	mu      sync.Mutex
+	links   []*link           // replaced whole, so that a copy can be used without mu
+	round   *rendezvous.Start // the match that Match and Options describe
+	latest  *rendezvous.Start
+	updated chan struct{} // closed and replaced when latest changes
 
 	received                      *received
 	unsent, overflowed, oversized atomic.Uint64

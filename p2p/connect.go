@@ -12,9 +12,9 @@ import (
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
-// parting is how long links may still take to open once a peer or the server has
-// gone. All that they need may have been exchanged, and may already be on its way.
-const parting = 2 * time.Second
+// departureGrace is how long a link may still take to open once its peer has left the
+// server, or the server has gone: the two ends may already have all the signals they need.
+const departureGrace = 2 * time.Second
 
 // connect waits for the links that a session needs to begin: all of them to start
 // a match, and any one to enter or watch it.
@@ -30,23 +30,24 @@ func (j *joiner) connect(ctx context.Context, start *rendezvous.Start) error {
 		return err
 	}
 	anyWillDo := start.Late || j.config.Role == Watching
-	needless := func(l *link) bool {
-		return !c.servedBy(l.peer, l.role) || !anyWillDo && l.role == rendezvous.Player && !slices.Contains(start.Seats, l.peer)
+	unneeded := func(l *link) bool {
+		latecomer := l.role == rendezvous.Player && !slices.Contains(start.Seats, l.peer)
+		return !c.servedBy(l.peer, l.role) || latecomer && !anyWillDo
 	}
 	messages := c.server.messages
-	doomed := map[*link]*time.Timer{}
-	doom := func(l *link, cause error) {
-		if doomed[l] == nil {
-			doomed[l] = time.AfterFunc(parting, func() { l.fail(cause) })
+	failTimers := map[*link]*time.Timer{}
+	failSoon := func(l *link, cause error) {
+		if failTimers[l] == nil {
+			failTimers[l] = time.AfterFunc(departureGrace, func() { l.fail(cause) })
 		}
 	}
 	defer func() {
-		for _, timer := range doomed {
+		for _, timer := range failTimers {
 			timer.Stop()
 		}
 	}()
 	for {
-		needed := slices.DeleteFunc(slices.Clone(c.allLinks()), needless)
+		needed := slices.DeleteFunc(slices.Clone(c.allLinks()), unneeded)
 		pending := slices.DeleteFunc(slices.Clone(needed), func(l *link) bool { return l.opened.Load() })
 		switch {
 		case anyWillDo && len(needed) == 0:
@@ -58,25 +59,25 @@ func (j *joiner) connect(ctx context.Context, start *rendezvous.Start) error {
 		for _, l := range pending {
 			if failure := l.failure.Load(); failure != nil {
 				if failed++; !anyWillDo || failed == len(pending) {
-					j.culprit = l.peer
+					j.unreachable = l.peer
 					return *failure
 				}
 			} else if messages == nil {
-				doom(l, c.server.err)
+				failSoon(l, c.server.err)
 			} else if !c.listed(l) {
-				doom(l, ErrPeerLeft)
+				failSoon(l, ErrPeerLeft)
 			}
 		}
 		select {
 		case m, ok := <-messages:
 			if !ok {
 				messages = nil
-			} else if err := c.hear(m); err != nil {
+			} else if err := c.handle(m); err != nil {
 				return err
 			}
 		case <-c.changed:
 		case <-ctx.Done():
-			j.culprit = pending[0].peer
+			j.unreachable = pending[0].peer
 			return fmt.Errorf("%w: %s", context.Cause(ctx), pending[0].progress())
 		}
 	}

@@ -8,13 +8,13 @@ import (
 
 // SCTP holds each packet until the peer acknowledges it. If an outage filled the buffer,
 // nothing would cross when the path returned, until a timer fired. So a silent peer gets
-// only half of it, and then knocks in place of packets: empty text messages, the first
-// of which to arrive reopens the other half.
+// only half of the buffer. Past that, packets are dropped and probes are sent in their place:
+// empty text messages, the first of which to arrive reopens the other half.
 const (
 	maxBufferedBytes = 64 << 10 // sent to one peer and not yet acknowledged
-	silence          = 250 * time.Millisecond
-	knockInterval    = 10 * time.Millisecond
-	knockFor         = 30 * time.Second
+	minSilence       = 250 * time.Millisecond
+	probeInterval    = 10 * time.Millisecond
+	maxProbing       = 30 * time.Second
 )
 
 var (
@@ -25,9 +25,9 @@ var (
 // flow decides what may enter a link's send buffer.
 type flow struct {
 	mu       sync.Mutex
-	buffered uint64    // if nothing has been acknowledged since the last send
+	buffered uint64    // after the last send; if less is buffered now, the peer has acknowledged some
 	alive    time.Time // the peer's last message or acknowledgement
-	knocked  time.Time
+	probed   time.Time
 }
 
 func (f *flow) heard(now time.Time) {
@@ -36,7 +36,7 @@ func (f *flow) heard(now time.Time) {
 	f.alive = now
 }
 
-func (f *flow) admit(now time.Time, buffered, size uint64) (send, knock bool) {
+func (f *flow) admit(now time.Time, buffered, size uint64) (send, probe bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if buffered == 0 || buffered < f.buffered {
@@ -45,11 +45,11 @@ func (f *flow) admit(now time.Time, buffered, size uint64) (send, knock bool) {
 	f.buffered = buffered
 	switch silent := now.Sub(f.alive); {
 	case buffered+size > maxBufferedBytes:
-	case buffered+size <= maxBufferedBytes/2 || silent < silence:
+	case buffered+size <= maxBufferedBytes/2 || silent < minSilence:
 		f.buffered += size
 		return true, false
-	case silent < knockFor && now.Sub(f.knocked) >= knockInterval:
-		f.knocked = now
+	case silent < maxProbing && now.Sub(f.probed) >= probeInterval:
+		f.probed = now
 		return false, true
 	}
 	return false, false
@@ -59,11 +59,11 @@ func (l *link) send(packet []byte) error {
 	if !l.isOpen() {
 		return errNotOpen
 	}
-	send, knock := l.flow.admit(time.Now(), l.channel.BufferedAmount(), uint64(len(packet)))
+	send, probe := l.flow.admit(time.Now(), l.channel.BufferedAmount(), uint64(len(packet)))
 	if send {
 		return l.channel.Send(packet)
 	}
-	if knock {
+	if probe {
 		_ = l.channel.SendText("") // the packet is lost either way
 	}
 	return errCongested

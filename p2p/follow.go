@@ -21,7 +21,7 @@ func (c *Conn) follow() {
 			if !ok {
 				return
 			}
-			_ = c.hear(m) // the peer whose link could not be made is the one to report it
+			_ = c.handle(m) // the peer whose link could not be made is the one to report it
 			if m.Room != nil {
 				c.prune()
 			}
@@ -31,7 +31,7 @@ func (c *Conn) follow() {
 	}
 }
 
-func (c *Conn) hear(m rendezvous.Message) error {
+func (c *Conn) handle(m rendezvous.Message) error {
 	if s := m.Signal; s != nil {
 		if l := c.link(s.Peer); l != nil && l.visit == s.Visit {
 			l.fail(l.negotiate(*s))
@@ -54,8 +54,8 @@ func (c *Conn) relink(start *rendezvous.Start) (err error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	close(c.news)
-	c.latest, c.news = start, make(chan struct{})
+	close(c.updated)
+	c.latest, c.updated = start, make(chan struct{})
 	return err
 }
 

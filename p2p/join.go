@@ -87,7 +87,7 @@ type Config struct {
 	// Relayed makes the room wait for a relay, and links each player to that alone:
 	// up to tandem.MaxPlayers play, and none learns another's address.
 	Relayed bool
-	// HideAddress sends this peer's packets through the server's TURN relay only, so
+	// HideAddress sends this peer's packets through a TURN server only, so
 	// that no other peer learns its address.
 	HideAddress bool
 
@@ -136,12 +136,12 @@ type Progress struct {
 // [*JoinError], and leaves nothing behind. A stage that outlasts Config.Timeout
 // fails with [tandem.ErrTimeout].
 func Join(ctx context.Context, config Config) (*Conn, error) {
-	j := &joiner{config: config, progress: Progress{Stage: StageConfig}, culprit: tandem.NoPeer}
+	j := &joiner{config: config, progress: Progress{Stage: StageConfig}, unreachable: tandem.NoPeer}
 	if err := j.run(ctx); err != nil {
 		if j.conn != nil {
 			_ = j.conn.Close()
 		}
-		return nil, &JoinError{Stage: j.progress.Stage, Peer: j.culprit, Err: err}
+		return nil, &JoinError{Stage: j.progress.Stage, Peer: j.unreachable, Err: err}
 	}
 	j.conn.following.Go(j.conn.follow)
 	return j.conn, nil
@@ -149,11 +149,11 @@ func Join(ctx context.Context, config Config) (*Conn, error) {
 
 // joiner takes a Conn through the stages.
 type joiner struct {
-	config   Config
-	request  rendezvous.Join
-	conn     *Conn
-	progress Progress
-	culprit  tandem.PeerID
+	config      Config
+	request     rendezvous.Join
+	conn        *Conn
+	progress    Progress
+	unreachable tandem.PeerID
 }
 
 func (j *joiner) run(ctx context.Context) error {
@@ -177,7 +177,7 @@ func (j *joiner) run(ctx context.Context) error {
 		}
 		j.conn = &Conn{
 			server: server, loopback: loopback, api: newAPI(loopback, c.tune),
-			secret: secret, news: make(chan struct{}), serverLost: make(chan struct{}),
+			secret: secret, updated: make(chan struct{}), serverLost: make(chan struct{}),
 			changed: make(chan struct{}, 1), closing: make(chan struct{}), received: newReceived(),
 		}
 		return nil

@@ -205,10 +205,10 @@ func TestNoUsableCandidate(t *testing.T) {
 		}
 		return []rendezvous.Signal{s}
 	})
-	hasty := config
-	hasty.Timeout = 2 * time.Second
+	impatient := config
+	impatient.Timeout = 2 * time.Second
 	begin(t, config).reach(StageWait)
-	err := begin(t, hasty).fails(StageConnect, tandem.ErrTimeout)
+	err := begin(t, impatient).fails(StageConnect, tandem.ErrTimeout)
 	assert.ErrorContains(t, err, "peer 0: timed out after 2s: ICE found no path")
 }
 

@@ -41,7 +41,7 @@ type link struct {
 	local      gathering
 
 	restarted    time.Time
-	troubled     chan struct{} // ICE has changed its state
+	iceChanged   chan struct{} // ICE has changed its state
 	watching     sync.WaitGroup
 	stopWatching context.CancelFunc
 }
@@ -59,7 +59,7 @@ func newLink(owner *Conn, to rendezvous.Contact) (*link, error) {
 		return nil, errors.Join(err, closePeerConnection(pc))
 	}
 	l := &link{
-		peer: to.Peer, role: to.Role, visit: to.Visit, caller: to.Call, rtc: owner.rtc, troubled: make(chan struct{}, 1),
+		peer: to.Peer, role: to.Role, visit: to.Visit, caller: to.Call, rtc: owner.rtc, iceChanged: make(chan struct{}, 1),
 		owner: owner, pc: pc, channel: channel,
 	}
 	channel.OnMessage(l.receive)
@@ -68,7 +68,7 @@ func newLink(owner *Conn, to rendezvous.Contact) (*link, error) {
 		owner.wake()
 	})
 	pc.OnICECandidate(l.found)
-	pc.OnICEConnectionStateChange(func(webrtc.ICEConnectionState) { wait.Nudge(l.troubled) })
+	pc.OnICEConnectionStateChange(func(webrtc.ICEConnectionState) { wait.Nudge(l.iceChanged) })
 	pc.OnConnectionStateChange(func(state webrtc.PeerConnectionState) {
 		if state == webrtc.PeerConnectionStateFailed {
 			l.fail(errLinkFailed)

@@ -37,16 +37,16 @@ func (c *Conn) Options() tandem.Options {
 	default:
 		return options
 	}
-	// A session that is left to find its hosts keeps up with who plays, so they are
-	// named only if it would miss one.
-	obvious := true
+	// Without Hosts a session asks the relay or the Match's players, and follows later changes
+	// by itself. So Hosts is set only if one of them is neither.
+	allInMatch := true
 	for _, to := range c.latest.Links {
 		if c.servedBy(to.Peer, to.Role) {
 			options.Hosts = append(options.Hosts, to.Peer)
-			obvious = obvious && (to.Role == rendezvous.Relay || slices.Contains(c.round.Seats, to.Peer))
+			allInMatch = allInMatch && (to.Role == rendezvous.Relay || slices.Contains(c.round.Seats, to.Peer))
 		}
 	}
-	if obvious {
+	if allInMatch {
 		options.Hosts = nil
 	}
 	return options
@@ -80,7 +80,7 @@ func (c *Conn) Rematch(ctx context.Context) error {
 func (c *Conn) awaitRound(ctx context.Context, after int) error {
 	for {
 		c.mu.Lock()
-		latest, news := c.latest, c.news
+		latest, updated := c.latest, c.updated
 		c.mu.Unlock()
 		if latest.Round > after {
 			if err := latest.Check(c.request); err != nil {
@@ -92,7 +92,7 @@ func (c *Conn) awaitRound(ctx context.Context, after int) error {
 			return nil
 		}
 		select {
-		case <-news:
+		case <-updated:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-c.serverLost:

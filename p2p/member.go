@@ -29,7 +29,7 @@ type Member struct {
 // Spectators and a restarted player join by it.
 func (c *Conn) Room() string { return c.server.latest().Code }
 
-// Members returns who was in the room at the server's last word, in order of arrival.
+// Members returns who was in the room in the server's latest view, in order of arrival.
 func (c *Conn) Members() []Member { return members(c.server.latest().Members) }
 
 // Profiles returns the profile of each seat at the Match's first frame. It is the

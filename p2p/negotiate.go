@@ -17,10 +17,12 @@ const maxCandidates = 64 // from one peer for one description
 var (
 	iceUser        = regexp.MustCompile(`a=ice-ufrag:\S+`) // new with each restart
 	candidateLine  = regexp.MustCompile(`candidate:[^\r\n]+`)
-	relatedAddress = regexp.MustCompile(`raddr \S+ rport \d+`) // whom a relay candidate relays for
+	relatedAddress = regexp.MustCompile(`raddr \S+ rport \d+`) // the address behind a TURN candidate
 )
 
-func conceal(sdp string) string { return relatedAddress.ReplaceAllString(sdp, "raddr 0.0.0.0 rport 0") }
+func hideRelatedAddress(sdp string) string {
+	return relatedAddress.ReplaceAllString(sdp, "raddr 0.0.0.0 rport 0")
+}
 
 func isTURN(server webrtc.ICEServer) bool {
 	return strings.HasPrefix(strings.ToLower(server.URLs[0]), "turn")
@@ -31,7 +33,7 @@ func (l *link) hidden() bool { return l.rtc.ICETransportPolicy == webrtc.ICETran
 func (l *link) signal(s rendezvous.Signal) {
 	s.Peer, s.Visit = l.peer, l.visit
 	if l.hidden() {
-		s.Offer, s.Answer, s.Candidate = conceal(s.Offer), conceal(s.Answer), conceal(s.Candidate)
+		s.Offer, s.Answer, s.Candidate = hideRelatedAddress(s.Offer), hideRelatedAddress(s.Answer), hideRelatedAddress(s.Candidate)
 	}
 	l.owner.server.send(rendezvous.Message{Signal: &s})
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/tandem/tandem/internal/signaling/netaddr"
 )
 
-var errNotRelayable = errors.New("a public TURN server cannot reach a private address")
+var errPrivatePeer = errors.New("a public TURN server cannot reach a private address")
 
 // machine is the real network. It lists the interfaces anew each time, so that an ICE
 // restart finds an address that the machine has only just got.
@@ -46,7 +46,7 @@ type turnSocket struct{ net.PacketConn }
 
 func (s turnSocket) WriteTo(packet []byte, to net.Addr) (int, error) {
 	if server, ok := to.(*net.UDPAddr); ok && asksForPrivatePeer(packet) && isPublic(server.IP) {
-		return 0, errNotRelayable
+		return 0, errPrivatePeer
 	}
 	return s.PacketConn.WriteTo(packet, to)
 }
@@ -54,8 +54,8 @@ func (s turnSocket) WriteTo(packet []byte, to net.Addr) (int, error) {
 func asksForPrivatePeer(packet []byte) bool {
 	var m stun.Message
 	var peer stun.XORMappedAddress
-	return stun.IsMessage(packet) && stun.Decode(packet, &m) == nil && m.Type.Method == stun.MethodCreatePermission &&
-		peer.GetFromAs(&m, stun.AttrXORPeerAddress) == nil && !isPublic(peer.IP)
+	asksPermission := stun.IsMessage(packet) && stun.Decode(packet, &m) == nil && m.Type.Method == stun.MethodCreatePermission
+	return asksPermission && peer.GetFromAs(&m, stun.AttrXORPeerAddress) == nil && !isPublic(peer.IP)
 }
 
 func isPublic(ip net.IP) bool {

@@ -37,7 +37,7 @@ func newAPI(loopback bool, tune func(*webrtc.SettingEngine)) *webrtc.API {
 	s.SetDTLSRetransmissionInterval(150 * time.Millisecond)
 	s.SetICEMaxBindingRequests(100)
 
-	// Take the first direct path that works; a relay only if none does soon.
+	// Take the first direct path that works; TURN only if none does soon.
 	s.SetSrflxAcceptanceMinWait(0)
 	s.SetPrflxAcceptanceMinWait(0)
 	s.SetRelayAcceptanceMinWait(500 * time.Millisecond)

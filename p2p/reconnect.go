@@ -19,14 +19,14 @@ const (
 	maxBackoff     = 2 * time.Second
 )
 
-// watch closes a socket that has died without a word, as one does when the server's
+// watch closes a socket that has died silently, as one does when the server's
 // machine fails or this one's address changes. A browser cannot ping, and does its own watching.
 func (s *signaler) watch(ctx context.Context, socket rendezvous.Socket) {
 	for wait.Sleep(ctx, pingInterval) {
 		ping, cancel := context.WithTimeout(ctx, pingTimeout)
 		err := socket.Ping(ping)
 		cancel()
-		if err != nil && len(s.messages) == 0 { // or else the answer may be behind a backlog
+		if err != nil && len(s.messages) == 0 { // unread messages may be holding up the pong
 			_ = socket.Close()
 			return
 		}
@@ -50,10 +50,10 @@ func (s *signaler) dialAny(ctx context.Context) (_ rendezvous.Socket, err error)
 	return rendezvous.Socket{}, err
 }
 
-// reconnect tries until a server takes this client back or refuses it, or patience
+// reconnect tries until a server takes this client back or refuses it, or reconnectFor
 // ends. The waits are random, so that an instance's clients do not all come at once.
 func (s *signaler) reconnect() (rendezvous.Socket, error) {
-	ctx, cancel := context.WithTimeout(s.staying, s.patience)
+	ctx, cancel := context.WithTimeout(s.staying, s.reconnectFor)
 	defer cancel()
 	err := context.DeadlineExceeded
 	for backoff := minBackoff; wait.Sleep(ctx, backoff/2+rand.N(backoff/2)); backoff = min(2*backoff, maxBackoff) {

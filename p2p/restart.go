@@ -19,9 +19,9 @@ import (
 const (
 	askRestart = "restart" // sent in place of a candidate
 
-	probeInterval   = 500 * time.Millisecond
-	outagePatience  = 4 * time.Second // from when ICE reports the loss
-	restartInterval = 3 * time.Second // what a restart gets to succeed
+	addressCheckInterval = 500 * time.Millisecond
+	maxOutage            = 4 * time.Second // from when ICE reports the loss
+	restartInterval      = 3 * time.Second // what a restart gets to succeed
 )
 
 func (l *link) hasPath() bool {
@@ -35,33 +35,33 @@ func (l *link) broken() bool { return l.isOpen() && !l.hasPath() }
 func (l *link) watch(ctx context.Context) {
 	for ctx.Err() == nil {
 		select {
-		case <-l.troubled:
+		case <-l.iceChanged:
 		case <-ctx.Done():
 		}
-		if l.hidden() && l.hasPath() { // its own gathering shows only the relay
-			round, cancel := context.WithTimeout(ctx, probeInterval)
-			for address := range l.survey(round) {
+		if l.hidden() && l.hasPath() { // its own gathering shows only the TURN server's address
+			round, cancel := context.WithTimeout(ctx, addressCheckInterval)
+			for address := range l.ownAddresses(round) {
 				l.local.note(address)
 			}
 			cancel()
 		}
-		l.mend(ctx)
+		l.repair(ctx)
 	}
 }
 
-func (l *link) mend(ctx context.Context) {
+func (l *link) repair(ctx context.Context) {
 	since, moved, givenUp := time.Now(), false, false
 	for !givenUp && ctx.Err() == nil && l.broken() {
 		state := l.pc.ICEConnectionState()
-		// The peer is then most likely gone. If not, it can still ask.
+		// Once ICE has failed, the peer has most likely gone. If not, it can still ask for a restart.
 		givenUp = state == webrtc.ICEConnectionStateFailed
-		round, cancel := context.WithTimeout(ctx, probeInterval)
+		round, cancel := context.WithTimeout(ctx, addressCheckInterval)
 		// During a restart the link's addresses are still coming in, and any might seem new.
 		if !moved && state == webrtc.ICEConnectionStateDisconnected && l.moved(round) {
 			moved = true
 			l.owner.redial()
 		}
-		if moved || time.Since(since) >= outagePatience {
+		if moved || time.Since(since) >= maxOutage {
 			l.signal(rendezvous.Signal{Candidate: askRestart})
 		}
 		<-round.Done()
@@ -74,7 +74,7 @@ func (l *link) mend(ctx context.Context) {
 func (c *Conn) redial() {
 	s := c.server
 	s.mu.Lock()
-	socket, due := s.socket, s.patience > 0 && time.Since(c.redialed) >= restartInterval
+	socket, due := s.socket, s.reconnectFor > 0 && time.Since(c.redialed) >= restartInterval
 	if due {
 		c.redialed = time.Now()
 	}
@@ -86,7 +86,7 @@ func (c *Conn) redial() {
 
 // moved reports whether this machine has an address that the link does not know.
 func (l *link) moved(ctx context.Context) bool {
-	for address := range l.survey(ctx) {
+	for address := range l.ownAddresses(ctx) {
 		if l.local.note(address) {
 			return true
 		}
@@ -94,9 +94,9 @@ func (l *link) moved(ctx context.Context) bool {
 	return false
 }
 
-// survey yields this machine's addresses, its own and as STUN sees them, until ctx
+// ownAddresses yields this machine's addresses, its own and as STUN sees them, until ctx
 // ends. It gathers on a spare connection, which tells no peer.
-func (l *link) survey(ctx context.Context) iter.Seq[string] {
+func (l *link) ownAddresses(ctx context.Context) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		stunOnly := slices.DeleteFunc(slices.Clone(l.rtc.ICEServers), isTURN)
 		probe, err := l.owner.api.NewPeerConnection(webrtc.Configuration{ICEServers: stunOnly})

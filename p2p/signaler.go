@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	leaveTimeout   = 300 * time.Millisecond
-	keptCandidates = 24 // for each peer
+	leaveTimeout      = 300 * time.Millisecond
+	maxKeptCandidates = 24 // for each peer
 )
 
 // signaler is the connection to the signal server. It outlives its sockets.
@@ -30,10 +30,10 @@ type signaler struct {
 	leave   context.CancelFunc
 
 	// Only the reading goroutine uses these.
-	servers  []*url.URL
-	next     int // the server to dial
-	request  rendezvous.Join
-	patience time.Duration
+	servers      []*url.URL
+	next         int // the server to dial
+	request      rendezvous.Join
+	reconnectFor time.Duration
 
 	mu      sync.Mutex
 	socket  rendezvous.Socket
@@ -49,9 +49,9 @@ type negotiation struct {
 }
 
 // dial reaches one of the servers. The caller sends the request the first time.
-func dial(ctx context.Context, servers []*url.URL, request rendezvous.Join, patience time.Duration) (_ *signaler, err error) {
+func dial(ctx context.Context, servers []*url.URL, request rendezvous.Join, reconnectFor time.Duration) (_ *signaler, err error) {
 	s := &signaler{
-		servers: servers, request: request, patience: patience,
+		servers: servers, request: request, reconnectFor: reconnectFor,
 		messages: make(chan rendezvous.Message, 64), sent: map[tandem.PeerID]negotiation{},
 	}
 	if s.socket, err = s.dialAny(ctx); err != nil {
@@ -67,7 +67,9 @@ func (s *signaler) run(socket rendezvous.Socket) {
 	defer close(s.messages)
 	for {
 		err := s.read(socket)
-		if s.request.Existing = false; !isRefusal(err) && s.patience > 0 && s.staying.Err() == nil {
+		s.request.Existing = false // a room that was still waiting may have gone with this client
+		mayReconnect := !isRefusal(err) && s.reconnectFor > 0 && s.staying.Err() == nil
+		if mayReconnect {
 			if socket, err = s.reconnect(); err == nil {
 				continue
 			}
@@ -88,7 +90,7 @@ func (s *signaler) read(socket rendezvous.Socket) error {
 	defer pinger.Wait()
 	defer cancel()
 	defer socket.Close()
-	if s.patience > 0 {
+	if s.reconnectFor > 0 {
 		pinger.Go(func() { s.watch(ctx, socket) })
 	}
 	for {
@@ -105,7 +107,7 @@ func (s *signaler) read(socket rendezvous.Socket) error {
 	}
 }
 
-// note keeps what it takes to find this place again.
+// note keeps the view, and what a reconnect needs to resume this place.
 func (s *signaler) note(view rendezvous.View) {
 	if s.request.Quick != nil {
 		s.request.Room = view.Code
@@ -132,7 +134,7 @@ func (s *signaler) send(m rendezvous.Message) {
 	if m.Signal != nil {
 		n := s.sent[m.Signal.Peer]
 		if m.Signal.Candidate != "" && m.Signal.Candidate != askRestart {
-			n.candidates = append(n.candidates[max(len(n.candidates)-keptCandidates+1, 0):], *m.Signal)
+			n.candidates = append(n.candidates[max(len(n.candidates)-maxKeptCandidates+1, 0):], *m.Signal)
 		} else if m.Signal.Offer != "" || m.Signal.Answer != "" {
 			n.description = []rendezvous.Signal{*m.Signal}
 		}
@@ -163,7 +165,7 @@ func (s *signaler) forget(peer tandem.PeerID) {
 func (s *signaler) hangUpSoon() { time.AfterFunc(leaveTimeout, s.hangUp) }
 
 // close waits briefly for the server to hang up, which it does once the seats are
-// free. So a Join that follows does not find its own ghost in the room.
+// free. So a Join that follows does not find this connection still in the room.
 func (s *signaler) close() {
 	defer s.hangUp()
 	s.leave()

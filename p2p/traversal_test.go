@@ -58,7 +58,7 @@ func TestASilentSTUNServerHoldsUpNeitherJoinNorClose(t *testing.T) {
 	})
 }
 
-func TestWithNoDirectPathTheRelayIsUsed(t *testing.T) {
+func TestWithNoDirectPathTURNIsUsed(t *testing.T) {
 	simulate(t, 1, func(n *internet) {
 		n.block(direct)
 		a, b := n.join(n.host(cone), n.host(cone))
@@ -95,7 +95,7 @@ func TestWithNoUsableCandidateJoinNamesTheStage(t *testing.T) {
 	}
 }
 
-func TestAHiddenPeerShowsOnlyTheRelay(t *testing.T) {
+func TestAHiddenPeerShowsOnlyTheTURNServer(t *testing.T) {
 	for name, nat := range nats {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, 1, func(n *internet) {
@@ -118,7 +118,7 @@ func TestAHiddenPeerShowsOnlyTheRelay(t *testing.T) {
 			})
 		})
 	}
-	assert.Equal(t, "1.0.0.1 9 typ relay raddr 0.0.0.0 rport 0", conceal("1.0.0.1 9 typ relay raddr 2600::1 rport 5000"))
+	assert.Equal(t, "1.0.0.1 9 typ relay raddr 0.0.0.0 rport 0", hideRelatedAddress("1.0.0.1 9 typ relay raddr 2600::1 rport 5000"))
 }
 
 func TestHidingNeedsATURNServer(t *testing.T) {

@@ -48,79 +48,79 @@ func contains(networks []netip.Prefix, address netip.Addr) bool {
 	return slices.ContainsFunc(networks, func(p netip.Prefix) bool { return p.Contains(address.Unmap()) })
 }
 
-// ledger counts what each address holds.
-type ledger struct {
+// addressLimiter bounds the connections and rooms of each client address.
+type addressLimiter struct {
 	maxClients, maxRooms int // as configured
 
-	mu       sync.Mutex
-	accounts map[netip.Prefix]*account
-	pruned   time.Time
+	mu     sync.Mutex
+	usage  map[netip.Prefix]*addressUsage
+	pruned time.Time
 }
 
-// account is one address's entry. The ledger's lock guards it.
-type account struct {
-	ledger               *ledger
+// addressUsage is what one address holds. Its limiter's lock guards it.
+type addressUsage struct {
+	limiter              *addressLimiter
 	network              netip.Prefix
 	maxClients, maxRooms int
-	arrivals             *rate.Limiter
+	connectRate          *rate.Limiter
 	clients              int
 	rooms                map[string]int // clients in each
 }
 
-// open counts a connection until the account's close.
-func (l *ledger) open(address netip.Addr, now time.Time) (*account, error) {
+// open counts a connection until close is called on the result.
+func (l *addressLimiter) open(address netip.Addr, now time.Time) (*addressUsage, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if now.Sub(l.pruned) > time.Minute {
 		l.pruned = now
-		maps.DeleteFunc(l.accounts, func(_ netip.Prefix, a *account) bool {
-			return a.clients == 0 && a.arrivals.TokensAt(now) >= float64(a.arrivals.Burst())
+		maps.DeleteFunc(l.usage, func(_ netip.Prefix, a *addressUsage) bool {
+			return a.clients == 0 && a.connectRate.TokensAt(now) >= float64(a.connectRate.Burst())
 		})
 	}
-	a := l.account(address)
+	a := l.usageOf(address)
 	switch {
 	case a.clients >= a.maxClients:
 		return nil, fmt.Errorf("this address has its limit of %d connections", a.maxClients)
-	case !a.arrivals.AllowN(now, 1):
+	case !a.connectRate.AllowN(now, 1):
 		return nil, fmt.Errorf("this address connects too often: the limit is %d, then %d a second", a.maxClients, connectionsPerSecond)
 	}
 	a.clients++
 	return a, nil
 }
 
-func (l *ledger) account(address netip.Addr) *account {
+func (l *addressLimiter) usageOf(address netip.Addr) *addressUsage {
 	network := netip.PrefixFrom(address, min(address.BitLen(), 64)).Masked() // one home has a whole /64
-	if l.accounts[network] == nil {
+	if l.usage[network] == nil {
 		clients, rooms := 128, 32
 		if address.IsLoopback() {
 			clients, rooms = math.MaxInt32, math.MaxInt32
 		}
 		clients = cmp.Or(l.maxClients, clients)
-		l.accounts[network] = &account{
-			ledger: l, network: network, maxClients: clients, maxRooms: cmp.Or(l.maxRooms, rooms),
-			arrivals: rate.NewLimiter(connectionsPerSecond, clients), rooms: map[string]int{},
+		l.usage[network] = &addressUsage{
+			limiter: l, network: network, maxClients: clients, maxRooms: cmp.Or(l.maxRooms, rooms),
+			connectRate: rate.NewLimiter(connectionsPerSecond, clients), rooms: map[string]int{},
 		}
 	}
-	return l.accounts[network]
+	return l.usage[network]
 }
 
-func (a *account) close() {
-	a.ledger.mu.Lock()
-	defer a.ledger.mu.Unlock()
+func (a *addressUsage) close() {
+	a.limiter.mu.Lock()
+	defer a.limiter.mu.Unlock()
 	a.clients--
 }
 
 // enter counts a client in a room until exit is called.
-func (a *account) enter(code string) (exit func(), err error) {
-	a.ledger.mu.Lock()
-	defer a.ledger.mu.Unlock()
+func (a *addressUsage) enter(code string) (exit func(), err error) {
+	a.limiter.mu.Lock()
+	defer a.limiter.mu.Unlock()
 	if a.rooms[code] == 0 && len(a.rooms) >= a.maxRooms {
 		return nil, rendezvous.Refuse(rendezvous.Busy, "this address is in its limit of %d rooms", a.maxRooms)
 	}
 	a.rooms[code]++
 	return func() {
-		a.ledger.mu.Lock()
-		defer a.ledger.mu.Unlock()
+		a.limiter.mu.Lock()
+		defer a.limiter.mu.Unlock()
 		if a.rooms[code]--; a.rooms[code] == 0 {
 			delete(a.rooms, code)
 		}

@@ -19,12 +19,12 @@ import (
 
 // The burst lets a client open 15 links with 30 candidates each. The outbox is
 // larger, so that one member's flood cuts off the sender and not the receiver.
-// A relay has more links, and more of each.
+// A relay has a link to every player, so it gets relayFactor times each limit.
 const (
 	messageBurst      = 512
 	messagesPerSecond = 20
 	outboxMessages    = 1024
-	relayShare        = 4
+	relayFactor       = 4
 	maxLaterMessage   = 2 * rendezvous.MaxDescription // only a join carries a setup
 )
 
@@ -40,7 +40,7 @@ var (
 // empties its outbox, and the handler's goroutine does all else.
 type client struct {
 	server  *Server
-	account *account
+	usage   *addressUsage
 	socket  rendezvous.Socket
 	log     *slog.Logger
 	id      room.MemberID
@@ -50,9 +50,9 @@ type client struct {
 	inbox   chan rendezvous.Message // closed when the reader ends
 	readErr error                   // why; set before inbox is closed
 	outbox  chan *rendezvous.Message
-	pumps   sync.WaitGroup
-	// admitted starts the writer, so that a client which is refused gets no welcome.
-	admitted func()
+	workers sync.WaitGroup
+	// startWriter is called once the client is admitted, so that one which is refused gets no welcome.
+	startWriter func()
 
 	ctx        context.Context
 	disconnect context.CancelCauseFunc
@@ -63,18 +63,18 @@ func newClient(s *Server, log *slog.Logger) *client {
 		server: s, log: log, id: s.store.NewID(), limiter: rate.NewLimiter(messagesPerSecond, messageBurst),
 		inbox: make(chan rendezvous.Message), outbox: make(chan *rendezvous.Message, outboxMessages),
 	}
-	c.admitted = sync.OnceFunc(func() { c.pumps.Go(c.write) })
+	c.startWriter = sync.OnceFunc(func() { c.workers.Go(c.write) })
 	c.ctx, c.disconnect = context.WithCancelCause(context.Background())
 	return c
 }
 
 func (c *client) serve() {
-	defer c.pumps.Wait()
+	defer c.workers.Wait()
 	defer c.disconnect(nil)
 	err := c.readJoin()
 	if err == nil {
-		c.pumps.Go(c.read)
-		err = c.attend()
+		c.workers.Go(c.read)
+		err = c.serveRequest()
 	}
 	if refusal, ok := errors.AsType[*rendezvous.Refusal](err); ok {
 		c.server.metrics.refusals.WithLabelValues(string(refusal.Reason)).Inc()
@@ -106,30 +106,34 @@ func (c *client) readJoin() error {
 	c.request = *m.Join
 	c.socket.SetReadLimit(maxLaterMessage)
 	if c.request.Role == rendezvous.Relay {
-		c.limiter = rate.NewLimiter(relayShare*messagesPerSecond, relayShare*messageBurst)
-		c.outbox = make(chan *rendezvous.Message, relayShare*outboxMessages)
+		c.limiter = rate.NewLimiter(relayFactor*messagesPerSecond, relayFactor*messageBurst)
+		c.outbox = make(chan *rendezvous.Message, relayFactor*outboxMessages)
 	}
 	return nil
 }
 
-// attend serves a client until it leaves, is lost or is refused, and returns which.
-func (c *client) attend() error {
+// serveRequest serves a client until it leaves, is lost or is refused, and returns which.
+func (c *client) serveRequest() error {
 	tokenErr := c.server.config.identify(&c.request)
-	servers, err := c.server.ice.serversFor(cmp.Or(c.request.Profile.ID, c.account.network.String()))
+	servers, err := c.server.ice.serversFor(cmp.Or(c.request.Profile.ID, c.usage.network.String()))
 	if err != nil {
 		return err
 	}
 	c.post(rendezvous.Message{Welcome: &rendezvous.Welcome{ICEServers: servers}})
 
 	if c.request.Room != "" {
-		// A token may expire during a match, so a key that the room knows will do instead.
-		// Nor can a queue's client name a room that the queue did not give it.
+		// Two kinds of client may only resume a place that the room holds for their key.
+		// One has no valid token, as happens when a token expires during a match. The other
+		// is a quick match's, which must not enter a room that the queue did not give it.
 		request := c.request
 		request.Resume = request.Resume || tokenErr != nil || request.Quick != nil
-		entered, err := c.stay(request)
+		entered, err := c.enterRoom(request)
+		noPlaceHeld := !entered && isRefusal(err)
+		mayQueueAgain := request.Quick != nil && !c.request.Resume
 		switch {
 		case errors.Is(err, errAbandoned):
-		case entered, !isRefusal(err), tokenErr == nil && (request.Quick == nil || c.request.Resume):
+		case noPlaceHeld && (tokenErr != nil || mayQueueAgain):
+		default:
 			return err
 		}
 	}

@@ -70,8 +70,8 @@ func (c Config) complete() (Config, error) {
 	case min(c.MaxClients, c.MaxClientsPerAddress, c.MaxRoomsPerAddress, c.RatingWindow, c.RatingGrowth) < 0,
 		min(c.KeepAlive, c.IdleTimeout, c.TURN.Lifetime) < 0:
 		return c, errors.New("a limit or a duration is negative")
-	case c.TokenSecret != nil && len(c.TokenSecret) < leastTokenSecret:
-		return c, fmt.Errorf("the token secret has %d bytes, and needs at least %d", len(c.TokenSecret), leastTokenSecret)
+	case c.TokenSecret != nil && len(c.TokenSecret) < minTokenSecret:
+		return c, fmt.Errorf("the token secret has %d bytes, and needs at least %d", len(c.TokenSecret), minTokenSecret)
 	case c.TokenKey != nil && len(c.TokenKey) != ed25519.PublicKeySize:
 		return c, errors.New("the token key is not an Ed25519 public key")
 	}

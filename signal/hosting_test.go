@@ -88,7 +88,7 @@ func TestAQueueHoldsOneTicketForEachPlayer(t *testing.T) {
 }
 
 func TestTokens(t *testing.T) {
-	secret := []byte(strings.Repeat("s", leastTokenSecret))
+	secret := []byte(strings.Repeat("s", minTokenSecret))
 	public, private, err := ed25519.GenerateKey(nil)
 	require.NoError(t, err)
 	_, url := start(t, Config{TokenSecret: secret, TokenKey: public})
@@ -141,8 +141,8 @@ func TestLimitsOfAnAddress(t *testing.T) {
 	ask(t, url, request("a")).view()
 	assert.ErrorContains(t, ask(t, url, request("b")).refusal(), "limit of 1 rooms")
 
-	l, now := ledger{accounts: map[netip.Prefix]*account{}}, time.Now()
-	var last *account
+	l, now := addressLimiter{usage: map[netip.Prefix]*addressUsage{}}, time.Now()
+	var last *addressUsage
 	for i := range 128 {
 		var err error
 		last, err = l.open(netip.MustParseAddr(fmt.Sprintf("2001:db8::%x", i)), now)
@@ -214,9 +214,9 @@ func TestTURNLoginsWorkAndHoldADrain(t *testing.T) {
 	require.NoError(t, err)
 	defer client.Close()
 	require.NoError(t, client.Listen())
-	relayed, err := client.Allocate()
+	allocation, err := client.Allocate()
 	require.NoError(t, err)
-	defer relayed.Close()
+	defer allocation.Close()
 
 	assert.Equal(t, http.StatusOK, get(s, "/readyz").Code)
 	ctx, cancel := context.WithTimeout(t.Context(), drainQuiet*3/2)

@@ -40,12 +40,12 @@ type TURN struct {
 	// Lifetime is how long a login lasts, which must outlast a match. 0 means 24 hours.
 	Lifetime time.Duration
 
-	// MinPort and MaxPort bound the built-in relay's ports. Both 0 lets the system choose.
+	// MinPort and MaxPort bound the built-in server's allocated ports. Both 0 lets the system choose.
 	MinPort, MaxPort uint16
-	// MaxAllocations bounds its relayed links, MaxPerUser those of one token subject or
+	// MaxAllocations bounds the links through it, MaxPerUser those of one token subject or
 	// address, and BytesPerSecond the traffic of each. 0 means 4,096, 64 and 1 MiB.
 	MaxAllocations, MaxPerUser, BytesPerSecond int
-	// AllowPeers are networks to which it relays although they are not public.
+	// AllowPeers are networks to which it forwards although they are not public.
 	AllowPeers []netip.Prefix
 }
 

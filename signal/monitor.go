@@ -29,8 +29,8 @@ func newMetrics(allocations func() int) *metrics {
 	gauge := func(name, help string) prometheus.Gauge {
 		return auto.NewGauge(prometheus.GaugeOpts{Name: prefix + name, Help: help})
 	}
-	seconds := func(name, help string, least float64) prometheus.Histogram {
-		return auto.NewHistogram(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: prometheus.ExponentialBuckets(least, 2, 14)})
+	seconds := func(name, help string, firstBucket float64) prometheus.Histogram {
+		return auto.NewHistogram(prometheus.HistogramOpts{Name: prefix + name, Help: help, Buckets: prometheus.ExponentialBuckets(firstBucket, 2, 14)})
 	}
 	auto.NewGaugeFunc(prometheus.GaugeOpts{Name: prefix + "turn_allocations", Help: "Open relay sockets."},
 		func() float64 { return float64(allocations()) })

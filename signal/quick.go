@@ -29,7 +29,7 @@ const (
 
 // quickMatch queues the client until it is in a room that starts.
 func (c *client) quickMatch() error {
-	c.admitted()
+	c.startWriter()
 	since := time.Now()
 	for {
 		code, err := c.queue(since)
@@ -39,7 +39,7 @@ func (c *client) quickMatch() error {
 		c.server.metrics.queueTime.Observe(time.Since(since).Seconds())
 		request := c.request
 		request.Room, request.Resume, request.Existing = code, false, false
-		if _, err := c.stay(request); !errors.Is(err, errAbandoned) {
+		if _, err := c.enterRoom(request); !errors.Is(err, errAbandoned) {
 			return err
 		}
 	}
@@ -47,7 +47,7 @@ func (c *client) quickMatch() error {
 
 func (c *client) queue(since time.Time) (code string, err error) {
 	r := c.request
-	r.Terms.StartWith = 0 // either way it means all
+	r.Terms.StartWith = 0 // a quick match fills every seat, so 0 and Players must name the same queue
 	w := &waiter{
 		ticket: room.Ticket{
 			ID: c.id, Owner: digest(cmp.Or(r.Profile.ID, r.Key, string(c.id))), Seats: r.Seats, Rating: r.Quick.Rating, Since: since,
@@ -83,11 +83,11 @@ type matchmaker struct {
 	workers sync.WaitGroup
 
 	mu    sync.Mutex
-	lines map[string]*line
+	local map[string]*localQueue
 }
 
-// line is this instance's part of one queue.
-type line struct {
+// localQueue is this instance's part of one queue.
+type localQueue struct {
 	name    string
 	seats   int
 	waiters map[room.MemberID]*waiter // under the matchmaker's lock
@@ -104,10 +104,10 @@ type waiter struct {
 func (m *matchmaker) add(name string, seats int, w *waiter) (remove func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	l := m.lines[name]
+	l := m.local[name]
 	if l == nil {
-		l = &line{name: name, seats: seats, waiters: map[room.MemberID]*waiter{}, changed: make(chan struct{}, 1)}
-		m.lines[name] = l
+		l = &localQueue{name: name, seats: seats, waiters: map[room.MemberID]*waiter{}, changed: make(chan struct{}, 1)}
+		m.local[name] = l
 		m.workers.Go(func() { m.run(l) })
 	}
 	l.waiters[w.ticket.ID] = w
@@ -122,7 +122,7 @@ func (m *matchmaker) add(name string, seats int, w *waiter) (remove func()) {
 	}
 }
 
-func (m *matchmaker) run(l *line) {
+func (m *matchmaker) run(l *localQueue) {
 	ticks := time.NewTicker(queueInterval)
 	defer ticks.Stop()
 	for {
@@ -144,7 +144,7 @@ func (m *matchmaker) run(l *line) {
 		}
 		done := len(waiters) == 0 && len(l.waiters) == 0
 		if done {
-			delete(m.lines, l.name)
+			delete(m.local, l.name)
 		}
 		m.mu.Unlock()
 		if done {
@@ -154,7 +154,7 @@ func (m *matchmaker) run(l *line) {
 }
 
 // sync writes the waiters' tickets, matches the queue, and takes out those that are settled.
-func (m *matchmaker) sync(l *line, waiters map[room.MemberID]*waiter) (results map[room.MemberID]string) {
+func (m *matchmaker) sync(l *localQueue, waiters map[room.MemberID]*waiter) (results map[room.MemberID]string) {
 	if !m.server.store.Ready() {
 		return nil
 	}
@@ -182,14 +182,15 @@ func (m *matchmaker) sync(l *line, waiters map[room.MemberID]*waiter) (results m
 
 // merge returns the queue with this instance's tickets as they are now, and without
 // lapsed ones. An owner keeps one ticket: the newest, with the wait of the oldest.
-func (l *line) merge(old room.Queue, waiters map[room.MemberID]*waiter, now time.Time, results map[room.MemberID]string) (q room.Queue) {
+func (l *localQueue) merge(old room.Queue, waiters map[room.MemberID]*waiter, now time.Time, results map[room.MemberID]string) (q room.Queue) {
 	byOwner, listed := map[string]int{}, map[room.MemberID]bool{}
 	for _, t := range old {
 		ours := waiters[t.ID] != nil
 		if ours && now.Sub(t.Seen) > ticketRenewal {
 			t.Seen = now
 		}
-		if ours || l.written[t.ID] == nil && now.Sub(t.Seen) < ticketLifetime {
+		liveElsewhere := l.written[t.ID] == nil && now.Sub(t.Seen) < ticketLifetime
+		if ours || liveElsewhere {
 			byOwner[t.Owner], listed[t.ID] = len(q), true
 			q = append(q, t)
 		}
@@ -199,7 +200,7 @@ func (l *line) merge(old room.Queue, waiters map[room.MemberID]*waiter, now time
 		t.Seen = now
 		switch i, taken := byOwner[t.Owner]; {
 		case listed[id]:
-		case taken && l.written[id] == w:
+		case taken && l.written[id] == w: // a newer ticket has replaced it in the store
 			results[id] = ""
 		case taken:
 			if waiters[q[i].ID] != nil {

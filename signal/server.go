@@ -3,7 +3,7 @@
 // Package signal is the server through which the peers of package p2p find each
 // other. It keeps rooms and queues, deals out seats and a seed, and passes on the
 // messages that open WebRTC links. A running match does not need it, unless a link
-// goes through its TURN relay.
+// goes through its TURN server.
 //
 // A [Server] is an [http.Handler] that can be mounted at any path. Command
 // signal runs one by itself.
@@ -32,12 +32,12 @@ const drainQuiet = time.Second
 
 // Server is a signal server. It is safe for concurrent use.
 type Server struct {
-	config  Config
-	store   room.Store
-	ice     *iceService
-	ledger  ledger
-	queues  matchmaker
-	metrics *metrics
+	config    Config
+	store     room.Store
+	ice       *iceService
+	addresses addressLimiter
+	queues    matchmaker
+	metrics   *metrics
 
 	draining   atomic.Bool
 	lastActive atomic.Pointer[time.Time] // the latest join or signal
@@ -64,9 +64,9 @@ func newServer(config Config) (s *Server, err error) {
 	}
 	s = &Server{
 		config: config, store: room.NewMemory(), clients: map[*client]struct{}{},
-		ledger: ledger{maxClients: config.MaxClientsPerAddress, maxRooms: config.MaxRoomsPerAddress, accounts: map[netip.Prefix]*account{}},
+		addresses: addressLimiter{maxClients: config.MaxClientsPerAddress, maxRooms: config.MaxRoomsPerAddress, usage: map[netip.Prefix]*addressUsage{}},
 	}
-	s.queues = matchmaker{server: s, lines: map[string]*line{}}
+	s.queues = matchmaker{server: s, local: map[string]*localQueue{}}
 	s.lastActive.Store(new(time.Time))
 	if s.ice, err = newICEService(config.ICEServers, config.TURN); err != nil {
 		return nil, err
@@ -98,11 +98,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer s.release(c)
-	if c.account, err = s.ledger.open(address, time.Now()); err != nil {
+	if c.usage, err = s.addresses.open(address, time.Now()); err != nil {
 		turnAway(http.StatusTooManyRequests, "address", err)
 		return
 	}
-	defer c.account.close()
+	defer c.usage.close()
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{OriginPatterns: s.config.Origins, OnPingReceived: c.pinged})
 	if err != nil {
 		s.metrics.refusals.WithLabelValues("handshake").Inc()
@@ -156,11 +156,11 @@ func (s *Server) sendAway() {
 	}
 }
 
-func (s *Server) active() { s.lastActive.Store(new(time.Now())) }
+func (s *Server) noteActivity() { s.lastActive.Store(new(time.Now())) }
 
 // Drain refuses new clients and fails /readyz, waits until no link is being
-// negotiated and the built-in relay is unused, or until ctx ends, and then closes
-// the server. It returns ctx's error if it had to cut something short.
+// negotiated and the built-in TURN server is unused, or until ctx ends, and then
+// closes the server. It returns ctx's error if it had to cut something short.
 func (s *Server) Drain(ctx context.Context) error {
 	s.draining.Store(true)
 	defer s.Close()
@@ -173,8 +173,8 @@ func (s *Server) Drain(ctx context.Context) error {
 }
 
 // Close disconnects every client, refuses new ones, and waits for their handlers.
-// Running matches go on, but for links through the built-in relay. With NATS, clients
-// resume on another instance. It may be called more than once.
+// Running matches go on, but for links through the built-in TURN server. With NATS,
+// clients resume on another instance. It may be called more than once.
 func (s *Server) Close() error {
 	s.closeOnce.Do(func() {
 		s.draining.Store(true)

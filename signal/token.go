@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	leastTokenSecret = 32
-	clockLeeway      = 30 * time.Second
-	tokenAudience    = "tandem"
+	minTokenSecret = 32
+	clockLeeway    = 30 * time.Second
+	tokenAudience  = "tandem"
 )
 
 // claims are what a game's backend vouches for.

@@ -54,14 +54,14 @@ func playCommand() *cobra.Command {
 			}
 			device, noScreen := terminal.Find(headless)
 			if noScreen != nil {
-				return playBlind(command.Context(), player, command.OutOrStdout())
+				return playHeadless(command.Context(), player, command.OutOrStdout())
 			}
-			t, err := openTheatre(device, player)
+			r, err := openReplayViewer(device, player)
 			if err != nil {
 				return err
 			}
-			defer t.Close()
-			return t.run(command.Context())
+			defer r.Close()
+			return r.run(command.Context())
 		},
 	}
 	command.Flags().Int64Var(&frame, "frame", 0, "start at frame `N`")
@@ -78,7 +78,7 @@ func newRecordedGame(match tandem.Match) (tandem.Game, error) {
 
 func isDivergence(err error) bool { return errors.As(err, new(*replay.DivergedError)) }
 
-func playBlind(ctx context.Context, player *replay.Playback, out io.Writer) (err error) {
+func playHeadless(ctx context.Context, player *replay.Playback, out io.Writer) (err error) {
 	first := player.Frame()
 	for err == nil && ctx.Err() == nil {
 		err = player.Step()
@@ -92,8 +92,8 @@ func playBlind(ctx context.Context, player *replay.Playback, out io.Writer) (err
 	return errors.Join(err, ctx.Err())
 }
 
-// theatre shows a recording, or an offline match that took over from it.
-type theatre struct {
+// replayViewer shows a recording, or an offline match that took over from it.
+type replayViewer struct {
 	*view
 	player *replay.Playback
 	paused bool
@@ -104,12 +104,12 @@ type theatre struct {
 	seat    []tandem.Player   // the viewer's in it
 }
 
-func openTheatre(device tcell.Screen, player *replay.Playback) (*theatre, error) {
+func openReplayViewer(device tcell.Screen, player *replay.Playback) (*replayViewer, error) {
 	v, err := openView(device, worldOf(player.Game()), new(keyboard))
-	return &theatre{view: v, player: player, speed: normalSpeed}, err
+	return &replayViewer{view: v, player: player, speed: normalSpeed}, err
 }
 
-func (t *theatre) run(ctx context.Context) (err error) {
+func (r *replayViewer) run(ctx context.Context) (err error) {
 	// A keyframe may hold any numbers, such as a health that no bar can show.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -118,94 +118,94 @@ func (t *theatre) run(ctx context.Context) (err error) {
 	}()
 	ticker := time.NewTicker(time.Second / rules.Rate)
 	defer ticker.Stop()
-	for ctx.Err() == nil && t.update(time.Now()) {
+	for ctx.Err() == nil && r.update(time.Now()) {
 		<-ticker.C
 	}
 	return nil
 }
 
 // update is one turn of the main loop. It reports whether to go on.
-func (t *theatre) update(now time.Time) bool {
-	if t.Screen.Poll(t.press) {
+func (r *replayViewer) update(now time.Time) bool {
+	if r.Screen.Poll(r.press) {
 		return false
 	}
-	if t.session != nil {
-		t.tell(t.session.Update(now))
-		t.trackSparks(t.session.Effects(), t.session.Frame())
-		t.paint(t.session.Frame(), takeOverHelp, fmt.Sprintf("taken over at frame %d", t.player.Frame()))
+	if r.session != nil {
+		r.tell(r.session.Update(now))
+		r.trackSparks(r.session.Effects(), r.session.Frame())
+		r.paint(r.session.Frame(), takeOverHelp, fmt.Sprintf("taken over at frame %d", r.player.Frame()))
 		return true
 	}
-	if !t.paused {
-		for t.due += t.speed; t.due >= normalSpeed; t.due -= normalSpeed {
-			t.step()
+	if !r.paused {
+		for r.due += r.speed; r.due >= normalSpeed; r.due -= normalSpeed {
+			r.step()
 		}
 	}
-	t.paint(t.player.Frame(), playHelp, t.progress())
+	r.paint(r.player.Frame(), playHelp, r.progress())
 	return true
 }
 
-func (t *theatre) press(key *tcell.EventKey) {
-	if t.session != nil {
+func (r *replayViewer) press(key *tcell.EventKey) {
+	if r.session != nil {
 		if unicode.ToLower(key.Rune()) == 'r' {
-			t.session, t.seat, t.world, t.sparks, t.notice = nil, nil, worldOf(t.player.Game()), nil, ""
+			r.session, r.seat, r.world, r.sparks, r.notice = nil, nil, worldOf(r.player.Game()), nil, ""
 		}
-		t.keys.press(key)
+		r.keys.press(key)
 		return
 	}
-	now := t.player.Frame()
-	end, _ := t.player.End()
+	now := r.player.Frame()
+	end, _ := r.player.End()
 	switch key.Key() {
 	case tcell.KeyLeft:
-		t.seek(now - skipFrames)
+		r.seek(now - skipFrames)
 	case tcell.KeyRight:
-		t.seek(min(now+skipFrames, end))
+		r.seek(min(now+skipFrames, end))
 	case tcell.KeyHome:
-		t.seek(0)
+		r.seek(0)
 	case tcell.KeyEnd:
-		t.seek(end)
+		r.seek(end)
 	}
 	switch key.Rune() {
 	case ' ':
-		t.paused = !t.paused
+		r.paused = !r.paused
 	case ',':
-		t.paused = true
-		t.seek(now - 1)
+		r.paused = true
+		r.seek(now - 1)
 	case '.':
-		t.paused = true
-		t.step()
+		r.paused = true
+		r.step()
 	case '-':
-		t.speed = max(t.speed/2, 1)
+		r.speed = max(r.speed/2, 1)
 	case '+', '=':
-		t.speed = min(t.speed*2, 16*normalSpeed)
+		r.speed = min(r.speed*2, 16*normalSpeed)
 	case '1', '2':
-		t.tell(t.takeOver(tandem.Player(key.Rune() - '1')))
+		r.tell(r.takeOver(tandem.Player(key.Rune() - '1')))
 	}
 }
 
-func (t *theatre) seek(frame tandem.Frame) {
-	t.sparks, t.notice = nil, ""
-	t.tell(t.player.Seek(max(frame, t.player.Start())))
+func (r *replayViewer) seek(frame tandem.Frame) {
+	r.sparks, r.notice = nil, ""
+	r.tell(r.player.Seek(max(frame, r.player.Start())))
 }
 
-func (t *theatre) step() {
-	err := t.player.Step()
-	for _, event := range t.player.Events() {
-		t.notice = printable(event.String())
+func (r *replayViewer) step() {
+	err := r.player.Step()
+	for _, event := range r.player.Events() {
+		r.notice = printable(event.String())
 	}
-	tick := t.player.Tick()
+	tick := r.player.Tick()
 	var effects []tandem.EffectEvent
 	for _, effect := range tick.Emitted {
 		effects = append(effects, tandem.EffectEvent{Effect: effect, Frame: tick.Frame, Status: tandem.EffectAppeared})
 	}
-	t.trackSparks(effects, t.player.Frame())
-	t.paused = t.paused || isDivergence(err)
-	t.tell(err)
+	r.trackSparks(effects, r.player.Frame())
+	r.paused = r.paused || isDivergence(err)
+	r.tell(err)
 }
 
 // tell shows an error, unless it only says that there is no more to play for now.
-func (t *theatre) tell(err error) {
+func (r *replayViewer) tell(err error) {
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, replay.ErrIncomplete) && !errors.Is(err, tandem.ErrEnded) {
-		t.notice = printable(err.Error())
+		r.notice = printable(err.Error())
 	}
 }
 
@@ -213,8 +213,8 @@ func printable(text string) string { return strings.Trim(strconv.QuoteToASCII(te
 
 // takeOver gives the keyboard a seat and a bot the other. The session has a game
 // of its own, so the recording waits where it is.
-func (t *theatre) takeOver(seat tandem.Player) error {
-	snapshot := t.player.Snapshot()
+func (r *replayViewer) takeOver(seat tandem.Player) error {
+	snapshot := r.player.Snapshot()
 	game, err := rules.New(snapshot.Match)
 	if err != nil {
 		return err
@@ -225,25 +225,25 @@ func (t *theatre) takeOver(seat tandem.Player) error {
 		Options: tandem.Options{From: &snapshot},
 		Input: func(p tandem.Player, _ tandem.Frame, dst []byte) []byte {
 			if p == seat {
-				return t.keys.next().Append(dst)
+				return r.keys.next().Append(dst)
 			}
 			return bot.Buttons(world).Append(dst)
 		},
 	})
 	if err == nil {
-		t.session, t.seat, t.world, t.notice, *t.keys = session, []tandem.Player{seat}, world, "", keyboard{}
+		r.session, r.seat, r.world, r.notice, *r.keys = session, []tandem.Player{seat}, world, "", keyboard{}
 	}
 	return err
 }
 
-func (t *theatre) progress() string {
+func (r *replayViewer) progress() string {
 	const cells = 30
-	start, now := t.player.Start(), t.player.Frame()
-	end, err := t.player.End()
+	start, now := r.player.Start(), r.player.Frame()
+	end, err := r.player.End()
 	full := int(cells * (min(now, end) - start) / max(end-start, 1))
-	doing := fmt.Sprintf("×%g", float64(t.speed)/normalSpeed)
+	doing := fmt.Sprintf("×%g", float64(r.speed)/normalSpeed)
 	switch {
-	case t.paused:
+	case r.paused:
 		doing = "paused"
 	case now >= end && errors.Is(err, replay.ErrIncomplete):
 		doing = "waiting for more"
@@ -253,14 +253,14 @@ func (t *theatre) progress() string {
 	return fmt.Sprintf("%s%s  frame %*d of %d  %-16s", strings.Repeat("█", full), strings.Repeat("░", cells-full), len(fmt.Sprint(end)), now, end, doing)
 }
 
-func (t *theatre) paint(frame tandem.Frame, help, status string) {
-	t.Paint(func() {
-		t.drawArena()
-		t.drawSparks(frame)
-		t.drawScore(t.seat)
-		t.Center(middle, 5, yellow, t.banner(false))
-		t.Center(middle, floorRow+1, dim, help)
-		t.Center(middle, floorRow+2, plain, status)
-		t.Center(middle, floorRow+3, dim, t.notice)
+func (r *replayViewer) paint(frame tandem.Frame, help, status string) {
+	r.Paint(func() {
+		r.drawArena()
+		r.drawSparks(frame)
+		r.drawScore(r.seat)
+		r.Center(middle, 5, yellow, r.banner(false))
+		r.Center(middle, floorRow+1, dim, help)
+		r.Center(middle, floorRow+2, plain, status)
+		r.Center(middle, floorRow+3, dim, r.notice)
 	})
 }

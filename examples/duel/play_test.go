@@ -35,11 +35,11 @@ func newReplayFile(t *testing.T, contents []byte) *os.File {
 	return file
 }
 
-func newTheatre(t *testing.T, file *os.File) (*theatre, tcell.SimulationScreen) {
+func newReplayViewer(t *testing.T, file *os.File) (*replayViewer, tcell.SimulationScreen) {
 	player, err := replay.Open(file, newRecordedGame)
 	require.NoError(t, err)
 	device := tcell.NewSimulationScreen("UTF-8")
-	show, err := openTheatre(device, player)
+	show, err := openReplayViewer(device, player)
 	require.NoError(t, err)
 	t.Cleanup(show.Close)
 	return show, device
@@ -48,7 +48,7 @@ func newTheatre(t *testing.T, file *os.File) (*theatre, tcell.SimulationScreen) 
 func TestPlayFollowsSeeksAndTakesOver(t *testing.T) {
 	recording, frames, last := recordBots(t)
 	file := newReplayFile(t, recording[:len(recording)/2])
-	show, device := newTheatre(t, file)
+	show, device := newReplayViewer(t, file)
 	now := time.Unix(1, 0)
 	after := func(key tcell.Key, r rune, updates int) string {
 		device.InjectKey(key, r, tcell.ModNone)
@@ -118,6 +118,6 @@ func TestAnImpossibleStateEndsPlayWithAnError(t *testing.T) {
 	worldOf(game).Fighters[0].Health = -30000
 	var file bytes.Buffer
 	require.NoError(t, replay.Save(&file, tandem.Snapshot{Match: match, State: game.AppendState(nil)}))
-	show, _ := newTheatre(t, newReplayFile(t, file.Bytes()))
+	show, _ := newReplayViewer(t, newReplayFile(t, file.Bytes()))
 	require.ErrorContains(t, show.run(t.Context()), "no duel reaches")
 }

@@ -140,7 +140,8 @@ func (c *commander) attackOr(verb string, other rules.Move) {
 func (c *commander) make(kind rules.Kind) {
 	spec := kind.Spec()
 	makers := c.own(func(u *rules.Unit, _ cell) bool {
-		return u.Kind == spec.Maker && u.Unbuilt == 0 && (u.Queued == 0 || u.Making == kind && u.Queued < rules.MaxQueued)
+		queueTakesIt := u.Queued == 0 || u.Making == kind && u.Queued < rules.MaxQueued
+		return u.Kind == spec.Maker && u.Unbuilt == 0 && queueTakesIt
 	})
 	if len(makers) == 0 {
 		c.notice = fmt.Sprintf("no %s: that takes a %s that is ready", kind, spec.Maker)

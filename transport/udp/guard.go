@@ -10,8 +10,8 @@ import (
 	"github.com/pion/dtls/v3/pkg/protocol/recordlayer"
 )
 
-// handshakeBytes bounds what DTLS is given to reassemble before a link is established.
-const handshakeBytes = 32 << 10
+// maxHandshakeBytes bounds what DTLS is given to reassemble before a link is established.
+const maxHandshakeBytes = 32 << 10
 
 // guard stands between DTLS and the datagrams of one remote address, which anyone
 // may have forged.
@@ -35,7 +35,7 @@ func (g *guard) ReadFrom(buffer []byte) (int, net.Addr, error) {
 			if !isEncryptedRecord(buffer[:n]) {
 				continue
 			}
-		case g.received.Add(int64(n)) > handshakeBytes:
+		case g.received.Add(int64(n)) > maxHandshakeBytes:
 			return 0, nil, errors.New("the handshake is too long")
 		}
 		return n, g.RemoteAddr(), nil

@@ -18,7 +18,7 @@ import (
 
 const (
 	maxDatagram = 1280
-	backlog     = 256 // datagrams from one address that wait to be decrypted
+	maxBacklog  = 256 // datagrams from one address that wait to be decrypted
 )
 
 // listener shares one socket among links, by remote address. Unlike pion's own, it
@@ -67,7 +67,7 @@ func (l *listener) Accept() (hub.Link, error) {
 }
 
 func (l *listener) open(from netip.AddrPort, hello []byte) (hub.Link, error) {
-	f := &flow{listener: l, remote: from, inbox: make(chan []byte, backlog), closed: make(chan struct{}), deadline: deadline.New()}
+	f := &flow{listener: l, remote: from, inbox: make(chan []byte, maxBacklog), closed: make(chan struct{}), deadline: deadline.New()}
 	path := &guard{Conn: f, answering: true}
 	secure, err := dtls.ServerWithOptions(path, f.RemoteAddr(), l.options...)
 	if err != nil {
@@ -91,7 +91,7 @@ type flow struct {
 }
 
 func (f *flow) deliver(datagram []byte) {
-	if len(f.inbox) < backlog { // only Accept adds to it
+	if len(f.inbox) < maxBacklog { // only Accept adds to it
 		f.inbox <- bytes.Clone(datagram)
 	}
 }

@@ -19,7 +19,7 @@ type Bot struct {
 	alert   int // frames for which someone has been in sight
 }
 
-// NewBot returns a bot whose whims come from seed.
+// NewBot returns a bot whose random choices come from seed.
 func NewBot(seed uint64) *Bot { return &Bot{rand: rng.New(seed)} }
 
 // Controls decides one frame for p. It ignores the fighters that p cannot see.

@@ -37,7 +37,8 @@ const floor = "" +
 // Wall reports whether a point is in a wall, or outside the floor.
 func Wall(at fixed.Vec2) bool {
 	x, y := at.X.Floor().Int(), at.Y.Floor().Int()
-	return x < 0 || x >= Width || y < 0 || y >= Height || floor[y*Width+x] == '#'
+	outside := x < 0 || x >= Width || y < 0 || y >= Height
+	return outside || floor[y*Width+x] == '#'
 }
 
 // Tile returns the middle of a tile.
@@ -51,12 +52,12 @@ func Sees(from, to fixed.Vec2) bool {
 	return distance <= sight && reach(from, to.Sub(from).Normalize(), distance) == distance
 }
 
-// reach is how far a ray gets before a wall stops it, up to most.
-func reach(from, direction fixed.Vec2, most fixed.Num) fixed.Num {
-	for distance := stride; distance < most; distance += stride {
+// reach is how far a ray gets before a wall stops it, up to maxDistance.
+func reach(from, direction fixed.Vec2, maxDistance fixed.Num) fixed.Num {
+	for distance := stride; distance < maxDistance; distance += stride {
 		if Wall(from.Add(direction.Scale(distance))) {
 			return distance - stride
 		}
 	}
-	return most
+	return maxDistance
 }

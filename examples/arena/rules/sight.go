@@ -40,7 +40,8 @@ func Nearest(fighters []Fighter, p tandem.Player) (way fixed.Vec2, found bool) {
 	own := fighters[p]
 	for other, f := range fighters {
 		offset := f.At.Sub(own.At)
-		if other != int(p) && f.Alive && own.sees(f.At) && (!found || offset.Len() < way.Len()) {
+		inSight := other != int(p) && f.Alive && own.sees(f.At)
+		if inSight && (!found || offset.Len() < way.Len()) {
 			way, found = offset, true
 		}
 	}

@@ -55,7 +55,7 @@ func (w *World) Step(t *tandem.Tick) {
 		}
 		w.past.Record(t.Frame, rewindFrames, bodies)
 	}
-	// Who goes first wins a tie, so that goes round.
+	// Whoever acts first wins a tie, so the first seat changes with each frame.
 	seats := min(len(w.Fighters), len(t.Inputs))
 	for i := range seats {
 		if p := int((uint64(t.Frame) + uint64(i)) % uint64(seats)); !w.partial || p == int(w.viewer) {

@@ -93,7 +93,8 @@ func (f *Fighter) free() bool {
 		}
 	case Jab:
 		// A jab that connects cancels into a sweep or a fireball: the basic combo.
-		if f.connected && (f.pressed.has(Fire) || f.pressed.has(Strike) && f.held.has(Down)) {
+		wantsSweep := f.pressed.has(Strike) && f.held.has(Down)
+		if f.connected && (f.pressed.has(Fire) || wantsSweep) {
 			return true
 		}
 	}

@@ -16,7 +16,8 @@ import (
 
 // ClientSecret returns the secret that a dead client of this server left, or a new
 // one. It stays for the next process if this one is killed, or if it fails and the
-// secret may hold a seat. Any other would be taken instead of one that does.
+// secret may hold a seat. Otherwise release deletes it, so that the next process does
+// not pick it over one that holds a seat.
 func ClientSecret(game, server string) (secret []byte, release func(failed, seated bool), err error) {
 	file, err := claimSecret(p2p.Config{Game: game + " " + server}, "")
 	if err != nil {

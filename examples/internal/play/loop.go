@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	drawRate      = 60              // a slower match is still drawn this often
-	leavePatience = 3 * time.Second // for the others to acknowledge a Leave
+	drawRate     = 60              // a slower match is still drawn this often
+	leaveTimeout = 3 * time.Second // for the others to acknowledge a Leave
 )
 
 // loop is a game's main loop: poll, update, draw.
@@ -42,7 +42,7 @@ func (l *loop) run(ctx context.Context, rate int) error {
 		err := l.session.Update(now)
 		l.observe()
 		switch {
-		case errors.Is(err, tandem.ErrEnded), !l.leftAt.IsZero() && now.Sub(l.leftAt) > leavePatience:
+		case errors.Is(err, tandem.ErrEnded), !l.leftAt.IsZero() && now.Sub(l.leftAt) > leaveTimeout:
 			return l.desync
 		case err != nil:
 			return errors.Join(l.desync, err)

@@ -22,8 +22,8 @@ import (
 	"github.com/tandem/tandem/p2p"
 )
 
-// dying is how long a process that was just killed may still hold its lock.
-const dying = 200 * time.Millisecond
+// maxLockLinger is how long a process that was just killed may still hold its lock.
+const maxLockLinger = 200 * time.Millisecond
 
 // secretFile keeps a player's secret for a process that is run again after a crash.
 // It is locked while in use, so that players on one machine never share one.
@@ -55,11 +55,12 @@ func claimSecret(room p2p.Config, output string) (*secretFile, error) {
 			left = append(left, info)
 		}
 	}
-	foreign := func(info fs.FileInfo) int { return len(strings.TrimPrefix(info.Name(), own)) }
+	// Names have one length, so this is smaller for one that begins with own.
+	otherOutput := func(info fs.FileInfo) int { return len(strings.TrimPrefix(info.Name(), own)) }
 	slices.SortFunc(left, func(a, b fs.FileInfo) int {
-		return cmp.Or(foreign(a)-foreign(b), b.ModTime().Compare(a.ModTime()))
+		return cmp.Or(otherOutput(a)-otherOutput(b), b.ModTime().Compare(a.ModTime()))
 	})
-	for deadline := time.Now().Add(dying); ; time.Sleep(dying / 10) {
+	for deadline := time.Now().Add(maxLockLinger); ; time.Sleep(maxLockLinger / 10) {
 		for _, info := range left {
 			if file, err := openLocked(filepath.Join(dir, info.Name()), false); err == nil {
 				return useSecret(file)
@@ -92,7 +93,7 @@ func useSecret(file *lockedFile) (*secretFile, error) {
 func (f *secretFile) release(keep bool) {
 	_ = f.file.Close()
 	if !keep {
-		_ = f.file.remove() // a stale secret only names a newcomer
+		_ = f.file.remove() // harmless if it fails: a stale secret holds no seat
 	}
 }
 

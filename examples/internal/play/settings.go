@@ -72,8 +72,8 @@ type delayFlag inputbuf.Delay
 func (*delayFlag) Type() string { return "frames" }
 
 func (d *delayFlag) String() string {
-	if least, most := inputbuf.Delay(*d).Bounds(); least == most {
-		return strconv.Itoa(least)
+	if minDelay, maxDelay := inputbuf.Delay(*d).Bounds(); minDelay == maxDelay {
+		return strconv.Itoa(minDelay)
 	}
 	return "auto"
 }

@@ -89,7 +89,8 @@ func (s *Screen) Paint(draw func()) {
 // transparent, and what falls outside the grid is dropped.
 func (s *Screen) Put(x, y int, style tcell.Style, text string) {
 	for _, r := range text {
-		if r != ' ' && x >= 0 && x < s.width && y >= 0 && y < s.height {
+		inside := x >= 0 && x < s.width && y >= 0 && y < s.height
+		if r != ' ' && inside {
 			s.device.SetContent(s.left+x, s.top+y, r, nil, style)
 		}
 		x++

@@ -8,7 +8,7 @@ import (
 // Clearance is how far a new building must be from every other.
 const Clearance = 5 * fixed.Half
 
-// act lets each unit do what touches others. The dead are buried only afterwards,
+// act lets each unit do what touches others. The dead are removed only afterwards,
 // so blows on one frame trade.
 func (w *World) act(t *tandem.Tick) {
 	// The grid does not know of a building founded on this frame, so a second

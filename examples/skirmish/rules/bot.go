@@ -36,7 +36,7 @@ func (b *Bot) Commands(w *World) [][]byte {
 		return nil
 	}
 	b.rest, b.orders = b.rand.Range(Rate*3/4, Rate*3/2), nil
-	if w.Ended || b.player < 0 || int(b.player) >= len(w.Players) || !w.sound() {
+	if w.Ended || b.player < 0 || int(b.player) >= len(w.Players) || !w.valid() {
 		return nil
 	}
 	var own [len(specs)][]entity.ID
@@ -46,7 +46,8 @@ func (b *Bot) Commands(w *World) [][]byte {
 			continue
 		}
 		own[u.Kind.index()] = append(own[u.Kind.index()], id)
-		if (u.Kind == Soldier || u.Kind == Archer) && u.Order == Idle && u.Target == entity.None {
+		fighter := u.Kind == Soldier || u.Kind == Archer
+		if fighter && u.Order == Idle && u.Target == entity.None {
 			idle = append(idle, id)
 		}
 	}

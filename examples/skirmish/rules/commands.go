@@ -131,6 +131,7 @@ func (w *World) orderTrain(from tandem.Player, c *Train) {
 }
 
 func (u *Unit) canTrain(kind Kind) bool {
-	return u.Kind.IsBuilding() && u.Kind == kind.Spec().Maker && u.Unbuilt == 0 &&
-		(u.Queued == 0 || u.Making == kind && u.Queued < MaxQueued)
+	readyMaker := u.Kind.IsBuilding() && u.Kind == kind.Spec().Maker && u.Unbuilt == 0
+	queueTakesIt := u.Queued == 0 || u.Making == kind && u.Queued < MaxQueued
+	return readyMaker && queueTakesIt
 }

@@ -59,7 +59,7 @@ func New(match tandem.Match) (tandem.Game, error) {
 		w.settle(uint8(p), turn.Add(fixed.TwoPi.Mul(fixed.Ratio(p, players))), setup.Army)
 		w.Players[p].Present = match.Seats[p] != tandem.NoPeer
 	}
-	w.takeCensus()
+	w.countUnits()
 	return state.Game(w)
 }
 

@@ -48,7 +48,8 @@ func ParseSetup(text []byte) (Setup, error) {
 		}
 		setting := unread[i]
 		n, err := strconv.Atoi(pair[1])
-		if err != nil || n != 0 && (n < setting.min || n > setting.max) {
+		allowed := n == 0 || n >= setting.min && n <= setting.max // 0 asks for the default
+		if err != nil || !allowed {
 			return Setup{}, fmt.Errorf("skirmish's %s is a whole number from %d to %d, not %.32q", setting.name, setting.min, setting.max, pair[1])
 		}
 		*setting.value = n

@@ -40,7 +40,7 @@ func (w *World) steer(lo, hi int) {
 		row, u := int(index), &units[index]
 		velocity := w.pursue(row, u, views[i])
 		if !u.Kind.IsBuilding() {
-			velocity = velocity.Add(w.jostle(row, w.grid.AppendWithin(crowd[:0], views[i].at, spacing)))
+			velocity = velocity.Add(w.crowdPush(row, w.grid.AppendWithin(crowd[:0], views[i].at, spacing)))
 		}
 		w.Vel[row] = velocity
 	}
@@ -55,7 +55,8 @@ type view struct {
 // pursue returns the velocity that a unit's order asks for.
 func (w *World) pursue(row int, u *Unit, v view) fixed.Vec2 {
 	at, spec, ok := v.at, &specs[u.Kind.index()], v.target != entity.None
-	looking := spec.Damage > 0 && (u.Order == Idle || u.Order == Advancing) && (uint32(w.Clock)+uint32(row))%lookEvery == 0
+	picksTargets := spec.Damage > 0 && (u.Order == Idle || u.Order == Advancing)
+	looking := picksTargets && (uint32(w.Clock)+uint32(row))%lookEvery == 0
 	if looking && (!ok || !at.Within(v.targetAt, spec.Range)) {
 		var enemy int
 		if enemy, ok = w.nearestEnemy(at, u.Owner); ok {
@@ -88,8 +89,8 @@ func (w *World) nearestEnemy(at fixed.Vec2, owner uint8) (row int, ok bool) {
 	return w.grid.Nearest(at, Sight, func(row int) bool { return units[row].Owner != owner })
 }
 
-// jostle returns the velocity with which a crowd pushes one of its units away.
-func (w *World) jostle(row int, crowd []int) fixed.Vec2 {
+// crowdPush returns the velocity with which a crowd pushes one of its units away.
+func (w *World) crowdPush(row int, crowd []int) fixed.Vec2 {
 	var push fixed.Vec2
 	for _, other := range crowd {
 		if other == row {

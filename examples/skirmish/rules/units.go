@@ -99,6 +99,6 @@ func ranks(n int) int {
 // place is where the i-th of n units stands, from the middle of their square.
 func place(i, n int) fixed.Vec2 {
 	side := ranks(n)
-	// In eighths of a tile, of which ten part two neighbours.
+	// In eighths of a tile, and neighbours stand ten apart.
 	return fixed.Vec2{X: fixed.Ratio(10*(i%side)-5*(side-1), 8), Y: fixed.Ratio(10*(i/side)-5*((n-1)/side), 8)}
 }

@@ -70,7 +70,7 @@ func (w *World) Step(t *tandem.Tick) {
 	if w.Ended {
 		return
 	}
-	if !w.sound() {
+	if !w.valid() {
 		w.Ended, w.Winner = true, Nobody
 		return
 	}
@@ -85,14 +85,14 @@ func (w *World) Step(t *tandem.Tick) {
 	w.workers.Run(w.Units.Len(), unitsPerPiece, w, (*World).steer)
 	w.act(t)
 	w.move()
-	w.bury(t)
-	w.takeCensus()
+	w.removeDead(t)
+	w.countUnits()
 	w.Clock--
 	w.judge()
 }
 
-// sound reports whether the state can be indexed safely. Only a forged one cannot.
-func (w *World) sound() bool {
+// valid reports whether the state can be indexed safely. Only a forged one cannot.
+func (w *World) valid() bool {
 	units := w.Units.Values()
 	if len(w.Pos) != len(units) || len(w.Vel) != len(units) || len(units) > maxUnits || len(w.Players) > MaxPlayers {
 		return false
@@ -129,8 +129,8 @@ func (w *World) move() {
 	}
 }
 
-// bury removes the dead, and the units of defeated players.
-func (w *World) bury(t *tandem.Tick) {
+// removeDead removes the dead, and the units of defeated players.
+func (w *World) removeDead(t *tandem.Tick) {
 	for id, u := range w.Units.All() {
 		if u.Health > 0 && !w.Players[u.Owner].Defeated() {
 			continue
@@ -146,7 +146,7 @@ func (w *World) bury(t *tandem.Tick) {
 	}
 }
 
-func (w *World) takeCensus() {
+func (w *World) countUnits() {
 	for p := range w.Players {
 		player := &w.Players[p]
 		player.Units, player.Buildings, player.Worth = 0, 0, 0

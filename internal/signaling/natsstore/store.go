@@ -39,7 +39,7 @@ type Config struct {
 	URL string
 	// Grace is how long an instance may be silent before its members count as lost.
 	Grace time.Duration
-	// OnLost is called when NATS is lost, and with it news that cannot be made up.
+	// OnLost is called when NATS is lost. Listeners miss the changes and signals of the outage.
 	OnLost func()
 	Logger *slog.Logger
 }
@@ -55,10 +55,10 @@ type Store struct {
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
 
-	mu      sync.Mutex
-	watched map[string]*watched  // by key
-	heard   map[string]time.Time // each instance's last heartbeat
-	hearing time.Time            // since when this one has heard its own without a gap
+	mu             sync.Mutex
+	watched        map[string]*watched  // by key
+	heard          map[string]time.Time // each instance's last heartbeat
+	connectedSince time.Time            // since when this instance has received its own heartbeats without a gap
 }
 
 // Open connects, and creates the bucket if there is none.
@@ -105,10 +105,10 @@ func (s *Store) start() error {
 		return err
 	}
 	s.workers.Go(func() { s.watch(watcher) })
-	s.workers.Go(s.tend)
-	_, mailErr := s.conn.Subscribe(mailSubject+s.instance, s.deliver)
-	_, beatErr := s.conn.Subscribe(heartbeatSubject, s.hear)
-	return errors.Join(mailErr, beatErr, s.conn.FlushWithContext(ctx))
+	s.workers.Go(s.maintain)
+	_, signalErr := s.conn.Subscribe(signalSubject+s.instance, s.deliver)
+	_, beatErr := s.conn.Subscribe(heartbeatSubject, s.noteHeartbeat)
+	return errors.Join(signalErr, beatErr, s.conn.FlushWithContext(ctx))
 }
 
 // Close implements [room.Store]. This instance's members stay in their rooms for the grace.
@@ -136,7 +136,7 @@ func (s *Store) Update(ctx context.Context, code string, change func(room.Room) 
 
 func (s *Store) updateRoom(ctx context.Context, key string, change func(room.Room) (room.Room, error)) error {
 	r, revision, err := swap(ctx, s.kv, key, func(r room.Room) (room.Room, error) {
-		for _, id := range s.ghosts(r) {
+		for _, id := range s.orphans(r) {
 			r = r.Lose(id, room.NewSeed())
 		}
 		r, err := change(r)
@@ -210,6 +210,6 @@ func swap[T any](ctx context.Context, kv jetstream.KeyValue, key string, change 
 func conflict(err error) bool {
 	const stillInFlight = 10164 // a replicated stream's form of the same answer
 	api, ok := errors.AsType[*jetstream.APIError](err)
-	return errors.Is(err, jetstream.ErrKeyExists) ||
-		ok && (api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || api.ErrorCode == stillInFlight)
+	staleRevision := ok && (api.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || api.ErrorCode == stillInFlight)
+	return staleRevision || errors.Is(err, jetstream.ErrKeyExists)
 }

@@ -26,11 +26,12 @@ var (
 	}
 )
 
-// IsPublic reports whether address is one host on the open internet. A relay to any
-// other would let strangers into the network that the server stands in.
+// IsPublic reports whether address is one host on the open internet. A TURN server that
+// sent to any other would let strangers into the network that the server stands in.
 func IsPublic(address netip.Addr) bool {
 	address = address.Unmap()
-	if !address.IsGlobalUnicast() || address.IsPrivate() || address.Is6() && !globalIPv6.Contains(address) {
+	specialIPv6 := address.Is6() && !globalIPv6.Contains(address)
+	if !address.IsGlobalUnicast() || address.IsPrivate() || specialIPv6 {
 		return false
 	}
 	return !slices.ContainsFunc(reserved, func(p netip.Prefix) bool { return p.Contains(address) })

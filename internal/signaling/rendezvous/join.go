@@ -14,7 +14,7 @@ import (
 	"github.com/tandem/tandem/internal/limit"
 )
 
-// MaxCode is the most characters in the clean form of a room's code.
+// MaxCode is the maxPlayers characters in the clean form of a room's code.
 const MaxCode = 64
 
 // Role is what a member does in a room.
@@ -129,10 +129,11 @@ func (j *Join) Check() error {
 }
 
 func (j *Join) checkQuick() error {
+	startsEarly := j.Terms.StartWith != 0 && j.Terms.StartWith != j.Terms.Players
 	switch {
 	case j.Quick == nil:
 		return nil
-	case j.Role != Player || j.Terms.Relayed || j.Terms.StartWith != 0 && j.Terms.StartWith != j.Terms.Players:
+	case j.Role != Player || j.Terms.Relayed || startsEarly:
 		return errors.New("a quick match is for players, who fill every seat and have no relay")
 	}
 	j.Quick.Mode = strings.ToLower(strings.TrimSpace(j.Quick.Mode))
@@ -140,18 +141,18 @@ func (j *Join) checkQuick() error {
 }
 
 func (t Terms) check() error {
-	what, most := "number of players without a relay", tandem.MaxMeshPlayers
+	what, maxPlayers := "number of players without a relay", tandem.MaxMeshPlayers
 	if t.Relayed {
-		what, most = "number of players", tandem.MaxPlayers
+		what, maxPlayers = "number of players", tandem.MaxPlayers
 	}
-	if err := limit.Within(what, t.Players, 1, most); err != nil {
+	if err := limit.Within(what, t.Players, 1, maxPlayers); err != nil {
 		return err
 	}
 	if err := limit.Within("number of players to start with", t.StartWith, 0, t.Players); err != nil {
 		return err
 	}
 	if t.Roster {
-		if err := limit.Within("size of a setup beside a roster", len(t.Setup), 0, roomBesideRoster(t.Players)); err != nil {
+		if err := limit.Within("size of a setup beside a roster", len(t.Setup), 0, maxSetupWithRoster(t.Players)); err != nil {
 			return err
 		}
 	}
@@ -188,7 +189,8 @@ func (s *Start) Check(request Join) error {
 			ours++
 		}
 	}
-	if s.You == tandem.NoPeer || len(s.Seats) != request.Terms.Players || ours != request.Seats && !s.Late {
+	seatedAsAsked := ours == request.Seats || s.Late // the session seats a latecomer
+	if s.You == tandem.NoPeer || len(s.Seats) != request.Terms.Players || !seatedAsAsked {
 		return fmt.Errorf("the server gave out %d of %d seats, not %d of %d",
 			ours, len(s.Seats), request.Seats, request.Terms.Players)
 	}

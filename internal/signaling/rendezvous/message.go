@@ -17,11 +17,11 @@ const Protocol = 1
 
 // Limits, in bytes.
 const (
-	MaxMessage     = 128 << 10 // room for a setup in base64
-	MaxNews        = 512 << 10 // from the server: that, and everyone's profile
-	MaxToken       = 4 << 10
-	MaxDescription = 16 << 10
-	MaxCandidate   = 1 << 10
+	MaxMessage       = 128 << 10 // room for a setup in base64
+	MaxServerMessage = 512 << 10 // from the server: that, and everyone's profile
+	MaxToken         = 4 << 10
+	MaxDescription   = 16 << 10
+	MaxCandidate     = 1 << 10
 )
 
 // Message is one websocket message. At most one field is set; none is set in a
@@ -100,7 +100,7 @@ type Signal struct {
 // Decode parses a message and checks its shape and size. The values in a Join
 // are left to [Join.Check], and those in a Start to [Start.Check].
 func Decode(data []byte) (Message, error) {
-	if err := limit.Within("size of a message", len(data), 1, MaxNews); err != nil {
+	if err := limit.Within("size of a message", len(data), 1, MaxServerMessage); err != nil {
 		return Message{}, err
 	}
 	var m Message

@@ -68,8 +68,8 @@ func (s RosterSetup) encode() []byte {
 	return data
 }
 
-// roomBesideRoster is the largest setup of a game's own that fits beside any roster.
-func roomBesideRoster(players int) int {
+// maxSetupWithRoster is the largest setup of a game's own that fits beside any roster.
+func maxSetupWithRoster(players int) int {
 	return (tandem.MaxSetup - len(`{"setup":null,"players":[]}`) - players*maxProfileJSON) / 4 * 3
 }
 

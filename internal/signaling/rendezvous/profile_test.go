@@ -15,7 +15,7 @@ func TestTheLargestRosterFitsASetup(t *testing.T) {
 	worst := Profile{Name: strings.Repeat("<", MaxName), ID: strings.Repeat("<", MaxID), Payload: make([]byte, MaxPayload)}
 	require.NoError(t, worst.Check())
 	for players := 1; players <= tandem.MaxPlayers; players++ {
-		setup := RosterSetup{Setup: make([]byte, roomBesideRoster(players)), Players: slices.Repeat([]Profile{worst}, players)}
+		setup := RosterSetup{Setup: make([]byte, maxSetupWithRoster(players)), Players: slices.Repeat([]Profile{worst}, players)}
 		assert.LessOrEqual(t, len(setup.encode()), tandem.MaxSetup)
 	}
 }

@@ -25,7 +25,7 @@ const (
 	Expired       Reason = "expired" // nothing has happened in the room for too long
 )
 
-// Refusal is the server's last word to a client.
+// Refusal is the server's last message to a client.
 type Refusal struct {
 	Reason Reason `json:"reason"`
 	Detail string `json:"detail"`

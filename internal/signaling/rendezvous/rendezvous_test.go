@@ -87,7 +87,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		first, err := json.Marshal(m)
 		require.NoError(t, err)
-		if len(first) > MaxNews {
+		if len(first) > MaxServerMessage {
 			return // escapes made it longer
 		}
 		m, err = Decode(first)

@@ -16,11 +16,11 @@ type Socket struct{ *websocket.Conn }
 
 // NewSocket bounds what conn will read.
 func NewSocket(conn *websocket.Conn) Socket {
-	conn.SetReadLimit(MaxNews)
+	conn.SetReadLimit(MaxServerMessage)
 	return Socket{conn}
 }
 
-// Close hangs up at once. The protocol has its own last words, so it skips the
+// Close hangs up at once. The protocol ends with a Leave or a Refusal, so it skips the
 // websocket's closing handshake, which can take seconds.
 func (s Socket) Close() error { return s.CloseNow() }
 

@@ -75,7 +75,8 @@ func hash(secret []byte) []byte {
 	return sum[:]
 }
 
-// forgetOne makes room at the cost of the earliest offline player without a first seat.
+// forgetOne keeps within maxRemembered, by dropping the earliest offline member that had no
+// seat at the round's first frame.
 func (r *Room) forgetOne() {
 	i := slices.IndexFunc(r.Members, func(m Member) bool { return !m.Online && !slices.Contains(r.Seats, m.Peer) })
 	if i >= 0 && r.count(rendezvous.Player) >= maxRemembered {

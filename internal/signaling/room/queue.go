@@ -16,7 +16,7 @@ type Ticket struct {
 	Seats  int
 	Rating int32
 	Since  time.Time
-	Seen   time.Time // when its server last vouched for it
+	Seen   time.Time // when its server last renewed it
 	Room   string    `json:",omitempty"` // set once it is matched
 }
 
@@ -49,12 +49,12 @@ func (q Queue) Match(seats int, window Window, now time.Time, newCode func() str
 
 // groupFrom fills the seats from q[first] upwards, or returns nil.
 func (q Queue) groupFrom(first, seats int, window Window, now time.Time) (group []int) {
-	const reach = 256 // keeps a long queue that cannot be matched from costing its square
+	const maxLookahead = 256 // keeps a long queue that cannot be matched from costing its square
 	if q[first].Room != "" {
 		return nil
 	}
 	accepted := window.of(q[first], now)
-	for i := first; i < min(len(q), first+reach); i++ {
+	for i := first; i < min(len(q), first+maxLookahead); i++ {
 		spread, own := float64(q[i].Rating)-float64(q[first].Rating), window.of(q[i], now)
 		if spread > accepted {
 			break

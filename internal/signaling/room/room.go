@@ -53,6 +53,8 @@ type Member struct {
 
 func (m Member) playing() bool { return m.Online && m.Role == rendezvous.Player }
 
+func (m Member) hostedBy(host Member) bool { return m.Host != nil && *m.Host == host.Peer }
+
 // Exists reports whether the room is worth keeping.
 func (r Room) Exists() bool {
 	return slices.ContainsFunc(r.Members, func(m Member) bool { return m.playing() || !r.Started() })

@@ -36,7 +36,7 @@ func (r Room) View(id MemberID) (rendezvous.View, bool) {
 func (r Room) linked(a, b Member) bool {
 	switch {
 	case a.Host != nil || b.Host != nil:
-		return a.Host != nil && *a.Host == b.Peer || b.Host != nil && *b.Host == a.Peer
+		return a.hostedBy(b) || b.hostedBy(a)
 	case r.Terms.Relayed:
 		return a.Role == rendezvous.Relay || b.Role == rendezvous.Relay
 	}

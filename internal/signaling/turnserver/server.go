@@ -1,4 +1,4 @@
-// Package turnserver answers STUN and relays for TURN clients on one UDP socket.
+// Package turnserver answers STUN and TURN on one UDP socket.
 package turnserver
 
 import (
@@ -19,34 +19,34 @@ import (
 // Config needs Conn, PublicIP and Secret.
 type Config struct {
 	// Conn is where clients reach the server. It is the server's once New succeeds.
-	// Relay sockets are opened on the same local address.
+	// Allocations are opened on the same local address.
 	Conn net.PacketConn
 	// PublicIP is the address at which others reach this machine.
 	PublicIP netip.Addr
 	// Secret checks what [Credentials] made with it.
 	Secret string
-	// MinPort and MaxPort bound the relay sockets' ports. Both 0 lets the system choose.
+	// MinPort and MaxPort bound the allocations' ports. Both 0 lets the system choose.
 	MinPort, MaxPort uint16
 
-	// MaxAllocations bounds the relay sockets in all. 0 means 4,096.
+	// MaxAllocations bounds the allocations of all users. 0 means 4,096.
 	MaxAllocations int
 	// MaxPerUser bounds those of one user, who needs one for each link and two while
 	// a link changes its path. 0 means 64.
 	MaxPerUser int
-	// BytesPerSecond bounds what one allocation relays, both ways together; the excess
+	// BytesPerSecond bounds what one allocation carries, both ways together; the excess
 	// is dropped. 0 means 1 MiB.
 	BytesPerSecond int
-	// AllowPeer says which addresses may be relayed to. Nil means [netaddr.IsPublic].
+	// AllowPeer says which addresses may be sent to. Nil means [netaddr.IsPublic].
 	AllowPeer func(netip.Addr) bool
 
-	// Net opens the relay sockets. Nil means the real network.
+	// Net opens the allocations' sockets. Nil means the real network.
 	Net transport.Net
 }
 
 // Server is a running STUN and TURN server.
 type Server struct {
-	turn   *turn.Server
-	relays *relays
+	turn      *turn.Server
+	allocator *allocator
 }
 
 // New starts serving on config.Conn.
@@ -61,16 +61,16 @@ func New(config Config) (*Server, error) {
 	if config.AllowPeer == nil {
 		config.AllowPeer = netaddr.IsPublic
 	}
-	relays := newRelays(config)
+	allocator := newAllocator(config)
 	quiet := &logging.DefaultLoggerFactory{Writer: io.Discard} // strangers would write the log
 	server, err := turn.NewServer(turn.ServerConfig{
 		Realm:         "tandem",
 		LoggerFactory: quiet,
 		AuthHandler:   turn.LongTermTURNRESTAuthHandler(config.Secret, quiet.NewLogger("turn")),
-		QuotaHandler:  func(user, _ string, _ net.Addr) bool { return relays.hasRoom(user) },
+		QuotaHandler:  func(user, _ string, _ net.Addr) bool { return allocator.hasRoom(user) },
 		PacketConnConfigs: []turn.PacketConnConfig{{
 			PacketConn:            config.Conn,
-			RelayAddressGenerator: relays,
+			RelayAddressGenerator: allocator,
 			PermissionHandler: func(_ net.Addr, peer net.IP) bool {
 				address, ok := netip.AddrFromSlice(peer)
 				return ok && config.AllowPeer(address.Unmap())
@@ -80,7 +80,7 @@ func New(config Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("TURN server: %w", err)
 	}
-	return &Server{turn: server, relays: relays}, nil
+	return &Server{turn: server, allocator: allocator}, nil
 }
 
 func (c Config) check() error {
@@ -101,13 +101,13 @@ func (c Config) check() error {
 
 // URLs returns the server's STUN and TURN addresses, as ICE wants them.
 func (s *Server) URLs() (stunURL, turnURL string) {
-	config := s.relays.config
+	config := s.allocator.config
 	address := netip.AddrPortFrom(config.PublicIP, addrPort(config.Conn.LocalAddr()).Port()).String()
 	return "stun:" + address, "turn:" + address + "?transport=udp"
 }
 
-// Allocations returns how many relay sockets are open.
-func (s *Server) Allocations() int { return s.relays.count() }
+// Allocations returns how many allocations are open.
+func (s *Server) Allocations() int { return s.allocator.count() }
 
 // Close closes the socket, which ends every allocation.
 func (s *Server) Close() error { return s.turn.Close() }

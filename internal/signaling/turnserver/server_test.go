@@ -107,12 +107,12 @@ func TestSTUNNeedsNoLoginAndTURNAValidOne(t *testing.T) {
 
 func TestAnAllocationOutlivesALongMatch(t *testing.T) {
 	inWorld(t, Config{MinPort: 6000, MaxPort: 6001}, func(w world) {
-		relay, peer := w.allocate("a"), w.listen(w.away, "1.0.0.2:9")
-		assert.Contains(w, []uint16{6000, 6001}, addrPort(relay.LocalAddr()).Port())
-		assert.Equal(w, 1, w.carried(relay, peer, 1))
+		allocation, peer := w.allocate("a"), w.listen(w.away, "1.0.0.2:9")
+		assert.Contains(w, []uint16{6000, 6001}, addrPort(allocation.LocalAddr()).Port())
+		assert.Equal(w, 1, w.carried(allocation, peer, 1))
 		time.Sleep(3 * time.Hour)
-		assert.Equal(w, 1, w.carried(relay, peer, 1))
-		assert.Equal(w, 1, w.carried(peer, relay, 1))
+		assert.Equal(w, 1, w.carried(allocation, peer, 1))
+		assert.Equal(w, 1, w.carried(peer, allocation, 1))
 	})
 }
 
@@ -135,7 +135,7 @@ func TestQuotas(t *testing.T) {
 	})
 }
 
-func TestOnlyAllowedPeersAndOtherRelaysAreReached(t *testing.T) {
+func TestOnlyAllowedPeersAndOtherAllocationsAreReached(t *testing.T) {
 	inWorld(t, Config{AllowPeer: func(a netip.Addr) bool { return a.String() == "1.0.0.1" }}, func(w world) {
 		a, b := w.allocate("a"), w.allocate("b")
 		assert.Zero(w, w.carried(a, w.listen(w.away, "1.0.0.2:9"), 1))

@@ -13,14 +13,14 @@ import (
 // MaxPending is the most links that may be in their handshake at once.
 const MaxPending = 128
 
-const handshakeLimit = 5 * time.Second
+const handshakeTimeout = 5 * time.Second
 
 func (h *hub) listen(address string) (err error) {
 	if h.listener, err = h.carrier.Listen(address, h.keys); err != nil {
 		return err
 	}
 	var links sync.WaitGroup
-	var gate sync.Mutex // keeps links from growing once it is waited for
+	var gate sync.Mutex // keeps links.Go from running during links.Wait
 	h.running.Go(func() {
 		<-h.ctx.Done()
 		gate.Lock()
@@ -98,7 +98,7 @@ func (h *hub) answer(link Link) {
 
 // awaitHello returns the peer, attached, or nil if link is not admitted.
 func (h *hub) awaitHello(link Link) *peer {
-	ctx, cancel := context.WithTimeout(h.ctx, handshakeLimit)
+	ctx, cancel := context.WithTimeout(h.ctx, handshakeTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { link.Close() })()
 	binding, err := link.Handshake(ctx)

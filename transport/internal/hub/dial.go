@@ -24,7 +24,7 @@ var errNoAnswer = errors.New("no answer: nobody is there, or their key is differ
 // call makes one attempt to reach a peer. It also returns the id that the peer
 // knows this end by.
 func (h *hub) call(ctx context.Context, id tandem.PeerID, address string) (*peer, tandem.PeerID, error) {
-	ctx, cancel := context.WithTimeout(ctx, handshakeLimit)
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
 	link, err := h.carrier.Dial(ctx, address, h.keys)
 	if err != nil {
@@ -38,13 +38,21 @@ func (h *hub) call(ctx context.Context, id tandem.PeerID, address string) (*peer
 	case err != nil:
 	case !bytes.Equal(welcome.identity[:], h.keys.HostPublic):
 		err = transport.ErrWrongKey
-	case welcome.from != id || welcome.to == id || welcome.to == tandem.NoPeer || h.local != tandem.NoPeer && welcome.to != h.local:
+	case !h.idsFit(welcome, id):
 		err = fmt.Errorf("%w: peer %d answered, and took this end for peer %d", tandem.ErrRefused, welcome.from, welcome.to)
 	default:
 		return newPeer(id, link), welcome.to, nil
 	}
 	link.Close()
 	return nil, 0, err
+}
+
+// idsFit reports whether a welcome is from the peer that was dialled, and gives this
+// end the id that it has or, if it has none yet, a usable one.
+func (h *hub) idsFit(welcome greeting, dialled tandem.PeerID) bool {
+	usable := welcome.to != dialled && welcome.to != tandem.NoPeer
+	unchanged := h.local == tandem.NoPeer || welcome.to == h.local
+	return welcome.from == dialled && usable && unchanged
 }
 
 // greet secures link, and says hello until there is an answer.

@@ -18,7 +18,7 @@ import (
 const (
 	defaultClients, maxClients = 128, 4096
 	maxMesh                    = 256
-	defaultDialLimit           = 10 * time.Second
+	defaultDialTimeout         = 10 * time.Second
 )
 
 func hostKeys(key transport.Key) (keyring.Ring, error) {
@@ -38,12 +38,12 @@ func Listen(carrier Carrier, address string, cfg transport.ServerConfig) (transp
 	if address, err = carrier.Address(address); err != nil {
 		return nil, err
 	}
-	room := cmp.Or(cfg.MaxClients, defaultClients)
-	if err := limit.Within("MaxClients", room, 1, maxClients); err != nil {
+	capacity := cmp.Or(cfg.MaxClients, defaultClients)
+	if err := limit.Within("MaxClients", capacity, 1, maxClients); err != nil {
 		return nil, err
 	}
-	h := newHub(carrier, keys, transport.Server, room)
-	h.clients = newRegistry(room)
+	h := newHub(carrier, keys, transport.Server, capacity)
+	h.clients = newRegistry(capacity)
 	h.admit = func(hello greeting) (tandem.PeerID, reason) {
 		if hello.to != transport.Server || bytes.Equal(hello.identity[:], keys.HostPublic) {
 			return 0, unlisted // a peer of a mesh
@@ -72,7 +72,7 @@ func Dial(ctx context.Context, carrier Carrier, address string, cfg transport.Cl
 	}
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, defaultDialLimit)
+		ctx, cancel = context.WithTimeout(ctx, defaultDialTimeout)
 		defer cancel()
 	}
 	h := newHub(carrier, keys, tandem.NoPeer, 1)
@@ -105,7 +105,10 @@ func Mesh(carrier Carrier, cfg transport.MeshConfig) (transport.Conn, error) {
 		}
 		if id > cfg.Local {
 			callers[id] = true
-		} else if addresses[id], err = carrier.Address(address); err != nil {
+			continue
+		}
+		addresses[id], err = carrier.Address(address)
+		if err != nil {
 			return nil, fmt.Errorf("peer %d: %w", id, err)
 		}
 	}

@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	staleAfter     = 250 * time.Millisecond // in the outbox; by then a session has sent newer news
+	staleAfter     = 250 * time.Millisecond // in the outbox; by then a session has sent a newer packet
 	keepAliveEvery = 500 * time.Millisecond
-	silenceLimit   = 3 * time.Second // leaves time to redial before a session drops the peer
+	maxSilence     = 3 * time.Second // leaves time to redial before a session drops the peer
 	linger         = 100 * time.Millisecond
 )
 
-var errSilent = fmt.Errorf("%w: the link was silent for %v", tandem.ErrTimeout, silenceLimit)
+var errSilent = fmt.Errorf("%w: the link was silent for %v", tandem.ErrTimeout, maxSilence)
 
 // peer is one link after its greeting.
 type peer struct {
@@ -52,13 +52,13 @@ func (p *peer) dismiss(why reason) { wait.TrySend(p.dismissed, why) }
 
 // run passes packets both ways until the link ends, closes it, and returns the cause.
 func (p *peer) run(deliver func(packet []byte)) error {
-	silence := time.NewTimer(silenceLimit)
+	silence := time.NewTimer(maxSilence)
 	defer silence.Stop()
-	ended, farewell, done := make(chan error, 1), make(chan reason, 1), make(chan struct{})
+	ended, leaving, done := make(chan error, 1), make(chan reason, 1), make(chan struct{})
 	var both sync.WaitGroup
 	both.Go(func() { ended <- p.read(deliver, silence) })
 	// A broken link fails its reader too, which may first find a goodbye.
-	both.Go(func() { _ = p.write(farewell, done) })
+	both.Go(func() { _ = p.write(leaving, done) })
 	defer both.Wait()
 	defer p.link.Close()
 	defer close(done)
@@ -71,7 +71,7 @@ func (p *peer) run(deliver func(packet []byte)) error {
 	case why := <-p.dismissed:
 		// The other end hangs up on the goodbye. Closing first could reset a TCP
 		// connection, and so discard the last packets.
-		farewell <- why
+		leaving <- why
 		select {
 		case <-ended: //nolint:errcheck // however it ends, this end asked for it
 		case <-time.After(linger):
@@ -87,14 +87,15 @@ func (p *peer) read(deliver func([]byte), silence *time.Timer) error {
 		if err != nil {
 			return err
 		}
-		if silence.Reset(silenceLimit); n == 0 {
+		silence.Reset(maxSilence)
+		if n == 0 {
 			continue
 		}
 		switch buffer[0] {
 		case kindPacket:
 			deliver(buffer[1:n])
 		case kindHello:
-			if p.welcome != nil { // and it was lost
+			if p.welcome != nil { // a repeated hello means that the welcome was lost
 				wait.Nudge(p.greet)
 			}
 		case kindGoodbye:
@@ -103,7 +104,7 @@ func (p *peer) read(deliver func([]byte), silence *time.Timer) error {
 	}
 }
 
-func (p *peer) write(farewell <-chan reason, done <-chan struct{}) (err error) {
+func (p *peer) write(leaving <-chan reason, done <-chan struct{}) (err error) {
 	buffer := make([]byte, maxMessage)
 	quiet := time.NewTimer(keepAliveEvery)
 	defer quiet.Stop()
@@ -118,7 +119,7 @@ func (p *peer) write(farewell <-chan reason, done <-chan struct{}) (err error) {
 			err = p.link.Write(p.welcome)
 		case <-quiet.C:
 			err = p.link.Write([]byte{kindKeepAlive})
-		case why := <-farewell:
+		case why := <-leaving:
 			if err := p.flush(buffer); err != nil {
 				return err
 			}

@@ -14,7 +14,7 @@ const reservedFor = 10 * time.Minute
 
 // registry gives each client's identity an id of its own.
 type registry struct {
-	room    int // for more clients
+	free    int // places for more clients
 	ids     map[[ed25519.PublicKeySize]byte]tandem.PeerID
 	holders map[tandem.PeerID]holder
 	newest  tandem.PeerID
@@ -27,7 +27,7 @@ type holder struct {
 }
 
 func newRegistry(maxClients int) *registry {
-	return &registry{room: maxClients, ids: map[[ed25519.PublicKeySize]byte]tandem.PeerID{}, holders: map[tandem.PeerID]holder{}}
+	return &registry{free: maxClients, ids: map[[ed25519.PublicKeySize]byte]tandem.PeerID{}, holders: map[tandem.PeerID]holder{}}
 }
 
 // enter admits a client. One that redials names the id that it has, which a
@@ -35,14 +35,15 @@ func newRegistry(maxClients int) *registry {
 func (r *registry) enter(hello greeting, now time.Time) (tandem.PeerID, reason) {
 	id, known := r.ids[hello.identity]
 	_, taken := r.holders[hello.from]
+	notItsOwn := known && hello.from != id || !known && taken
 	switch {
 	case hello.from == transport.Server:
 		return 0, unlisted
-	case hello.from != tandem.NoPeer && (known && hello.from != id || !known && taken):
+	case hello.from != tandem.NoPeer && notItsOwn:
 		return 0, replaced
 	case known && r.holders[id].present:
 		return id, accepted
-	case r.room == 0:
+	case r.free == 0:
 		return 0, full
 	case hello.from != tandem.NoPeer:
 		id = hello.from
@@ -51,13 +52,13 @@ func (r *registry) enter(hello greeting, now time.Time) (tandem.PeerID, reason) 
 			return 0, full
 		}
 	}
-	r.room--
+	r.free--
 	r.ids[hello.identity], r.holders[id] = id, holder{identity: hello.identity, present: true}
 	return id, accepted
 }
 
 func (r *registry) leave(id tandem.PeerID, now time.Time) {
-	r.room++
+	r.free++
 	r.holders[id] = holder{identity: r.holders[id].identity, left: now}
 }
 

@@ -19,7 +19,7 @@ import (
 const (
 	// gatherTimeout is how long those whom a queue has matched wait for each other.
 	gatherTimeout = 3 * time.Second
-	// startedIdleFactor stretches the idle timeout for a match, which is silent here.
+	// startedIdleFactor stretches the idle timeout once a match runs, as its packets bypass the server.
 	startedIdleFactor = 24
 )
 
@@ -29,14 +29,14 @@ var errAbandoned = errors.New("the others of a quick match did not come")
 type membership struct {
 	*client
 	code      string
-	room      atomic.Pointer[room.Room] // the latest news
+	room      atomic.Pointer[room.Room] // as last reported by the store
 	changed   chan struct{}
-	toldTerms atomic.Bool
+	sentTerms atomic.Bool
 }
 
-// stay keeps the client in a room for as long as it may, and returns why that ended.
-func (c *client) stay(request rendezvous.Join) (entered bool, err error) {
-	exit, err := c.account.enter(request.Room)
+// enterRoom keeps the client in a room for as long as it may, and returns why that ended.
+func (c *client) enterRoom(request rendezvous.Join) (entered bool, err error) {
+	exit, err := c.usage.enter(request.Room)
 	if err != nil {
 		return false, err
 	}
@@ -50,13 +50,13 @@ func (c *client) stay(request rendezvous.Join) (entered bool, err error) {
 	if isRefusal(err) {
 		return false, err
 	}
-	if err == nil { // after a failure of the store it may be in the room all the same
+	if err == nil { // if the store failed, the join may still have been saved, so depart runs below
 		metrics.joinTime.Observe(time.Since(began).Seconds())
 		metrics.members.Inc()
 		defer metrics.members.Dec()
-		c.server.active()
+		c.server.noteActivity()
 		c.log.Info("joined", "room", m.code, "game", request.Terms.Game, "role", cmp.Or(request.Role, "player"), "id", request.Profile.ID)
-		c.admitted()
+		c.startWriter()
 		err = m.follow()
 	}
 	stop()
@@ -85,7 +85,7 @@ func (m *membership) update(change func(room.Room, uint64) (room.Room, error)) e
 }
 
 func (m *membership) follow() (err error) {
-	idle := time.NewTimer(m.patience())
+	idle := time.NewTimer(m.idleTimeout())
 	defer idle.Stop()
 	for err == nil {
 		select {
@@ -96,10 +96,10 @@ func (m *membership) follow() (err error) {
 			err = m.act(message)
 		case <-m.changed:
 			err = m.displaced()
-			idle.Reset(m.patience())
+			idle.Reset(m.idleTimeout())
 		case <-idle.C:
 			err = m.expire()
-			idle.Reset(m.patience())
+			idle.Reset(m.idleTimeout())
 		}
 	}
 	return err
@@ -107,7 +107,7 @@ func (m *membership) follow() (err error) {
 
 func (m *membership) latest() room.Room { return *cmp.Or(m.room.Load(), &room.Room{}) }
 
-func (m *membership) patience() time.Duration {
+func (m *membership) idleTimeout() time.Duration {
 	switch idle := m.server.config.IdleTimeout; {
 	case m.latest().Started():
 		return max(idle, startedIdleFactor*idle)
@@ -120,9 +120,9 @@ func (m *membership) patience() time.Duration {
 
 func (m *membership) expire() error {
 	if m.request.Quick == nil || m.latest().Started() {
-		return rendezvous.Refuse(rendezvous.Expired, "nothing has happened in the room for %v", m.patience())
+		return rendezvous.Refuse(rendezvous.Expired, "nothing has happened in the room for %v", m.idleTimeout())
 	}
-	started := false // the last one may be arriving just now
+	started := false // the last player may have arrived since the timer fired
 	err := m.update(func(r room.Room, seed uint64) (room.Room, error) {
 		if started = r.Started(); started {
 			return r, nil
@@ -160,7 +160,7 @@ func (m *membership) act(message rendezvous.Message) error {
 		if to == "" {
 			return err
 		}
-		m.server.active()
+		m.server.noteActivity()
 		m.server.metrics.signals.Inc()
 		return m.server.store.Send(m.ctx, m.code, to, signal)
 	}
@@ -171,7 +171,7 @@ func (m *membership) act(message rendezvous.Message) error {
 func (m *membership) RoomChanged(r room.Room) {
 	m.room.Store(&r)
 	if view, member := r.View(m.id); member {
-		if view.Code = m.code; view.Start != nil && !m.toldTerms.Swap(true) {
+		if view.Code = m.code; view.Start != nil && !m.sentTerms.Swap(true) {
 			view.Start.Terms = &r.Terms
 		}
 		m.post(rendezvous.Message{Room: &view})

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	mailSubject      = "tandem.signal.mail."
+	signalSubject    = "tandem.signal.mail."
 	heartbeatSubject = "tandem.signal.alive"
 	beatsPerGrace    = 10
 )
@@ -31,9 +31,9 @@ type watched struct {
 	listeners map[room.MemberID]room.Listener
 }
 
-// mail is a signal between instances. It may overtake the change that it answers,
+// routedSignal is a signal between instances. It may overtake the change that it answers,
 // so it names the revision that its sender had seen.
-type mail struct {
+type routedSignal struct {
 	Key      string
 	Revision uint64
 	To       room.MemberID
@@ -100,17 +100,17 @@ func (s *Store) watch(watcher jetstream.KeyWatcher) {
 
 // Send implements [room.Store].
 func (s *Store) Send(_ context.Context, code string, to room.MemberID, signal rendezvous.Signal) error {
-	m := mail{Key: keyOf("room", code), To: to, Signal: signal}
+	m := routedSignal{Key: keyOf("room", code), To: to, Signal: signal}
 	m.Revision, _ = s.revision(m.Key)
 	data, err := json.Marshal(m)
 	if err != nil {
 		return err
 	}
-	return s.conn.Publish(mailSubject+instanceOf(to), data)
+	return s.conn.Publish(signalSubject+instanceOf(to), data)
 }
 
 func (s *Store) deliver(message *nats.Msg) {
-	var m mail
+	var m routedSignal
 	if json.Unmarshal(message.Data, &m) != nil {
 		return
 	}
@@ -144,23 +144,24 @@ func instanceOf(id room.MemberID) string {
 	return instance
 }
 
-func (s *Store) hear(beat *nats.Msg) {
+func (s *Store) noteHeartbeat(beat *nats.Msg) {
 	instance, now := string(beat.Data), time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if instance == s.instance && now.Sub(s.heard[instance]) > s.config.Grace/2 {
-		s.hearing = now
+		s.connectedSince = now
 	}
 	s.heard[instance] = now
 }
 
-// ghosts lists the online members of instances that have fallen silent. An instance
-// judges others only once it has heard itself for a whole grace.
-func (s *Store) ghosts(r room.Room) (ids []room.MemberID) {
+// orphans lists the online members of instances that have fallen silent. It lists none until
+// this instance has received its own heartbeats for a whole grace, since the silence may
+// be that of its own connection.
+func (s *Store) orphans(r room.Room) (ids []room.MemberID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	own := s.heard[s.instance]
-	if own.Sub(s.hearing) < s.config.Grace {
+	if own.Sub(s.connectedSince) < s.config.Grace {
 		return nil
 	}
 	for _, m := range r.Members {
@@ -171,7 +172,7 @@ func (s *Store) ghosts(r room.Room) (ids []room.MemberID) {
 	return ids
 }
 
-func (s *Store) tend() {
+func (s *Store) maintain() {
 	s.workers.Go(func() { s.every(func() { _ = s.conn.Publish(heartbeatSubject, []byte(s.instance)) }) })
 	s.every(s.sweep)
 }
@@ -185,7 +186,7 @@ func (s *Store) every(work func()) {
 	}
 }
 
-// sweep rewrites the watched rooms that hold ghosts or would otherwise expire.
+// sweep rewrites the watched rooms that hold orphans or would otherwise expire.
 func (s *Store) sweep() {
 	s.mu.Lock()
 	maps.DeleteFunc(s.heard, func(_ string, at time.Time) bool { return time.Since(at) > lifetime })
@@ -197,7 +198,7 @@ func (s *Store) sweep() {
 	}
 	s.mu.Unlock()
 	for key, w := range rooms {
-		if time.Since(w.checked) > refreshAfter || len(s.ghosts(w.room)) > 0 {
+		if time.Since(w.checked) > refreshAfter || len(s.orphans(w.room)) > 0 {
 			err := s.updateRoom(s.ctx, key, func(r room.Room) (room.Room, error) { return r, nil })
 			if err != nil && s.ctx.Err() == nil {
 				s.config.Logger.Warn("sweeping a room", "error", err)
