@@ -43,7 +43,8 @@ func (s *signaler) dialAny(ctx context.Context) (_ rendezvous.Socket, err error)
 		var conn *websocket.Conn
 		conn, _, err = websocket.Dial(attempt, s.servers[s.next].String(), dialOptions())
 		cancel()
-		if s.next = (s.next + 1) % len(s.servers); err == nil {
+		s.next = (s.next + 1) % len(s.servers)
+		if err == nil {
 			return rendezvous.NewSocket(conn), nil
 		}
 	}

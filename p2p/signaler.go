@@ -54,7 +54,8 @@ func dial(ctx context.Context, servers []*url.URL, request rendezvous.Join, reco
 		servers: servers, request: request, reconnectFor: reconnectFor,
 		messages: make(chan rendezvous.Message, 64), sent: map[tandem.PeerID]negotiation{},
 	}
-	if s.socket, err = s.dialAny(ctx); err != nil {
+	s.socket, err = s.dialAny(ctx)
+	if err != nil {
 		return nil, err
 	}
 	s.ctx, s.hangUp = context.WithCancel(context.Background())
@@ -74,7 +75,8 @@ func (s *signaler) run(socket rendezvous.Socket) {
 				continue
 			}
 		}
-		if s.err = err; !isRefusal(err) {
+		s.err = err
+		if !isRefusal(err) {
 			s.err = fmt.Errorf("%w: %w", ErrServerLost, err)
 		}
 		return

@@ -121,7 +121,8 @@ func (a *addressUsage) enter(code string) (exit func(), err error) {
 	return func() {
 		a.limiter.mu.Lock()
 		defer a.limiter.mu.Unlock()
-		if a.rooms[code]--; a.rooms[code] == 0 {
+		a.rooms[code]--
+		if a.rooms[code] == 0 {
 			delete(a.rooms, code)
 		}
 	}, nil

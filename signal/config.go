@@ -76,7 +76,8 @@ func (c Config) complete() (Config, error) {
 		return c, errors.New("the token key is not an Ed25519 public key")
 	}
 	origins := c.Origins
-	if c.Origins = nil; origins == nil {
+	c.Origins = nil
+	if origins == nil {
 		origins = []string{"localhost", "localhost:*", "127.0.0.1", "127.0.0.1:*", `\[::1\]`, `\[::1\]:*`}
 	}
 	for _, origin := range origins {

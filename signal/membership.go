@@ -171,7 +171,8 @@ func (m *membership) act(message rendezvous.Message) error {
 func (m *membership) RoomChanged(r room.Room) {
 	m.room.Store(&r)
 	if view, member := r.View(m.id); member {
-		if view.Code = m.code; view.Start != nil && !m.sentTerms.Swap(true) {
+		view.Code = m.code
+		if view.Start != nil && !m.sentTerms.Swap(true) {
 			view.Start.Terms = &r.Terms
 		}
 		m.post(rendezvous.Message{Room: &view})

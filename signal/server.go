@@ -68,7 +68,8 @@ func newServer(config Config) (s *Server, err error) {
 	}
 	s.queues = matchmaker{server: s, local: map[string]*localQueue{}}
 	s.lastActive.Store(new(time.Time))
-	if s.ice, err = newICEService(config.ICEServers, config.TURN); err != nil {
+	s.ice, err = newICEService(config.ICEServers, config.TURN)
+	if err != nil {
 		return nil, err
 	}
 	s.metrics = newMetrics(s.ice.allocations)
@@ -98,7 +99,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer s.release(c)
-	if c.usage, err = s.addresses.open(address, time.Now()); err != nil {
+	c.usage, err = s.addresses.open(address, time.Now())
+	if err != nil {
 		turnAway(http.StatusTooManyRequests, "address", err)
 		return
 	}

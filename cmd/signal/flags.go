@@ -86,24 +86,29 @@ func readEnvironment(flags *pflag.FlagSet) (err error) {
 func (o *options) serverConfig(log io.Writer) (c signal.Config, err error) {
 	c = o.config
 	handling := &slog.HandlerOptions{Level: o.logLevel}
-	if c.Logger = slog.New(slog.NewTextHandler(log, handling)); o.logJSON {
+	c.Logger = slog.New(slog.NewTextHandler(log, handling))
+	if o.logJSON {
 		c.Logger = slog.New(slog.NewJSONHandler(log, handling))
 	}
-	if c.TURN.URLs = trimmed(c.TURN.URLs); len(trimmed(o.stun)) > 0 {
+	c.TURN.URLs = trimmed(c.TURN.URLs)
+	if len(trimmed(o.stun)) > 0 {
 		c.ICEServers = []signal.ICEServer{{URLs: trimmed(o.stun)}}
 	}
 	if o.tokenSecret != "" {
 		c.TokenSecret = []byte(o.tokenSecret)
 	}
 	if o.tokenKey != "" {
-		if c.TokenKey, err = readKey(o.tokenKey); err != nil {
+		c.TokenKey, err = readKey(o.tokenKey)
+		if err != nil {
 			return c, fmt.Errorf("--token-key: %w", err)
 		}
 	}
-	if c.TrustedProxies, err = networks(o.proxies); err != nil {
+	c.TrustedProxies, err = networks(o.proxies)
+	if err != nil {
 		return c, fmt.Errorf("--trusted-proxy: %w", err)
 	}
-	if c.TURN.AllowPeers, err = networks(o.allowed); err != nil {
+	c.TURN.AllowPeers, err = networks(o.allowed)
+	if err != nil {
 		return c, fmt.Errorf("--turn-allow: %w", err)
 	}
 	return c, nil

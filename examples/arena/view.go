@@ -46,7 +46,8 @@ type view struct {
 }
 
 func (v *view) run(ctx context.Context, s session, out io.Writer) (err error) {
-	if v.screen, err = terminal.Open(v.device, columns, rows); err != nil {
+	v.screen, err = terminal.Open(v.device, columns, rows)
+	if err != nil {
 		return err
 	}
 	// Lines printed now would tear the screen, so they wait until it has closed.

@@ -198,7 +198,8 @@ func (c *commander) submit(notice string, command encoder) {
 	if err == nil {
 		err = c.session.Submit(c.me, encoded)
 	}
-	if c.notice = notice; err != nil {
+	c.notice = notice
+	if err != nil {
 		c.notice = err.Error()
 	}
 }

@@ -222,7 +222,8 @@ func (v *view) selection() string {
 }
 
 func (v *view) banner(late []tandem.Player, paused bool) string {
-	if v.waited++; len(late) == 0 {
+	v.waited++
+	if len(late) == 0 {
 		v.waited = 0
 	}
 	switch {

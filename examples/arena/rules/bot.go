@@ -30,7 +30,8 @@ func (b *Bot) Controls(fighters []Fighter, p tandem.Player) Controls {
 	}
 	controls := Controls{Buttons: b.heading}
 	way, found := Nearest(fighters, p)
-	if b.alert = min(b.alert+1, reactionFrames); !found {
+	b.alert = min(b.alert+1, reactionFrames)
+	if !found {
 		b.alert = 0
 	}
 	if b.alert == reactionFrames {

@@ -40,7 +40,8 @@ func (w *World) fire(t *tandem.Tick, p int, controls Controls) {
 
 func (w *World) wound(t *tandem.Tick, shooter, victim int) {
 	f, kind := &w.Fighters[victim], Hit
-	if f.Health--; f.Health <= 0 {
+	f.Health--
+	if f.Health <= 0 {
 		f.Body, f.wait, kind = Body{}, respawnFrames, Kill
 		f.Deaths++
 		w.Fighters[shooter].Kills++

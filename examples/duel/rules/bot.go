@@ -23,7 +23,8 @@ func NewBot(player tandem.Player, seed uint64) *Bot {
 
 // Buttons returns what the bot holds next. Call it once a frame.
 func (b *Bot) Buttons(w *World) Buttons {
-	if b.holdFor--; b.holdFor <= 0 {
+	b.holdFor--
+	if b.holdFor <= 0 {
 		b.held, b.holdFor = b.choose(w), b.rand.Range(3, 8)
 	}
 	return b.held

@@ -104,7 +104,8 @@ func (f *Fighter) free() bool {
 // act turns the buttons into an Action and a velocity.
 func (f *Fighter) act(opponentX fixed.Num) {
 	f.elapsed++
-	if f.pressAge++; f.pressAge > bufferFrames {
+	f.pressAge++
+	if f.pressAge > bufferFrames {
 		f.pressed = 0
 	}
 	if !f.free() {

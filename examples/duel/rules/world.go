@@ -90,7 +90,8 @@ func (w *World) waitForAbsent(inputs [Players]tandem.Input) bool {
 		w.Deserted = 0
 		return false
 	}
-	if w.Deserted++; w.Deserted >= forfeitFrames {
+	w.Deserted++
+	if w.Deserted >= forfeitFrames {
 		w.Phase, w.Winner = Over, Nobody
 		for p, input := range inputs {
 			if input.Present {

@@ -79,7 +79,8 @@ func (p Peer) playAll(ctx context.Context) ([]result, error) {
 			bot.Output = ""
 		}
 		bots.Go(func() {
-			if results[i], errs[i] = bot.play(ctx, io.Discard); errs[i] != nil {
+			results[i], errs[i] = bot.play(ctx, io.Discard)
+			if errs[i] != nil {
 				cancel() // or the others might wait for this one for ever
 			}
 		})

@@ -98,11 +98,13 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 	defer conn.Close()
 
 	parts := Parts{Match: conn.Match(), Transport: conn, Options: conn.Options()}
-	if parts.Game, err = p.NewGame(parts.Match); err != nil {
+	parts.Game, err = p.NewGame(parts.Match)
+	if err != nil {
 		return result{}, err
 	}
 	if p.Lag > 0 {
-		if parts.Transport, err = netsim.Wrap(conn, parts.Match.Seed, p.link()); err != nil {
+		parts.Transport, err = netsim.Wrap(conn, parts.Match.Seed, p.link())
+		if err != nil {
 			return result{}, err
 		}
 	}
@@ -125,7 +127,8 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 
 	l := loop{session: s, view: noView{}, log: log, frames: tandem.Frame(p.Frames)}
 	if p.NewView != nil {
-		if l.view, err = p.NewView(parts.Game, s); err != nil {
+		l.view, err = p.NewView(parts.Game, s)
+		if err != nil {
 			return result{}, err
 		}
 		// Lines printed now would tear the screen, so they wait until it has closed.

@@ -17,7 +17,8 @@ func (w *World) act(t *tandem.Tick) {
 	for row := range w.Units.Len() {
 		u := &w.Units.Values()[row]
 		if u.Unbuilt > 0 {
-			if u.Unbuilt--; u.Unbuilt == 0 {
+			u.Unbuilt--
+			if u.Unbuilt == 0 {
 				emit(t, Completed, w.Units.IDs()[row], w.Pos[row], u.Owner)
 			}
 			continue
@@ -56,7 +57,8 @@ func (w *World) recruit(t *tandem.Tick, building *Unit, at fixed.Vec2) {
 	if !w.hasRoom(owner) {
 		return
 	}
-	if building.Queued--; building.Queued > 0 {
+	building.Queued--
+	if building.Queued > 0 {
 		building.Wait = kind.Spec().Frames
 	}
 	door := at.Add(fixed.Vec2{X: arm}.Rotate(w.rand.FixedRange(0, fixed.TwoPi)))

@@ -32,7 +32,8 @@ func NewBot(player tandem.Player, seed uint64) *Bot {
 // Commands returns what the bot submits next, which is mostly nothing. Call it
 // once a frame.
 func (b *Bot) Commands(w *World) [][]byte {
-	if b.rest--; b.rest > 0 {
+	b.rest--
+	if b.rest > 0 {
 		return nil
 	}
 	b.rest, b.orders = b.rand.Range(Rate*3/4, Rate*3/2), nil

@@ -125,7 +125,8 @@ func (w *World) orderTrain(from tandem.Player, c *Train) {
 	if u == nil || !u.canTrain(c.Kind) || !w.pay(u.Owner, c.Kind) {
 		return
 	}
-	if u.Queued++; u.Queued == 1 {
+	u.Queued++
+	if u.Queued == 1 {
 		u.Making, u.Wait = c.Kind, c.Kind.Spec().Frames
 	}
 }

@@ -41,7 +41,8 @@ func playOnline(t *testing.T, start func(*peer, tandem.Transport) (*session.Sess
 		network.Advance(time.Second / Rate)
 		for i := range peers {
 			p := &peers[i]
-			if p.err = p.session.Update(network.Now()); p.err != nil {
+			p.err = p.session.Update(network.Now())
+			if p.err != nil {
 				continue
 			}
 			for _, command := range p.bot.Commands(p.World) {

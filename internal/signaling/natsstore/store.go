@@ -94,7 +94,8 @@ func (s *Store) start() error {
 		return err
 	}
 	// An operator's own bucket, with its replicas, is left as it is.
-	if s.kv, err = js.KeyValue(ctx, bucket); errors.Is(err, jetstream.ErrBucketNotFound) {
+	s.kv, err = js.KeyValue(ctx, bucket)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
 		s.kv, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucket, TTL: lifetime})
 	}
 	if err != nil {

@@ -54,7 +54,8 @@ func (s *Store) Listen(code string, id room.MemberID, l room.Listener) func() {
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if delete(w.listeners, id); len(w.listeners) == 0 {
+		delete(w.listeners, id)
+		if len(w.listeners) == 0 {
 			delete(s.watched, key)
 		}
 	}
@@ -133,7 +134,8 @@ func (s *Store) catchUp(key string, revision uint64) {
 		if err != nil || latest.revision == 0 {
 			return
 		}
-		if s.apply(key, latest.value, latest.revision); latest.revision >= revision {
+		s.apply(key, latest.value, latest.revision)
+		if latest.revision >= revision {
 			return
 		}
 	}
@@ -192,7 +194,8 @@ func (s *Store) sweep() {
 	maps.DeleteFunc(s.heard, func(_ string, at time.Time) bool { return time.Since(at) > lifetime })
 	rooms := make(map[string]watched, len(s.watched))
 	for key, w := range s.watched {
-		if rooms[key] = *w; time.Since(w.checked) > refreshAfter {
+		rooms[key] = *w
+		if time.Since(w.checked) > refreshAfter {
 			w.checked = time.Now()
 		}
 	}

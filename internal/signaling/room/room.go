@@ -138,7 +138,8 @@ func (r Room) startIfDue(seed uint64) Room {
 	default:
 		for i := range r.Members {
 			m := &r.Members[i]
-			if m.Peer = r.newPeer(); m.Role == rendezvous.Relay {
+			m.Peer = r.newPeer()
+			if m.Role == rendezvous.Relay {
 				r.Relay = new(m.Peer)
 			}
 		}

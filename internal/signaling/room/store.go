@@ -101,7 +101,8 @@ func (s *Memory) Listen(_ string, id MemberID, l Listener) func() {
 func (s *Memory) UpdateQueue(_ context.Context, name string, change func(Queue) Queue) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.queues[name] = change(s.queues[name]); len(s.queues[name]) == 0 {
+	s.queues[name] = change(s.queues[name])
+	if len(s.queues[name]) == 0 {
 		delete(s.queues, name)
 	}
 	return nil

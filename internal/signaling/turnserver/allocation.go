@@ -86,7 +86,8 @@ func (a *allocator) release(user string, port uint16) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.ports, port)
-	if a.byUser[user]--; a.byUser[user] == 0 {
+	a.byUser[user]--
+	if a.byUser[user] == 0 {
 		delete(a.byUser, user)
 	}
 }

@@ -23,7 +23,8 @@ func readOrders(r io.Reader) ([]Order, error) {
 	var orders []Order
 	err := csvtable.Read(r, []string{"ms", "player", "order"}, func(row csvtable.Row) (err error) {
 		var order Order
-		if order.At, err = row.Milliseconds("ms"); err != nil {
+		order.At, err = row.Milliseconds("ms")
+		if err != nil {
 			return err
 		}
 		if len(orders) > 0 && order.At < orders[len(orders)-1].At {
@@ -33,8 +34,10 @@ func readOrders(r io.Reader) ([]Order, error) {
 		if err != nil || order.Player < 0 || order.Player >= tandem.MaxPlayers {
 			return row.Refuse("player", "0 to "+strconv.Itoa(tandem.MaxPlayers-1))
 		}
-		if order.Leave = strings.EqualFold(row.Text("order"), "leave"); !order.Leave {
-			if order.Data, err = hex.DecodeString(row.Text("order")); err != nil || len(order.Data) == 0 {
+		order.Leave = strings.EqualFold(row.Text("order"), "leave")
+		if !order.Leave {
+			order.Data, err = hex.DecodeString(row.Text("order"))
+			if err != nil || len(order.Data) == 0 {
 				return row.Refuse("order", `hex or "leave"`)
 			}
 		}

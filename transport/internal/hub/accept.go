@@ -16,7 +16,8 @@ const MaxPending = 128
 const handshakeTimeout = 5 * time.Second
 
 func (h *hub) listen(address string) (err error) {
-	if h.listener, err = h.carrier.Listen(address, h.keys); err != nil {
+	h.listener, err = h.carrier.Listen(address, h.keys)
+	if err != nil {
 		return err
 	}
 	var links sync.WaitGroup
@@ -54,7 +55,8 @@ func (h *hub) listen(address string) (err error) {
 // loses its oldest: refusing the newest would let idle sockets lock everyone out.
 func (h *hub) hold(link Link) {
 	h.mu.Lock()
-	if h.pending = append(h.pending, link); len(h.pending) <= MaxPending {
+	h.pending = append(h.pending, link)
+	if len(h.pending) <= MaxPending {
 		h.mu.Unlock()
 		return
 	}
