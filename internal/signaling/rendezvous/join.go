@@ -14,7 +14,7 @@ import (
 	"github.com/tandem/tandem/internal/limit"
 )
 
-// MaxCode is the maxPlayers characters in the clean form of a room's code.
+// MaxCode is the most characters in the clean form of a room's code.
 const MaxCode = 64
 
 // Role is what a member does in a room.
