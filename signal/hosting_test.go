@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/coder/websocket"
@@ -53,6 +54,13 @@ func (v visitor) refusal() *rendezvous.Refusal {
 	return v.await(func(m rendezvous.Message) bool { return m.Refusal != nil }).Refusal
 }
 
+// refusedJoin is refusal for a join that must get no place in a room or a queue.
+func (v visitor) refusedJoin(why string) *rendezvous.Refusal {
+	m := v.await(func(m rendezvous.Message) bool { return m.Refusal != nil || m.Room != nil })
+	require.NotNil(v.t, m.Refusal, "admitted despite: %s", why)
+	return m.Refusal
+}
+
 func get(s *Server, path string) *httptest.ResponseRecorder {
 	response := httptest.NewRecorder()
 	s.Monitor().ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
@@ -87,6 +95,18 @@ func TestAQueueHoldsOneTicketForEachPlayer(t *testing.T) {
 	assert.Equal(t, ask(t, url, quick("", 0)).started().Code, renewed.started().Code)
 }
 
+func TestAQuickMatchClientCannotNameItsRoom(t *testing.T) {
+	_, url := start(t, Config{})
+	ask(t, url, request("private")).view()
+	for _, code := range []string{"private", "new", rendezvous.QuickPrefix + "guess"} {
+		r := quick(code, 0) // in a queue of its own
+		r.Room = code
+		assert.Empty(t, ask(t, url, r).view().Code, "it is queued, and not let into %q", code)
+		r.Resume = true
+		assert.Equal(t, rendezvous.Closed, ask(t, url, r).refusedJoin("no place to resume").Reason)
+	}
+}
+
 func TestTokens(t *testing.T) {
 	secret := []byte(strings.Repeat("s", minTokenSecret))
 	public, private, err := ed25519.GenerateKey(nil)
@@ -111,7 +131,7 @@ func TestTokens(t *testing.T) {
 	} {
 		r := request("a")
 		r.Token = token
-		refusal := ask(t, url, r).refusal()
+		refusal := ask(t, url, r).refusedJoin(cause)
 		assert.Equal(t, rendezvous.BadToken, refusal.Reason)
 		assert.ErrorContains(t, refusal, cause)
 	}
@@ -120,7 +140,7 @@ func TestTokens(t *testing.T) {
 	a.Key, a.Profile, a.Token = "key", rendezvous.Profile{Name: "claimed", ID: "admin"}, with(jwt.MapClaims{"name": "Ada", "rating": 1500.4})
 	b.Token = sign(jwt.SigningMethodEdDSA, private, jwt.MapClaims{"sub": "u2", "rating": 1510})
 	first := ask(t, url, a)
-	ask(t, url, b)
+	ask(t, url, b).view() // or, if it is refused, the first would wait for it
 	view := first.started()
 	assert.ElementsMatch(t, []rendezvous.Profile{{Name: "Ada", ID: "u1"}, {ID: "u2"}}, view.Start.Roster)
 
@@ -193,6 +213,36 @@ func TestAnIdleWaitExpires(t *testing.T) {
 	gone.Existing = true
 	assert.Equal(t, rendezvous.Unknown, ask(t, url, gone).refusal().Reason)
 	assert.Contains(t, get(s, "/metrics").Body.String(), `tandem_signal_refusals_total{reason="expired"} 2`)
+}
+
+func TestARunningRoomOutlastsTheIdleTimeout(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		seats int // of two
+		want  time.Duration
+	}{
+		{"waiting", 1, 30 * time.Minute},
+		{"running", 2, 12 * time.Hour},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s, err := New(Config{})
+			require.NoError(t, err)
+			defer s.Close()
+			// A client without a socket, which would keep the virtual clock from moving.
+			member := newClient(s, s.config.Logger)
+			member.request, member.startWriter = request("a"), func() {}
+			member.request.Seats = c.seats
+			member.usage, err = s.addresses.open(netip.IPv6Loopback(), time.Now())
+			require.NoError(t, err)
+
+			began := time.Now()
+			_, err = member.enterRoom(member.request)
+			var refusal *rendezvous.Refusal
+			require.ErrorAs(t, err, &refusal, c.name)
+			assert.Equal(t, rendezvous.Expired, refusal.Reason, c.name)
+			assert.Equal(t, c.want, time.Since(began), c.name)
+		})
+	}
 }
 
 func TestTURNLoginsWorkAndHoldADrain(t *testing.T) {

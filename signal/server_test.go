@@ -59,6 +59,7 @@ func (v visitor) join(code string) visitor {
 	return v
 }
 
+// await fails at once on a refusal that is not wanted.
 func (v visitor) await(wanted func(rendezvous.Message) bool) rendezvous.Message {
 	for {
 		m, err := v.Read(v.ctx)
@@ -66,6 +67,7 @@ func (v visitor) await(wanted func(rendezvous.Message) bool) rendezvous.Message 
 		if wanted(m) {
 			return m
 		}
+		require.Nil(v.t, m.Refusal)
 	}
 }
 

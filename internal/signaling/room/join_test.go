@@ -68,3 +68,29 @@ func TestVisitorsNeitherGrowARoomNorDisplaceAnOwner(t *testing.T) {
 	view, _ := r.View("b again")
 	assert.Equal(t, tandem.PeerID(1), view.Start.You)
 }
+
+func TestNobodyComesInOnceTheRelayHasGone(t *testing.T) {
+	relay := rendezvous.Join{Role: rendezvous.Relay, Key: "the relay's"}
+	var running Room
+	running.admit(t, "a", player("a", true))
+	running.admit(t, "b", player("b", true))
+	running.admit(t, "relay", relay)
+	running = running.Leave("b", 0)
+
+	for name, request := range map[string]rendezvous.Join{
+		"a newcomer":            player("c", true),
+		"a player that returns": player("b", true),
+		"a spectator":           {Role: rendezvous.Spectator},
+	} {
+		_, err := running.Join("late", request, 0)
+		require.NoError(t, err, "%s, while the relay is there", name)
+		for _, r := range []Room{running.Leave("relay", 0), running.Lose("relay", 0)} {
+			_, err = r.Join("late", request, 0)
+			assert.Equal(t, rendezvous.Refuse(rendezvous.Full, "the room's relay has gone, so nobody can come in"), err, name)
+		}
+	}
+
+	resumed := running.Lose("relay", 0)
+	resumed.admit(t, "relay again", relay)
+	resumed.admit(t, "late", player("c", true))
+}
