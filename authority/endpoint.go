@@ -171,7 +171,7 @@ func (l *link) stats() tandem.PeerStats {
 
 // pump sends what is due of a link's reliable stream.
 func (e *endpoint) pump(l *link) {
-	path := stream.Link{RoundTrip: l.meter.RoundTrip, Jitter: l.meter.Jitter, Floor: l.meter.Floor(), Sharers: 1}
+	path := stream.Path{RoundTrip: l.meter.RoundTrip, Jitter: l.meter.Jitter, Floor: l.meter.Floor(), Sharers: 1}
 	l.outbox.Pump(e.now, path, func(c wire.Chunk) { e.transmit(l.peer, l.out.Seal(c.Append(e.packet[:0]))) })
 }
 

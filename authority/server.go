@@ -292,7 +292,7 @@ func (s *Server) Stats() Stats {
 		s.stats.Peers = append(s.stats.Peers, r.stats())
 	}
 	stats := s.stats
-	stats.Speed = 1 - float64(s.clock.Strain())/100
+	stats.Speed = 1 - float64(s.clock.Overload())/100
 	for _, p := range s.players {
 		stats.WaitingCommands += len(s.seats[p].waiting)
 		stats.WaitingBytes += s.seats[p].waitingBytes

@@ -1,13 +1,12 @@
 package lockstep
 
 import (
-	"fmt"
 	"io"
-	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange"
+	"github.com/tandem/tandem/internal/exchange/barrier"
 	"github.com/tandem/tandem/session"
 )
 
@@ -33,21 +32,16 @@ type Config struct {
 	tandem.Options
 }
 
-// debt is long, because a match that makes up for its stalls keeps real time.
-const debt = time.Second
-
 // New starts a session on a game that is in its starting state. Nothing is sent
 // before the first Update. The game's LoadState is called only to take over a
 // state: on resuming a saved match, joining or watching late, and being repaired.
 func New(game tandem.Game, cfg Config) (*Session, error) {
-	engine, err := exchange.New(game, exchange.Config{
+	engine, err := barrier.New(game, exchange.Config{
 		Match: cfg.Match, Transport: cfg.Transport, Input: cfg.Input, Delay: cfg.Delay, Record: cfg.Record, Options: cfg.Options,
-		Mode: "lockstep", Debt: debt, Trail: true,
-	}, func(engine *exchange.Engine, game tandem.Game) exchange.Mode {
-		return &barrier{engine: engine, game: game}
+		Mode: "lockstep",
 	})
 	if err != nil {
-		return nil, fmt.Errorf("lockstep: %w", err)
+		return nil, err
 	}
-	return (*Session)(engine), nil
+	return exchange.Attach(new(Session), engine), nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange"
+	"github.com/tandem/tandem/internal/exchange/timing"
 	"github.com/tandem/tandem/session"
 )
 
@@ -76,12 +77,13 @@ func New(game tandem.Game, cfg Config) (*Session, error) {
 	}
 	engine, err := exchange.New(game, exchange.Config{
 		Match: cfg.Match, Transport: cfg.Transport, Input: cfg.Input, Delay: cfg.Delay, Record: cfg.Record, Options: cfg.Options,
-		Mode: "rollback", Debt: debt, Lean: cfg.Saving != SaveWhole, Absorb: min(int(unnoticed*time.Duration(cfg.Match.Rate)/time.Second), window-1),
+		Mode: "rollback", LateEvidence: cfg.Saving != SaveWhole,
+		Timing: timing.Policy{Debt: debt, Absorb: min(int(unnoticed*time.Duration(cfg.Match.Rate)/time.Second), window-1)},
 	}, func(engine *exchange.Engine, game tandem.Game) exchange.Mode {
 		return newTimeline(engine, game, &cfg, window)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("rollback: %w", err)
 	}
-	return (*Session)(engine), nil
+	return exchange.Attach(new(Session), engine), nil
 }

@@ -12,9 +12,11 @@ import (
 // Session runs a game in step with its peers. It owns no socket, clock or
 // goroutine, and is not safe for concurrent use. The game and the Config's
 // functions may call its methods during Update, except for Update and Close.
-type Session exchange.Engine
+type Session struct{ handle }
 
-func (s *Session) engine() *exchange.Engine { return (*exchange.Engine)(s) }
+type handle = exchange.Handle
+
+func (s *Session) engine() *exchange.Engine { return exchange.Of(s) }
 
 // Update reads packets, runs the frames that are due at now, and sends. It waits
 // for nothing, and does the pacing: a loop that calls it at the match's rate sees

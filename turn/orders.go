@@ -48,7 +48,7 @@ func digest(turn tandem.Frame, p tandem.Player, salt [saltSize]byte, list []byte
 func (r *referee) Submit(p tandem.Player, order []byte) error { return r.play(p, [][]byte{order}) }
 
 func (r *referee) play(p tandem.Player, orders [][]byte) error {
-	if err := r.engine.Plays(p); err != nil {
+	if err := r.queue.Plays(p); err != nil {
 		return err
 	}
 	if len(orders) > maxOrders {
@@ -77,7 +77,7 @@ func (r *referee) send(p tandem.Player, next plan) (err error) {
 	if r.Sealed {
 		rand.Read(next.salt[:])
 		sum := digest(r.Began, p, next.salt, next.list)
-		err = r.engine.Enqueue(p, note(commitment, r.Began, sum[:]...))
+		err = r.queue.Enqueue(p, note(commitment, r.Began, sum[:]...))
 	} else {
 		err = r.disclose(p, &next)
 	}
@@ -89,14 +89,14 @@ func (r *referee) send(p tandem.Player, next plan) (err error) {
 
 func (r *referee) disclose(p tandem.Player, own *plan) error {
 	// A disclosure must go out whole, or the next would be taken for its orders.
-	if waiting := r.engine.Stats(); waiting.WaitingCommands+int(own.count) >= tandem.MaxWaitingCommands || waiting.WaitingBytes > tandem.MaxWaitingBytes/2 {
+	if commands, bytes := r.queue.Waiting(); commands+int(own.count) >= tandem.MaxWaitingCommands || bytes > tandem.MaxWaitingBytes/2 {
 		return tandem.ErrBusy
 	}
-	err := r.engine.Enqueue(p, binary.LittleEndian.AppendUint16(note(disclosure, r.Began, own.salt[:]...), own.count))
+	err := r.queue.Enqueue(p, binary.LittleEndian.AppendUint16(note(disclosure, r.Began, own.salt[:]...), own.count))
 	for list := own.list; len(list) > 0 && err == nil; {
 		var order []byte
 		order, list = wire.NextCommand(list)
-		err = r.engine.Enqueue(p, order)
+		err = r.queue.Enqueue(p, order)
 	}
 	return err
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/exchange"
+	"github.com/tandem/tandem/internal/exchange/local"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/state"
 )
@@ -16,10 +16,9 @@ import (
 // referee runs the turns. It sees the same lockstep frames on every peer, and counts
 // time in them, so all agree on which orders came in time.
 type referee struct {
-	tandem.Game
-	ruling
+	turnState
 
-	engine      *exchange.Engine
+	queue       *local.Sampler
 	ordered     Ordered
 	phased      Phased
 	rate, limit int64 // limit is in frames
@@ -27,8 +26,6 @@ type referee struct {
 	present     []bool // on the last frame
 	orders      [][][]byte
 }
-
-var _ exchange.Referee = (*referee)(nil)
 
 type stage uint8
 
@@ -39,8 +36,8 @@ const (
 	disclosing
 )
 
-// ruling is the referee's state, which a late joiner needs beside the game's.
-type ruling struct {
+// turnState is the referee's state, which a late joiner needs beside the game's.
+type turnState struct {
 	Stage  stage
 	Sealed bool         // several move, so they commit first
 	Began  tandem.Frame // names the turn
@@ -71,21 +68,12 @@ const (
 func newReferee(game tandem.Game, match tandem.Match, limit time.Duration) *referee {
 	players, rate := len(match.Seats), time.Duration(match.Rate)
 	r := &referee{
-		Game: game, ruling: ruling{Seats: make([]seat, players)}, rate: int64(rate), limit: int64((limit*rate + time.Second - 1) / time.Second),
+		turnState: turnState{Seats: make([]seat, players)}, rate: int64(rate), limit: int64((limit*rate + time.Second - 1) / time.Second),
 		plans: make([]plan, players), present: make([]bool, players), orders: make([][][]byte, players),
 	}
 	r.ordered, _ = tandem.As[Ordered](game)
 	r.phased, _ = tandem.As[Phased](game)
 	return r
-}
-
-func (r *referee) Unwrap() tandem.Stepper { return r.Game }
-
-func (r *referee) Rules() string {
-	if r.limit == 0 {
-		return "turn"
-	}
-	return fmt.Sprintf("turn of %d frames", r.limit)
 }
 
 func (r *referee) Waiting() bool { return r.Stage >= planning }
@@ -110,7 +98,8 @@ func (r *referee) Rule(f tandem.Frame, inputs []tandem.Input, paused bool, emit 
 		r.Stage = running
 	}
 	for p := range inputs {
-		if r.present[p] = inputs[p].Present; !r.present[p] {
+		r.present[p] = inputs[p].Present
+		if !r.present[p] {
 			r.Seats[p] = seat{ToMove: r.Seats[p].ToMove} // whoever takes the seat starts afresh
 		}
 		for _, command := range inputs[p].Commands {
@@ -152,13 +141,15 @@ func (r *referee) Rule(f tandem.Frame, inputs []tandem.Input, paused bool, emit 
 func (r *referee) begin(f tandem.Frame) {
 	movers := 0
 	for p := range r.Seats {
-		if r.Seats[p].ToMove = r.moves(tandem.Player(p)); r.Seats[p].ToMove {
+		r.Seats[p].ToMove = r.moves(tandem.Player(p))
+		if r.Seats[p].ToMove {
 			movers++
 		}
 	}
 	r.Stage, r.Sealed, r.Began, r.Waited = planning, movers > 1, f, 0
 	for p, early := range r.plans {
-		if r.plans[p] = (plan{}); early.made {
+		r.plans[p] = plan{}
+		if early.made {
 			_ = r.send(tandem.Player(p), early) // the queue is empty, so only the session's end refuses it
 		}
 	}
@@ -175,7 +166,9 @@ func (r *referee) planned(inputs []tandem.Input) bool {
 			fixed++
 		}
 	}
-	return r.limit > 0 && r.Waited >= r.limit || fixed == movers && (movers > 0 || r.Waited >= emptySeconds*r.rate)
+	timeIsUp := r.limit > 0 && r.Waited >= r.limit
+	waitsForAnyone := movers == 0 && r.Waited < emptySeconds*r.rate
+	return timeIsUp || fixed == movers && !waitsForAnyone
 }
 
 func (r *referee) split(p int) [][]byte {
@@ -185,30 +178,31 @@ func (r *referee) split(p int) [][]byte {
 		order, list = wire.NextCommand(list)
 		orders = append(orders, order)
 	}
-	if r.orders[p] = orders; len(orders) == 0 {
+	r.orders[p] = orders
+	if len(orders) == 0 {
 		return nil
 	}
 	return orders
 }
 
-func rulingCodec() *state.Codec[ruling] {
-	codec, err := state.NewCodec[ruling]()
+func turnCodec() *state.Codec[turnState] {
+	codec, err := state.NewCodec[turnState]()
 	if err != nil {
 		panic(err) // the type is ours
 	}
 	return codec
 }
 
-func (r *referee) AppendRuling(dst []byte) []byte { return rulingCodec().Append(dst, &r.ruling) }
+func (r *referee) AppendTurn(dst []byte) []byte { return turnCodec().Append(dst, &r.turnState) }
 
-func (r *referee) LoadRuling(src []byte) error {
-	var loaded ruling
-	if err := rulingCodec().Load(&loaded, src); err != nil {
+func (r *referee) LoadTurn(src []byte) error {
+	var loaded turnState
+	if err := turnCodec().Load(&loaded, src); err != nil {
 		return fmt.Errorf("the turn's state: %w", err)
 	}
 	if loaded.Stage > disclosing || len(loaded.Seats) != len(r.Seats) || slices.ContainsFunc(loaded.Seats, func(s seat) bool { return !wire.ValidCommands(s.List) }) {
 		return errors.New("the turn's state does not fit this match")
 	}
-	r.ruling = loaded
+	r.turnState = loaded
 	return nil
 }

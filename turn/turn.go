@@ -8,7 +8,8 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange"
-	"github.com/tandem/tandem/lockstep"
+	"github.com/tandem/tandem/internal/exchange/barrier"
+	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/session"
 )
 
@@ -70,12 +71,15 @@ func New(game tandem.Game, cfg Config) (*Session, error) {
 	}
 	cfg.InterruptAfter = cmp.Or(cfg.InterruptAfter, 2*time.Second)
 	r := newReferee(game, cfg.Match, cfg.TimeLimit)
-	inner, err := lockstep.New(r, lockstep.Config{Match: cfg.Match, Transport: cfg.Transport, Record: cfg.Record, Options: cfg.Options})
+	engine, err := barrier.New(game, exchange.Config{
+		Match: cfg.Match, Transport: cfg.Transport, Record: cfg.Record, Options: cfg.Options,
+		Mode: wire.TurnMode(r.limit), Referee: r,
+	})
 	if err != nil {
 		return nil, fmt.Errorf("turn: %w", err)
 	}
-	r.engine = (*exchange.Engine)(inner)
-	return &Session{inner, r}, nil
+	r.queue = engine.Sampler()
+	return &Session{exchange.Attach(new(session.Session), engine), r}, nil
 }
 
 // Play submits all of a local player's orders for this turn; none is a pass. They

@@ -99,7 +99,7 @@ func TestPackets(t *testing.T) {
 	join := wire.Join{Member: 3, Peer: 9, Run: 77, Key: wire.PublicKey{1, 2, 3}, Seats: 0b101, Lead: 40}
 	plain := wire.Frame{Seq: 5, Complete: near + 1, Ack: near + 1, HasHash: true, HashAt: near + 1, Hash: 0xBEEF}
 	full := wire.Frame{
-		Seq: 255, Complete: near, Ack: near + 3, Wide: true, Deaf: true, HasHash: true, HashAt: near - 2, Hash: 1,
+		Seq: 255, Complete: near, Ack: near + 3, Wide: true, NeedsDetour: true, HasHash: true, HashAt: near - 2, Hash: 1,
 		HasTiming: true, Timing: wire.Timing{Sent: 1000, HasEcho: true, Echo: 2000, HasClock: true, Clock: 16*near + 40, Lead: 2, Slowdown: 30},
 		HasView: true, View: wire.View{Known: 3, Alive: wire.Members{0, 2}, Wants: []wire.Want{{Seat: 1, Held: near, Cause: wire.CauseSilent}}},
 	}
@@ -107,8 +107,8 @@ func TestPackets(t *testing.T) {
 		Game: "duel", Version: "1", Mode: "rollback", Seed: 9, Rate: 60, HashEvery: 1, Seats: []tandem.PeerID{0, tandem.NoPeer, 1},
 		Relay: tandem.NoPeer, SetupSize: 3, SetupHash: 4, StartHash: 5,
 	}}
-	petition := hello
-	petition.Role, petition.Proof, petition.Seats, petition.Have, petition.Lineage, petition.UsesSnapshot = tandem.Joining, [64]byte{6}, 1, 300, 8, true
+	request := hello
+	request.Role, request.Proof, request.Seats, request.Have, request.HistoryHash, request.UsesSnapshot = tandem.Joining, [64]byte{6}, 1, 300, 8, true
 	snapshot := wire.Snapshot{Frame: 300, Chain: 8, Last: [][]byte{{1, 2}, nil}, Packed: wire.Pack([]byte("state")), Roster: wire.Roster{
 		Known: 2, Paused: true, Seats: []wire.Seat{{Peer: 4, Run: 1, Key: join.Key}, {Peer: 5, Member: 1, Run: 2, Vacant: true, Reason: tandem.TimedOut}},
 	}}
@@ -118,7 +118,7 @@ func TestPackets(t *testing.T) {
 	}
 	pin(t, "packets.jsonl", []string{
 		packet(t, "hello: a player's", hello.Append(nil), wire.ParseHello),
-		packet(t, "hello: a joiner's", petition.Append(nil), wire.ParseHello),
+		packet(t, "hello: a joiner's", request.Append(nil), wire.ParseHello),
 		framePacket(t, "the usual one", plain, 0, held(), held(), held(1), held(1)),
 		framePacket(t, "masks and lengths", plain, 2, held(0, 3), held(0, 9, 11), inputbuf.Entry{Data: []byte{1}}, inputbuf.Entry{}),
 		framePacket(t, "many repeats", plain, 0, make([]inputbuf.Entry, 20)...),
@@ -133,11 +133,11 @@ func TestPackets(t *testing.T) {
 			d.Peer, d.Enclosed, err = wire.ParseDetour(body)
 			return d, err
 		}),
-		message(t, "batch", wire.Message{Topic: wire.TopicBatch, Far: tandem.NoPeer, Seat: 1, Number: 1<<32 | 1, Body: commands}, verbatim),
-		message(t, "ask marks", wire.Message{Topic: wire.TopicAskMarks, Far: 3, Number: 1, Body: wire.AppendMarks(nil, []wire.Mark{{At: 200, Chain: 1}, {At: 201, Chain: 2}})}, wire.ParseMarks),
-		message(t, "state", wire.Message{Topic: wire.TopicState, Far: tandem.NoPeer, Number: 201, Body: snapshot.Packed}, wire.Unpack),
-		message(t, "snapshot", wire.Message{Topic: wire.TopicSnapshot, Far: tandem.NoPeer, Body: snapshot.Append(nil)}, wire.ParseSnapshot),
-		message(t, "admit", wire.Message{Topic: wire.TopicAdmit, Far: tandem.NoPeer, Body: join.Append(nil)}, wire.ParseJoin),
-		message(t, "news", wire.Message{Topic: wire.TopicNews, Far: tandem.NoPeer, Seat: tandem.Player(tandem.Interrupted), Number: 2}, verbatim),
+		message(t, "batch", wire.Message{Topic: wire.TopicBatch, OtherEnd: tandem.NoPeer, Seat: 1, Number: 1<<32 | 1, Body: commands}, verbatim),
+		message(t, "ask marks", wire.Message{Topic: wire.TopicAskMarks, OtherEnd: 3, Number: 1, Body: wire.AppendMarks(nil, []wire.Mark{{At: 200, Chain: 1}, {At: 201, Chain: 2}})}, wire.ParseMarks),
+		message(t, "state", wire.Message{Topic: wire.TopicState, OtherEnd: tandem.NoPeer, Number: 201, Body: snapshot.Packed}, wire.Unpack),
+		message(t, "snapshot", wire.Message{Topic: wire.TopicSnapshot, OtherEnd: tandem.NoPeer, Body: snapshot.Append(nil)}, wire.ParseSnapshot),
+		message(t, "admit", wire.Message{Topic: wire.TopicAdmit, OtherEnd: tandem.NoPeer, Body: join.Append(nil)}, wire.ParseJoin),
+		message(t, "news", wire.Message{Topic: wire.TopicNews, OtherEnd: tandem.NoPeer, Seat: tandem.Player(tandem.Interrupted), Number: 2}, verbatim),
 	})
 }

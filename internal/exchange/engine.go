@@ -2,219 +2,175 @@
 // seat's inputs to every peer, agrees on who is in the match, and keeps time.
 // A [Mode] decides only when a frame may run.
 //
-// A button press is read in local.go, leaves in send.go, arrives in receive.go,
-// reaches the game in step.go, and becomes final, hashed and recorded in ledger.go.
+// The work is done by the parts, a package each below this one. The [Engine] calls
+// them in order, and hands what one returns to the next. No part refers back to it.
+// See [the architecture] for a walk through them.
+//
+// [the architecture]: https://github.com/tandem/tandem/blob/main/docs/architecture.md
 package exchange
 
 import (
-	"crypto/ed25519"
-	"errors"
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/desync"
+	"github.com/tandem/tandem/internal/exchange/feed"
+	"github.com/tandem/tandem/internal/exchange/following"
+	"github.com/tandem/tandem/internal/exchange/greet"
+	"github.com/tandem/tandem/internal/exchange/hosting"
+	"github.com/tandem/tandem/internal/exchange/journal"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/local"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/play"
+	"github.com/tandem/tandem/internal/exchange/relaying"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/exchange/timing"
+	"github.com/tandem/tandem/internal/link"
 	"github.com/tandem/tandem/internal/link/pace"
-	"github.com/tandem/tandem/internal/wire"
-)
-
-// Mode runs the game. It learns from the engine's Horizon how far it may, calls
-// Sample before and Step for each frame, and Confirm for each that is final.
-type Mode interface {
-	// Advance takes in new inputs, runs up to due new frames, and returns how many.
-	Advance(due int) int
-	// Frame is the number of frames run.
-	Frame() tandem.Frame
-	// ConfirmedState is the state after the confirmed frames, valid until Advance.
-	ConfirmedState() []byte
-	// Restart says that the engine has put the game into its confirmed state.
-	Restart()
-}
-
-type phase uint8
-
-const (
-	connecting phase = iota // waiting for hellos, or for a host's stream
-	priming                 // waiting for every seat's first input
-	running
-	parting // saying goodbye
-	ended
+	"github.com/tandem/tandem/internal/record"
 )
 
 // reviewEvery paces the work that need not happen on every frame.
 const reviewEvery = 50 * time.Millisecond
 
-// Engine is one peer's side of a match: a player's, a spectator's or a relay's.
+// Engine is one peer's side of a match: a player's, a follower's or a relay's.
 type Engine struct {
-	cfg     Config
-	game    tandem.Game // nil in a relay, like mode
-	mode    Mode
-	referee Referee // nil unless the players take turns
-	local   tandem.PeerID
-	terms   wire.Terms
-	signer  ed25519.PrivateKey // nil without a secret
-	run     uint64             // see wire.Hello; 0 before the first Update
-	phase   phase
-	err     error
-	events  []tandem.Event
-	effects []tandem.EffectEvent
-	stats   tandem.Stats
+	cfg   Config
+	local tandem.PeerID
+	rate  pace.Rate
 
-	wall       time.Time     // of the last Update
-	now        time.Duration // since the first
-	elapsed    time.Duration // between the last two
+	life     *lifecycle.State
+	endpoint *link.Endpoint
+	recorder *record.Recorder
+	journal  *journal.Journal
+	logs     *seatlog.Set
+	members  *agree.Members
+	chain    *desync.Chain
+	keeper   *timing.Keeper
+	cadence  *timing.Cadence
+	peers    *peers.Table
+	greeter  *greet.Greeter
+	feed     *feed.Feed
+	sampler  *local.Sampler
+	detector *desync.Detector
+	host     *hosting.Host
+	source   hosting.Source
+
+	// Each of these exists only in some roles. Ask life for the role, not whether they are nil.
+	runner   *play.Runner        // all but Relay
+	mode     Mode                // likewise
+	follower *following.Follower // Spectator and Joiner
+	relay    *relaying.Relay     // Relay
+
 	reviewedAt time.Duration
-	clock      pace.Clock
-
-	// confirmed <= complete always. Nothing from limit on will run.
-	seats     []seat
-	roster    wire.Roster  // as of complete
-	complete  tandem.Frame // every seat's entries before it are held
-	confirmed tandem.Frame
-	limit     tandem.Frame
-	busyUntil tandem.Frame // no entry from here on has an Extra, and nobody enters
-
-	self      *member // nil without a seat
-	members   []*member
-	links     []*link
-	upstream  *link   // to the relay, or to a follower's host
-	dismissed []*link // of lost members, who are told so if they speak
-
-	greeting greeting
-	sampler  sampler
-	inbox    inbox
-	outbox   outbox
-	stepper  stepper
-	ledger   ledger
-	pacing   pacing
-	drops    drops
-	search   search
-	hosting  hosting
-	checks   checks
-	evidence evidence
-	exit     exit
+	passedOn   tandem.Frame // Complete, as of the last round of packets
+	stats      tandem.Stats // the rollbacks, and room for the Peers
 }
 
 // Update does all the work that is due at now. An error is final.
 func (e *Engine) Update(now time.Time) error {
-	e.events, e.effects, e.stats.RollbackDepth = e.events[:0], e.effects[:0], 0
-	if e.phase == ended {
-		return e.err
+	life := e.life
+	e.journal.Clear()
+	e.stats.RollbackDepth = 0
+	if life.Phase() == lifecycle.Ended {
+		return life.Err()
 	}
-	first := e.run == 0
+	first := e.endpoint.Begin(now)
 	if first {
-		e.wall = now
-		e.newRun()
+		e.greeter.NewRun()
 	}
-	elapsed := min(max(now.Sub(e.wall), 0), 24*time.Hour)
-	e.elapsed, e.inbox.hitched = elapsed, elapsed > 3*e.elapsed+reviewEvery
-	e.wall, e.now = now, e.now+e.elapsed
 
 	e.receive()
-	e.extendComplete()
-	if first || e.now-e.reviewedAt >= reviewEvery*7/8 {
-		e.review(e.now - e.reviewedAt)
-		e.reviewedAt = e.now
+	e.extendLogs()
+	if elapsed := e.endpoint.Now() - e.reviewedAt; first || elapsed >= reviewEvery*7/8 {
+		e.review(elapsed)
+		e.reviewedAt = e.endpoint.Now()
 	}
-	if e.phase < running {
-		e.start()
+	if life.Phase() < lifecycle.Running {
+		e.connect()
 	}
-	if e.drops.unsettled {
+	if e.members.Unsettled() {
 		e.settle()
 	}
-	if e.phase == running && e.mode != nil {
-		e.play()
+	if life.Phase() == lifecycle.Running && life.Role() != lifecycle.Relay {
+		e.runFrames()
 		e.compareHashes()
 	}
-	if e.exit.begun {
+	if life.Leaving() {
 		e.wrapUp()
 	}
 	e.transmit()
-	e.watchRecording()
-	if e.err != nil {
+	e.tendRecording()
+	if life.Err() != nil {
 		e.shutDown()
 	}
-	return e.err
+	return life.Err()
 }
 
+// review does what depends on timeouts. elapsed is the time since the last.
 func (e *Engine) review(elapsed time.Duration) {
-	e.greet()
+	if !e.life.Role().Follows() && e.life.Phase() < lifecycle.Parting {
+		e.greeter.Repeat()
+	}
 	e.watchLinks()
-	e.watchSearch()
-	e.serveFollowers()
-	if e.phase == running {
+	if e.life.Role().Follows() {
+		e.follower.Review()
+	}
+	e.host.Serve(e.source)
+	if e.life.Role() == lifecycle.Relay {
+		e.relay.Review()
+	}
+	if e.life.Phase() == lifecycle.Running {
 		e.keepTime(elapsed)
-		e.tuneDelay(elapsed)
-		e.watchInquiry()
+		e.reviewHashes()
 		e.breakDeadlock()
-		e.forget()
+		e.trimLogs()
 	}
 }
 
-// start moves a player or a relay through the phases before running.
+// connect moves a player or a relay through the phases before Running.
+func (e *Engine) connect() {
+	life := e.life
+	if life.Role().Follows() || e.greeter.Mismatched() {
+		return
+	}
+	if life.Phase() == lifecycle.Connecting && e.greeter.AllGreeted() {
+		life.Prime()
+		e.Sample(e.logs.Confirmed())
+		e.extendLogs()
+	}
+	primed := life.Role() == lifecycle.Relay || e.logs.Complete() > e.logs.Confirmed()
+	if life.Phase() == lifecycle.Priming && primed {
+		e.start()
+	}
+}
+
 func (e *Engine) start() {
-	if e.following() || e.greeting.mismatch != nil {
+	e.life.Run()
+	e.keeper.Start(e.logs.Confirmed())
+	e.journal.Emit(tandem.Event{Kind: tandem.Started, Frame: e.logs.Confirmed(), Peer: tandem.NoPeer})
+}
+
+// trimLogs forgets what no peer can still need.
+func (e *Engine) trimLogs() {
+	done := e.logs.Confirmed()
+	if e.life.Role() == lifecycle.Relay {
+		done = e.logs.Complete() // it confirms nothing
+	}
+	e.logs.Trim(e.peers.FirstNeeded(done), done-e.logs.Spare()-e.rate.Frames(e.cfg.SpectatorDelay))
+}
+
+func (e *Engine) tendRecording() {
+	if !e.recorder.Started() {
 		return
 	}
-	if e.phase == connecting && len(e.ungreeted()) == 0 {
-		e.phase = priming
-		e.Sample(e.confirmed)
-		e.extendComplete()
+	now, confirmed := e.endpoint.Now(), e.logs.Confirmed()
+	e.recorder.FlushIfIdle(now, confirmed, e.rate)
+	if e.recorder.SampleDue(now) && e.life.Phase() == lifecycle.Running && len(e.peers.All()) > 0 {
+		totals := e.totals()
+		e.recorder.Sample(now, confirmed, &totals, e.peers.Worst())
 	}
-	if e.phase == priming && (e.complete > e.confirmed || e.relaying()) {
-		e.begin()
-	}
-}
-
-func (e *Engine) begin() {
-	e.phase, e.clock, e.pacing.fresh = running, pace.New(e.cfg.Match.Rate, e.confirmed), true
-	e.emit(tandem.Event{Kind: tandem.Started, Frame: e.confirmed, Peer: tandem.NoPeer})
-}
-
-// Fail ends the session when this Update is done. The first cause wins.
-func (e *Engine) Fail(err error) {
-	if e.err == nil {
-		e.err = err
-	}
-}
-
-// Close ends the session at once, and returns what went wrong with the recording.
-func (e *Engine) Close() error {
-	e.Fail(tandem.ErrEnded)
-	e.shutDown()
-	return e.ledger.recordingError()
-}
-
-func (e *Engine) shutDown() {
-	if e.phase == ended {
-		return
-	}
-	e.sayGoodbye()
-	e.endRecording()
-	e.watchRecording()
-	e.phase = ended
-}
-
-var errNoSeat = errors.New("this peer has no seat")
-
-func (e *Engine) relaying() bool { return e.game == nil }
-
-// following reports whether this is a spectator, or a joiner without its seat yet.
-func (e *Engine) following() bool { return e.self == nil && !e.relaying() }
-
-func (e *Engine) meshed() bool { return e.cfg.Relay == nil }
-
-// frames converts a duration, rounding up.
-func (e *Engine) frames(d time.Duration) tandem.Frame {
-	return tandem.Frame((d*time.Duration(e.cfg.Match.Rate) + time.Second - 1) / time.Second)
-}
-
-func (e *Engine) emit(event tandem.Event) {
-	e.events = append(e.events, event)
-	if e.ledger.writer != nil {
-		e.ledger.writer.Event(event)
-	}
-}
-
-// notify emits an event about a peer, on the present frame.
-func (e *Engine) notify(kind tandem.EventKind, peer tandem.PeerID) {
-	e.emit(tandem.Event{Kind: kind, Frame: e.Frame(), Peer: peer})
+	e.journal.CheckRecording(confirmed)
 }

@@ -31,7 +31,7 @@ func FuzzSession(f *testing.F) {
 			wire.TopicBatch: wire.AppendCommand(nil, []byte("go")), wire.TopicAskMarks: wire.AppendMarks(nil, []wire.Mark{{At: 3}}),
 			wire.TopicSnapshot: snapshot.Append(nil), wire.TopicAdmit: join.Append(nil), wire.TopicNews: nil,
 		} {
-			f.Add(target, true, append((&wire.Message{Topic: wire.Topic(topic), Far: tandem.NoPeer, Seat: 1, Number: 1}).AppendHead(nil), body...))
+			f.Add(target, true, append((&wire.Message{Topic: wire.Topic(topic), OtherEnd: tandem.NoPeer, Seat: 1, Number: 1}).AppendHead(nil), body...))
 		}
 	}
 	f.Fuzz(func(t *testing.T, target byte, asMessages bool, data []byte) {

@@ -12,17 +12,17 @@ const (
 	flagOffsets // Ack and HashAt are not both Complete
 	flagOwnRun  // the first run is for the sender's first seat, and omits its number
 	flagView
-	flagDeaf
+	flagNeedsDetour
 	flagWide
 )
 
 // Frame is the packet that a peer sends each other peer on every frame.
 type Frame struct {
-	Seq      uint8
-	Complete tandem.Frame // the sender holds every seat's entries before this frame
-	Ack      tandem.Frame // and the receiver's seats' before this one
-	Wide     bool         // Complete is written whole, and not as its low 16 bits
-	Deaf     bool         // the sender gets no packet straight from the receiver
+	Seq         uint8
+	Complete    tandem.Frame // the sender holds every seat's entries before this frame
+	Ack         tandem.Frame // and the receiver's seats' before this one
+	Wide        bool         // Complete is written whole, and not as its low 16 bits
+	NeedsDetour bool         `json:"Deaf"` // the sender gets no packet straight from the receiver
 
 	HasHash bool
 	HashAt  tandem.Frame // Hash is of the chain after this many frames
@@ -88,8 +88,8 @@ func (p *Frame) AppendHeader(dst []byte) []byte {
 		flags |= flagView
 		dst = p.View.append(dst, p.Complete)
 	}
-	if p.Deaf {
-		flags |= flagDeaf
+	if p.NeedsDetour {
+		flags |= flagNeedsDetour
 	}
 	dst[0] = flags
 	return dst
@@ -107,7 +107,7 @@ func (p *Frame) Parse(packet []byte, key Key, near tandem.Frame, own tandem.Play
 	}
 	r := newReader(packet[:len(packet)-sealSize])
 	flags := r.Byte()
-	p.Seq, p.Wide, p.Deaf = r.Byte(), flags&flagWide != 0, flags&flagDeaf != 0
+	p.Seq, p.Wide, p.NeedsDetour = r.Byte(), flags&flagWide != 0, flags&flagNeedsDetour != 0
 	if p.Wide {
 		p.Complete = r.frame()
 	} else {

@@ -38,7 +38,7 @@ type Hello struct {
 	Seats        int                         // wanted, if Key holds none
 	Delay        int                         // in frames
 	Have         tandem.Frame                // the stream could start here,
-	Lineage      uint64                      // if the host has the same history up to there
+	HistoryHash  uint64                      `json:"Lineage"` // if the host has the same history up to there
 	UsesSnapshot bool                        // asking: one would do; answering: one will come
 }
 
@@ -108,7 +108,7 @@ func (h *Hello) Append(dst []byte) []byte {
 		dst = appendCount(append(dst, h.Proof[:]...), h.Seats)
 	}
 	if h.Role != tandem.Playing {
-		dst = le.AppendUint64(appendCount(appendCount(dst, h.Delay), h.Have), h.Lineage)
+		dst = le.AppendUint64(appendCount(appendCount(dst, h.Delay), h.Have), h.HistoryHash)
 	}
 	return appendChecksum(appendBool(dst, h.UsesSnapshot))
 }
@@ -138,7 +138,7 @@ func ParseHello(packet []byte) (*Hello, error) {
 		h.Seats = r.Count(tandem.MaxPlayers)
 	}
 	if h.Role != tandem.Playing {
-		h.Delay, h.Have, h.Lineage = r.Count(MaxSpectatorDelay), r.frame(), r.Uint64()
+		h.Delay, h.Have, h.HistoryHash = r.Count(MaxSpectatorDelay), r.frame(), r.Uint64()
 	}
 	h.UsesSnapshot = r.Bool()
 	return h, r.end()

@@ -39,24 +39,24 @@ const (
 // Message is delivered whole, once and in order, in chunks.
 type Message struct {
 	Topic Topic
-	// Far is the other end of a message that passes a relay: where it goes on the
+	// OtherEnd is the other end of a message that passes a relay: where it goes on the
 	// way in, and where it is from on the way out. Otherwise it is NoPeer.
-	Far    tandem.PeerID
-	Seat   tandem.Player
-	Number uint64
-	Body   []byte
+	OtherEnd tandem.PeerID `json:"Far"`
+	Seat     tandem.Player
+	Number   uint64
+	Body     []byte
 }
 
 // AppendHead appends all that comes before Body.
 func (m *Message) AppendHead(dst []byte) []byte {
-	return binary.AppendUvarint(appendCount(appendPeer(append(dst, byte(m.Topic)), m.Far), m.Seat), m.Number)
+	return binary.AppendUvarint(appendCount(appendPeer(append(dst, byte(m.Topic)), m.OtherEnd), m.Seat), m.Number)
 }
 
 // ParseMessage decodes a message, but not its Body.
 func ParseMessage(message []byte) (Message, error) {
 	r := newReader(message)
 	m := Message{
-		Topic: Topic(r.Count(int(topicCount - 1))), Far: r.peer(), Seat: tandem.Player(r.Count(tandem.MaxPlayers - 1)),
+		Topic: Topic(r.Count(int(topicCount - 1))), OtherEnd: r.peer(), Seat: tandem.Player(r.Count(tandem.MaxPlayers - 1)),
 		Number: r.Uvarint(math.MaxUint64), Body: r.Tail(),
 	}
 	return m, r.end()

@@ -1,5 +1,6 @@
 // Package wire turns packets and messages into structs and back, and does
-// nothing else. Decoded slices point into the bytes that were decoded.
+// nothing else. Decoded slices point into the bytes that were decoded. JSON tags
+// give a field's key in the golden vectors, where that is not its name.
 package wire
 
 import (

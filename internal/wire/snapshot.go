@@ -11,15 +11,15 @@ import (
 
 // Snapshot is all that a peer needs to carry on from a confirmed frame.
 type Snapshot struct {
-	Frame  tandem.Frame // the next to run
-	Chain  uint64
-	Roster Roster
-	Last   [][]byte // each seat's held input on the frame before
-	Ruling []byte   // the state of the turn, if the players take turns
-	Packed []byte   // the state; see Pack
+	Frame     tandem.Frame // the next to run
+	Chain     uint64
+	Roster    Roster
+	Last      [][]byte // each seat's held input on the frame before
+	TurnState []byte   `json:"Ruling"` // the state of the turn, if the players take turns
+	Packed    []byte   // the state; see Pack
 }
 
-const maxRuling = 8 << 20 // every player's orders
+const maxTurnState = 8 << 20 // every player's orders
 
 // Roster is who sits where, as of some frame.
 type Roster struct {
@@ -48,7 +48,7 @@ func (s *Snapshot) Append(dst []byte) []byte {
 		dst = append(le.AppendUint64(appendCount(appendPeer(dst, seat.Peer), seat.Member), seat.Run), seat.Key[:]...)
 		dst = appendBytes(appendCount(appendBool(appendCount(dst, seat.From), seat.Vacant), seat.Reason), s.Last[i])
 	}
-	return append(appendBytes(dst, s.Ruling), s.Packed...)
+	return append(appendBytes(dst, s.TurnState), s.Packed...)
 }
 
 // ParseSnapshot decodes a snapshot, but does not unpack its state.
@@ -64,7 +64,7 @@ func ParseSnapshot(body []byte) (*Snapshot, error) {
 		r.Require(seat.From <= s.Frame+MaxLead && (seat.Vacant || hasKnownHolder))
 		s.Roster.Seats, s.Last = append(s.Roster.Seats, seat), append(s.Last, r.Blob(tandem.MaxInput))
 	}
-	s.Ruling, s.Packed = r.Blob(maxRuling), r.Tail()
+	s.TurnState, s.Packed = r.Blob(maxTurnState), r.Tail()
 	return s, r.end()
 }
 

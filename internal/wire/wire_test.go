@@ -16,7 +16,7 @@ import (
 var (
 	sampleJoin  = Join{Member: 3, Peer: 9, Run: 77, Key: PublicKey{1, 2}, Seats: 1<<63 | 2, Lead: MaxLead}
 	sampleHello = Hello{
-		Protocol: Protocol, Run: 5, Echo: 6, Role: tandem.Joining, Key: PublicKey{7}, Proof: [64]byte{8}, Seats: 2, Delay: 30, Have: 900, Lineage: 4,
+		Protocol: Protocol, Run: 5, Echo: 6, Role: tandem.Joining, Key: PublicKey{7}, Proof: [64]byte{8}, Seats: 2, Delay: 30, Have: 900, HistoryHash: 4,
 		Terms: Terms{Game: "g", Version: "v", Mode: "m", Seed: 1, Rate: 60, HashEvery: 2, Seats: []tandem.PeerID{0, tandem.NoPeer}, Relay: 4, SetupSize: 3, Start: 8},
 	}
 	sampleSnapshot = Snapshot{
@@ -24,7 +24,7 @@ var (
 		Roster: Roster{Known: 2, Paused: true, Seats: []Seat{{Peer: 1, Member: 1, Run: 3, From: 120}, {Vacant: true, Reason: tandem.Quit}}},
 	}
 	sampleFrame = Frame{
-		Seq: 200, Complete: 70_000, Ack: 70_003, Deaf: true, HasHash: true, HashAt: 69_998, Hash: 0xBEEF,
+		Seq: 200, Complete: 70_000, Ack: 70_003, NeedsDetour: true, HasHash: true, HashAt: 69_998, Hash: 0xBEEF,
 		HasTiming: true, Timing: Timing{Sent: 1, HasEcho: true, Echo: 2, HasClock: true, Clock: 16*70_000 - 5, Lead: 60, Slowdown: 30},
 		HasView: true, View: View{Known: 4, Alive: Members{0, 3}, Wants: []Want{{Seat: 1, Held: 70_002, Cause: CauseQuit}}},
 	}
@@ -158,7 +158,7 @@ func FuzzSnapshot(f *testing.F) {
 }
 
 func FuzzBodies(f *testing.F) {
-	f.Add((&Message{Topic: TopicNews, Far: 2, Seat: 3, Number: 4}).AppendHead(nil))
+	f.Add((&Message{Topic: TopicNews, OtherEnd: 2, Seat: 3, Number: 4}).AppendHead(nil))
 	f.Add(AppendMarks(nil, []Mark{{0, 1}, {5, 2}}))
 	f.Add(sampleJoin.Append(nil))
 	f.Add(Chunk{Number: 300, Last: true, Data: []byte{1}}.Append(nil)[1:])

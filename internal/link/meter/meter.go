@@ -10,8 +10,8 @@ import (
 
 const (
 	tick = 250 * time.Microsecond
-	// longest is the most that a 16-bit count of ticks tells apart with certainty.
-	longest = 8 * time.Second
+	// maxInterval is the most that a 16-bit count of ticks tells apart with certainty.
+	maxInterval = 8 * time.Second
 	// settled is the number of samples after which an average moves at its final, slow pace.
 	settled = 16
 )
@@ -44,7 +44,7 @@ func (m *Meter) Floor() time.Duration { return min(m.recent[0], m.recent[1], m.r
 // Stamp fills in the wall-clock fields of an outgoing timing.
 func (m *Meter) Stamp(t *wire.Timing, now time.Duration) {
 	t.Sent = uint16(now / tick)
-	t.HasEcho = m.stamped && now-m.stampedAt < longest
+	t.HasEcho = m.stamped && now-m.stampedAt < maxInterval
 	t.Echo = uint16((m.stamp + now - m.stampedAt) / tick)
 }
 
@@ -53,11 +53,11 @@ func (m *Meter) Stamp(t *wire.Timing, now time.Duration) {
 func (m *Meter) Observe(t *wire.Timing, at time.Duration) (time.Duration, bool) {
 	expected := (m.stamp + at - m.stampedAt) / tick
 	stamp := (expected + time.Duration(int16(t.Sent-uint16(expected)))) * tick
-	if m.stamped && stamp <= m.stamp && at-m.stampedAt < longest {
+	if m.stamped && stamp <= m.stamp && at-m.stampedAt < maxInterval {
 		return 0, false
 	}
 	m.stamped, m.stamp, m.stampedAt = true, stamp, at
-	if trip := time.Duration(int16(uint16(at/tick)-t.Echo)) * tick; t.HasEcho && trip > -longest/8 {
+	if trip := time.Duration(int16(uint16(at/tick)-t.Echo)) * tick; t.HasEcho && trip > -maxInterval/8 {
 		trip = max(trip, 0)
 		m.addTrip(trip)
 		// Half a round trip is a good guess at one way only when neither way was held up.

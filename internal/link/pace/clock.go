@@ -22,10 +22,21 @@ const One Position = 1_000_000
 // At is the position at which the given number of frames are due.
 func At(frames tandem.Frame) Position { return Position(frames) * One }
 
+// Rate is a match's frames a second.
+type Rate int
+
+// Frames converts a duration, rounding up.
+func (r Rate) Frames(d time.Duration) tandem.Frame {
+	return tandem.Frame((d*time.Duration(r) + time.Second - 1) / time.Second)
+}
+
+// Period is the length of a frame.
+func (r Rate) Period() time.Duration { return time.Second / time.Duration(r) }
+
 const (
-	longestStep = 2 * time.Second
-	bend        = One / 200 // a loop within 0.5% of the rate sets the pace
-	leastBurst  = 4 * One
+	maxStep  = 2 * time.Second
+	bend     = One / 200 // a loop within 0.5% of the rate sets the pace
+	minBurst = 4 * One
 )
 
 // Clock is made by New.
@@ -61,9 +72,9 @@ func (c *Clock) Span(d time.Duration) Position {
 }
 
 // Advance moves the clock by the time since the last call. Owed frames may run at
-// up to haste percent of the rate.
-func (c *Clock) Advance(elapsed time.Duration, haste int) {
-	exact := int64(min(elapsed, longestStep))*c.rate*int64(100-c.slowdown) + c.residue
+// up to maxSpeed percent of the rate.
+func (c *Clock) Advance(elapsed time.Duration, maxSpeed int) {
+	exact := int64(min(elapsed, maxStep))*c.rate*int64(100-c.slowdown) + c.residue
 	c.lastStep, c.step, c.residue = c.step, Position(exact/100_000), exact%100_000
 	c.position += c.step
 	c.usualStep += (min(c.step, 4*One) - c.usualStep) / 16
@@ -72,14 +83,14 @@ func (c *Clock) Advance(elapsed time.Duration, haste int) {
 	}
 
 	// One long gap is a hitch, and is repaid bit by bit. Two are a slow loop.
-	earned := min(c.step, max(c.lastStep, leastBurst*100/125-One)) * Position(haste) / 100
+	earned := min(c.step, max(c.lastStep, minBurst*100/125-One)) * Position(maxSpeed) / 100
 	c.tokens = min(c.tokens+earned, max(earned, One)+One)
 }
 
-// loopWithin reports whether the calls come at about the match's rate. A strained
+// loopWithin reports whether the calls come at about the match's rate. An overloaded
 // machine's do only because each waits for a frame's work.
 func (c *Clock) loopWithin(percent Position) bool {
-	return c.load.strain == 0 && max(c.usualStep-One, One-c.usualStep) <= One*percent/100
+	return c.load.overload == 0 && max(c.usualStep-One, One-c.usualStep) <= One*percent/100
 }
 
 // Due returns how many frames should run now, after the given number have.
@@ -102,7 +113,7 @@ func (c *Clock) Due(run tandem.Frame) int {
 // What is then still owed beyond debt is written off.
 func (c *Clock) Ran(due, ran int, run tandem.Frame, debt Position) {
 	c.tokens -= Position(ran) * One
-	if c.load.strain > 0 {
+	if c.load.overload > 0 {
 		debt = One // repaying would come in bursts, which the others would feel
 	}
 	c.position = min(c.position, At(run)+debt)
@@ -117,7 +128,7 @@ func (c *Clock) Fraction(run tandem.Frame) float64 {
 // Follow steers the clock towards its peers', which are gap ahead of it on
 // average. elapsed is the time since the last call.
 func (c *Clock) Follow(gap Position, elapsed time.Duration) {
-	if c.load.strain > 0 && gap > 0 {
+	if c.load.overload > 0 && gap > 0 {
 		return // it cannot hurry; the others will wait
 	}
 	if !c.loopWithin(25) {
@@ -149,8 +160,8 @@ func (c *Clock) Follow(gap Position, elapsed time.Duration) {
 	}
 }
 
-// Strain is the percentage of the rate that this machine cannot manage.
-func (c *Clock) Strain() int { return c.load.strain }
+// Overload is the percentage of the rate that this machine cannot manage.
+func (c *Clock) Overload() int { return c.load.overload }
 
 // Slowdown is the percentage by which the clock runs slow.
 func (c *Clock) Slowdown() int { return c.slowdown }

@@ -4,7 +4,7 @@ package pace
 // each call comes later than the frames that the one before ran were worth. A
 // loop that is merely slow differs, in that running more frames costs it no time.
 type load struct {
-	strain int // percent of the rate
+	overload int // percent of the rate
 
 	lastRan      Position
 	calls        int // in a row that were late
@@ -22,28 +22,32 @@ func (l *load) ran(frames int, waited bool) {
 // reports whether it found the machine to be overloaded.
 func (l *load) observe(step Position, speed int) bool {
 	const (
-		leastCalls = 5
-		headroom   = 95 // percent of the measured speed that is asked for
-		leastSpeed = 5
+		minCalls = 5
+		headroom = 95 // percent of the measured speed that is asked for
+		minSpeed = 5
 	)
 	if l.lastRan == 0 {
 		return false
 	}
 	if step <= l.lastRan*102/100 {
 		l.calls, l.worth, l.spent = 0, 0, 0
+		if l.overload == 0 {
+			return false
+		}
 		// The time that the frames took would do for a faster match, so try one.
-		if l.strain > 0 && step*Position(100-l.strain) <= l.lastRan*Position(speed)*97/100 ||
-			step*100 <= l.lastRan*Position(speed)*102/100 {
-			l.strain = max(l.strain-1, 0)
+		beatsOwnLimit := step*Position(100-l.overload) <= l.lastRan*Position(speed)*97/100
+		keepsFullRate := step*100 <= l.lastRan*Position(speed)*102/100
+		if beatsOwnLimit || keepsFullRate {
+			l.overload--
 		}
 		return false
 	}
 	// A hitch among late calls must not pass for their usual cost.
 	l.calls, l.worth, l.spent = l.calls+1, l.worth+l.lastRan, l.spent+min(step, 8*l.lastRan)
-	if l.calls < leastCalls || l.spent-l.worth < 4*One {
+	if l.calls < minCalls || l.spent-l.worth < 4*One {
 		return false
 	}
-	l.strain = 100 - max(int(l.worth*Position(speed*headroom)/l.spent/100), leastSpeed)
+	l.overload = 100 - max(int(l.worth*Position(speed*headroom)/l.spent/100), minSpeed)
 	l.calls, l.worth, l.spent = 0, 0, 0
 	return true
 }

@@ -48,18 +48,18 @@ func (s *Sender) Delivered(ticket uint64) bool { return ticket <= s.delivered }
 // Queued is the number of bytes that the peer has not acknowledged.
 func (s *Sender) Queued() int { return s.queuedBytes }
 
-// Link is what a Sender needs to know of its link.
-type Link struct {
+// Path is what a Sender needs to know of its link.
+type Path struct {
 	RoundTrip, Jitter time.Duration
 	Floor             time.Duration // the least of the last few round trips
 	Sharers           int           // how many streams are busy on this machine, this one included
 }
 
 // Pump calls send with the chunks that are due, lost ones first.
-func (s *Sender) Pump(now time.Duration, link Link, send func(wire.Chunk)) {
-	s.throttle.refill(now, link)
+func (s *Sender) Pump(now time.Duration, path Path, send func(wire.Chunk)) {
+	s.throttle.refill(now, path)
 	// Acks wait for the peer's next Update, which the round trip does not include.
-	patience := link.RoundTrip + 4*link.Jitter + 60*time.Millisecond
+	patience := path.RoundTrip + 4*path.Jitter + 60*time.Millisecond
 	for i := 0; i < window && s.throttle.open(); i++ {
 		if i == len(s.flight) {
 			if len(s.queue) == 0 {

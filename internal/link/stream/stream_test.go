@@ -28,7 +28,7 @@ func TestMessagesArriveWholeOnceAndInOrder(t *testing.T) {
 		var flying []wire.Chunk
 		for now := time.Duration(0); !sender.Delivered(last); now += 10 * time.Millisecond {
 			require.Less(t, now, 10*time.Minute)
-			sender.Pump(now, Link{Sharers: 1}, func(c wire.Chunk) { flying = append(flying, c, c) })
+			sender.Pump(now, Path{Sharers: 1}, func(c wire.Chunk) { flying = append(flying, c, c) })
 			flying = slices.DeleteFunc(flying, func(c wire.Chunk) bool {
 				if random.IntN(3) > 0 {
 					return false

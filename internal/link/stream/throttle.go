@@ -10,8 +10,8 @@ import (
 // congestion control of its own, so this is all that there is.
 const (
 	startRate = 120_000 // two chunks a frame at 60 Hz, shared among the busy streams
-	leastRate = 12_000
-	mostRate  = 1_000_000
+	minRate   = 12_000
+	maxRate   = 1_000_000
 
 	adjustEvery  = 100 * time.Millisecond
 	queueingSign = 15 * time.Millisecond // growth of the round trip that means a queue is forming
@@ -30,19 +30,19 @@ type throttle struct {
 	limited                bool          // ran out of tokens since the last adjustment
 }
 
-func (t *throttle) refill(now time.Duration, link Link) {
+func (t *throttle) refill(now time.Duration, path Path) {
 	if t.rate == 0 || now-t.refilledAt > idleAfter {
-		rate := max(startRate/int64(link.Sharers), leastRate)
+		rate := max(startRate/int64(path.Sharers), minRate)
 		*t = throttle{rate: rate, tokens: burst, refilledAt: now, adjustedAt: now}
 	}
-	if t.calm == 0 || link.RoundTrip < t.calm {
-		t.calm = link.RoundTrip
+	if t.calm == 0 || path.RoundTrip < t.calm {
+		t.calm = path.RoundTrip
 	}
 	if now-t.adjustedAt >= adjustEvery {
-		if link.Floor > t.calm+queueingSign {
-			t.rate = max(t.rate*3/4, leastRate)
+		if path.Floor > t.calm+queueingSign {
+			t.rate = max(t.rate*3/4, minRate)
 		} else if t.limited {
-			t.rate = min(t.rate+t.rate/20, mostRate)
+			t.rate = min(t.rate+t.rate/20, maxRate)
 		}
 		t.adjustedAt, t.limited = now, false
 	}

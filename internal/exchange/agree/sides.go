@@ -1,0 +1,84 @@
+package agree
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// Verdict is what follows from a dismissal: a peer's word that it has dropped us.
+type Verdict uint8
+
+const (
+	// Dropped means that our match is over.
+	Dropped Verdict = iota
+	// Undecided means that a member of the sender's side still talks to us, and may
+	// yet expel the sender instead.
+	Undecided
+	// Overruled means that our side is the larger, and plays on without the sender.
+	Overruled
+)
+
+// OnDismissal weighs a dismissal that names the sender's side. from is nil if the
+// sender is our upstream, which cannot be overruled.
+func (ms *Members) OnDismissal(from *Member, theirSide wire.Members, net Network) Verdict {
+	if from != nil {
+		from.report.dismissesUs = true
+	}
+	ourSide, verdict := 1, Dropped
+	for _, m := range ms.all {
+		switch contact := net.Contact(m); {
+		case !contact.Linked || contact.Interrupted || m.report.dismissesUs:
+		case slices.Contains(theirSide, m.number):
+			verdict = Undecided
+		default:
+			ourSide++
+		}
+	}
+	if from != nil && ourSide > len(theirSide) {
+		return Overruled
+	}
+	return verdict
+}
+
+// InMinority reports, once the losses have settled, whether the members that timed
+// out were at least half of the match. It does so once for each such loss.
+func (ms *Members) InMinority(net Network) bool {
+	if ms.timedOut == 0 || ms.unsettled {
+		return false
+	}
+	side := 0
+	for _, m := range ms.all {
+		if net.Contact(m).Interrupted {
+			return false // it may be about to time out too
+		}
+		if !m.lost && ms.Seated(m) {
+			side++
+		}
+	}
+	minority := side <= ms.timedOut
+	ms.timedOut = 0
+	return minority
+}
+
+// Deadlocked reports whether no frame has become complete for the length of patience,
+// and then starts timing again. So does a call with excused set.
+func (ms *Members) Deadlocked(now, patience time.Duration, excused bool) bool {
+	if excused || ms.stuckAt != ms.logs.Complete() {
+		ms.stuckAt, ms.stuckSince = ms.logs.Complete(), now
+	}
+	if now-ms.stuckSince < patience {
+		return false
+	}
+	ms.stuckSince = now
+	return true
+}
+
+// HoldsUp reports whether the next frame waits for m's entry, or for its view.
+func (ms *Members) HoldsUp(m *Member) bool {
+	complete := ms.logs.Complete()
+	owesEntry := ms.Seated(m) && ms.logs.Held(m.seats) == complete
+	owesView := ms.unsettled && m.report.at != complete
+	return owesEntry || owesView
+}

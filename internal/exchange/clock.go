@@ -1,0 +1,71 @@
+package exchange
+
+import (
+	"time"
+
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/timing"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// runFrames has the mode run the frames that are due.
+func (e *Engine) runFrames() {
+	keeper, role, elapsed, planning := e.keeper, e.life.Role(), e.endpoint.Elapsed(), e.runner.Waiting()
+	switch chasing := keeper.Advance(elapsed, role, planning); {
+	case chasing && role == lifecycle.Spectator:
+		keeper.ChaseAsSpectator(e.mode.Frame(), e.logs.Complete(), e.peers.Upstream() != nil)
+	case chasing && role == lifecycle.Joiner:
+		keeper.ChaseAsJoiner(e.logs.Complete())
+	case chasing:
+		keeper.ChaseAsPlayer(e.mode.Frame(), e.logs.Complete(), e.members.Self().From(), e.peers.SharedClock(keeper))
+	case planning: // the others' entries come in bursts, and ours must not wait for them
+		e.Sample(min(keeper.LastDue(), e.logs.Confirmed()+e.rate.Frames(e.cfg.Timing.Debt)))
+	}
+	if repair := e.detector.TakeRepair(); repair != nil {
+		e.repair(repair)
+	}
+	due := keeper.Due(e.mode.Frame())
+	ran := e.mode.Advance(due)
+	frame := e.mode.Frame()
+	keeper.Ran(&timing.Progress{
+		Due: due, Ran: ran, Frame: frame, Elapsed: elapsed, Role: role, Sampling: e.sampler.Writing(), AtLimit: frame >= e.life.Limit(),
+	})
+}
+
+// keepTime steers the clock towards the others', its speed to the slowest's, and the
+// delay to the links.
+func (e *Engine) keepTime(elapsed time.Duration) {
+	keeper, role := e.keeper, e.life.Role()
+	if role == lifecycle.Player {
+		keeper.Follow(e.peers.SharedClock(keeper), e.endpoint.Elapsed(), elapsed)
+	}
+	slowdown, slowest := e.peers.Slowest(keeper.Overload(e.sampler.Writing()), e.local)
+	before := keeper.SlowBy(slowdown)
+	// Everyone else hears of it from a relay, or not at all.
+	if role == lifecycle.Relay || role == lifecycle.Player && e.peers.Meshed() {
+		if kind, peer := keeper.SpeedNews(before, slowest); kind != 0 {
+			e.peers.Announce(kind, peer)
+		}
+	}
+	if role == lifecycle.Player && keeper.Adapts() {
+		keeper.TuneDelay(e.peers.Transit(e.rate), elapsed)
+	}
+}
+
+// stamp fills in a packet's timing. Members work out the match's speed for themselves,
+// from each other's overload, and the rest are told it.
+func (e *Engine) stamp(p *peers.Peer, t *wire.Timing) {
+	p.Stamp(t, e.endpoint.Now())
+	relay, writing := e.life.Role() == lifecycle.Relay, e.sampler.Writing()
+	if relay {
+		shared := e.peers.SharedClock(e.keeper)
+		shared.Stamp(t)
+	} else {
+		e.keeper.Stamp(t, writing && e.life.Phase() == lifecycle.Running)
+	}
+	t.Slowdown = e.keeper.Overload(writing)
+	if relay || p.Kind() == peers.Follower {
+		t.Slowdown = e.keeper.Slowdown()
+	}
+}

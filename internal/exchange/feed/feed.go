@@ -1,0 +1,50 @@
+// Package feed moves log entries between this peer and the others, in frame packets.
+package feed
+
+import (
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// Config names the parts that a Feed builds on.
+type Config struct {
+	Endpoint *link.Endpoint
+	Life     *lifecycle.State
+	Logs     *seatlog.Set
+	Members  *agree.Members
+	Peers    *peers.Table
+}
+
+// Feed sends each peer every entry that it is owed and has not acknowledged. It takes
+// entries only from a peer that may write them, and only from a packet that is
+// valid as a whole.
+type Feed struct {
+	cfg       Config
+	in, out   wire.Frame
+	spans     []span
+	viewReady bool // out.View is of this round
+}
+
+// New returns a feed.
+func New(cfg Config) *Feed { return &Feed{cfg: cfg} }
+
+// mayWrite reports whether p is trusted with a seat's entries: its own, a lost
+// member's, or any if it is our source.
+func (f *Feed) mayWrite(p *peers.Peer, seat tandem.Player) bool {
+	if seat >= f.cfg.Logs.Seats() {
+		return false
+	}
+	if p.Source() {
+		return true
+	}
+	holder := f.cfg.Members.Holder(seat)
+	if p.Kind() != peers.Member || holder == nil {
+		return false
+	}
+	return holder == p.Member() || holder.Lost() && f.cfg.Peers.Meshed()
+}

@@ -1,0 +1,63 @@
+package feed
+
+import (
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// Check decodes a frame packet and checks all of it, but changes nothing. maxAck is
+// the most of our own entries that the sender can hold. It returns nil for a bad
+// packet, and otherwise what is valid until the next call.
+func (f *Feed) Check(p *peers.Peer, packet []byte, maxAck tandem.Frame) *wire.Frame {
+	frame, firstSeat := &f.in, tandem.Player(0)
+	if p.Kind() == peers.Member {
+		firstSeat = p.Member().Seats()[0]
+	}
+	if frame.Parse(packet, p.ReceiveKey(), p.Complete(), firstSeat) != nil || !f.plausible(p, frame, maxAck) {
+		return nil
+	}
+	for i := range frame.Runs {
+		if run := &frame.Runs[i]; !f.mayWrite(p, run.Seat) || !f.cfg.Logs.Consistent(run) {
+			return nil
+		}
+	}
+	return frame
+}
+
+// plausible refuses claims to hold what does not exist yet, and views from where
+// none can come.
+func (f *Feed) plausible(p *peers.Peer, frame *wire.Frame, maxAck tandem.Frame) bool {
+	switch {
+	case p.Kind() == peers.Follower:
+		return !frame.HasView
+	case frame.HasView && !f.cfg.Peers.Meshed():
+		return false
+	case f.cfg.Life.Role() == lifecycle.Relay:
+		return frame.Complete <= f.cfg.Logs.Complete()+seatlog.MaxAhead
+	}
+	return frame.Ack <= maxAck
+}
+
+// Take appends what is new in a packet that passed Check, as far as there is room.
+func (f *Feed) Take(frame *wire.Frame) {
+	for i := range frame.Runs {
+		if run := &frame.Runs[i]; !f.cfg.Members.Own(run.Seat) {
+			f.cfg.Logs.Take(run, f.room())
+		}
+	}
+}
+
+// room stops a host from filling a follower's memory.
+func (f *Feed) room() tandem.Frame {
+	switch logs := f.cfg.Logs; {
+	case !f.cfg.Life.Role().Follows():
+		return lifecycle.NoLimit
+	case logs.Overfull():
+		return logs.Confirmed() + 1
+	default:
+		return logs.Confirmed() + wire.MaxSpectatorDelay + seatlog.MaxAhead
+	}
+}

@@ -1,0 +1,160 @@
+package feed
+
+import (
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// span is some entries that a peer is owed.
+type span struct {
+	seat       tandem.Player
+	first, end tandem.Frame
+}
+
+// One packet a round nearly always does. These bound the cost of large inputs and of catching up.
+const (
+	maxMemberPackets   = 24
+	maxFollowerPackets = 6
+)
+
+// BeginRound comes before each round of Prepare and Send.
+func (f *Feed) BeginRound() { f.viewReady = false }
+
+// Prepare works out what p is owed. It returns the header, to which the caller adds
+// the timing and the hash before Send, and how many frames the packet lets p run.
+func (f *Feed) Prepare(p *peers.Peer) (header *wire.Frame, shown tandem.Frame) {
+	header, logs := &f.out, f.cfg.Logs
+	header.Complete, header.Ack, header.NeedsDetour = logs.Complete(), logs.Complete(), f.cfg.Peers.NeedsDetour(p)
+	if p.Kind() == peers.Member {
+		header.Ack = logs.Held(p.Member().Seats())
+	}
+	// Only a player's packets to the other players or to its relay can be narrow.
+	header.Wide = f.cfg.Life.Role() != lifecycle.Player || p.Kind() == peers.Follower || p.Newcomer()
+	header.HasView = f.showsView(p)
+	if header.HasView && !f.viewReady {
+		header.View, f.viewReady = f.cfg.Members.View(), true
+	}
+	return header, f.listOwed(p)
+}
+
+// showsView is always true for a joiner. Frames that its host's side alone has agreed
+// on then come with the news of who is not on that side.
+func (f *Feed) showsView(p *peers.Peer) bool {
+	due := p.Request().Role == tandem.Joining
+	if p.Kind() == peers.Member {
+		due = p.Newcomer() || f.cfg.Members.ViewDue(p.Complete(), f.cfg.Endpoint.Now())
+	}
+	return due && f.cfg.Peers.Meshed() && f.cfg.Life.Role() == lifecycle.Player
+}
+
+// listOwed fills spans, in seat order.
+func (f *Feed) listOwed(p *peers.Peer) (shown tandem.Frame) {
+	const all = lifecycle.NoLimit
+	f.spans = f.spans[:0]
+	members, role := f.cfg.Members, f.cfg.Life.Role()
+	switch {
+	case role == lifecycle.Relay && p.Kind() == peers.Member:
+		for seat := range f.cfg.Logs.Seats() {
+			if members.Holder(seat) == p.Member() {
+				f.owe(seat, p.Complete(), p.Member().From()) // those of its earlier holders
+			} else {
+				f.owe(seat, p.Complete(), all)
+			}
+		}
+	case p.Kind() == peers.Follower || p.Newcomer():
+		shown = min(f.cfg.Peers.Horizon(p), p.Complete()+wire.MaxRun)
+		for seat := tandem.Player(0); seat < f.cfg.Logs.Seats() && p.Placed(); seat++ {
+			f.owe(seat, p.Complete(), shown)
+		}
+		return shown
+	case role == lifecycle.Player:
+		f.listOwn(p)
+	}
+	return all
+}
+
+// listOwn lists our own entries, and those of lost members that p has asked for.
+func (f *Feed) listOwn(p *peers.Peer) {
+	members := f.cfg.Members
+	var wants []wire.Want
+	if p.Kind() == peers.Member {
+		wants = members.TakeWants(p.Member())
+	}
+	if wants == nil {
+		for _, seat := range members.Self().Seats() {
+			if members.Own(seat) {
+				f.owe(seat, p.Acked(), lifecycle.NoLimit)
+			}
+		}
+		return
+	}
+	for seat := range f.cfg.Logs.Seats() {
+		if len(wants) > 0 && wants[0].Seat == seat {
+			f.owe(seat, wants[0].Held, lifecycle.NoLimit)
+			wants = wants[1:]
+		} else if members.Own(seat) {
+			f.owe(seat, p.Acked(), lifecycle.NoLimit)
+		}
+	}
+}
+
+func (f *Feed) owe(seat tandem.Player, first, end tandem.Frame) {
+	logs := f.cfg.Logs
+	if logs.Closed(seat) {
+		end = min(end, logs.End(seat)+1)
+	}
+	log := logs.Log(seat)
+	if end = min(end, log.Next(), first+wire.MaxRun); first < end && first > log.First() {
+		f.spans = append(f.spans, span{seat, first, end})
+	}
+}
+
+// Send sends what Prepare found. Repeating entries is the only answer to loss: a
+// retransmission on request would come a round trip later.
+func (f *Feed) Send(p *peers.Peer) {
+	header, spans, budget := &f.out, f.spans, maxMemberPackets
+	if p.Kind() == peers.Follower {
+		budget = maxFollowerPackets
+	}
+	first := p.FirstSpan
+	if first >= len(spans) {
+		first = 0
+	}
+	p.FirstSpan = 0
+	packet, empty := f.startPacket(p), true
+	for n := range spans {
+		i := first + n
+		if i >= len(spans) {
+			i -= len(spans)
+		}
+		s := spans[i]
+		f.pushLogged(p, s.seat, s.first, s.end)
+		// Seats rise within a packet, so wrapping around starts a new one.
+		for full := n > 0 && i == 0; s.first < s.end; full = true {
+			if full {
+				f.finishPacket(p, packet)
+				if budget--; budget == 0 {
+					p.FirstSpan = (first + max(n, 1)) % len(spans)
+					return
+				}
+				header.HasTiming, header.HasView, header.HasHash = false, false, false
+				packet, empty = f.startPacket(p), true
+			}
+			unnamed := empty && !header.Wide && s.seat == f.cfg.Members.Self().Seats()[0]
+			packet, s.first = header.AppendRun(packet, s.seat, unnamed, f.cfg.Logs.Log(s.seat), s.first, s.end)
+			empty = false
+		}
+	}
+	f.finishPacket(p, packet)
+}
+
+func (f *Feed) startPacket(p *peers.Peer) []byte {
+	f.out.Seq = p.NextSeq()
+	return f.out.AppendHeader(f.cfg.Endpoint.Buffer())
+}
+
+func (f *Feed) finishPacket(p *peers.Peer, packet []byte) {
+	f.cfg.Peers.Send(p, f.out.Seal(packet, p.SendKey()))
+}

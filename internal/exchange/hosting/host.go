@@ -1,0 +1,157 @@
+// Package hosting serves spectators and joiners: it admits them, gives them a frame
+// to start from, and gets joiners their seats. Any role can be a host.
+package hosting
+
+import (
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/desync"
+	"github.com/tandem/tandem/internal/exchange/greet"
+	"github.com/tandem/tandem/internal/exchange/journal"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/link/pace"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+const (
+	// MaxDelay is the most by which a spectator's stream is held back.
+	MaxDelay = 10 * time.Minute
+	// MaxJoinTime is the most time from finding a host to getting a seat.
+	MaxJoinTime = 5 * time.Minute
+
+	snapshotLasts = 2 * time.Second
+	proposalWait  = 3 * time.Second
+)
+
+// Config is a Host's settings, and the parts that it builds on.
+type Config struct {
+	Rate pace.Rate
+	// Options give Admit, MaxSpectators and SpectatorDelay.
+	Options *tandem.Options
+
+	Time    *link.Uptime
+	Life    *lifecycle.State
+	Logs    *seatlog.Set
+	Members *agree.Members
+	Peers   *peers.Table
+	Greeter *greet.Greeter
+	Chain   *desync.Chain
+	Journal *journal.Journal
+}
+
+// Source does for a host what takes a game or a seat. A relay has neither, and asks a player.
+type Source interface {
+	// TakeSnapshot returns no bytes if the snapshot will come later, by [Host.Offer].
+	TakeSnapshot() (tandem.Frame, []byte)
+	// Propose gets a Join into a log.
+	Propose(wire.Join)
+}
+
+// Host bounds what followers can cost: their number, the signatures checked in an
+// Update, the snapshots taken, and how far behind they may fall. It proposes one
+// Join at a time.
+type Host struct {
+	cfg    Config
+	proofs int // checked in this Update
+
+	// The latest snapshot is shared, so that no follower can order one at will.
+	snapshot      []byte
+	snapshotFrame tandem.Frame
+	snapshotAt    time.Duration
+
+	proposed   wire.Member // 1 + the member that the last proposal would make
+	proposedAt time.Duration
+}
+
+// New returns a host without followers.
+func New(cfg Config) *Host { return &Host{cfg: cfg} }
+
+// Begin starts an Update.
+func (h *Host) Begin() { h.proofs = 0 }
+
+// Serve moves each follower on a step, and parts with any peer that is too far behind.
+func (h *Host) Serve(source Source) {
+	if h.snapshot != nil && h.cfg.Time.Now()-h.snapshotAt > snapshotLasts {
+		h.DropSnapshot()
+	}
+	for _, p := range h.cfg.Peers.All() {
+		if p.Kind() != peers.Upstream && !p.NeedsSnapshot() && h.tooFarBehind(p) {
+			h.cfg.Peers.Part(p, wire.CauseExpelled)
+		}
+		if p.Kind() != peers.Follower {
+			continue
+		}
+		if p.NeedsSnapshot() && h.Snapshot(source) != nil {
+			p.Place(h.snapshotFrame, h.snapshot)
+		}
+		h.cfg.Peers.ReleaseSnapshot(p, h.cfg.Greeter.Terms().Start)
+		if p.Ready() && !p.Interrupted() {
+			h.propose(p, source)
+		}
+	}
+}
+
+// tooFarBehind reports whether keeping frames for p has come to cost too much.
+func (h *Host) tooFarBehind(p *peers.Peer) bool {
+	behind := h.cfg.Logs.Complete() - p.Complete()
+	if behind <= seatlog.MinSpare {
+		return false
+	}
+	patience := seatlog.SpareTime
+	if !p.Placed() {
+		patience = MaxJoinTime
+	}
+	return behind > p.Request().Delay+h.cfg.Rate.Frames(patience)+seatlog.MaxAhead || p.Kind() == peers.Follower && h.cfg.Logs.Overfull()
+}
+
+// Snapshot returns a recent one, or nil if the source has to wait for it.
+func (h *Host) Snapshot(source Source) []byte {
+	if h.snapshot == nil {
+		h.Offer(source.TakeSnapshot())
+	}
+	return h.snapshot
+}
+
+// Offer gives the host a snapshot of a frame, to keep.
+func (h *Host) Offer(frame tandem.Frame, snapshot []byte) {
+	h.snapshot, h.snapshotFrame, h.snapshotAt = snapshot, frame, h.cfg.Time.Now()
+}
+
+// DropSnapshot forgets the latest.
+func (h *Host) DropSnapshot() { h.snapshot = nil }
+
+// propose gets a Join for p into a log, once its seats are vacant.
+func (h *Host) propose(p *peers.Peer, source Source) {
+	roster, request, now := h.cfg.Logs.Roster(), p.Request(), h.cfg.Time.Now()
+	pending := h.proposed > roster.Known && now-h.proposedAt < proposalWait
+	if pending || h.cfg.Members.Unsettled() || h.cfg.Life.Leaving() {
+		return
+	}
+	join := wire.Join{Member: roster.Known, Peer: p.ID(), Run: p.Run(), Key: request.Key, Seats: h.seatsFor(p.ID(), request.Key, request.Seats)}
+	switch {
+	case join.Seats == 0: // someone else was quicker
+		h.cfg.Peers.SayGoodbye(p)
+		h.cfg.Peers.Close(p)
+	case seatlog.Fits(roster, join):
+		join.Lead = h.leadFor(p)
+		h.proposed, h.proposedAt = join.Member+1, now
+		source.Propose(join)
+	}
+}
+
+// leadFor allows four round trips: the Join must reach everyone and be acknowledged,
+// the joiner must hear of it and greet the members, and its first inputs must reach them.
+func (h *Host) leadFor(joiner *peers.Peer) int {
+	var trip time.Duration
+	for _, p := range h.cfg.Peers.All() {
+		if p.Kind() == peers.Member || p == joiner {
+			trip = max(trip, p.RoundTrip()+2*p.Jitter())
+		}
+	}
+	return int(min(h.cfg.Rate.Frames(4*trip+300*time.Millisecond)+6, wire.MaxLead))
+}

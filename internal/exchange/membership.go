@@ -1,0 +1,164 @@
+package exchange
+
+import (
+	"fmt"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// takeFirstSeats seats this peer in a new match.
+func (e *Engine) takeFirstSeats() {
+	if e.cfg.Transport == nil {
+		e.members.BecomeAll()
+	} else {
+		e.members.Become(e.members.At(e.local))
+	}
+	e.sampler.Seat(e.members.Self())
+	if e.peers.Meshed() {
+		e.peers.LinkMembers()
+	} else {
+		e.peers.AddUpstream(e.greeter.Terms().Relay, 0)
+	}
+}
+
+// extendLogs acts on each change of the roster as soon as its frame is complete.
+func (e *Engine) extendLogs() {
+	for changes := e.logs.Extend(); changes != nil; changes = e.logs.Extend() {
+		for _, change := range changes {
+			if e.life.Role() == lifecycle.Relay { // it confirms nothing, so this is its only chance to tell
+				e.journal.Emit(change)
+			}
+			switch dropped := change.Kind == tandem.Left && change.Reason != tandem.Departed; {
+			case change.Kind == tandem.Joined:
+				e.onJoin(change)
+			case dropped && !e.members.Own(change.Player):
+				e.peers.Lose(e.members.Holder(change.Player), wire.CauseUnknown)
+			}
+		}
+	}
+}
+
+func (e *Engine) onJoin(joined tandem.Event) {
+	if earlier := e.members.At(joined.Peer); earlier != nil {
+		e.peers.Lose(earlier, wire.CauseQuit)
+	}
+	role, m := e.life.Role(), e.members.Admit(joined.Player)
+	e.members.Prune(role.Follows())
+	switch {
+	case role == lifecycle.Joiner && m.Peer() == e.local && m.Run() == e.greeter.Run():
+		e.life.Seat()
+		e.follower = nil
+		e.members.Become(m)
+		e.sampler.Seat(m)
+		e.keeper.Seated()
+		e.detector.Seated()
+		e.peers.EnterMatch()
+	case role.Follows():
+	case e.peers.Orphaned() || m.Peer() == e.local: // we cannot reach it
+		e.peers.Lose(m, wire.CauseQuit)
+	case e.peers.Meshed() || role == lifecycle.Relay:
+		e.peers.AddMember(m)
+	}
+}
+
+// watchLinks acts on silences.
+func (e *Engine) watchLinks() {
+	life := e.life
+	greeting := life.Phase() == lifecycle.Connecting && !life.Role().Follows() // under ConnectTimeout
+	if greeting || life.Phase() >= lifecycle.Parting {
+		return
+	}
+	for _, p := range e.peers.Silent() {
+		e.part(p, wire.CauseSilent)
+	}
+	if e.members.InMinority(e.peers) && life.Role() == lifecycle.Player && e.settlesDrops() && !life.Leaving() {
+		e.journal.Notify(tandem.Minority, tandem.NoPeer)
+	}
+}
+
+// part ends a link because of what its peer did.
+func (e *Engine) part(p *peers.Peer, cause wire.Cause) {
+	if p.Kind() == peers.Upstream && e.life.Role().Follows() {
+		e.follower.LoseHost(cause == wire.CauseQuit)
+	} else {
+		e.peers.Part(p, cause)
+	}
+}
+
+// settlesDrops is false for a peer whose upstream says when a lost member has left.
+func (e *Engine) settlesDrops() bool { return !e.life.Role().Follows() && e.peers.Upstream() == nil }
+
+// settle closes the lost members' seats on which there is agreement.
+func (e *Engine) settle() {
+	if !e.settlesDrops() {
+		e.members.SetUnsettled(false)
+		return
+	}
+	for closed := true; closed; e.extendLogs() {
+		if e.life.Role() == lifecycle.Relay {
+			closed = e.members.SettleAlone()
+		} else {
+			closed = e.members.Settle(e.peers)
+		}
+	}
+}
+
+// breakDeadlock drops the members that go on talking but have held up the match for
+// longer than any timeout explains.
+func (e *Engine) breakDeadlock() {
+	excused := !e.settlesDrops() || e.life.AtLimit() || e.endpoint.Hitched()
+	if !e.members.Deadlocked(e.endpoint.Now(), 4*e.cfg.DropAfter+e.cfg.ConnectTimeout, excused) {
+		return
+	}
+	for _, p := range e.peers.All() {
+		if p.Kind() == peers.Member && e.members.HoldsUp(p.Member()) {
+			e.peers.Lose(p.Member(), wire.CauseExpelled)
+		}
+	}
+}
+
+// onDismissal takes a peer's word that it has dropped us.
+func (e *Engine) onDismissal(p *peers.Peer, body []byte) bool {
+	theirSide, err := wire.ParseMembers(body)
+	if err != nil || p.Kind() == peers.Follower {
+		return false
+	}
+	life := e.life
+	switch verdict := e.members.OnDismissal(p.Member(), theirSide, e.peers); {
+	case life.AtLimit() || life.Phase() == lifecycle.Parting:
+		e.part(p, wire.CauseQuit)
+	case verdict == agree.Overruled || life.Role() == lifecycle.Relay:
+		e.peers.Lose(p.Member(), wire.CauseExpelled)
+	case verdict == agree.Undecided:
+	case life.Leaving() && !life.Finished():
+		life.Fail(tandem.ErrEnded)
+	default:
+		life.Fail(fmt.Errorf("%w by peer %d", tandem.ErrDropped, p.ID()))
+	}
+	return true
+}
+
+// Kick drops the peer that holds a seat.
+func (e *Engine) Kick(p tandem.Player) error {
+	err := e.life.MayPlay()
+	if e.life.Role() == lifecycle.Relay {
+		err = e.life.Err()
+	}
+	switch {
+	case err != nil:
+		return err
+	case p < 0 || p >= e.logs.Seats() || e.logs.Closed(p):
+		return fmt.Errorf("there is no player %d", p)
+	case e.members.Own(p):
+		return fmt.Errorf("player %d is this peer's own; use Leave", p)
+	case e.settlesDrops():
+		e.peers.Lose(e.members.Holder(p), wire.CauseKicked)
+	default:
+		e.peers.TellUpstream(wire.Message{Topic: wire.TopicKick, Number: uint64(e.members.Holder(p).Number())})
+	}
+	return nil
+}

@@ -1,0 +1,173 @@
+package exchange
+
+import (
+	"errors"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/desync"
+	"github.com/tandem/tandem/internal/exchange/feed"
+	"github.com/tandem/tandem/internal/exchange/following"
+	"github.com/tandem/tandem/internal/exchange/greet"
+	"github.com/tandem/tandem/internal/exchange/hosting"
+	"github.com/tandem/tandem/internal/exchange/journal"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/local"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/play"
+	"github.com/tandem/tandem/internal/exchange/relaying"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/exchange/timing"
+	"github.com/tandem/tandem/internal/gamecall/rerun"
+	"github.com/tandem/tandem/internal/gamecall/statediff"
+	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/link/pace"
+	"github.com/tandem/tandem/internal/record"
+	"github.com/tandem/tandem/internal/record/digest"
+	"github.com/tandem/tandem/internal/record/replayfile"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+const (
+	syncTestDepth = 8
+	maxStep       = 24 * time.Hour // between two Updates
+)
+
+// New returns the engine of a player, a joiner or a spectator. newMode is called once,
+// with the game that the mode must use.
+func New(game tandem.Game, cfg Config, newMode func(*Engine, tandem.Game) Mode) (*Engine, error) {
+	if game == nil {
+		return nil, errors.New("the game is nil")
+	}
+	if err := cfg.validate(); err != nil {
+		return nil, err
+	}
+	role, err := cfg.role()
+	if err != nil {
+		return nil, err
+	}
+	start, err := cfg.loadSaved(game)
+	if err != nil {
+		return nil, err
+	}
+	state, fresh := game.AppendState(nil), cfg.From == nil
+	if err := play.CheckSize(state); err != nil {
+		return nil, err
+	}
+
+	e := assemble(cfg, role, game, start, digest.State(state))
+	if cfg.SyncTest {
+		game = rerun.Wrap(game, syncTestDepth, func(report *tandem.DesyncReport) { e.journal.Emit(desync.Event(tandem.Desync, report)) })
+	}
+	e.runner = play.New(play.Config{
+		Game: game, Referee: cfg.Referee, Record: cfg.Record,
+		Header: replayfile.Header{Match: e.cfg.Match, Mode: cfg.Mode, HashEvery: e.cfg.HashEvery, Recorder: e.local},
+		Life:   e.life, Logs: e.logs, Chain: e.chain, Journal: e.journal, Recorder: e.recorder,
+	})
+	e.source = ownGame{e.runner, e.sampler}
+	if role == lifecycle.Player {
+		e.takeFirstSeats()
+		if len(e.members.All()) > 1 {
+			e.detector.Reserve(len(state))
+		}
+		e.runner.StartRecording(state, fresh)
+	} else {
+		e.follower = following.New(following.Config{
+			Local: e.local, Rate: e.rate, Options: &e.cfg.Options,
+			Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Peers: e.peers, Greeter: e.greeter, Chain: e.chain,
+		})
+	}
+	e.mode = newMode(e, game)
+	e.runner.UseStates(e.mode)
+	e.journal.CountWith(e.mode)
+	return e, nil
+}
+
+// NewRelay returns the engine of a relay. It learns the mode, and the starting frame
+// and state, from the first player to greet it.
+func NewRelay(cfg Config) (*Engine, error) {
+	if cfg.Transport == nil {
+		return nil, errors.New("a relay needs a transport")
+	}
+	cfg.Relay, cfg.Delay = new(cfg.Transport.Local()), inputbuf.Fixed(0)
+	if err := cfg.validate(); err != nil {
+		return nil, err
+	}
+	e := assemble(cfg, lifecycle.Relay, nil, 0, 0)
+	e.relay = relaying.New(relaying.Config{
+		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Feed: e.feed, Host: e.host,
+	})
+	e.source = e.relay
+	e.journal.CountWith(heldFrames{e.logs})
+	e.peers.LinkMembers()
+	return e, nil
+}
+
+// ownGame is the [hosting.Source] of a session that has a game.
+type ownGame struct {
+	*play.Runner
+	*local.Sampler
+}
+
+// heldFrames counts a relay's frames, as it runs none.
+type heldFrames struct{ logs *seatlog.Set }
+
+func (h heldFrames) Frame() tandem.Frame { return h.logs.Complete() }
+
+// assemble makes the parts that every role has. Each builds only on those before it.
+func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Frame, startHash uint64) *Engine {
+	cfg.fillIn()
+	cfg.From = nil // its state may be large
+	e := &Engine{cfg: cfg, local: tandem.NoPeer, rate: pace.Rate(cfg.Match.Rate), recorder: new(record.Recorder), chain: new(desync.Chain)}
+	if cfg.Transport != nil {
+		e.local = cfg.Transport.Local()
+	}
+	terms, options := cfg.terms(start, startHash), &e.cfg.Options
+	e.life = lifecycle.New(role, cfg.DropAfter)
+	e.endpoint = link.NewEndpoint(cfg.Transport, maxStep)
+	e.journal = journal.New(e.recorder)
+	e.logs = seatlog.New(e.rate)
+	e.members = agree.New(e.logs)
+	e.keeper = timing.New(timing.Config{Policy: cfg.Timing, Rate: e.rate, Delay: cfg.Delay, Offline: cfg.Transport == nil})
+	e.cadence = timing.NewCadence(e.rate, min(cfg.InterruptAfter, cfg.DropAfter))
+	e.peers = peers.NewTable(peers.Config{
+		Relay: terms.Relay, InterruptAfter: cfg.InterruptAfter, DropAfter: cfg.DropAfter,
+		Endpoint: e.endpoint, Cadence: e.cadence, Life: e.life, Logs: e.logs, Members: e.members, Journal: e.journal,
+	})
+	e.greeter = greet.New(greet.Config{
+		Local: e.local, Terms: terms, Options: options,
+		Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers,
+	})
+	e.feed = feed.New(feed.Config{Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers})
+	e.sampler = local.New(local.Config{Input: cfg.Input, Life: e.life, Logs: e.logs, Spreader: e.feed})
+	e.detector = desync.New(desync.Config{
+		Local: e.local, Rate: e.rate, HashEvery: tandem.Frame(cfg.HashEvery), DropAfter: cfg.DropAfter,
+		LateEvidence: cfg.LateEvidence, Repair: cfg.Repair,
+		Differences: func(own, theirs []byte) []tandem.Difference { return statediff.Compare(game, own, theirs) },
+		Time:        &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Chain: e.chain, Journal: e.journal, Mail: e.peers,
+	})
+	e.host = hosting.New(hosting.Config{
+		Rate: e.rate, Options: options,
+		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Greeter: e.greeter, Chain: e.chain, Journal: e.journal,
+	})
+	e.openMatch()
+	return e
+}
+
+// openMatch starts at the beginning that the terms name.
+func (e *Engine) openMatch() {
+	terms := e.greeter.Terms()
+	if terms.TakesTurns() {
+		e.cadence.AllowRests()
+	}
+	e.open(&wire.Snapshot{Frame: terms.Start, Chain: terms.StartHash, Roster: seatlog.FirstRoster(terms.Seats)})
+}
+
+// open starts the logs, the members and the chain at a snapshot's frame.
+func (e *Engine) open(at *wire.Snapshot) {
+	e.logs.Open(at.Frame, at.Roster, at.Last)
+	e.members.Open()
+	e.chain.Open(at.Frame, at.Chain, e.logs.Spare()+8*tandem.Frame(e.cfg.HashEvery))
+}

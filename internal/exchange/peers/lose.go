@@ -1,0 +1,137 @@
+package peers
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// dismissed is a lost member, who is told so if it speaks.
+type dismissed struct {
+	link.Address
+	tellAt time.Duration // not before
+}
+
+const maxDismissed = tandem.MaxPlayers
+
+// Part ends a link because of what its peer did. For a follower's host, use Close.
+func (t *Table) Part(p *Peer, cause wire.Cause) {
+	switch p.kind {
+	case Member:
+		t.Lose(p.member, cause)
+	case Follower:
+		t.Close(p)
+	case Upstream:
+		t.loseRelay()
+	}
+}
+
+// Lose stops listening to a member, for good.
+func (t *Table) Lose(m *agree.Member, cause wire.Cause) {
+	if t.cfg.Members.Lose(m, cause, t.now()) {
+		t.cut(m)
+	}
+}
+
+// OnView adopts the losses of p, which sent v when it was complete up to at.
+func (t *Table) OnView(p *Peer, v *wire.View, at tandem.Frame) {
+	if !p.greeted {
+		return
+	}
+	for _, m := range t.cfg.Members.OnView(p.member, v, at, t.now(), t) {
+		t.cut(m)
+	}
+}
+
+func (t *Table) cut(m *agree.Member) {
+	if p := t.Of(m); p != nil {
+		if p.greeted {
+			kept := t.dismissed[max(len(t.dismissed)+1-maxDismissed, 0):]
+			t.dismissed = append(kept, dismissed{Address: p.Address})
+		}
+		t.Spend(p.Run())
+		t.Close(p)
+	}
+	t.passOn(tandem.Left, m)
+}
+
+// loseRelay leaves this player on its own.
+func (t *Table) loseRelay() {
+	t.Close(t.upstream)
+	if t.cfg.Life.Phase() < lifecycle.Running {
+		t.cfg.Life.Fail(fmt.Errorf("%w: the relay, peer %d, went away before every player had reached it", tandem.ErrTimeout, t.cfg.Relay))
+	}
+	t.orphaned = true
+	for _, m := range t.cfg.Members.All() {
+		if m != t.cfg.Members.Self() {
+			t.Lose(m, wire.CauseSilent)
+		}
+	}
+}
+
+// Dismiss tells a lost member that still speaks that it was dropped. A peer that has
+// left its own seats ends nobody's match, and says goodbye instead.
+func (t *Table) Dismiss(id tandem.PeerID, carrier *Peer, leftOwnSeats bool) {
+	for i := range t.dismissed {
+		d := &t.dismissed[i]
+		if d.ID() != id || t.now() < d.tellAt {
+			continue
+		}
+		d.tellAt = t.now() + t.cfg.Cadence.Period()
+		packet := append(t.cfg.Endpoint.Buffer(), byte(wire.KindGoodbye))
+		if !leftOwnSeats {
+			packet = t.cfg.Members.View().Alive.Append(append(packet[:0], byte(wire.KindDismissal)))
+		}
+		packet = d.SendKey().Seal(packet)
+		t.cfg.Endpoint.Send(id, packet)
+		if carrier != nil {
+			t.enclose(carrier, wire.KindDetour, id, packet)
+		}
+	}
+}
+
+// SayGoodbye tells a greeted peer that this end of the link is done.
+func (t *Table) SayGoodbye(p *Peer) {
+	if p.greeted {
+		t.Send(p, p.SendKey().Seal(append(t.cfg.Endpoint.Buffer(), byte(wire.KindGoodbye))))
+	}
+}
+
+// SayGoodbyeToAll does so on every link.
+func (t *Table) SayGoodbyeToAll() {
+	for _, p := range t.all {
+		t.SayGoodbye(p)
+	}
+}
+
+// passOn is how players behind a relay learn what it has seen of a member.
+func (t *Table) passOn(kind tandem.EventKind, about *agree.Member) {
+	if t.cfg.Life.Role() != lifecycle.Relay {
+		return
+	}
+	for _, p := range t.all {
+		if p.follower.Role != tandem.Watching {
+			t.Return(p, tandem.NoPeer).Reply(wire.Message{Topic: wire.TopicNews, Seat: tandem.Player(kind), Number: uint64(about.Number())})
+		}
+	}
+}
+
+// OnNews takes what our relay has passed on.
+func (t *Table) OnNews(m *wire.Message) {
+	about, kind := t.cfg.Members.Numbered(m.Number), tandem.EventKind(m.Seat)
+	switch {
+	case about == nil:
+	case kind == tandem.Slowed || kind == tandem.Recovered:
+		t.cfg.Journal.Notify(kind, about.Peer())
+	case about == t.cfg.Members.Self(): // we know our own link better
+	case kind == tandem.Interrupted || kind == tandem.Restored:
+		t.cfg.Journal.Notify(kind, about.Peer())
+	case kind == tandem.Left:
+		t.Lose(about, wire.CauseQuit)
+	}
+}

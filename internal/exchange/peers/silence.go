@@ -1,0 +1,99 @@
+package peers
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+)
+
+// Arrival is when and how a packet came.
+type Arrival struct {
+	At      time.Duration
+	Untimed bool  // it may be far older than At
+	Carrier *Peer // through which it made a detour, or nil
+}
+
+// Heard notes a valid packet.
+func (t *Table) Heard(p *Peer, how Arrival) {
+	p.Heard(how.At)
+	p.excused = false
+	if how.Carrier == nil {
+		p.detour.directAt = how.At
+	} else {
+		p.detour.carrier, p.detour.carriedAt = how.Carrier, how.At
+	}
+	if p.SetInterrupted(false) {
+		p.calmSince = t.now()
+		t.announceLink(tandem.Restored, p)
+	}
+}
+
+// Silent tells the game of the links that have gone quiet, and returns those that
+// have been so for too long. The caller must part with them.
+func (t *Table) Silent() (silent []*Peer) {
+	now, dropAfter := t.now(), t.cfg.DropAfter
+	weFroze := t.cfg.Endpoint.Elapsed() > dropAfter/2
+	for _, p := range t.all {
+		// When we were frozen ourselves, the peer gets a moment to say whether it waited.
+		if grace := dropAfter / 5; weFroze && !p.excused {
+			p.Heard(now - dropAfter + grace)
+			p.excused = true
+		}
+		if !p.greeted && p.kind == Member && t.mayNotKnowItsSeat(p) {
+			p.Heard(now)
+		}
+		switch silence := p.Silence(now); {
+		case silence >= t.patienceWith(p):
+			silent = append(silent, p)
+		case silence < t.cfg.InterruptAfter || !p.greeted && p.kind != Member:
+		case p.SetInterrupted(true):
+			t.announceLink(tandem.Interrupted, p)
+		}
+	}
+	return silent
+}
+
+func (t *Table) patienceWith(p *Peer) time.Duration {
+	life := t.cfg.Life
+	if p.kind == Upstream && life.Role() == lifecycle.Spectator && life.Phase() == lifecycle.Running {
+		return min(t.cfg.DropAfter, 2*t.cfg.InterruptAfter) // changing hosts costs nothing
+	}
+	return t.cfg.DropAfter
+}
+
+// mayNotKnowItsSeat reports whether p is a new member with good cause to be silent.
+// Its host tells it of its seat only once every member has acknowledged the Join, and
+// a member that has gone silent may have sent that ack to us alone.
+func (t *Table) mayNotKnowItsSeat(p *Peer) bool {
+	silentMember := func(other *Peer) bool { return other.kind == Member && other.greeted && other.Interrupted() }
+	return p.member.From() > 0 && (t.heldByAll() < p.fedUntil || slices.ContainsFunc(t.all, silentMember))
+}
+
+// Contact implements [agree.Network].
+func (t *Table) Contact(m *agree.Member) agree.Contact {
+	p := t.Of(m)
+	if p == nil {
+		return agree.Contact{}
+	}
+	unbroken := t.now()-p.calmSince >= t.cfg.DropAfter
+	justHeard := p.Silence(t.now()) <= 6*t.cfg.Cadence.MaxGap()+2*p.Jitter()
+	return agree.Contact{Linked: true, Interrupted: p.Interrupted(), Steady: p.greeted && unbroken && justHeard}
+}
+
+// announceLink leaves out followers, as the match does not depend on them.
+func (t *Table) announceLink(kind tandem.EventKind, p *Peer) {
+	if p.kind != Follower {
+		t.Announce(kind, p.ID())
+	}
+}
+
+// Announce emits an event about a peer. A relay also passes it on.
+func (t *Table) Announce(kind tandem.EventKind, id tandem.PeerID) {
+	t.cfg.Journal.Notify(kind, id)
+	if m := t.cfg.Members.At(id); m != nil {
+		t.passOn(kind, m)
+	}
+}

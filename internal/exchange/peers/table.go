@@ -1,0 +1,199 @@
+// Package peers holds a session's links: to the other members, to its upstream, and
+// to the followers that it serves. All packets to a linked peer go out through it.
+package peers
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/desync"
+	"github.com/tandem/tandem/internal/exchange/journal"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/exchange/timing"
+	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// Config is a Table's settings, and the parts that it builds on.
+type Config struct {
+	Relay          tandem.PeerID // NoPeer in a mesh
+	InterruptAfter time.Duration
+	DropAfter      time.Duration
+
+	Endpoint *link.Endpoint
+	Cadence  *timing.Cadence
+	Life     *lifecycle.State
+	Logs     *seatlog.Set
+	Members  *agree.Members
+	Journal  *journal.Journal
+}
+
+// Table has at most one link to each peer id, and none to a lost member: members are
+// lost through the table, which cuts the link in the same step.
+type Table struct {
+	cfg      Config
+	all      []*Peer
+	upstream *Peer
+	orphaned bool
+
+	dismissed  []dismissed
+	spent      [64]uint64 // a ring of runs that have had their link
+	spentCount int
+
+	streaming   bool
+	deliveredAt time.Duration
+	envelope    []byte
+}
+
+// NewTable returns one without links.
+func NewTable(cfg Config) *Table {
+	return &Table{cfg: cfg, envelope: make([]byte, 0, tandem.MaxPacket)}
+}
+
+func (t *Table) now() time.Duration { return t.cfg.Endpoint.Now() }
+
+// All are in the order of their opening. A loop over them may close any.
+func (t *Table) All() []*Peer { return t.all }
+
+// At returns the link to a peer id, or nil.
+func (t *Table) At(id tandem.PeerID) *Peer {
+	for _, p := range t.all {
+		if p.ID() == id {
+			return p
+		}
+	}
+	return nil
+}
+
+// Of returns a member's link. It is nil for this peer, for a lost member, and behind a relay.
+func (t *Table) Of(m *agree.Member) *Peer {
+	if p := t.At(m.Peer()); p != nil && p.member == m {
+		return p
+	}
+	return nil
+}
+
+// Upstream is the link to our relay or our host, or nil.
+func (t *Table) Upstream() *Peer { return t.upstream }
+
+// Meshed reports whether the match has no relay.
+func (t *Table) Meshed() bool { return t.cfg.Relay == tandem.NoPeer }
+
+// Orphaned reports whether this player's relay has gone.
+func (t *Table) Orphaned() bool { return t.orphaned }
+
+// add replaces any link to the same id.
+func (t *Table) add(kind Kind, id tandem.PeerID, run uint64) *Peer {
+	if old := t.At(id); old != nil {
+		t.Close(old)
+	}
+	t.dismissed = slices.DeleteFunc(t.dismissed, func(d dismissed) bool { return d.ID() == id })
+	now, complete := t.now(), t.cfg.Logs.Complete()
+	p := &Peer{
+		kind: kind, source: id == t.cfg.Relay, openedAt: now, progressAt: now, detour: detour{directAt: now},
+		complete: complete, ack: complete, Hashes: desync.NewTrack(complete),
+	}
+	p.Address = link.Unkeyed(id, run)
+	p.Heard(now)
+	t.all = append(t.all, p)
+	return p
+}
+
+// AddUpstream opens the link to a relay or a host. run is 0 if it is not known.
+func (t *Table) AddUpstream(id tandem.PeerID, run uint64) { t.upstream = t.add(Upstream, id, run) }
+
+// AddMember gives a member its link: the one on which it has been following, or a new one.
+func (t *Table) AddMember(m *agree.Member) *Peer {
+	p := t.At(m.Peer())
+	if p == nil || p.Run() != m.Run() {
+		p = t.add(Member, m.Peer(), m.Run())
+	}
+	// Its host feeds it the frames up to the Join. After that, all do.
+	complete := t.cfg.Logs.Complete()
+	p.kind, p.member, p.follower, p.fedUntil, p.ack = Member, m, follower{}, complete, complete
+	p.Hashes.Skip(complete)
+	return p
+}
+
+// LinkMembers starts afresh, with a link to each of a new match's other members.
+func (t *Table) LinkMembers() {
+	t.all = nil
+	for _, m := range t.cfg.Members.All() {
+		if m != t.cfg.Members.Self() {
+			t.AddMember(m)
+		}
+	}
+}
+
+// EnterMatch turns a joiner's links into a player's, now that it is a member. In a
+// mesh its host becomes one member among the others.
+func (t *Table) EnterMatch() {
+	self, host := t.cfg.Members.Self(), t.upstream
+	if host != nil {
+		host.ack = self.From()
+	}
+	if !t.Meshed() {
+		return
+	}
+	t.upstream = nil
+	for _, m := range t.cfg.Members.All() {
+		switch {
+		case m == self:
+		case m.Lost() || m.Peer() == self.Peer():
+			t.Lose(m, wire.CauseUnknown)
+		case host != nil && m.Peer() == host.ID() && m.Run() == host.Run():
+			host.kind, host.member, host.complete = Member, m, max(host.complete, t.cfg.Logs.Complete())
+		default:
+			t.AddMember(m).ack = self.From()
+		}
+	}
+	if host != nil && host.kind != Member {
+		t.Close(host)
+	}
+	t.cfg.Members.SetUnsettled(true)
+}
+
+// Greet gives a link the keys between the peer's run and ours.
+func (t *Table) Greet(p *Peer, run, ownRun uint64) {
+	p.Address, p.ownRun, p.greeted, p.calmSince = link.NewAddress(p.ID(), run, ownRun), ownRun, true, t.now()
+}
+
+// GreetHost is Greet for a follower's upstream, whose entries count from now on.
+func (t *Table) GreetHost(run, ownRun uint64) {
+	t.Greet(t.upstream, run, ownRun)
+	t.upstream.source = true
+	t.upstream.Heard(t.now())
+}
+
+// Restart forgets all of a member's earlier run, before the match has begun.
+func (t *Table) Restart(p *Peer) {
+	t.Spend(p.Run())
+	t.cfg.Members.Restarted(p.member)
+	id, complete := p.ID(), t.cfg.Logs.Complete()
+	*p = Peer{kind: Member, member: p.member, complete: complete, ack: complete, Hashes: desync.NewTrack(complete)}
+	p.Address = link.Unkeyed(id, 0)
+}
+
+// Close removes a link. For a member's, use Lose.
+func (t *Table) Close(p *Peer) {
+	t.all = slices.DeleteFunc(slices.Clone(t.all), func(other *Peer) bool { return other == p })
+	if p.follower.Role == tandem.Watching {
+		t.cfg.Journal.Notify(tandem.SpectatorLeft, p.ID())
+	}
+	if p == t.upstream {
+		t.upstream = nil
+	}
+	*p = Peer{Link: link.Link{Address: p.Address}}
+}
+
+// Spend notes that a run has had its link, so that its late hellos open no other.
+func (t *Table) Spend(run uint64) {
+	t.spent[t.spentCount%len(t.spent)] = run
+	t.spentCount++
+}
+
+// Spent reports whether a run is among the last that Spend was given.
+func (t *Table) Spent(run uint64) bool { return slices.Contains(t.spent[:], run) }

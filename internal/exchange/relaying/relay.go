@@ -1,0 +1,162 @@
+// Package relaying is the role of a relay. It holds every log and the roster like any
+// peer, and turns to a player for what needs a game or a seat: snapshots, hashes and Joins.
+package relaying
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/desync"
+	"github.com/tandem/tandem/internal/exchange/feed"
+	"github.com/tandem/tandem/internal/exchange/hosting"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// askEvery is how often a follower's question reaches a player, at most.
+const askEvery = time.Second / 2
+
+// Config names the parts that a Relay builds on.
+type Config struct {
+	Time    *link.Uptime
+	Life    *lifecycle.State
+	Logs    *seatlog.Set
+	Members *agree.Members
+	Peers   *peers.Table
+	Feed    *feed.Feed
+	Host    *hosting.Host
+}
+
+// Relay passes on messages under their true sender's id, lets a follower reach a
+// player with nothing but a paced question, and has one snapshot on order at a time.
+type Relay struct {
+	cfg   Config
+	asked *agree.Member // for a snapshot
+}
+
+// New returns a relay.
+func New(cfg Config) *Relay { return &Relay{cfg: cfg} }
+
+// Review spreads the players' batches, and ends the relay once they have all gone.
+func (r *Relay) Review() {
+	logs := r.cfg.Logs
+	for seat := range logs.Seats() {
+		if len(logs.PendingBatches(seat)) > 0 && !logs.Closed(seat) {
+			r.cfg.Feed.Spread(seat)
+		}
+	}
+	isMember := func(p *peers.Peer) bool { return p.Kind() == peers.Member }
+	if r.cfg.Life.Phase() == lifecycle.Running && !slices.ContainsFunc(r.cfg.Peers.All(), isMember) {
+		r.cfg.Life.Leave(r.cfg.Time.Now())
+	}
+}
+
+// OnHash keeps a member's hash for the others.
+func (r *Relay) OnHash(from *peers.Peer, hash desync.ShortHash) { from.Relayed.Hash = hash }
+
+// HashFor shows each peer the other members' hashes in turn.
+func (r *Relay) HashFor(p *peers.Peer) desync.ShortHash {
+	all := r.cfg.Peers.All()
+	for range all {
+		p.Relayed.Turn++
+		if other := all[p.Relayed.Turn%len(all)]; other != p && other.Relayed.Hash.Valid {
+			return other.Relayed.Hash
+		}
+	}
+	return desync.ShortHash{}
+}
+
+// nearestPlayer returns one that is heard, has a game running and is in its seat, or nil.
+func (r *Relay) nearestPlayer() (nearest *peers.Peer) {
+	for _, p := range r.cfg.Peers.All() {
+		if p.Kind() != peers.Member || p.Interrupted() || !p.Relayed.Hash.Valid {
+			continue
+		}
+		present := r.cfg.Members.Seated(p.Member()) && p.Member().From() <= r.cfg.Logs.Complete()
+		if present && (nearest == nil || p.RoundTrip() < nearest.RoundTrip()) {
+			nearest = p
+		}
+	}
+	return nearest
+}
+
+// TakeSnapshot implements [hosting.Source], by ordering one.
+func (r *Relay) TakeSnapshot() (tandem.Frame, []byte) {
+	if r.asked != nil {
+		if contact := r.cfg.Peers.Contact(r.asked); contact.Linked && !contact.Interrupted {
+			return 0, nil
+		}
+	}
+	r.asked = nil
+	if player := r.nearestPlayer(); player != nil {
+		r.asked = player.Member()
+		r.cfg.Peers.Tell(r.asked, wire.Message{Topic: wire.TopicAskSnapshot})
+	}
+	return 0, nil
+}
+
+// Propose implements [hosting.Source], by asking a player to carry the Join.
+func (r *Relay) Propose(join wire.Join) {
+	if player := r.nearestPlayer(); player != nil {
+		r.cfg.Peers.Tell(player.Member(), wire.Message{Topic: wire.TopicAdmit, Body: join.Append(nil)})
+	}
+}
+
+// OnMessage handles a message or passes it on, and reports whether it was valid.
+func (r *Relay) OnMessage(from *peers.Peer, m *wire.Message) bool {
+	switch {
+	case from.Kind() != peers.Member:
+		return r.onFollowerMessage(from, m)
+	case m.OtherEnd != tandem.NoPeer:
+		return r.forward(from, m)
+	case m.Topic == wire.TopicKick:
+		if target := r.cfg.Members.Numbered(m.Number); target != nil {
+			r.cfg.Peers.Lose(target, wire.CauseKicked)
+		}
+		return true
+	case m.Topic == wire.TopicSnapshot:
+		return r.onSnapshot(from.Member(), m.Body)
+	}
+	return false
+}
+
+func (r *Relay) onFollowerMessage(from *peers.Peer, m *wire.Message) bool {
+	if m.Topic != wire.TopicAskMarks {
+		return false
+	}
+	if player, now := r.nearestPlayer(), r.cfg.Time.Now(); player != nil && now-from.Relayed.AskedAt > askEvery {
+		from.Relayed.AskedAt = now
+		r.cfg.Peers.Return(player, from.ID()).Reply(*m)
+	}
+	return true
+}
+
+// forward is for the topics with which players look into a desync.
+func (r *Relay) forward(from *peers.Peer, m *wire.Message) bool {
+	if m.Topic < wire.TopicAskMarks || m.Topic > wire.TopicRepaired {
+		return false
+	}
+	table := r.cfg.Peers
+	if to := table.At(m.OtherEnd); to != nil && (to.Kind() == peers.Member || m.Topic == wire.TopicMarks) {
+		table.Return(to, from.ID()).Reply(*m)
+	} else if m.Topic == wire.TopicAskMarks { // so that the inquiry does not wait for one who has gone
+		table.Return(from, m.OtherEnd).Reply(wire.Message{Topic: wire.TopicMarks, Number: m.Number})
+	}
+	return true
+}
+
+func (r *Relay) onSnapshot(from *agree.Member, body []byte) bool {
+	snapshot, err := wire.ParseSnapshot(body)
+	if err == nil && from == r.asked {
+		r.asked = nil
+		if logs := r.cfg.Logs; logs.ReachesBackTo(snapshot.Frame) && snapshot.Frame <= logs.Complete()+seatlog.MaxAhead {
+			r.cfg.Host.Offer(snapshot.Frame, body)
+		}
+	}
+	return err == nil
+}

@@ -1,0 +1,71 @@
+package timing
+
+import (
+	"time"
+
+	"github.com/tandem/tandem/internal/link/pace"
+)
+
+const (
+	maxPeriod   = 100 * time.Millisecond
+	timingEvery = 60 * time.Millisecond
+	// restPeriod is the time between packets while everyone thinks about a turn.
+	restPeriod = 250 * time.Millisecond
+)
+
+// Cadence says when a round of packets goes out: at once with new inputs, and
+// otherwise often enough that no healthy peer seems silent.
+type Cadence struct {
+	period, maxGap, restGap time.Duration
+	dueAt                   time.Duration
+	timingAt                time.Duration
+	urgent                  bool
+}
+
+// NewCadence fits at least four packets into the shortest timeout.
+func NewCadence(rate pace.Rate, shortestTimeout time.Duration) *Cadence {
+	period := min(rate.Period(), maxPeriod, shortestTimeout/4)
+	return &Cadence{period: period, maxGap: period, restGap: max(min(restPeriod, shortestTimeout/4), period)}
+}
+
+// AllowRests is for a match that is played in turns.
+func (c *Cadence) AllowRests() { c.maxGap = c.restGap }
+
+// Period is the usual time between packets: a frame, or less at low rates.
+func (c *Cadence) Period() time.Duration { return c.period }
+
+// MaxGap is the longest time between a healthy peer's packets.
+func (c *Cadence) MaxGap() time.Duration { return c.maxGap }
+
+// Hurry says that there is something new to send.
+func (c *Cadence) Hurry() { c.urgent = true }
+
+// Due reports whether a round goes out now. While resting, rounds are MaxGap apart,
+// new inputs or not. While frames are flowing, the next one's are worth waiting for.
+func (c *Cadence) Due(now time.Duration, resting, flowing bool) bool {
+	slack := c.period / 8
+	dueAt := c.dueAt - slack
+	if resting {
+		dueAt, c.urgent = dueAt+c.maxGap-c.period, false
+	}
+	if flowing {
+		dueAt += c.period / 2
+	}
+	if !c.urgent && now < dueAt {
+		return false
+	}
+	if c.urgent || c.dueAt < now-slack {
+		c.dueAt = now
+	}
+	c.dueAt, c.urgent = c.dueAt+c.period, false
+	return true
+}
+
+// TimingDue reports whether the round that goes out now carries timings.
+func (c *Cadence) TimingDue(now time.Duration) bool {
+	if now < c.timingAt {
+		return false
+	}
+	c.timingAt = now + timingEvery
+	return true
+}

@@ -1,0 +1,162 @@
+// Package timing decides when frames run, how early inputs are read, and when
+// packets go out. It is told the time and the links' figures, and touches nothing.
+package timing
+
+import (
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/link/pace"
+)
+
+// Policy is where the modes differ.
+type Policy struct {
+	// Absorb is how many frames of an input's transit an adaptive delay leaves to prediction.
+	Absorb int
+	// Trail lets an adaptive delay run this peer's frames behind the shared clock,
+	// so that inputs which are slow to reach it delay nobody else.
+	Trail bool
+	// Debt is the most lost time that is made up for after a stall.
+	Debt time.Duration
+}
+
+// Config sets up a Keeper.
+type Config struct {
+	Policy
+	Rate    pace.Rate
+	Delay   inputbuf.Delay
+	Offline bool
+}
+
+// How fast owed frames may run, in percent of the rate.
+const (
+	playerSpeed    = 125
+	spectatorSpeed = 400
+	joinerSpeed    = 1000
+	planningSpeed  = 2000 // nobody sees the frames on which a turn waits
+)
+
+// Keeper holds a session's match clock and input delay. Owed frames never run faster
+// than the role's speed, and the delay changes by at most one a frame.
+type Keeper struct {
+	cfg   Config
+	clock pace.Clock
+	delay delay
+
+	justStarted bool // the clock was set during this Update
+	maxSpeed    int
+	flowing     bool
+	catchingUp  bool
+	stalled     pace.Position
+	slowest     tandem.PeerID
+}
+
+// New returns a keeper whose clock is yet to start.
+func New(cfg Config) *Keeper {
+	return &Keeper{cfg: cfg, clock: pace.New(int(cfg.Rate), 0), delay: newDelay(cfg.Delay, cfg.Offline)}
+}
+
+// Start makes a frame due at once.
+func (k *Keeper) Start(first tandem.Frame) {
+	k.clock, k.justStarted = pace.New(int(k.cfg.Rate), first), true
+}
+
+// Seated notes that a joiner has become a player, and has the others to catch up with.
+func (k *Keeper) Seated() { k.catchingUp = true }
+
+// Advance moves the clock, before frames run. planning means that a turn waits for
+// orders. It reports whether this peer is behind the match on purpose, and so needs
+// one of the Chase methods.
+func (k *Keeper) Advance(elapsed time.Duration, role lifecycle.Role, planning bool) (chasing bool) {
+	switch {
+	case role == lifecycle.Spectator:
+		k.maxSpeed = spectatorSpeed
+	case role == lifecycle.Joiner || k.catchingUp:
+		k.maxSpeed = joinerSpeed
+	default:
+		k.maxSpeed = playerSpeed
+	}
+	chasing = k.maxSpeed != playerSpeed
+	if planning {
+		k.maxSpeed = planningSpeed
+	}
+	if !k.justStarted {
+		k.clock.Advance(elapsed, k.maxSpeed)
+	}
+	k.justStarted = false
+	return chasing
+}
+
+// ChaseAsSpectator forgives every stall, so that the buffer grows to what the link
+// needs, and hurries only when it is far behind.
+func (k *Keeper) ChaseAsSpectator(run, complete tandem.Frame, hasHost bool) {
+	farBehind, cushion := k.cfg.Rate.Frames(500*time.Millisecond)+2, k.cfg.Rate.Frames(150*time.Millisecond)
+	buffered := complete - run
+	k.catchingUp = hasHost && (buffered > farBehind || k.catchingUp && buffered > cushion)
+	if k.catchingUp {
+		k.moveTo(pace.At(complete - cushion))
+	}
+}
+
+// ChaseAsJoiner runs all that it can.
+func (k *Keeper) ChaseAsJoiner(complete tandem.Frame) { k.moveTo(pace.At(complete)) }
+
+// ChaseAsPlayer hurries until it has caught up with the shared clock or, while that
+// is not known, with its own first frame.
+func (k *Keeper) ChaseAsPlayer(run, complete, first tandem.Frame, shared Shared) {
+	if shared.Known() {
+		target := shared.position() - k.trail()
+		k.catchingUp = target > pace.At(run+2)
+		k.moveTo(target)
+	} else {
+		k.catchingUp = run < first
+		k.moveTo(pace.At(max(complete, run+1)))
+	}
+}
+
+func (k *Keeper) moveTo(target pace.Position) { k.clock.Shift(target - k.clock.Position()) }
+
+func (k *Keeper) trail() pace.Position { return pace.Position(k.delay.trail) * pace.One }
+
+// LastDue is the last frame that the clock has passed.
+func (k *Keeper) LastDue() tandem.Frame { return tandem.Frame(k.clock.Position()/pace.One) - 1 }
+
+// Due is how many frames should run now, after so many have.
+func (k *Keeper) Due(run tandem.Frame) int { return k.clock.Due(run) }
+
+// Progress is what came of the frames that were due in an Update.
+type Progress struct {
+	Due, Ran int
+	Frame    tandem.Frame // the number run in all
+	Elapsed  time.Duration
+	Role     lifecycle.Role
+	Sampling bool // this peer still writes inputs
+	AtLimit  bool
+}
+
+// Ran writes off what is owed beyond the debt, and counts stalls.
+func (k *Keeper) Ran(p *Progress) {
+	debt := pace.One
+	if p.Role != lifecycle.Spectator {
+		debt = max(k.clock.Span(k.cfg.Debt), 2*pace.One)
+	}
+	k.clock.Ran(p.Due, p.Ran, p.Frame, debt)
+	k.flowing = p.Ran == p.Due && p.Sampling
+	if seen := k.maxSpeed <= spectatorSpeed; seen && p.Ran == 0 && p.Due > 0 && !p.AtLimit {
+		k.stalled += k.clock.Span(p.Elapsed)
+	}
+}
+
+// Flowing reports whether a player's frames are running on time.
+func (k *Keeper) Flowing() bool { return k.flowing }
+
+// Stalls is the time spent stalled, in frames.
+func (k *Keeper) Stalls() int64 { return int64((k.stalled + pace.One/2) / pace.One) }
+
+// Speed is the match's, as a share of its rate.
+func (k *Keeper) Speed() float64 { return float64(100-k.clock.Slowdown()) / 100 }
+
+// Fraction is how far the clock is into the next frame.
+func (k *Keeper) Fraction(run tandem.Frame) float64 { return k.clock.Fraction(run) }

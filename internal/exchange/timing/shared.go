@@ -1,0 +1,105 @@
+package timing
+
+import (
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/link/pace"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+const (
+	// wireUnit is the resolution of a clock in a packet.
+	wireUnit = pace.One / 16
+	// maxReadingAge is how long a peer's clock is believed, beyond its round trip.
+	maxReadingAge = 500 * time.Millisecond
+)
+
+// Reading is what a peer last said of its time. The zero value says nothing.
+type Reading struct {
+	hasClock bool
+	clock    pace.Position
+	sentAt   time.Duration
+	lead     int
+	slowdown int
+}
+
+// Read takes a timing that was sent at the given uptime of ours.
+func Read(t *wire.Timing, sentAt time.Duration) Reading {
+	return Reading{hasClock: t.HasClock, clock: pace.Position(t.Clock)*wireUnit + wireUnit/2, sentAt: sentAt, lead: t.Lead, slowdown: t.Slowdown}
+}
+
+// Lead is how many frames the peer's inputs are ahead of the shared clock.
+func (r *Reading) Lead() int { return r.lead }
+
+// Slowdown is the percentage of the rate that the peer asks everyone to give up.
+func (r *Reading) Slowdown() int { return r.slowdown }
+
+// Shared is the mean of the other peers' match clocks. Start from the zero value,
+// and add each with [Keeper.Include].
+type Shared struct{ sum, count pace.Position }
+
+// Include adds a peer's clock as it should stand now, unless the reading is stale.
+func (k *Keeper) Include(s *Shared, r *Reading, now, roundTrip time.Duration) {
+	if age := now - r.sentAt; r.hasClock && age.Abs() < maxReadingAge+roundTrip {
+		s.sum, s.count = s.sum+r.clock+k.clock.Span(age), s.count+1
+	}
+}
+
+// Known reports whether any clock was included.
+func (s *Shared) Known() bool { return s.count > 0 }
+
+func (s *Shared) position() pace.Position { return s.sum / max(s.count, 1) }
+
+// Follow steers a player's clock towards the shared one. step is the time by which
+// it has yet to advance in this Update, and elapsed the time since the last call.
+func (k *Keeper) Follow(shared Shared, step, elapsed time.Duration) {
+	if shared.Known() && !k.catchingUp {
+		own := k.clock.Position() + k.clock.Span(min(step, time.Second)) + k.trail()
+		k.clock.Follow(shared.position()-own, elapsed)
+	}
+}
+
+// Overload is the percentage of the rate that this machine cannot manage. That
+// matters to the match only while it is playing.
+func (k *Keeper) Overload(playing bool) int {
+	if !playing {
+		return 0
+	}
+	return k.clock.Overload()
+}
+
+// SlowBy slows the match by a percentage, for the sake of the slowest peer.
+func (k *Keeper) SlowBy(percent int) (before int) {
+	before = k.clock.Slowdown()
+	k.clock.SlowBy(percent)
+	return before
+}
+
+// Slowdown is that percentage.
+func (k *Keeper) Slowdown() int { return k.clock.Slowdown() }
+
+// SpeedNews says what the game should hear of a change that SlowBy made: Slowed or
+// Recovered, and for whose sake. The kind is 0 if there is no news.
+func (k *Keeper) SpeedNews(before int, slowest tandem.PeerID) (tandem.EventKind, tandem.PeerID) {
+	switch now := k.clock.Slowdown(); {
+	case now > 0 && (before == 0 || slowest != k.slowest):
+		k.slowest = slowest
+		return tandem.Slowed, slowest
+	case now == 0 && before > 0:
+		return tandem.Recovered, k.slowest
+	}
+	return 0, tandem.NoPeer
+}
+
+// Stamp fills in our clock and lead. The clock counts only if we are playing, and
+// have caught up.
+func (k *Keeper) Stamp(t *wire.Timing, playing bool) {
+	t.HasClock, t.Clock = playing && !k.catchingUp, int64((k.clock.Position()+k.trail())/wireUnit)
+	t.Lead = max(k.delay.frames-k.delay.trail, 0)
+}
+
+// Stamp fills in the shared clock, which a relay sends for want of its own.
+func (s *Shared) Stamp(t *wire.Timing) {
+	t.HasClock, t.Clock, t.Lead = s.Known(), int64(s.position()/wireUnit), 0
+}

@@ -1,0 +1,104 @@
+// Package link is the bookkeeping that every protocol here does for the machines
+// that it talks to. The peer-to-peer engine and package authority both build on it.
+package link
+
+import (
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/link/meter"
+	"github.com/tandem/tandem/internal/link/stream"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// Link is the conversation with one [Address]: how long it has been silent, how
+// good the path is, and a stream of messages each way. The time at which it was
+// last heard only rises, and each message arrives whole, once and in order.
+type Link struct {
+	Address
+	meter       meter.Meter
+	out         stream.Sender
+	in          stream.Receiver
+	seq         uint8
+	heardAt     time.Duration
+	interrupted bool
+}
+
+// Heard notes a sign of life.
+func (l *Link) Heard(at time.Duration) { l.heardAt = max(l.heardAt, at) }
+
+// Silence is the time since the last sign of life.
+func (l *Link) Silence(now time.Duration) time.Duration { return now - l.heardAt }
+
+// Interrupted reports whether the game has been told that the peer is silent.
+func (l *Link) Interrupted() bool { return l.interrupted }
+
+// SetInterrupted reports whether that is news.
+func (l *Link) SetInterrupted(interrupted bool) (changed bool) {
+	changed, l.interrupted = l.interrupted != interrupted, interrupted
+	return changed
+}
+
+// NextSeq numbers an outgoing packet.
+func (l *Link) NextSeq() uint8 {
+	l.seq++
+	return l.seq
+}
+
+// CountSeq notes an incoming packet's number, for the loss.
+func (l *Link) CountSeq(seq uint8) { l.meter.Count(seq) }
+
+// Stamp fills in the wall-clock fields of an outgoing timing.
+func (l *Link) Stamp(t *wire.Timing, now time.Duration) { l.meter.Stamp(t, now) }
+
+// Observe takes a timing that arrived at the given time, and returns when it was
+// sent, if that can be told.
+func (l *Link) Observe(t *wire.Timing, at time.Duration) (time.Duration, bool) {
+	return l.meter.Observe(t, at)
+}
+
+// Measured reports whether a round trip has been timed.
+func (l *Link) Measured() bool { return l.meter.Measured() }
+
+// RoundTrip is smoothed.
+func (l *Link) RoundTrip() time.Duration { return l.meter.RoundTrip }
+
+// Jitter is the round trip's mean deviation.
+func (l *Link) Jitter() time.Duration { return l.meter.Jitter }
+
+// Stats are the link's figures.
+func (l *Link) Stats() tandem.PeerStats {
+	return tandem.PeerStats{Peer: l.id, RoundTrip: l.meter.RoundTrip, Jitter: l.meter.Jitter, Loss: l.meter.Loss(), QueuedBytes: l.out.Queued()}
+}
+
+// Post queues the message head+body, keeps both, and returns a ticket for Delivered.
+func (l *Link) Post(head, body []byte) uint64 { return l.out.Post(head, body) }
+
+// Delivered reports whether the peer has the message with this ticket.
+func (l *Link) Delivered(ticket uint64) bool { return l.out.Delivered(ticket) }
+
+// Queued is the number of posted bytes that the peer has not acknowledged.
+func (l *Link) Queued() int { return l.out.Queued() }
+
+// Pump calls send with a sealed packet, built in buffer, for each chunk that is due.
+// sharers is the number of this machine's streams that are busy.
+func (l *Link) Pump(now time.Duration, sharers int, buffer []byte, send func(packet []byte)) {
+	path := stream.Path{RoundTrip: l.meter.RoundTrip, Jitter: l.meter.Jitter, Floor: l.meter.Floor(), Sharers: sharers}
+	l.out.Pump(now, path, func(c wire.Chunk) { send(l.SendKey().Seal(c.Append(buffer[:0]))) })
+}
+
+// TakeAck reports whether an honest peer could have sent the ack.
+func (l *Link) TakeAck(ack wire.ChunkAck) bool { return l.out.Acknowledge(ack) == nil }
+
+// TakeChunk takes the body of a chunk packet, and reports whether it was valid.
+func (l *Link) TakeChunk(body []byte) bool {
+	chunk, err := wire.ParseChunk(body)
+	return err == nil && l.in.Accept(chunk) == nil
+}
+
+// Ack returns the ack to send, and whether a chunk has come since the last call.
+func (l *Link) Ack() (wire.ChunkAck, bool) { return l.in.Ack() }
+
+// NextMessage returns the next whole message, which is the caller's to keep, or nil.
+// One of more than limit bytes blocks the stream for good.
+func (l *Link) NextMessage(limit int) ([]byte, error) { return l.in.Next(limit) }
