@@ -3,7 +3,6 @@ package authority
 import (
 	"cmp"
 	"crypto/ed25519"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/limit"
+	"github.com/tandem/tandem/internal/link"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
@@ -61,7 +61,7 @@ type Client struct {
 	cfg     ClientConfig
 	newGame func(tandem.Match) (tandem.Game, error)
 	signer  ed25519.PrivateKey
-	link    link
+	server  connection
 	seated  bool // a sealed packet has come, which the server sends only to a client with a seat
 	leaving bool
 
@@ -110,13 +110,10 @@ func NewClient(newGame func(tandem.Match) (tandem.Game, error), cfg ClientConfig
 		return nil, fmt.Errorf("an Interpolation of %v is outside the limits of 0 to 5s", cfg.Interpolation)
 	}
 	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 10*time.Second)
-	c := &Client{endpoint: endpoint{transport: cfg.Transport, timeouts: timeouts}, cfg: cfg, newGame: newGame}
-	c.link.peer, c.link.owesAck = cfg.Server, true
+	c := &Client{endpoint: newEndpoint(cfg.Transport, timeouts), cfg: cfg, newGame: newGame}
+	c.server.Address, c.server.owesAck = link.Unkeyed(cfg.Server, 0), true
 	c.stats.Delay, _ = cfg.Delay.Bounds()
-	if len(cfg.Secret) > 0 {
-		seed := sha256.Sum256(append([]byte("tandem server seat key"), cfg.Secret...))
-		c.signer = ed25519.NewKeyFromSeed(seed[:])
-	}
+	c.signer = link.SeatKey("tandem server seat key", cfg.Secret)
 	return c, nil
 }
 
@@ -148,7 +145,7 @@ func (c *Client) update() error {
 	if err := cmp.Or(c.readStream(), c.reconcile(), c.err); err != nil {
 		return err
 	}
-	if c.watchSilence(&c.link, c.frame) {
+	if c.watchSilence(&c.server, c.frame) {
 		if c.leaving {
 			return tandem.ErrEnded
 		}
@@ -160,11 +157,11 @@ func (c *Client) update() error {
 	}
 	c.predict()
 	c.moveView()
-	for len(c.waiting) > 0 && c.link.outbox.Delivered(c.waiting[0].ticket) {
+	for len(c.waiting) > 0 && c.server.Delivered(c.waiting[0].ticket) {
 		c.waitingBytes, c.waiting = c.waitingBytes-c.waiting[0].size, c.waiting[1:]
 	}
-	c.pump(&c.link)
-	if sampled > 0 || c.link.due(c.now) {
+	c.pump(&c.server)
+	if sampled > 0 || c.server.due(c.now()) {
 		c.sendInputs(sampled)
 	}
 	return nil
@@ -173,8 +170,8 @@ func (c *Client) update() error {
 func (c *Client) end(err error) {
 	c.err = err
 	c.cancelEffects(c.frame + maxWindow)
-	if c.link.run != 0 {
-		c.send(c.link.address, serverwire.KindGoodbye, &serverwire.Goodbye{})
+	if c.server.Run() != 0 {
+		c.send(c.server.Address, serverwire.KindGoodbye, &serverwire.Goodbye{})
 	}
 }
 
@@ -192,7 +189,7 @@ func (c *Client) Submit(p tandem.Player, command []byte) error {
 	if err := checkSubmit(command, len(c.waiting), c.waitingBytes); err != nil {
 		return err
 	}
-	ticket := c.link.outbox.Post([]byte{serverwire.TopicCommand}, slices.Clone(command))
+	ticket := c.server.Post([]byte{serverwire.TopicCommand}, slices.Clone(command))
 	c.waiting, c.waitingBytes = append(c.waiting, submitted{ticket, len(command)}), c.waitingBytes+len(command)
 	return nil
 }
@@ -202,7 +199,7 @@ func (c *Client) Submit(p tandem.Player, command []byte) error {
 func (c *Client) Leave() {
 	if !c.leaving {
 		c.leaving = true
-		c.link.outbox.Post([]byte{serverwire.TopicLeave}, nil)
+		c.server.Post([]byte{serverwire.TopicLeave}, nil)
 	}
 }
 
@@ -248,7 +245,8 @@ func (c *Client) Correction() [3]float64 { return c.correction }
 // Stats returns the client's figures. Their Peers are valid until the next call.
 func (c *Client) Stats() Stats {
 	s := &c.stats
+	c.net.CountTraffic(&s.Stats)
 	s.Speed, s.WaitingCommands, s.WaitingBytes = 1, len(c.waiting), c.waitingBytes
-	s.Peers = append(s.Peers[:0], c.link.stats())
+	s.Peers = append(s.Peers[:0], c.server.Stats())
 	return *s
 }

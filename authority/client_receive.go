@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/link"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
@@ -22,21 +23,21 @@ var refusals = [...]error{
 
 // requestSeat says hello until the server answers with a sealed packet.
 func (c *Client) requestSeat() error {
-	l := &c.link
+	l := &c.server
 	switch {
-	case c.leaving && l.run == 0:
+	case c.leaving && l.Run() == 0:
 		return tandem.ErrEnded
-	case c.now >= c.cfg.ConnectTimeout:
-		return fmt.Errorf("%w: the server, peer %d, did not let this client in within %v", tandem.ErrTimeout, l.peer, c.cfg.ConnectTimeout)
-	case c.err != nil || !l.due(c.now):
+	case c.now() >= c.cfg.ConnectTimeout:
+		return fmt.Errorf("%w: the server, peer %d, did not let this client in within %v", tandem.ErrTimeout, l.ID(), c.cfg.ConnectTimeout)
+	case c.err != nil || !l.due(c.now()):
 		return nil
 	}
-	h := serverwire.Hello{Echo: l.run}
-	if c.signer != nil && l.run != 0 {
-		h.Key, h.Proof = c.signer[ed25519.SeedSize:], ed25519.Sign(c.signer, wire.Claim(c.transport.Local(), c.run, l.run))
+	h := serverwire.Hello{Echo: l.Run()}
+	if c.signer != nil && l.Run() != 0 {
+		h.Key, h.Proof = c.signer[ed25519.SeedSize:], ed25519.Sign(c.signer, wire.Claim(c.transport.Local(), c.run, l.Run()))
 	}
-	l.sentAt, l.owesAck = c.now, false
-	c.sendHello(l.peer, &c.cfg.Match, h)
+	l.sentAt, l.owesAck = c.now(), false
+	c.sendHello(l.ID(), &c.cfg.Match, h)
 	return nil
 }
 
@@ -50,35 +51,36 @@ func (c *Client) takeHello(body []byte) bool {
 	if c.seated {
 		return true
 	}
-	c.err = mismatch(&c.cfg.Match, c.link.peer, &h)
+	c.err = mismatch(&c.cfg.Match, c.server.ID(), &h)
 	if c.err != nil {
-		c.events = append(c.events, tandem.Event{Kind: tandem.Mismatched, Peer: c.link.peer, Err: c.err})
+		c.events = append(c.events, tandem.Event{Kind: tandem.Mismatched, Peer: c.server.ID(), Err: c.err})
 		return true
 	}
 	c.err = refusals[h.Refusal]
 	if h.Refusal == serverwire.RefusedFull {
 		c.emit(tandem.ServerFull, 0, c.transport.Local())
-	} else if c.err == nil && c.link.run != h.Run {
-		c.link.address, c.link.owesAck = c.addressOf(c.link.peer, h.Run), true
+	} else if c.err == nil && c.server.Run() != h.Run {
+		c.server.Address, c.server.owesAck = link.NewAddress(c.server.ID(), h.Run, c.run), true
 	}
 	return true
 }
 
 // take handles a packet, and reports whether it was acceptable.
 func (c *Client) take(from tandem.PeerID, packet []byte, at time.Duration) bool {
-	kind, l := wire.Kind(packet[0]), &c.link
-	if from != l.peer {
+	kind, l := wire.Kind(packet[0]), &c.server
+	if from != l.ID() {
 		return false
 	}
 	if kind == serverwire.KindHello {
 		return c.takeHello(packet[1:])
 	}
-	body, err := l.in.Open(packet)
-	if err != nil || l.run == 0 {
+	body, err := l.ReceiveKey().Open(packet)
+	if err != nil || l.Run() == 0 {
 		return false
 	}
 	if !c.seated {
-		c.seated, l.heardAt = true, at
+		c.seated = true
+		l.Heard(at)
 	}
 	switch kind {
 	case wire.KindChunk:
@@ -115,7 +117,7 @@ func (c *Client) takeGoodbye(reason tandem.Reason) {
 // readStream takes the reliable messages that have arrived whole.
 func (c *Client) readStream() error {
 	for {
-		message, err := c.link.inbox.Next(wire.MaxMessage)
+		message, err := c.server.NextMessage(wire.MaxMessage)
 		switch {
 		case err != nil:
 		case message == nil:

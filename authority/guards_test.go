@@ -72,7 +72,7 @@ func (p *pair) play(ticks int) {
 }
 
 func (p *pair) inputs(first tandem.Frame, held string) {
-	p.client.send(p.client.link.address, serverwire.KindInputs, &serverwire.Inputs{First: first, Held: bytes.Split([]byte(held), nil)})
+	p.client.send(p.client.server.Address, serverwire.KindInputs, &serverwire.Inputs{First: first, Held: bytes.Split([]byte(held), nil)})
 }
 
 func TestOnlyTheFirstTimelyInputCounts(t *testing.T) {
@@ -108,9 +108,9 @@ func TestBadPacketsAreCountedAndChangeNothing(t *testing.T) {
 	p := newPair(t)
 	c, held := p.client, [][]byte{{1}}
 	f := p.server.frame + 9
-	good := c.link.out.Seal(serverwire.Append([]byte{byte(serverwire.KindInputs)}, &serverwire.Inputs{First: f, Held: held}))
+	good := c.server.SendKey().Seal(serverwire.Append([]byte{byte(serverwire.KindInputs)}, &serverwire.Inputs{First: f, Held: held}))
 	for cut := range good {
-		c.transmit(0, good[:cut:cut])
+		c.net.Send(0, good[:cut:cut])
 	}
 	require.NoError(t, p.net.Endpoint(2).Send(0, good))
 	for _, bad := range []serverwire.Inputs{
@@ -118,16 +118,16 @@ func TestBadPacketsAreCountedAndChangeNothing(t *testing.T) {
 		{First: f, Held: held, Snapshot: f},
 		{First: f, Held: held, Header: serverwire.Header{Ack: wire.ChunkAck{Next: 99}}},
 	} {
-		c.send(c.link.address, serverwire.KindInputs, &bad)
+		c.send(c.server.Address, serverwire.KindInputs, &bad)
 	}
 	p.serve(20)
-	assert.EqualValues(t, len(good)+4, p.server.stats.PacketsRejected)
+	assert.EqualValues(t, len(good)+4, p.server.Stats().PacketsRejected)
 	assert.Empty(t, p.game.seen)
 }
 
 func TestAnOversizedCommandGetsItsSenderKicked(t *testing.T) {
 	p := newPair(t)
-	p.client.link.outbox.Post([]byte{serverwire.TopicCommand}, make([]byte, tandem.MaxCommand+1))
+	p.client.server.Post([]byte{serverwire.TopicCommand}, make([]byte, tandem.MaxCommand+1))
 	p.play(90)
 	assert.ErrorIs(t, p.client.err, tandem.ErrDropped)
 	assert.EqualValues(t, 1, p.server.stats.RefusedCommands)
@@ -139,7 +139,8 @@ func TestASeatNeedsItsSecret(t *testing.T) {
 	// All that an eavesdropper on the owner's hello has.
 	h := serverwire.Hello{Echo: p.server.run, Key: p.client.signer[ed25519.SeedSize:]}
 	h.Proof = ed25519.Sign(p.client.signer, wire.Claim(1, p.client.run, h.Echo))
-	other := endpoint{transport: p.net.Endpoint(2), run: p.client.run}
+	other := newEndpoint(p.net.Endpoint(2), timeouts{})
+	other.run = p.client.run
 	other.sendHello(0, &tandem.Match{}, h)
 	p.play(5)
 	assert.NoError(t, p.client.err)
@@ -153,7 +154,7 @@ func TestAClientThatNeverAcksCostsBoundedMemory(t *testing.T) {
 		p.inputs(p.server.frame, "x")
 		p.serve(1)
 		require.LessOrEqual(t, len(r.unacked), 40)
-		require.Less(t, r.outbox.Queued(), 1000)
+		require.Less(t, r.Queued(), 1000)
 	}
 	require.Len(t, p.server.clients, 1)
 	p.game.effects = 1000
@@ -173,7 +174,7 @@ func FuzzServer(f *testing.F) {
 	f.Add([]byte{serverwire.TopicCommand, 1})
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p := newPair(t)
-		inject(&p.client.endpoint, &p.client.link, data)
+		inject(&p.client.endpoint, &p.client.server, data)
 		p.play(8)
 		require.NoError(t, p.server.err)
 		require.EqualValues(t, 20, p.server.frame)
@@ -186,16 +187,16 @@ func FuzzClient(f *testing.F) {
 	f.Add(serverwire.Append([]byte{serverwire.TopicNews}, &serverwire.News{Kind: serverwire.NewsEffect}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p := newPair(t)
-		inject(&p.server.endpoint, &p.server.clients[1].link, data)
+		inject(&p.server.endpoint, &p.server.clients[1].connection, data)
 		p.play(8)
 		require.LessOrEqual(t, p.client.Confirmed(), p.client.Frame())
 	})
 }
 
-func inject(e *endpoint, l *link, data []byte) {
+func inject(e *endpoint, l *connection, data []byte) {
 	if len(data) > 0 {
-		e.transmit(l.peer, slices.Clone(data))
-		e.transmit(l.peer, l.out.Seal(slices.Clone(data)))
-		l.outbox.Post(nil, data)
+		e.net.Send(l.ID(), slices.Clone(data))
+		e.net.Send(l.ID(), l.SendKey().Seal(slices.Clone(data)))
+		l.Post(nil, data)
 	}
 }

@@ -64,8 +64,8 @@ func (o *outgoing) post(news *serverwire.News) {
 
 // backlog is about how many bytes of news the client has yet to acknowledge.
 func (r *remote) backlog() int {
-	queued := r.outbox.Queued()
-	if !r.outbox.Delivered(r.streamedTicket) {
+	queued := r.Queued()
+	if !r.Delivered(r.streamedTicket) {
 		queued = max(queued-r.streamedSize, 0)
 	}
 	return queued + len(r.news)
@@ -74,7 +74,7 @@ func (r *remote) backlog() int {
 func (r *remote) flushNews() {
 	if len(r.news) > 0 {
 		copy(r.batches[:], r.batches[1:])
-		r.batches[maxNewsBatches-1], r.news = r.outbox.Post([]byte{serverwire.TopicNews}, r.news), nil
+		r.batches[maxNewsBatches-1], r.news = r.Post([]byte{serverwire.TopicNews}, r.news), nil
 	}
 }
 
@@ -101,7 +101,7 @@ func (s *Server) publish() error {
 		}
 	}
 	if last {
-		s.stopped, s.stopAt = true, s.now+s.timeouts.drop
+		s.stopped, s.stopAt = true, s.now()+s.timeouts.drop
 		event := tandem.Event{Kind: s.ending, Frame: s.frame, Peer: tandem.NoPeer}
 		if s.ending == tandem.Finished {
 			event.Frame = max(s.frame-1, 0)
@@ -109,12 +109,12 @@ func (s *Server) publish() error {
 		s.announce(event)
 	}
 	for r := range s.remotes {
-		if r.outbox.Delivered(r.batches[0]) {
+		if r.Delivered(r.batches[0]) {
 			r.flushNews()
 		}
-		s.pump(&r.link)
-		if r.due(s.now) {
-			s.send(r.address, serverwire.KindStatus, &serverwire.Status{Header: r.header(s.now), Frame: s.frame})
+		s.pump(&r.connection)
+		if r.due(s.now()) {
+			s.send(r.Address, serverwire.KindStatus, &serverwire.Status{Header: r.header(s.now()), Frame: s.frame})
 		}
 	}
 	return nil
@@ -124,7 +124,7 @@ func (s *Server) publish() error {
 // replaces it if it is lost. A large one would seldom arrive whole, so it goes through
 // the reliable stream, as do the first and the last.
 func (s *Server) sendSnapshot(r *remote, last bool) error {
-	upToDate, stillStreaming := r.base.frame == s.frame, !r.outbox.Delivered(r.streamedTicket)
+	upToDate, stillStreaming := r.base.frame == s.frame, !r.Delivered(r.streamedTicket)
 	if upToDate || stillStreaming && !last {
 		return nil
 	}
@@ -145,14 +145,14 @@ func (s *Server) sendSnapshot(r *remote, last bool) error {
 	acksOverdue := len(r.unacked)*s.cfg.SnapshotEvery >= maxUnackedSeconds*s.cfg.Match.Rate || sizeOf(r.unacked) > maxUnackedBytes
 	first, large := r.base.data == nil, parts > serverwire.MaxParts
 	if first || last || large || acksOverdue {
-		r.streamedTicket, r.streamedSize = r.outbox.Post([]byte{serverwire.TopicSnapshot}, message), len(message)
+		r.streamedTicket, r.streamedSize = r.Post([]byte{serverwire.TopicSnapshot}, message), len(message)
 		r.base, r.unacked = now, nil
 		return nil
 	}
 	r.unacked = append(r.unacked, now)
 	for part := range parts {
 		data := message[part*serverwire.Room : min((part+1)*serverwire.Room, len(message))]
-		s.send(r.address, serverwire.KindStatus, &serverwire.Status{Header: r.header(s.now), Frame: s.frame, Part: part, Parts: parts, Data: data})
+		s.send(r.Address, serverwire.KindStatus, &serverwire.Status{Header: r.header(s.now()), Frame: s.frame, Part: part, Parts: parts, Data: data})
 	}
 	return nil
 }

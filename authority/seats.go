@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/link"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
@@ -30,7 +31,7 @@ type seat struct {
 
 // remote is a seated client.
 type remote struct {
-	link
+	connection
 	inputQueue
 	outgoing
 	player tandem.Player
@@ -41,7 +42,7 @@ type remote struct {
 // answer can be repeated, and so that a delayed hello of its cannot replace a later
 // client with the same id.
 type pastRun struct {
-	address
+	link.Address
 	reason  tandem.Reason
 	refusal serverwire.Refusal
 }
@@ -62,11 +63,11 @@ func (s *Server) takeHello(from tandem.PeerID, body []byte) bool {
 	if serverwire.Parse(body, &h) != nil || from == tandem.NoPeer || from == s.local() {
 		return false
 	}
-	if r := s.clients[from]; r != nil && r.run == h.Run {
+	if r := s.clients[from]; r != nil && r.Run() == h.Run {
 		return true
 	}
-	answer, to := serverwire.Hello{Echo: h.Run}, s.addressOf(from, h.Run)
-	if i := slices.IndexFunc(s.past, func(p pastRun) bool { return p.address == to }); i >= 0 {
+	answer, to := serverwire.Hello{Echo: h.Run}, link.NewAddress(from, h.Run, s.run)
+	if i := slices.IndexFunc(s.past, func(p pastRun) bool { return p.Address == to }); i >= 0 {
 		answer.Refusal = s.past[i].refusal
 		if answer.Refusal == serverwire.NotRefused { // it had a seat, and was dismissed
 			s.send(to, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: s.past[i].reason})
@@ -75,7 +76,7 @@ func (s *Server) takeHello(from tandem.PeerID, body []byte) bool {
 	} else {
 		answer.Refusal = s.seatOrRefuse(to, &h)
 		if answer.Refusal != serverwire.NotRefused {
-			s.remember(pastRun{address: to, refusal: answer.Refusal})
+			s.remember(pastRun{Address: to, refusal: answer.Refusal})
 		}
 	}
 	s.sendHello(from, &s.cfg.Match, answer)
@@ -84,9 +85,9 @@ func (s *Server) takeHello(from tandem.PeerID, body []byte) bool {
 
 // seatOrRefuse decides on a new client. One that has yet to echo the server's run
 // is neither seated nor refused.
-func (s *Server) seatOrRefuse(client address, h *serverwire.Hello) serverwire.Refusal {
-	if err := mismatch(&s.cfg.Match, client.peer, h); err != nil {
-		s.events = append(s.events, tandem.Event{Kind: tandem.Mismatched, Frame: s.frame, Peer: client.peer, Err: err})
+func (s *Server) seatOrRefuse(client link.Address, h *serverwire.Hello) serverwire.Refusal {
+	if err := mismatch(&s.cfg.Match, client.ID(), h); err != nil {
+		s.events = append(s.events, tandem.Event{Kind: tandem.Mismatched, Frame: s.frame, Peer: client.ID(), Err: err})
 		return serverwire.RefusedMismatch
 	}
 	switch {
@@ -94,17 +95,17 @@ func (s *Server) seatOrRefuse(client address, h *serverwire.Hello) serverwire.Re
 		return serverwire.RefusedEnding
 	case h.Echo != s.run:
 		return serverwire.NotRefused
-	case h.Key != nil && !ed25519.Verify(h.Key, wire.Claim(client.peer, h.Run, h.Echo), h.Proof):
+	case h.Key != nil && !ed25519.Verify(h.Key, wire.Claim(client.ID(), h.Run, h.Echo), h.Proof):
 		return serverwire.RefusedProof
-	case s.cfg.Admit != nil && !s.cfg.Admit(client.peer, tandem.Joining):
+	case s.cfg.Admit != nil && !s.cfg.Admit(client.ID(), tandem.Joining):
 		return serverwire.RefusedByGame
 	}
-	if earlier := s.clients[client.peer]; earlier != nil {
+	if earlier := s.clients[client.ID()]; earlier != nil {
 		s.dismiss(earlier, tandem.Quit)
 	}
-	p, reclaimed := s.findSeat(client.peer, h.Key)
+	p, reclaimed := s.findSeat(client.ID(), h.Key)
 	if p < 0 {
-		s.emit(tandem.ServerFull, s.frame, client.peer)
+		s.emit(tandem.ServerFull, s.frame, client.ID())
 		return serverwire.RefusedFull
 	}
 	if earlier := s.seats[p].remote; earlier != nil {
@@ -112,7 +113,7 @@ func (s *Server) seatOrRefuse(client address, h *serverwire.Hello) serverwire.Re
 	}
 	s.welcome(client, p, slices.Clone(h.Key))
 	if reclaimed {
-		s.announce(tandem.Event{Kind: tandem.Reclaimed, Frame: s.frame, Peer: client.peer, Player: p})
+		s.announce(tandem.Event{Kind: tandem.Reclaimed, Frame: s.frame, Peer: client.ID(), Player: p})
 	}
 	return serverwire.NotRefused
 }
@@ -133,7 +134,7 @@ func (s *Server) findSeat(peer tandem.PeerID, key []byte) (best tandem.Player, r
 		case s.cfg.Match.Seats[p] != tandem.NoPeer: // reserved for another
 		case place.owner == nil:
 			rank = open
-		case s.now >= place.keptUntil:
+		case s.now() >= place.keptUntil:
 			rank = abandoned
 		}
 		if rank > bestRank {
@@ -144,20 +145,21 @@ func (s *Server) findSeat(peer tandem.PeerID, key []byte) (best tandem.Player, r
 }
 
 // welcome seats a client, and tells it the match and who is there.
-func (s *Server) welcome(client address, p tandem.Player, key []byte) {
-	r := &remote{link: link{address: client, heardAt: s.now, owesAck: true}, inputQueue: newInputQueue(s.cfg.Match.Rate), player: p}
-	s.clients[r.peer], s.seats[p].remote, s.seats[p].owner = r, r, key
+func (s *Server) welcome(client link.Address, p tandem.Player, key []byte) {
+	r := &remote{connection: connection{Link: link.Link{Address: client}, owesAck: true}, inputQueue: newInputQueue(s.cfg.Match.Rate), player: p}
+	r.Heard(s.now())
+	s.clients[r.ID()], s.seats[p].remote, s.seats[p].owner = r, r, key
 	w := serverwire.Welcome{Match: s.cfg.Match, Player: p, SnapshotEvery: s.cfg.SnapshotEvery}
 	if s.cfg.View != nil {
 		w.Match.Seed = 0
 	}
-	r.outbox.Post([]byte{serverwire.TopicWelcome}, serverwire.Append(nil, &w))
+	r.Post([]byte{serverwire.TopicWelcome}, serverwire.Append(nil, &w))
 	for other := range s.seats {
 		if peer := s.seats[other].peer; peer != tandem.NoPeer {
 			r.post(&serverwire.News{Event: tandem.Event{Kind: tandem.Joined, Frame: s.frame, Peer: peer, Player: tandem.Player(other)}})
 		}
 	}
-	s.occupy(p, r.peer)
+	s.occupy(p, r.ID())
 }
 
 func (s *Server) occupy(p tandem.Player, peer tandem.PeerID) {
@@ -168,27 +170,25 @@ func (s *Server) occupy(p tandem.Player, peer tandem.PeerID) {
 // dismiss ends a client's link. Until the last frame has run, its player leaves too.
 func (s *Server) dismiss(r *remote, reason tandem.Reason) {
 	place := &s.seats[r.player]
-	delete(s.clients, r.peer)
+	delete(s.clients, r.ID())
 	place.remote = nil
-	s.remember(pastRun{address: r.address, reason: reason})
-	s.send(r.address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: reason})
+	s.remember(pastRun{Address: r.Address, reason: reason})
+	s.send(r.Address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: reason})
 	if s.stopped {
 		return
 	}
-	place.peer, place.held, place.keptUntil = tandem.NoPeer, nil, s.now+s.cfg.KeepSeat
+	place.peer, place.held, place.keptUntil = tandem.NoPeer, nil, s.now()+s.cfg.KeepSeat
 	mayReclaim := reason == tandem.Quit || reason == tandem.TimedOut
 	if !mayReclaim {
 		place.owner = nil
 	}
-	s.announce(tandem.Event{Kind: tandem.Left, Frame: s.frame, Peer: r.peer, Player: r.player, Reason: reason})
+	s.announce(tandem.Event{Kind: tandem.Left, Frame: s.frame, Peer: r.ID(), Player: r.player, Reason: reason})
 }
 
 // announce tells the front end, the replay and every client of an event.
 func (s *Server) announce(event tandem.Event) {
 	s.events = append(s.events, event)
-	if w := s.recorder.writer; w != nil {
-		w.Event(event)
-	}
+	s.recorder.Event(event)
 	for r := range s.remotes {
 		r.post(&serverwire.News{Event: event})
 	}

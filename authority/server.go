@@ -11,6 +11,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/link/pace"
+	"github.com/tandem/tandem/internal/record"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
@@ -69,7 +70,9 @@ type Server struct {
 	clock    pace.Clock
 	frame    tandem.Frame
 	tick     tandem.Tick
-	recorder recorder
+	recorder record.Recorder
+	chain    uint64 // of the recorded frames
+	state    []byte // room for encoding the game
 	encoder  sceneEncoder
 
 	seats      []seat
@@ -106,7 +109,7 @@ func NewServer(game tandem.Game, cfg ServerConfig) (*Server, error) {
 	cfg.SnapshotEvery = cmp.Or(cfg.SnapshotEvery, max(cfg.Match.Rate/20, 1))
 	cfg.HashEvery, cfg.KeepSeat = cmp.Or(cfg.HashEvery, 1), cmp.Or(cfg.KeepSeat, time.Minute)
 	s := &Server{
-		endpoint: endpoint{transport: cfg.Transport, timeouts: timeouts},
+		endpoint: newEndpoint(cfg.Transport, timeouts),
 		cfg:      cfg, game: game, clock: pace.New(cfg.Match.Rate, 0),
 		seats: make([]seat, len(cfg.Match.Seats)), clients: map[tandem.PeerID]*remote{}, hellosFrom: map[tandem.PeerID]int{},
 		tick: tandem.Tick{Inputs: make([]tandem.Input, len(cfg.Match.Seats))},
@@ -141,7 +144,7 @@ func (s *Server) Update(now time.Time) error {
 			s.end(err)
 		}
 	}
-	s.watchRecording()
+	s.recorder.ReportFailure(&s.events, s.frame)
 	s.returned = len(s.events)
 	return s.err
 }
@@ -151,11 +154,11 @@ func (s *Server) update() error {
 	clear(s.hellosFrom)
 	s.receive(s.take)
 	for r := range s.remotes {
-		if s.watchSilence(&r.link, s.frame) {
+		if s.watchSilence(&r.connection, s.frame) {
 			s.dismiss(r, tandem.TimedOut)
 		}
 	}
-	s.clock.Advance(s.elapsed, maxSpeed)
+	s.clock.Advance(s.net.Elapsed(), maxSpeed)
 	due, ran := s.clock.Due(s.frame), 0
 	for ; ran < due && s.ending == 0; ran++ {
 		if err := s.step(); err != nil {
@@ -166,7 +169,7 @@ func (s *Server) update() error {
 	if err := s.publish(); err != nil {
 		return err
 	}
-	if s.stopped && (len(s.clients) == 0 || s.now >= s.stopAt) {
+	if s.stopped && (len(s.clients) == 0 || s.now() >= s.stopAt) {
 		return tandem.ErrEnded
 	}
 	return nil
@@ -184,9 +187,9 @@ func (s *Server) remotes(yield func(*remote) bool) {
 func (s *Server) end(err error) {
 	s.err = err
 	for r := range s.remotes {
-		s.send(r.address, serverwire.KindGoodbye, &serverwire.Goodbye{})
+		s.send(r.Address, serverwire.KindGoodbye, &serverwire.Goodbye{})
 	}
-	s.endRecording()
+	s.recorder.End(s.hashState)
 }
 
 // Submit queues a copy of a one-shot command for a local player. With too much
@@ -263,7 +266,7 @@ func (s *Server) Close() error {
 	if s.err == nil {
 		s.end(tandem.ErrEnded)
 	}
-	return s.recorder.err()
+	return s.recorder.Err()
 }
 
 // Frame is the number of frames run so far.
@@ -289,9 +292,10 @@ func (s *Server) Effects() []tandem.EffectEvent { return s.effects }
 func (s *Server) Stats() Stats {
 	s.stats.Peers = s.stats.Peers[:0]
 	for r := range s.remotes {
-		s.stats.Peers = append(s.stats.Peers, r.stats())
+		s.stats.Peers = append(s.stats.Peers, r.Stats())
 	}
 	stats := s.stats
+	s.net.CountTraffic(&stats.Stats)
 	stats.Speed = 1 - float64(s.clock.Overload())/100
 	for _, p := range s.players {
 		stats.WaitingCommands += len(s.seats[p].waiting)

@@ -40,7 +40,7 @@ func (s *Server) take(from tandem.PeerID, packet []byte, at time.Duration) bool 
 		s.repeatGoodbye(from, packet)
 		return false
 	}
-	body, err := r.in.Open(packet)
+	body, err := r.ReceiveKey().Open(packet)
 	switch {
 	case err != nil:
 		return false
@@ -70,11 +70,11 @@ func (s *Server) take(from tandem.PeerID, packet []byte, at time.Duration) bool 
 // repeatGoodbye answers a dismissed client that still sends, and so has missed its goodbye.
 func (s *Server) repeatGoodbye(from tandem.PeerID, packet []byte) {
 	for _, past := range s.past {
-		if past.peer != from || past.reason == 0 {
+		if past.ID() != from || past.reason == 0 {
 			continue
 		}
-		if _, err := past.in.Open(packet); err == nil && wire.Kind(packet[0]) != serverwire.KindGoodbye {
-			s.send(past.address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: past.reason})
+		if _, err := past.ReceiveKey().Open(packet); err == nil && wire.Kind(packet[0]) != serverwire.KindGoodbye {
+			s.send(past.Address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: past.reason})
 		}
 	}
 }
@@ -112,12 +112,12 @@ func (s *Server) collectInput(r *remote, commands [][]byte) [][]byte {
 		s.hold(r, s.frame, slot.data)
 	} else if r.next > 0 {
 		s.stats.LateInputs++
-		if r.interrupted {
+		if r.Interrupted() {
 			s.seats[r.player].held = nil
 		}
 	}
 	for n, size := 0, 0; n < maxCommandsPerFrame && size < tandem.MaxCommand && r.exit == 0; n++ {
-		message, err := r.inbox.Next(1 + tandem.MaxCommand)
+		message, err := r.NextMessage(1 + tandem.MaxCommand)
 		size += len(message)
 		switch {
 		case err == nil && message == nil:
@@ -138,7 +138,7 @@ func (s *Server) collectInput(r *remote, commands [][]byte) [][]byte {
 }
 
 func (s *Server) refuseCommand(r *remote) {
-	event := tandem.Event{Kind: tandem.CommandRefused, Frame: s.frame, Peer: r.peer, Player: r.player}
+	event := tandem.Event{Kind: tandem.CommandRefused, Frame: s.frame, Peer: r.ID(), Player: r.player}
 	s.stats.RefusedCommands++
 	s.events = append(s.events, event)
 	r.post(&serverwire.News{Event: event})

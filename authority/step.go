@@ -1,12 +1,8 @@
 package authority
 
 import (
-	"slices"
-
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall"
-	"github.com/tandem/tandem/internal/record/digest"
-	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
@@ -62,67 +58,4 @@ func (place *seat) takeWaiting() (commands [][]byte) {
 		place.waitingBytes -= len(command)
 	}
 	return commands
-}
-
-type recorder struct {
-	writer *replayfile.Writer // nil without a recording
-	state  []byte
-	chain  uint64
-	failed bool
-}
-
-func (r *recorder) err() error {
-	if r.writer == nil {
-		return nil
-	}
-	return r.writer.Err()
-}
-
-func (s *Server) hashState() uint64 {
-	s.recorder.state = s.game.AppendState(s.recorder.state[:0])
-	return digest.State(s.recorder.state)
-}
-
-// startRecording begins with all seats empty: everyone comes in by an event.
-func (s *Server) startRecording() {
-	if s.cfg.Record == nil {
-		return
-	}
-	r := &s.recorder
-	r.chain = s.hashState()
-	header := replayfile.Header{Match: s.cfg.Match, Mode: "authority", HashEvery: s.cfg.HashEvery, Recorder: s.local()}
-	start := replayfile.Keyframe{State: r.state, Chain: r.chain, Seats: slices.Repeat([]tandem.PeerID{tandem.NoPeer}, len(s.seats))}
-	r.writer = replayfile.NewWriter(s.cfg.Record, header, start, true)
-}
-
-func (s *Server) recordFrame() {
-	r := &s.recorder
-	if r.writer == nil || r.failed {
-		return
-	}
-	if digest.Checked(s.frame-1, s.cfg.HashEvery) {
-		r.chain = digest.Chain(r.chain, s.hashState())
-	}
-	r.writer.Frame(s.tick.Inputs, r.chain)
-	if r.writer.KeyframeDue() {
-		r.state = s.game.AppendState(r.state[:0])
-		keyframe := replayfile.Keyframe{Frame: s.frame, State: r.state, Chain: r.chain}
-		for p := range s.seats {
-			keyframe.Seats = append(keyframe.Seats, s.seats[p].peer)
-		}
-		r.writer.Keyframe(keyframe)
-	}
-}
-
-func (s *Server) watchRecording() {
-	if err := s.recorder.err(); err != nil && !s.recorder.failed {
-		s.recorder.failed = true
-		s.events = append(s.events, tandem.Event{Kind: tandem.RecordingFailed, Frame: s.frame, Peer: tandem.NoPeer, Err: err})
-	}
-}
-
-func (s *Server) endRecording() {
-	if w := s.recorder.writer; w != nil {
-		w.End(s.hashState())
-	}
 }

@@ -36,11 +36,11 @@ func (c *Client) span(d time.Duration) pace.Position {
 
 func (c *Client) advanceClocks() {
 	if c.serverTime > 0 {
-		c.serverTime += c.span(c.elapsed)
-		c.loopPeriod += (c.span(min(c.elapsed, keepAlive)) - c.loopPeriod) / 16
+		c.serverTime += c.span(c.net.Elapsed())
+		c.loopPeriod += (c.span(min(c.net.Elapsed(), keepAlive)) - c.loopPeriod) / 16
 	}
 	if c.inputs != nil {
-		c.clock.Advance(c.elapsed, maxSpeed)
+		c.clock.Advance(c.net.Elapsed(), maxSpeed)
 	}
 }
 
@@ -49,7 +49,7 @@ func (c *Client) trackServerTime(f tandem.Frame, at time.Duration) {
 	if f <= c.serverFrame || c.game == nil {
 		return
 	}
-	gap := pace.At(f) + c.span(c.now-at) - c.serverTime
+	gap := pace.At(f) + c.span(c.now()-at) - c.serverTime
 	if c.serverTime > 0 && gap < c.span(250*time.Millisecond) {
 		gap /= 8
 	}
@@ -61,8 +61,8 @@ func (c *Client) trackServerTime(f tandem.Frame, at time.Duration) {
 // packet's copy arrive in time.
 func (c *Client) margin() pace.Position {
 	loopPeriod := max(c.loopPeriod, pace.One)
-	margin := pace.One + loopPeriod + min(c.span(3*c.link.meter.Jitter), c.span(time.Second/4))
-	if c.link.meter.Loss() > 0.005 {
+	margin := pace.One + loopPeriod + min(c.span(3*c.server.Jitter()), c.span(time.Second/4))
+	if c.server.Stats().Loss > 0.005 {
 		margin += loopPeriod
 	}
 	return margin
@@ -70,11 +70,11 @@ func (c *Client) margin() pace.Position {
 
 // sample reads the inputs that are due, and returns how many.
 func (c *Client) sample() (int, error) {
-	if c.confirmed == 0 || !c.link.meter.Measured() {
+	if c.confirmed == 0 || !c.server.Measured() {
 		return 0, nil
 	}
 	delay := tandem.Frame(c.stats.Delay)
-	target := max(c.serverTime, pace.At(c.confirmed)) + c.span(c.link.meter.RoundTrip) + c.margin() - pace.At(delay)
+	target := max(c.serverTime, pace.At(c.confirmed)) + c.span(c.server.RoundTrip()) + c.margin() - pace.At(delay)
 	slack := c.span(100*time.Millisecond) + 2*pace.One
 	gap := target - c.clock.Position()
 	clockBehind, inputsBehind := gap > slack, c.clock.Position()-pace.At(c.ticks) > 4*slack
@@ -83,7 +83,7 @@ func (c *Client) sample() (int, error) {
 	} else if gap < -4*slack {
 		c.clock.Shift(gap) // the server has stalled
 	} else {
-		c.clock.Follow(gap, c.elapsed)
+		c.clock.Follow(gap, c.net.Elapsed())
 	}
 	due := c.clock.Due(c.ticks)
 	for range due {
@@ -116,7 +116,7 @@ func (c *Client) skipTo(f tandem.Frame) {
 // sendInputs sends the fresh inputs, and those before that may still be in time.
 func (c *Client) sendInputs(fresh int) {
 	p := &c.timing.packet
-	p.Header, p.Snapshot, p.First, p.Held = c.link.header(c.now), c.received.frame, 0, p.Held[:0]
+	p.Header, p.Snapshot, p.First, p.Held = c.server.header(c.now()), c.received.frame, 0, p.Held[:0]
 	if in := c.inputs; in != nil {
 		count := min(fresh+int(c.margin()/pace.One)+2, serverwire.MaxInputs)
 		oldest := max(in.Next()-tandem.Frame(count), in.First()+1)
@@ -134,7 +134,7 @@ func (c *Client) sendInputs(fresh int) {
 			p.Held = append(p.Held, in.At(f).Data)
 		}
 	}
-	c.send(c.link.address, serverwire.KindInputs, p)
+	c.send(c.server.Address, serverwire.KindInputs, p)
 }
 
 // moveView runs the view's time on, within a tenth of real speed unless it is far off.
@@ -144,9 +144,9 @@ func (c *Client) moveView() {
 	}
 	behind := c.span(c.cfg.Interpolation)
 	if behind == 0 {
-		behind = pace.At(tandem.Frame(2*c.snapshotEvery+1)) + c.span(2*c.link.meter.Jitter)
+		behind = pace.At(tandem.Frame(2*c.snapshotEvery+1)) + c.span(2*c.server.Jitter())
 	}
-	step := c.span(c.elapsed)
+	step := c.span(c.net.Elapsed())
 	gap := c.serverTime - behind - (c.viewed + step)
 	if c.viewed > 0 && max(gap, -gap) < c.span(time.Second/2) {
 		gap = min(max(gap/8, -step/10), step/10)
