@@ -22,9 +22,10 @@ type Entry struct {
 // be trimmed. It allocates only to outgrow its largest size so far.
 type History struct {
 	first, next tandem.Frame
-	slots       []slot // a ring, indexed by frame
-	arena       []byte // the entries' bytes, in order; a repeat shares those before it
-	arenaStart  uint32 // the position of arena[0], which may wrap
+	changed     tandem.Frame // the last frame that does not repeat
+	slots       []slot       // a ring, indexed by frame
+	arena       []byte       // the entries' bytes, in order; a repeat shares those before it
+	arenaStart  uint32       // the position of arena[0], which may wrap
 }
 
 type slot struct {
@@ -70,7 +71,9 @@ func (h *History) At(f tandem.Frame) Entry {
 // Data is At(f).Data.
 func (h *History) Data(f tandem.Frame) []byte {
 	s := h.slot(f)
-	return h.arena[s.start-h.arenaStart:][:s.data:s.data]
+	start := s.start - h.arenaStart
+	end := start + uint32(s.data)
+	return h.arena[start:end:end]
 }
 
 // Plain reports whether a held frame is neither Absent nor has an Extra.
@@ -82,6 +85,9 @@ func (h *History) Plain(f tandem.Frame) bool {
 // NextChange returns the first held frame from first up to end that does not repeat,
 // or else the later of the two.
 func (h *History) NextChange(first, end tandem.Frame) tandem.Frame {
+	if first > h.changed {
+		return max(first, end)
+	}
 	for first < end && h.slot(first).repeat {
 		first++
 	}
@@ -103,8 +109,10 @@ func (h *History) Append(e Entry) {
 
 // Repeat adds the last entry again, without its Extra.
 func (h *History) Repeat() {
+	h.makeRoom()
 	last := h.slot(h.next - 1)
-	h.push(slot{start: last.start, data: last.data, absent: last.absent, repeat: true})
+	*h.slot(h.next) = slot{start: last.start, data: last.data, absent: last.absent, repeat: true}
+	h.next++
 }
 
 // Trim forgets the frames before first, but never the last one.
@@ -115,8 +123,10 @@ func (h *History) store(e Entry) {
 		h.compact(need)
 	}
 	start := h.arenaStart + uint32(len(h.arena))
-	h.arena = append(append(h.arena, e.Data...), e.Extra...)
-	h.push(slot{start: start, data: uint16(len(e.Data)), extra: uint32(len(e.Extra)), absent: e.Absent})
+	h.arena, h.changed = append(append(h.arena, e.Data...), e.Extra...), h.next
+	h.makeRoom()
+	*h.slot(h.next) = slot{start: start, data: uint16(len(e.Data)), extra: uint32(len(e.Extra)), absent: e.Absent}
+	h.next++
 }
 
 // compact moves the live bytes to the front of an arena that they and need fill
@@ -133,12 +143,10 @@ func (h *History) compact(need int) {
 	h.arena = append(h.arena[:0], live...)
 }
 
-func (h *History) push(s slot) {
+func (h *History) makeRoom() {
 	if int(h.next-h.first) == len(h.slots) {
 		h.grow()
 	}
-	*h.slot(h.next) = s
-	h.next++
 }
 
 func (h *History) grow() {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
-	"github.com/tandem/tandem/internal/exchange/timing"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -28,9 +27,10 @@ func (e *Engine) runFrames() {
 	due := keeper.Due(e.mode.Frame())
 	ran := e.mode.Advance(due)
 	frame := e.mode.Frame()
-	keeper.Ran(&timing.Progress{
-		Due: due, Ran: ran, Frame: frame, Elapsed: elapsed, Role: role, Sampling: e.sampler.Writing(), AtLimit: frame >= e.life.Limit(),
-	})
+	keeper.Ran(due, ran, frame, e.sampler.Writing())
+	if ran == 0 && due > 0 && frame < e.life.Limit() {
+		keeper.Stalled(elapsed)
+	}
 }
 
 // keepTime steers the clock towards the others', its speed to the slowest's, and the

@@ -8,7 +8,9 @@ import (
 // compareHashes does the checks that had to wait for frames to be confirmed.
 func (e *Engine) compareHashes() {
 	for _, p := range e.peers.All() {
-		e.detector.Recheck(p.Member(), &p.Hashes)
+		if p.Hashes.Waiting() {
+			e.detector.Recheck(p.Member(), &p.Hashes)
+		}
 	}
 	e.detector.AnswerQuestions()
 }

@@ -17,7 +17,7 @@ func (e *Engine) transmit() {
 		return
 	}
 	// A relay cannot tell thinking from play, except that in play new frames keep coming.
-	resting := e.resting() && (e.life.Role() != lifecycle.Relay || e.passedOn == e.logs.Complete())
+	resting := e.cadence.AllowsRests() && e.resting() && (e.life.Role() != lifecycle.Relay || e.passedOn == e.logs.Complete())
 	if now := e.endpoint.Now(); e.cadence.Due(now, resting, e.keeper.Flowing()) {
 		e.passedOn = e.logs.Complete()
 		if e.life.Phase() == lifecycle.Parting {
@@ -55,11 +55,12 @@ func (e *Engine) sendFrame(p *peers.Peer, timed bool) {
 	e.feed.Send(p)
 }
 
-// resting reports whether a turn is being planned, and nothing else is going on.
+// resting reports whether a turn is being planned, as far as this peer can tell, and
+// nothing else is going on.
 func (e *Engine) resting() bool {
 	role := e.life.Role()
 	switch {
-	case role == lifecycle.Relay && !e.greeter.Terms().TakesTurns(), role != lifecycle.Relay && !e.runner.Waiting():
+	case role != lifecycle.Relay && !e.runner.Waiting():
 		return false
 	case role == lifecycle.Joiner || e.life.Phase() != lifecycle.Running || e.life.Leaving():
 		return false

@@ -8,14 +8,20 @@ import (
 
 // Input is what Step sees of one seat. Empty data and an empty list of commands are
 // nil, so that not even that tells a guess from a real input, or a match from its replay.
-func Input(present bool, data []byte, commands [][]byte) tandem.Input {
+func Input(present bool, data []byte, commands [][]byte) (in tandem.Input) {
+	SetHeld(&in, present, data)
+	if len(commands) > 0 {
+		in.Commands = commands
+	}
+	return in
+}
+
+// SetHeld is [Input] without commands, in place, for the path that every frame takes.
+func SetHeld(in *tandem.Input, present bool, data []byte) {
 	if len(data) == 0 {
 		data = nil
 	}
-	if len(commands) == 0 {
-		commands = nil
-	}
-	return tandem.Input{Present: present, Data: data, Commands: commands}
+	in.Present, in.Data, in.Commands = present, data, nil
 }
 
 // CloneInputs returns a copy of a frame's inputs that shares no memory with them.

@@ -72,7 +72,7 @@ func (e *Endpoint) Receive(p *Packet) bool {
 // Reject counts a packet that turned out not to be a valid one.
 func (e *Endpoint) Reject() { e.packetsRejected++ }
 
-// Buffer is empty room for building a packet, valid until the next call.
+// Buffer is empty room for building one packet at a time. It is always the same.
 func (e *Endpoint) Buffer() []byte { return e.buffer }
 
 // Send sends a packet. An error counts as loss.

@@ -115,10 +115,9 @@ func (r *Recorder) Reported() bool { return r.reported }
 
 // ReportFailure appends a RecordingFailed event on frame f, if there is an error
 // that it has not told of yet.
-func (r *Recorder) ReportFailure(events []tandem.Event, f tandem.Frame) []tandem.Event {
-	if r.reported || r.Err() == nil {
-		return events
+func (r *Recorder) ReportFailure(events *[]tandem.Event, f tandem.Frame) {
+	if err := r.Err(); err != nil && !r.reported {
+		r.reported = true
+		*events = append(*events, tandem.Event{Kind: tandem.RecordingFailed, Frame: f, Peer: tandem.NoPeer, Err: err})
 	}
-	r.reported = true
-	return append(events, tandem.Event{Kind: tandem.RecordingFailed, Frame: f, Peer: tandem.NoPeer, Err: r.Err()})
 }

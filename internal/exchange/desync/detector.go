@@ -135,7 +135,10 @@ func (d *Detector) OnHash(from *agree.Member, track *Track, theirs ShortHash) {
 	}
 }
 
-// Recheck compares the hash that OnHash kept, once its frame is confirmed.
+// Waiting reports whether OnHash has kept a hash.
+func (t *Track) Waiting() bool { return t.waiting.Valid }
+
+// Recheck compares that hash, once its frame is confirmed.
 func (d *Detector) Recheck(from *agree.Member, track *Track) {
 	if track.waiting.Valid && track.waiting.At <= d.cfg.Logs.Confirmed() {
 		track.waiting.Valid = false

@@ -47,7 +47,9 @@ func (s *states) dropBefore(at tandem.Frame) {
 	for count < len(s.kept) && s.kept[count].at < at {
 		count++
 	}
-	s.drop(count)
+	if count > 0 {
+		s.drop(count)
+	}
 }
 
 func (s *states) drop(count int) {

@@ -70,9 +70,6 @@ func (f *Feed) OnBatchHeld(m *wire.Message) bool {
 // pushLogged makes sure that p gets the batches to which some entries refer.
 func (f *Feed) pushLogged(p *peers.Peer, seat tandem.Player, first, end tandem.Frame) {
 	last, lastAt := f.cfg.Logs.LastBatch(seat)
-	if lastAt < first {
-		return
-	}
 	if sent, _ := p.Batches(seat); sent >= last {
 		return
 	}

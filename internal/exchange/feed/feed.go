@@ -27,11 +27,12 @@ type Feed struct {
 	cfg       Config
 	in, out   wire.Frame
 	spans     []span
+	buffer    []byte
 	viewReady bool // out.View is of this round
 }
 
 // New returns a feed.
-func New(cfg Config) *Feed { return &Feed{cfg: cfg} }
+func New(cfg Config) *Feed { return &Feed{cfg: cfg, buffer: cfg.Endpoint.Buffer()} }
 
 // mayWrite reports whether p is trusted with a seat's entries: its own, a lost
 // member's, or any if it is our source.

@@ -45,19 +45,19 @@ func (f *Feed) plausible(p *peers.Peer, frame *wire.Frame, maxAck tandem.Frame) 
 func (f *Feed) Take(frame *wire.Frame) {
 	for i := range frame.Runs {
 		if run := &frame.Runs[i]; !f.cfg.Members.Own(run.Seat) {
-			f.cfg.Logs.Take(run, f.room())
+			room := lifecycle.NoLimit
+			if f.cfg.Life.Role().Follows() {
+				room = f.followerRoom()
+			}
+			f.cfg.Logs.Take(run, room)
 		}
 	}
 }
 
-// room stops a host from filling a follower's memory.
-func (f *Feed) room() tandem.Frame {
-	switch logs := f.cfg.Logs; {
-	case !f.cfg.Life.Role().Follows():
-		return lifecycle.NoLimit
-	case logs.Overfull():
-		return logs.Confirmed() + 1
-	default:
-		return logs.Confirmed() + wire.MaxSpectatorDelay + seatlog.MaxAhead
+// followerRoom stops a host from filling a follower's memory.
+func (f *Feed) followerRoom() tandem.Frame {
+	if f.cfg.Logs.Overfull() {
+		return f.cfg.Logs.Confirmed() + 1
 	}
+	return f.cfg.Logs.Confirmed() + wire.MaxSpectatorDelay + seatlog.MaxAhead
 }

@@ -31,22 +31,22 @@ func (f *Feed) Prepare(p *peers.Peer) (header *wire.Frame, shown tandem.Frame) {
 		header.Ack = logs.Held(p.Member().Seats())
 	}
 	// Only a player's packets to the other players or to its relay can be narrow.
-	header.Wide = f.cfg.Life.Role() != lifecycle.Player || p.Kind() == peers.Follower || p.Newcomer()
-	header.HasView = f.showsView(p)
+	player := f.cfg.Life.Role() == lifecycle.Player
+	header.Wide = !player || p.Kind() == peers.Follower || p.Newcomer()
+	header.HasView = f.needsView(p) && player && f.cfg.Peers.Meshed()
 	if header.HasView && !f.viewReady {
 		header.View, f.viewReady = f.cfg.Members.View(), true
 	}
 	return header, f.listOwed(p)
 }
 
-// showsView is always true for a joiner. Frames that its host's side alone has agreed
+// needsView is always true for a joiner. Frames that its host's side alone has agreed
 // on then come with the news of who is not on that side.
-func (f *Feed) showsView(p *peers.Peer) bool {
-	due := p.Request().Role == tandem.Joining
+func (f *Feed) needsView(p *peers.Peer) bool {
 	if p.Kind() == peers.Member {
-		due = p.Newcomer() || f.cfg.Members.ViewDue(p.Complete(), f.cfg.Endpoint.Now())
+		return p.Newcomer() || f.cfg.Members.ViewDue(p.Complete(), f.cfg.Endpoint.Now())
 	}
-	return due && f.cfg.Peers.Meshed() && f.cfg.Life.Role() == lifecycle.Player
+	return p.Request().Role == tandem.Joining
 }
 
 // listOwed fills spans, in seat order.
@@ -101,12 +101,7 @@ func (f *Feed) listOwn(p *peers.Peer) {
 }
 
 func (f *Feed) owe(seat tandem.Player, first, end tandem.Frame) {
-	logs := f.cfg.Logs
-	if logs.Closed(seat) {
-		end = min(end, logs.End(seat)+1)
-	}
-	log := logs.Log(seat)
-	if end = min(end, log.Next(), first+wire.MaxRun); first < end && first > log.First() {
+	if end = min(end, f.cfg.Logs.SendableEnd(seat, first)); first < end {
 		f.spans = append(f.spans, span{seat, first, end})
 	}
 }
@@ -130,7 +125,9 @@ func (f *Feed) Send(p *peers.Peer) {
 			i -= len(spans)
 		}
 		s := spans[i]
-		f.pushLogged(p, s.seat, s.first, s.end)
+		if _, lastBatchAt := f.cfg.Logs.LastBatch(s.seat); lastBatchAt >= s.first {
+			f.pushLogged(p, s.seat, s.first, s.end)
+		}
 		// Seats rise within a packet, so wrapping around starts a new one.
 		for full := n > 0 && i == 0; s.first < s.end; full = true {
 			if full {
@@ -152,7 +149,7 @@ func (f *Feed) Send(p *peers.Peer) {
 
 func (f *Feed) startPacket(p *peers.Peer) []byte {
 	f.out.Seq = p.NextSeq()
-	return f.out.AppendHeader(f.cfg.Endpoint.Buffer())
+	return f.out.AppendHeader(f.buffer)
 }
 
 func (f *Feed) finishPacket(p *peers.Peer, packet []byte) {

@@ -45,7 +45,7 @@ func (j *Journal) Notify(kind tandem.EventKind, peer tandem.PeerID) {
 func (j *Journal) Effect(news tandem.EffectEvent) { j.effects = append(j.effects, news) }
 
 // CheckRecording adds a RecordingFailed event on frame f, the first time that it has.
-func (j *Journal) CheckRecording(f tandem.Frame) { j.events = j.recorder.ReportFailure(j.events, f) }
+func (j *Journal) CheckRecording(f tandem.Frame) { j.recorder.ReportFailure(&j.events, f) }
 
 // Events are those since Clear.
 func (j *Journal) Events() []tandem.Event { return j.events }

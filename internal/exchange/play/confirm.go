@@ -16,12 +16,8 @@ func CheckSize(state []byte) error {
 // Outcome. If the state after it was hashed, that is returned, as States gave it.
 func (r *Runner) Confirm(over bool) (state []byte, hashed bool) {
 	f, recorder := r.cfg.Logs.Confirmed(), r.cfg.Recorder
-	for _, event := range r.cfg.Logs.Confirm() {
-		r.cfg.Journal.Emit(event)
-		// To a replay, waiting for a turn is a pause, and this one has not ended.
-		if event.Kind == tandem.Resumed && r.Waiting() {
-			recorder.Event(tandem.Event{Kind: tandem.TurnBegan, Frame: f, Peer: tandem.NoPeer})
-		}
+	if events := r.cfg.Logs.Confirm(); len(events) > 0 {
+		r.emit(events)
 	}
 	hashed = digest.Checked(f, r.cfg.Header.HashEvery)
 	if hashed {
@@ -39,6 +35,16 @@ func (r *Runner) Confirm(over bool) (state []byte, hashed bool) {
 	}
 	r.cfg.Chain.Mark(f + 1)
 	return state, hashed
+}
+
+func (r *Runner) emit(events []tandem.Event) {
+	for _, event := range events {
+		r.cfg.Journal.Emit(event)
+		// To a replay, waiting for a turn is a pause, and this one has not ended.
+		if event.Kind == tandem.Resumed && r.Waiting() {
+			r.cfg.Recorder.Event(tandem.Event{Kind: tandem.TurnBegan, Frame: event.Frame, Peer: tandem.NoPeer})
+		}
+	}
 }
 
 func (r *Runner) hash() []byte {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange/desync"
 	"github.com/tandem/tandem/internal/exchange/journal"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
@@ -89,7 +88,7 @@ func (r *Runner) Step(f tandem.Frame, paused bool, guesser Guesser) (outcome Out
 		outcome.Stepped = !outcome.Paused || commanded
 	}
 	if outcome.Stepped {
-		r.tick = tandem.Tick{Frame: f, Inputs: r.inputs, Emitted: r.tick.Emitted[:0]}
+		r.tick.Frame, r.tick.Inputs, r.tick.Emitted = f, r.inputs, r.tick.Emitted[:0]
 		r.cfg.Game.Step(&r.tick)
 		outcome.Over, outcome.Effects = outcome.Over || r.finisher != nil && r.finisher.Over(), r.tick.Emitted
 	}
@@ -99,25 +98,28 @@ func (r *Runner) Step(f tandem.Frame, paused bool, guesser Guesser) (outcome Out
 // gather fills in frame f's inputs, and applies their controls to outcome.
 func (r *Runner) gather(f tandem.Frame, guesser Guesser, outcome *Outcome) (commanded bool) {
 	for i := range r.inputs {
-		p, in := tandem.Player(i), &r.inputs[i]
+		p, present := tandem.Player(i), true
+		var data []byte
 		switch log := r.cfg.Logs.Log(p); {
 		case f >= log.Next():
-			data, present := guesser.Guess(p, f)
-			*in = gamecall.Input(present, data, nil)
+			data, present = guesser.Guess(p, f)
 		case log.Plain(f):
-			*in = gamecall.Input(true, log.Data(f), nil)
+			data = log.Data(f)
 		default:
-			*in = r.unpack(p, log.At(f), outcome)
-			commanded = commanded || in.Commands != nil
+			commanded = r.unpack(p, f, outcome) || commanded
+			continue
 		}
+		gamecall.SetHeld(&r.inputs[i], present, data)
 	}
 	return commanded
 }
 
-// unpack is for an entry that has more than held input, or none.
-func (r *Runner) unpack(p tandem.Player, entry inputbuf.Entry, outcome *Outcome) tandem.Input {
+// unpack is gather for an entry that has more than held input, or none.
+func (r *Runner) unpack(p tandem.Player, f tandem.Frame, outcome *Outcome) (commanded bool) {
+	entry := r.cfg.Logs.Log(p).At(f)
 	if entry.Absent {
-		return tandem.Input{}
+		r.inputs[p] = gamecall.Input(false, nil, nil)
+		return false
 	}
 	extra, commands := wire.ReadExtra(entry.Extra), r.commands[p][:0]
 	for list := extra.Commands; len(list) > 0; {
@@ -128,5 +130,6 @@ func (r *Runner) unpack(p tandem.Player, entry inputbuf.Entry, outcome *Outcome)
 	r.commands[p] = commands
 	outcome.Paused = seatlog.PausedAfter(outcome.Paused, extra.Controls)
 	outcome.Over = outcome.Over || extra.Controls&wire.Finish != 0
-	return gamecall.Input(true, entry.Data, slices.Clip(commands))
+	r.inputs[p] = gamecall.Input(true, entry.Data, slices.Clip(commands))
+	return len(commands) > 0
 }

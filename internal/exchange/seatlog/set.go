@@ -172,6 +172,19 @@ func (s *Set) Closed(p tandem.Player) bool { return s.seats[p].closed }
 // End is the frame on which a closed seat's holder left.
 func (s *Set) End(p tandem.Player) tandem.Frame { return s.seats[p].end }
 
+// SendableEnd is how far one run of a seat can go from first on. The absent entries
+// after its holder's last need no sending. It is first if the log has forgotten that.
+func (s *Set) SendableEnd(p tandem.Player, first tandem.Frame) tandem.Frame {
+	seat := &s.seats[p]
+	switch {
+	case first <= seat.log.First():
+		return first
+	case seat.closed:
+		return min(first+wire.MaxRun, seat.end+1)
+	}
+	return min(first+wire.MaxRun, seat.log.Next())
+}
+
 // Repeats reports whether every entry of a complete frame repeats the one before.
 func (s *Set) Repeats(f tandem.Frame) bool {
 	for i := range s.seats {

@@ -19,6 +19,7 @@ type Cadence struct {
 	period, maxGap, restGap time.Duration
 	dueAt                   time.Duration
 	timingAt                time.Duration
+	rests                   bool
 	urgent                  bool
 }
 
@@ -29,7 +30,10 @@ func NewCadence(rate pace.Rate, shortestTimeout time.Duration) *Cadence {
 }
 
 // AllowRests is for a match that is played in turns.
-func (c *Cadence) AllowRests() { c.maxGap = c.restGap }
+func (c *Cadence) AllowRests() { c.maxGap, c.rests = c.restGap, true }
+
+// AllowsRests reports whether AllowRests was called.
+func (c *Cadence) AllowsRests() bool { return c.rests }
 
 // Period is the usual time between packets: a frame, or less at low rates.
 func (c *Cadence) Period() time.Duration { return c.period }

@@ -46,7 +46,8 @@ type Keeper struct {
 	delay delay
 
 	justStarted bool // the clock was set during this Update
-	maxSpeed    int
+	maxSpeed    int  // of this Update, like debt
+	debt        pace.Position
 	flowing     bool
 	catchingUp  bool
 	stalled     pace.Position
@@ -70,9 +71,10 @@ func (k *Keeper) Seated() { k.catchingUp = true }
 // orders. It reports whether this peer is behind the match on purpose, and so needs
 // one of the Chase methods.
 func (k *Keeper) Advance(elapsed time.Duration, role lifecycle.Role, planning bool) (chasing bool) {
+	k.debt = max(k.clock.Span(k.cfg.Debt), 2*pace.One)
 	switch {
 	case role == lifecycle.Spectator:
-		k.maxSpeed = spectatorSpeed
+		k.maxSpeed, k.debt = spectatorSpeed, pace.One
 	case role == lifecycle.Joiner || k.catchingUp:
 		k.maxSpeed = joinerSpeed
 	default:
@@ -126,26 +128,18 @@ func (k *Keeper) LastDue() tandem.Frame { return tandem.Frame(k.clock.Position()
 // Due is how many frames should run now, after so many have.
 func (k *Keeper) Due(run tandem.Frame) int { return k.clock.Due(run) }
 
-// Progress is what came of the frames that were due in an Update.
-type Progress struct {
-	Due, Ran int
-	Frame    tandem.Frame // the number run in all
-	Elapsed  time.Duration
-	Role     lifecycle.Role
-	Sampling bool // this peer still writes inputs
-	AtLimit  bool
+// Ran notes that of the frames that were due, some ran, which makes run in all. It
+// writes off what is still owed beyond the debt. sampling means that this peer still
+// writes inputs.
+func (k *Keeper) Ran(due, ran int, run tandem.Frame, sampling bool) {
+	k.clock.Ran(due, ran, run, k.debt)
+	k.flowing = ran == due && sampling
 }
 
-// Ran writes off what is owed beyond the debt, and counts stalls.
-func (k *Keeper) Ran(p *Progress) {
-	debt := pace.One
-	if p.Role != lifecycle.Spectator {
-		debt = max(k.clock.Span(k.cfg.Debt), 2*pace.One)
-	}
-	k.clock.Ran(p.Due, p.Ran, p.Frame, debt)
-	k.flowing = p.Ran == p.Due && p.Sampling
-	if seen := k.maxSpeed <= spectatorSpeed; seen && p.Ran == 0 && p.Due > 0 && !p.AtLimit {
-		k.stalled += k.clock.Span(p.Elapsed)
+// Stalled counts a time in which no frame could run, unless nobody would have seen one.
+func (k *Keeper) Stalled(elapsed time.Duration) {
+	if k.maxSpeed <= spectatorSpeed {
+		k.stalled += k.clock.Span(elapsed)
 	}
 }
 
