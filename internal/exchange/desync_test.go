@@ -117,3 +117,15 @@ func TestASpectatorsDesyncIsItsOwn(t *testing.T) {
 	assert.Equal(t, []any{tandem.Frame(200), spectator.ID}, []any{desync.Frame, desync.Peer})
 	r.Finish(peers...)
 }
+
+func TestADesyncedPeerServesNobody(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(50, 0), 0, 1, 2, tandem.NoPeer)
+	players := r.AddAll()
+	corrupt(players[2], 30)
+	r.Until(5*time.Second, "the desync", func() bool { return len(players[2].Saw(tandem.Desync)) > 0 })
+
+	joiner, spectator := r.Add(3, rig.As(tandem.Joining, 2)), r.Add(4, rig.As(tandem.Watching, 2))
+	r.Run(2 * time.Second)
+	assert.ErrorIs(t, joiner.Err, tandem.ErrRefused)
+	assert.ErrorIs(t, spectator.Err, tandem.ErrRefused)
+}
