@@ -55,7 +55,8 @@ func TestEightPlayersOfRealOrders(t *testing.T) {
 				for _, command := range in.Commands {
 					order := submitted[p][ran[peer][p]]
 					require.Equal(t, order.Data, command)
-					if ran[peer][p]++; p == peer {
+					ran[peer][p]++
+					if p == peer {
 						latencies = append(latencies, r.Net.Now().Sub(start)-order.At)
 					}
 				}
@@ -162,7 +163,7 @@ func TestAStallNamesWhoIsMissingAndIsMadeUpGently(t *testing.T) {
 		require.LessOrEqual(t, calls.Frames-before, 9)
 	}
 	assert.InDelta(t, 360, calls.Frames, 2)
-	assert.Equal(t, 2, calls.Most)
+	assert.Equal(t, 2, calls.MaxFrames)
 	r.Finish(peers...)
 }
 

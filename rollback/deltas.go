@@ -49,7 +49,8 @@ func (s *deltaStore) rewind(f tandem.Frame) []byte {
 
 func (s *deltaStore) release(f tandem.Frame) {
 	if s.filled && s.undos.first == f {
-		if s.filled = len(s.undos.used) > 0; s.filled {
+		s.filled = len(s.undos.used) > 0
+		if s.filled {
 			s.undos.dropFirst()
 		}
 	}

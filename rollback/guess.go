@@ -33,7 +33,8 @@ func (t *timeline) Guess(p tandem.Player, f tandem.Frame) (data []byte, present 
 		return last, !left
 	}
 	g := &t.at(f).guesses[p]
-	if g.data, g.present = g.data[:0], !left; g.present {
+	g.data, g.present = g.data[:0], !left
+	if g.present {
 		// The predictor may return memory of its own, and too much of it.
 		data = t.predict(p, last, int(f-log.Next())+1, g.data)
 		g.data = append(g.data, data[:min(len(data), tandem.MaxInput)]...)
@@ -61,7 +62,8 @@ func (t *timeline) firstWrongGuess() tandem.Frame {
 			wrong = f
 		}
 		// Frames from wrong on are about to run again, on the real entries.
-		if t.guessedFrom[p] = log.Next(); log.Next() >= t.frame {
+		t.guessedFrom[p] = log.Next()
+		if log.Next() >= t.frame {
 			t.guessedFrom[p] = allKnown
 		}
 	}

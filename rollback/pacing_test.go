@@ -112,7 +112,7 @@ func TestAHiddenTab(t *testing.T) {
 	r.Run(3 * time.Second)
 	assert.Len(t, a.Saw(tandem.Restored), 1)
 	assert.Empty(t, b.Saw(tandem.Interrupted))
-	assert.LessOrEqual(t, cb.Most, 4)
+	assert.LessOrEqual(t, cb.MaxFrames, 4)
 	assert.InDelta(t, int(a.Frame()), int(b.Frame()), 2)
 
 	hide(20 * time.Second)
@@ -129,7 +129,7 @@ func TestOfflinePlayRunsOneFrameACall(t *testing.T) {
 	p := r.Add(0, func(c *rig.Config) { c.Transport, c.Delay = nil, inputbuf.Delay{} })
 	c := r.Tally(p)
 	r.Run(10 * time.Second)
-	assert.Equal(t, []int{600, 600, 1}, []int{c.Count, c.Frames, c.Most})
+	assert.Equal(t, []int{600, 600, 1}, []int{c.Count, c.Frames, c.MaxFrames})
 	assert.Equal(t, []tandem.Player{0, 1, 3}, p.Players())
 	assert.Zero(t, p.Game.Loads)
 	r.Finish(p)

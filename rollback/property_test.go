@@ -98,7 +98,8 @@ func TestEffectsAppearOnceAndAreSettled(t *testing.T) {
 		showing, confirmed := map[string]int{}, []tandem.EffectEvent{}
 		peers[0].After = func() {
 			for _, e := range peers[0].Effects() {
-				if showing[name(e)]--; e.Status == tandem.EffectAppeared {
+				showing[name(e)]--
+				if e.Status == tandem.EffectAppeared {
 					showing[name(e)] += 2
 				} else if e.Status == tandem.EffectConfirmed {
 					confirmed = append(confirmed, e)

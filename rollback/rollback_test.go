@@ -213,7 +213,8 @@ type fullDisk struct{ room int }
 var errFull = errors.New("no space left")
 
 func (d *fullDisk) Write(p []byte) (int, error) {
-	if d.room -= len(p); d.room < 0 {
+	d.room -= len(p)
+	if d.room < 0 {
 		return 0, errFull
 	}
 	return len(p), nil

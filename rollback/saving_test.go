@@ -24,7 +24,7 @@ func liveHeap() float64 {
 }
 
 // The windows are full, because the links are too long for them.
-func TestLeanSavingHoldsAWindowInAQuarterOfTheMemory(t *testing.T) {
+func TestSparseOrDeltaSavingHoldsAWindowInAQuarterOfTheMemory(t *testing.T) {
 	const size, unit = 2 << 20, 32
 	held := func(s rollback.Saving) float64 {
 		r := rig.New(t, 1, rig.Trip(400, 0), 0, 1)
@@ -57,7 +57,7 @@ func TestLeanSavingHoldsAWindowInAQuarterOfTheMemory(t *testing.T) {
 	assert.Less(t, deltas-(sparse-1), window/4.0)
 }
 
-func TestLeanSavingStillFindsADesyncAndItsField(t *testing.T) {
+func TestSparseOrDeltaSavingStillFindsADesyncAndItsField(t *testing.T) {
 	for _, s := range []rollback.Saving{rollback.SaveSparse, rollback.SaveDeltas} {
 		r := rig.New(t, 1, rig.Trip(100, 0.1), 0, 1)
 		r.NewGame = func() *rig.Game { return &rig.Game{Ballast: make([]byte, 1001)} }

@@ -17,7 +17,8 @@ import (
 type bell struct{ Frames int32 }
 
 func (b *bell) Step(t *tandem.Tick) {
-	if b.Frames++; b.Frames == 3 {
+	b.Frames++
+	if b.Frames == 3 {
 		t.Emit(tandem.Effect{Kind: 1})
 	}
 }

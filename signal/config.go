@@ -24,7 +24,9 @@ type Config struct {
 	TURN TURN
 
 	// TokenSecret (HS256, at least 32 bytes) or TokenKey (EdDSA), if set, admit only
-	// clients with a JWT that it verifies. docs/hosting.md lists the claims.
+	// clients with a JWT that it verifies. [The hosting guide] lists the claims.
+	//
+	// [The hosting guide]: https://github.com/tandem/tandem/blob/main/docs/hosting.md
 	TokenSecret []byte
 	TokenKey    ed25519.PublicKey
 

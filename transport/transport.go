@@ -5,7 +5,9 @@
 //   - Dial makes a client, which learns its id from the server.
 //   - Mesh connects peers that know each other's ids and addresses.
 //
-// docs/transports.md says what they protect against, and lists their limits.
+// [The transports guide] says what they protect against, and lists their limits.
+//
+// [The transports guide]: https://github.com/tandem/tandem/blob/main/docs/transports.md
 package transport
 
 import (

@@ -59,7 +59,8 @@ func (r *referee) play(p tandem.Player, orders [][]byte) error {
 		if len(order) > tandem.MaxCommand {
 			return &tandem.LimitError{What: "size of the order", Got: len(order), Max: tandem.MaxCommand}
 		}
-		if next.list = wire.AppendCommand(next.list, order); len(next.list) > wire.MaxBatch {
+		next.list = wire.AppendCommand(next.list, order)
+		if len(next.list) > wire.MaxBatch {
 			return &tandem.LimitError{What: "size of the orders with their lengths", Got: len(next.list), Max: wire.MaxBatch}
 		}
 	}
@@ -81,7 +82,8 @@ func (r *referee) send(p tandem.Player, next plan) (err error) {
 	} else {
 		err = r.disclose(p, &next)
 	}
-	if next.turn = r.Began; err == nil {
+	next.turn = r.Began
+	if err == nil {
 		r.plans[p] = next
 	}
 	return err
@@ -136,7 +138,8 @@ func (r *referee) read(p tandem.Player, command []byte) bool {
 	case command[0] == disclosure && len(body) == saltSize+2:
 		s.Coming = binary.LittleEndian.Uint16(body[saltSize:])
 		due := r.Stage == planning && !r.Sealed && !s.Fixed || r.Stage == disclosing && s.Fixed && !s.Known
-		if s.Disclosing = timely && due && s.Coming <= maxOrders; s.Disclosing {
+		s.Disclosing = timely && due && s.Coming <= maxOrders
+		if s.Disclosing {
 			s.Salt, s.List = [saltSize]byte(body), nil
 		}
 		return s.Disclosing && r.finishDisclosure(p)
@@ -150,7 +153,8 @@ func (r *referee) finishDisclosure(p tandem.Player) bool {
 		return true
 	}
 	valid := len(s.List) <= wire.MaxBatch && (!r.Sealed || digest(r.Began, p, s.Salt, s.List) == s.Digest)
-	if s.Disclosing, s.Fixed, s.Known = false, true, true; !valid {
+	s.Disclosing, s.Fixed, s.Known = false, true, true
+	if !valid {
 		s.List = nil
 	}
 	return valid

@@ -1,7 +1,9 @@
 //go:build !js
 
 // Command relay forwards the inputs of one room's matches, for any game.
-// docs/signaling.md is its manual.
+// [The signaling guide] is its manual.
+//
+// [The signaling guide]: https://github.com/tandem/tandem/blob/main/docs/signaling.md
 package main
 
 import (

@@ -1,7 +1,9 @@
 //go:build !js
 
 // Command signal runs the server through which peers find each other.
-// docs/hosting.md is its manual.
+// [The hosting guide] is its manual.
+//
+// [The hosting guide]: https://github.com/tandem/tandem/blob/main/docs/hosting.md
 package main
 
 import (

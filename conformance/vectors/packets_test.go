@@ -42,7 +42,8 @@ func message[T any](t *testing.T, name string, m wire.Message, parse func([]byte
 		Body T
 	}
 	return packet(t, "message: "+name, append(m.AppendHead(nil), m.Body...), func(bytes []byte) (w whole, err error) {
-		if w.Message, err = wire.ParseMessage(bytes); err == nil {
+		w.Message, err = wire.ParseMessage(bytes)
+		if err == nil {
 			w.Body, err = parse(w.Message.Body)
 		}
 		return w, err
@@ -74,7 +75,8 @@ func framePacket(t *testing.T, name string, header wire.Frame, seat tandem.Playe
 		for _, r := range f.Frame.Runs {
 			got, entry := run{Seat: r.Seat, First: r.First}, inputbuf.Entry{Data: make([]byte, 12)}
 			for at := r.First; at < r.End; at++ {
-				if entry.Extra = nil; len(r.Changes) > 0 && r.Changes[0].Frame == at {
+				entry.Extra = nil
+				if len(r.Changes) > 0 && r.Changes[0].Frame == at {
 					entry.Data, _ = r.Changes[0].Apply(append([]byte{}, entry.Data...))
 					entry.Extra, entry.Absent, r.Changes = r.Changes[0].Extra, r.Changes[0].Absent(), r.Changes[1:]
 				}

@@ -105,7 +105,7 @@ func TestAFrozenSpectatorCatchesUpAtABoundedRate(t *testing.T) {
 		spectator.Frozen = false
 		r.Run(8 * time.Second)
 		assert.InDelta(t, int(peers[0].Frame()), int(spectator.Frame()), 45)
-		assert.LessOrEqual(t, calls.Most, 10)
+		assert.LessOrEqual(t, calls.MaxFrames, 10)
 		r.Finish(append(peers, spectator)...)
 	})
 }

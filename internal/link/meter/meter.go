@@ -70,7 +70,8 @@ func (m *Meter) Observe(t *wire.Timing, at time.Duration) (time.Duration, bool) 
 
 func (m *Meter) addTrip(trip time.Duration) {
 	m.recent[0], m.recent[1], m.recent[2] = trip, m.recent[0], m.recent[1]
-	if m.samples = min(m.samples+1, settled); m.samples > 1 {
+	m.samples = min(m.samples+1, settled)
+	if m.samples > 1 {
 		m.Jitter += ((trip - m.RoundTrip).Abs() - m.Jitter) / time.Duration(m.samples)
 	}
 	m.RoundTrip += (trip - m.RoundTrip) / time.Duration(m.samples)

@@ -1,5 +1,7 @@
 // Package replayfile writes and reads the replay format, which
-// docs/replay-format.md defines. It runs no game: package replay does that.
+// [its specification] defines. It runs no game: package replay does that.
+//
+// [its specification]: https://github.com/tandem/tandem/blob/main/docs/replay-format.md
 package replayfile
 
 import (

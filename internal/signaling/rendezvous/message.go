@@ -1,5 +1,7 @@
 // Package rendezvous is the protocol between package p2p and the signal server.
-// docs/signaling.md describes it.
+// [The signaling guide] describes it.
+//
+// [The signaling guide]: https://github.com/tandem/tandem/blob/main/docs/signaling.md
 package rendezvous
 
 import (

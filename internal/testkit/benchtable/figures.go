@@ -38,9 +38,9 @@ func session(l *lab) []row {
 func rollback(l *lab) []row {
 	binary := l.build("./internal/testkit/bench")
 	out := l.bench(binary, "Rollback1MiB$", "500x", 5) + l.bench(binary, "Rollback10MiB$", "60x", 3)
-	// This fails unless hash checks find a desync under both kinds of lean saving.
-	lean := l.run(nil, l.build("./rollback"), "-test.run=Lean", "-test.v")
-	states := func(saving string) float64 { return l.number(lean, `in states of .*\b`+saving+` (\d+\.\d+)`) }
+	// This fails unless hash checks find a desync under both sparse and delta saving.
+	saved := l.run(nil, l.build("./rollback"), "-test.run=SparseOrDelta", "-test.v")
+	states := func(saving string) float64 { return l.number(saved, `in states of .*\b`+saving+` (\d+\.\d+)`) }
 	return []row{
 		atMost("8-frame rollback of 1 MiB ÷ nine copies and a hash", l.metric(out, "Rollback1MiB", "ratio"), 1.5),
 		atMost("The same for 10 MiB", l.metric(out, "Rollback10MiB", "ratio"), 1.5),

@@ -56,10 +56,10 @@ func (r *Rig) AddRelay(tweaks ...func(*Config)) (*Peer, *relay.Relay) {
 
 // Calls tallies a peer's Updates.
 type Calls struct {
-	Count, Frames, Most int
-	Idle, LongestIdle   int           // calls that ran no frame: in all, and in a row
-	LongestGap          time.Duration // between two frames
-	Depth               int           // sum of the frames run ahead of the confirmed ones
+	Count, Frames, MaxFrames int
+	Idle, LongestIdle        int           // calls that ran no frame: in all, and in a row
+	LongestGap               time.Duration // between two frames
+	Depth                    int           // sum of the frames run ahead of the confirmed ones
 }
 
 // Tally starts counting. It replaces the peer's After.
@@ -72,7 +72,7 @@ func (r *Rig) Tally(p *Peer) *Calls {
 		} else {
 			c.Idle, idle = c.Idle+1, idle+1
 		}
-		c.Count, c.Frames, c.Most = c.Count+1, c.Frames+ran, max(c.Most, ran)
+		c.Count, c.Frames, c.MaxFrames = c.Count+1, c.Frames+ran, max(c.MaxFrames, ran)
 		c.LongestIdle, c.Depth = max(c.LongestIdle, idle), c.Depth+int(p.Frame()-p.Confirmed())
 	}
 	return c

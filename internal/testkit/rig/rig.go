@@ -119,7 +119,8 @@ func (r *Rig) Add(id tandem.PeerID, tweaks ...func(*Config)) *Peer {
 	p := r.AddLoop(id, nil)
 	p.Game = r.NewGame()
 	cfg := Config{Match: r.Match, Transport: drifting{r.Net.Endpoint(id), p}, Input: Mash, Delay: inputbuf.Fixed(2), Record: &p.Recording}
-	if cfg.Relay = r.relay; r.Bare {
+	cfg.Relay = r.relay
+	if r.Bare {
 		cfg.Record = io.Discard
 	} else {
 		p.Game.onLoad = p.rewound
@@ -135,7 +136,8 @@ func (r *Rig) Add(id tandem.PeerID, tweaks ...func(*Config)) *Peer {
 		tweak(&cfg)
 	}
 	var err error
-	if p.Session, err = r.Mode(p.Game, cfg); err != nil {
+	p.Session, err = r.Mode(p.Game, cfg)
+	if err != nil {
 		r.T.Fatalf("peer %d: %v", id, err)
 	}
 	p.Update = p.Session.Update
@@ -191,7 +193,8 @@ func (r *Rig) run(d time.Duration, done func() bool) bool {
 			r.update(next)
 		}
 		next.beat = next.beat.Add(time.Duration(float64(next.Period) / (1 + next.Drift)))
-		if next.due = next.beat; next.Jitter > 0 {
+		next.due = next.beat
+		if next.Jitter > 0 {
 			next.due = next.due.Add(time.Duration(r.rand.Uint64N(uint64(next.Jitter))))
 		}
 	}

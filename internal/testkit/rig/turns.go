@@ -20,7 +20,8 @@ func (t Turns) Mode(game tandem.Game, c Config) (*session.Session, error) {
 	g := turnGame{game.(*Game), t, uint64(len(c.Match.Seats))}
 	g.rules.Steps = max(t.Steps, 1)
 	var err error
-	if g.Turns, err = turn.New(g, turn.Config{Match: c.Match, Transport: c.Transport, TimeLimit: t.TimeLimit, Record: c.Record, Options: c.Options}); err != nil {
+	g.Turns, err = turn.New(g, turn.Config{Match: c.Match, Transport: c.Transport, TimeLimit: t.TimeLimit, Record: c.Record, Options: c.Options})
+	if err != nil {
 		return nil, err
 	}
 	return g.Turns.Session, nil

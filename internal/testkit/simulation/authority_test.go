@@ -78,7 +78,8 @@ func (h *hosted) require(ok bool, format string, args ...any) {
 func (h *hosted) arrive(owner int) {
 	v := &visit{peer: tandem.PeerID(1 + len(h.visits))}
 	if old := h.owners[owner]; old != nil {
-		if old.gone, old.Frozen = true, true; h.dice.IntN(2) == 0 {
+		old.gone, old.Frozen = true, true
+		if h.dice.IntN(2) == 0 {
 			v.peer = old.peer
 		}
 	}

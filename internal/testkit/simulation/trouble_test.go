@@ -65,7 +65,8 @@ func (m *match) troubleOptions() func(*rig.Config) {
 type fullDisk struct{ room int }
 
 func (d *fullDisk) Write(data []byte) (int, error) {
-	if d.room -= len(data); d.room < 0 {
+	d.room -= len(data)
+	if d.room < 0 {
 		return 0, errors.New("the disk is full")
 	}
 	return len(data), nil
