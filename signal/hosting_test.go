@@ -140,7 +140,10 @@ func TestTokens(t *testing.T) {
 	a.Key, a.Profile, a.Token = "key", rendezvous.Profile{Name: "claimed", ID: "admin"}, with(jwt.MapClaims{"name": "Ada", "rating": 1500.4})
 	b.Token = sign(jwt.SigningMethodEdDSA, private, jwt.MapClaims{"sub": "u2", "rating": 1510})
 	first := ask(t, url, a)
-	ask(t, url, b).view() // or, if it is refused, the first would wait for it
+	ask(t, url, b).view()                                         // or, if it is refused, the first would wait for it
+	soon, cancel := context.WithTimeout(first.ctx, 5*time.Second) // by the claimed ratings, they would never match
+	defer cancel()
+	first.ctx = soon
 	view := first.started()
 	assert.ElementsMatch(t, []rendezvous.Profile{{Name: "Ada", ID: "u1"}, {ID: "u2"}}, view.Start.Roster)
 
