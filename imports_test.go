@@ -92,3 +92,21 @@ func TestTheExamplesImportNothingInternalToTandem(t *testing.T) {
 	}))
 	assert.Positive(t, checked)
 }
+
+// The order is that of the table in docs/architecture.md.
+func TestAPartOfTheEngineImportsOnlyThoseBeforeIt(t *testing.T) {
+	const engine = module + "/internal/exchange"
+	order := strings.Fields("lifecycle journal seatlog agree desync timing peers greet feed local play hosting following relaying")
+	for _, path := range list(t, "{{.ImportPath}}", "./internal/exchange/...") {
+		part := strings.TrimPrefix(path, engine+"/")
+		if path == engine || part == "barrier" { // a mode
+			continue
+		}
+		require.Contains(t, order, part, "say where a new part stands")
+		for _, dependency := range linked(t, path) {
+			if strings.HasPrefix(dependency, engine) {
+				assert.Contains(t, order[:slices.Index(order, part)], strings.TrimPrefix(dependency, engine+"/"), "imported by %s", part)
+			}
+		}
+	}
+}

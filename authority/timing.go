@@ -115,7 +115,7 @@ func (c *Client) skipTo(f tandem.Frame) {
 
 // sendInputs sends the fresh inputs, and those before that may still be in time.
 func (c *Client) sendInputs(fresh int) {
-	p := &c.timing.packet
+	p := &c.packet
 	p.Header, p.Snapshot, p.First, p.Held = c.server.header(c.now()), c.received.frame, 0, p.Held[:0]
 	if in := c.inputs; in != nil {
 		count := min(fresh+int(c.margin()/pace.One)+2, serverwire.MaxInputs)

@@ -19,14 +19,14 @@ func (t *timeline) retell(f tandem.Frame, emitted []tandem.Effect) {
 	for _, effect := range emitted {
 		i := slices.IndexFunc(old, func(told tandem.Effect) bool { return told.Kind == effect.Kind && told.ID == effect.ID })
 		if i < 0 {
-			t.engine.Tell(effect, f, tandem.EffectAppeared)
+			t.engine.ReportEffect(effect, f, tandem.EffectAppeared)
 			continue
 		}
 		copy(old[1:], old[:i])
 		old = old[1:]
 	}
 	for _, effect := range old {
-		t.engine.Tell(effect, f, tandem.EffectCancelled)
+		t.engine.ReportEffect(effect, f, tandem.EffectCancelled)
 	}
 	m.effects = append(m.effects[:0], emitted...)
 }

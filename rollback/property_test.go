@@ -99,9 +99,10 @@ func TestEffectsAppearOnceAndAreSettled(t *testing.T) {
 		peers[0].After = func() {
 			for _, e := range peers[0].Effects() {
 				showing[name(e)]--
-				if e.Status == tandem.EffectAppeared {
+				switch e.Status {
+				case tandem.EffectAppeared:
 					showing[name(e)] += 2
-				} else if e.Status == tandem.EffectConfirmed {
+				case tandem.EffectConfirmed:
 					confirmed = append(confirmed, e)
 				}
 				require.GreaterOrEqual(t, showing[name(e)], 0, "%+v was never shown", e)

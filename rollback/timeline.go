@@ -143,7 +143,7 @@ func (t *timeline) confirm() {
 	f := t.engine.Confirmed()
 	m := t.at(f)
 	for _, effect := range m.effects {
-		t.engine.Tell(effect, f, tandem.EffectConfirmed)
+		t.engine.ReportEffect(effect, f, tandem.EffectConfirmed)
 	}
 	m.effects = m.effects[:0]
 	t.states.release(f)

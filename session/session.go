@@ -16,7 +16,7 @@ type Session struct{ handle }
 
 type handle = exchange.Handle
 
-func (s *Session) engine() *exchange.Engine { return exchange.Of(s) }
+func (s *Session) engine() *exchange.Engine { return exchange.Of(&s.handle) }
 
 // Update reads packets, runs the frames that are due at now, and sends. It waits
 // for nothing, and does the pacing: a loop that calls it at the match's rate sees

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/exchange/local"
+	"github.com/tandem/tandem/internal/exchange/play"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/state"
 )
@@ -18,7 +18,7 @@ import (
 type referee struct {
 	turnState
 
-	queue       *local.Sampler
+	queue       play.Queue
 	ordered     Ordered
 	phased      Phased
 	rate, limit int64 // limit is in frames

@@ -78,7 +78,7 @@ func New(game tandem.Game, cfg Config) (*Session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("turn: %w", err)
 	}
-	r.queue = engine.Sampler()
+	r.queue = engine.Queue()
 	return &Session{exchange.Attach(new(session.Session), engine), r}, nil
 }
 

@@ -107,7 +107,7 @@ func forge(t *testing.T, p *rig.Peer, order string) {
 	began := p.Saw(tandem.TurnBegan)
 	note := binary.LittleEndian.AppendUint64([]byte{2}, uint64(began[len(began)-1].Frame))
 	for _, command := range [][]byte{append(append(note, make([]byte, 16)...), 1, 0), []byte(order)} {
-		require.NoError(t, exchange.Of(p.Session).Sampler().Enqueue(tandem.Player(p.ID), command))
+		require.NoError(t, exchange.Of(p.Session).Queue().Enqueue(tandem.Player(p.ID), command))
 	}
 }
 
@@ -131,7 +131,7 @@ func TestCheatingIsRefusedAlikeEverywhere(t *testing.T) {
 		r.Run(time.Second)
 		began := peers[1].Saw(tandem.TurnBegan)[0].Frame
 		commitment := append(binary.LittleEndian.AppendUint64([]byte{1}, uint64(began)), make([]byte, 32)...)
-		require.NoError(t, exchange.Of(peers[1].Session).Sampler().Enqueue(1, commitment))
+		require.NoError(t, exchange.Of(peers[1].Session).Queue().Enqueue(1, commitment))
 		require.NoError(t, peers[0].Submit(0, []byte("rock")))
 		r.Run(2 * time.Second)
 		forge(t, peers[1], "paper")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/timing"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -17,7 +18,7 @@ func (e *Engine) runFrames() {
 	case chasing && role == lifecycle.Joiner:
 		keeper.ChaseAsJoiner(e.logs.Complete())
 	case chasing:
-		keeper.ChaseAsPlayer(e.mode.Frame(), e.logs.Complete(), e.members.Self().From(), e.peers.SharedClock(keeper))
+		keeper.ChaseAsPlayer(e.mode.Frame(), e.logs.Complete(), e.members.Self().From(), e.sharedClock())
 	case planning: // the others' entries come in bursts, and ours must not wait for them
 		e.Sample(min(keeper.LastDue(), e.logs.Confirmed()+e.rate.Frames(e.cfg.Timing.Debt)))
 	}
@@ -38,9 +39,9 @@ func (e *Engine) runFrames() {
 func (e *Engine) keepTime(elapsed time.Duration) {
 	keeper, role := e.keeper, e.life.Role()
 	if role == lifecycle.Player {
-		keeper.Follow(e.peers.SharedClock(keeper), e.endpoint.Elapsed(), elapsed)
+		keeper.Follow(e.sharedClock(), e.endpoint.Elapsed(), elapsed)
 	}
-	slowdown, slowest := e.peers.Slowest(keeper.Overload(e.sampler.Writing()), e.local)
+	slowdown, slowest := e.peers.All().Slowest(keeper.Overload(e.sampler.Writing()), e.local)
 	before := keeper.SlowBy(slowdown)
 	// Everyone else hears of it from a relay, or not at all.
 	if role == lifecycle.Relay || role == lifecycle.Player && e.peers.Meshed() {
@@ -49,8 +50,12 @@ func (e *Engine) keepTime(elapsed time.Duration) {
 		}
 	}
 	if role == lifecycle.Player && keeper.Adapts() {
-		keeper.TuneDelay(e.peers.Transit(e.rate), elapsed)
+		keeper.TuneDelay(e.peers.All().Transit(e.rate, e.peers.Meshed()), elapsed)
 	}
+}
+
+func (e *Engine) sharedClock() timing.Shared {
+	return e.peers.All().SharedClock(e.keeper, e.endpoint.Now())
 }
 
 // stamp fills in a packet's timing. Members work out the match's speed for themselves,
@@ -59,7 +64,7 @@ func (e *Engine) stamp(p *peers.Peer, t *wire.Timing) {
 	p.Stamp(t, e.endpoint.Now())
 	relay, writing := e.life.Role() == lifecycle.Relay, e.sampler.Writing()
 	if relay {
-		shared := e.peers.SharedClock(e.keeper)
+		shared := e.sharedClock()
 		shared.Stamp(t)
 	} else {
 		e.keeper.Stamp(t, writing && e.life.Phase() == lifecycle.Running)

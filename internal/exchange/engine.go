@@ -3,7 +3,8 @@
 // A [Mode] decides only when a frame may run.
 //
 // The work is done by the parts, a package each below this one. The [Engine] calls
-// them in order, and hands what one returns to the next. No part refers back to it.
+// them in order, and hands what one returns to the next. No part can call it:
+// of what lies above them, two parts see the mode's frame and its states, and no more.
 // See [the architecture] for a walk through them.
 //
 // [the architecture]: https://github.com/tandem/tandem/blob/main/docs/architecture.md
@@ -51,6 +52,7 @@ type Engine struct {
 	keeper   *timing.Keeper
 	cadence  *timing.Cadence
 	peers    *peers.Table
+	mail     *peers.Mail
 	greeter  *greet.Greeter
 	feed     *feed.Feed
 	sampler  *local.Sampler
@@ -159,7 +161,7 @@ func (e *Engine) trimLogs() {
 	if e.life.Role() == lifecycle.Relay {
 		done = e.logs.Complete() // it confirms nothing
 	}
-	e.logs.Trim(e.peers.FirstNeeded(done), done-e.logs.Spare()-e.rate.Frames(e.cfg.SpectatorDelay))
+	e.logs.Trim(e.peers.All().FirstNeeded(done), done-e.logs.Spare()-e.rate.Frames(e.cfg.SpectatorDelay))
 }
 
 func (e *Engine) tendRecording() {
@@ -170,7 +172,7 @@ func (e *Engine) tendRecording() {
 	e.recorder.FlushIfIdle(now, confirmed, e.rate)
 	if e.recorder.SampleDue(now) && e.life.Phase() == lifecycle.Running && len(e.peers.All()) > 0 {
 		totals := e.totals()
-		e.recorder.Sample(now, confirmed, &totals, e.peers.Worst())
+		e.recorder.Sample(now, confirmed, &totals, e.peers.All().Worst())
 	}
 	e.journal.CheckRecording(confirmed)
 }

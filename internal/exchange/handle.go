@@ -3,20 +3,20 @@ package exchange
 // Handle lets a public type hold an Engine that another package made, and export
 // nothing for that. The type embeds it under an unexported alias.
 type Handle struct {
-	_      [0]func() // keeps holders from being comparable, which could never be taken back
+	_      [0]func() // keeps embedders from being comparable, which could never be taken back
 	engine *Engine
 }
 
-// Holder is a type that embeds a Handle.
-type Holder interface{ handle() *Handle }
+// Embedder is a type that embeds a Handle.
+type Embedder interface{ handle() *Handle }
 
 func (h *Handle) handle() *Handle { return h }
 
-// Attach puts an engine into a holder, and returns that.
-func Attach[H Holder](holder H, e *Engine) H {
-	holder.handle().engine = e
-	return holder
+// Attach puts an engine into an embedder, and returns that.
+func Attach[E Embedder](embedder E, e *Engine) E {
+	embedder.handle().engine = e
+	return embedder
 }
 
-// Of returns a holder's engine.
-func Of(holder Holder) *Engine { return holder.handle().engine }
+// Of returns an embedder's engine.
+func Of(embedder Embedder) *Engine { return embedder.handle().engine }

@@ -27,7 +27,7 @@ func (e *Engine) wrapUp() {
 		parting = true // nobody depends on this peer
 	case e.sampler.Writing():
 		// Commands that were accepted are not lost, unless they cannot get through.
-		stuck := life.Overdue(now) && now >= e.peers.DeliveredAt()+2*e.cfg.DropAfter
+		stuck := life.Overdue(now) && now >= e.mail.DeliveredAt()+2*e.cfg.DropAfter
 		if e.sampler.Drained() || stuck {
 			unsent, _ := e.sampler.Waiting()
 			life.GiveUpCommands(unsent)
@@ -43,7 +43,7 @@ func (e *Engine) wrapUp() {
 		}
 	}
 	if parting {
-		life.Part(now)
+		life.BeginParting(now)
 		e.cadence.Hurry()
 		if len(e.peers.All()) == 0 {
 			life.Depart()
@@ -68,13 +68,14 @@ func (e *Engine) needed() bool {
 // Close ends the session at once, and returns what went wrong with the recording.
 func (e *Engine) Close() error {
 	e.life.Fail(tandem.ErrEnded)
-	if e.life.Phase() != lifecycle.Ended {
-		e.shutDown()
-	}
+	e.shutDown()
 	return e.recorder.Err()
 }
 
 func (e *Engine) shutDown() {
+	if e.life.Phase() == lifecycle.Ended {
+		return
+	}
 	e.peers.SayGoodbyeToAll()
 	e.recorder.End(e.Hash)
 	e.tendRecording()

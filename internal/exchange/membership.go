@@ -73,19 +73,19 @@ func (e *Engine) watchLinks() {
 		return
 	}
 	for _, p := range e.peers.Silent() {
-		e.part(p, wire.CauseSilent)
+		e.drop(p, wire.CauseSilent)
 	}
 	if e.members.InMinority(e.peers) && life.Role() == lifecycle.Player && e.settlesDrops() && !life.Leaving() {
 		e.journal.Notify(tandem.Minority, tandem.NoPeer)
 	}
 }
 
-// part ends a link because of what its peer did.
-func (e *Engine) part(p *peers.Peer, cause wire.Cause) {
+// drop ends a link because of what its peer did.
+func (e *Engine) drop(p *peers.Peer, cause wire.Cause) {
 	if p.Kind() == peers.Upstream && e.life.Role().Follows() {
 		e.follower.LoseHost(cause == wire.CauseQuit)
 	} else {
-		e.peers.Part(p, cause)
+		e.peers.Drop(p, cause)
 	}
 }
 
@@ -95,7 +95,7 @@ func (e *Engine) settlesDrops() bool { return !e.life.Role().Follows() && e.peer
 // settle closes the lost members' seats on which there is agreement.
 func (e *Engine) settle() {
 	if !e.settlesDrops() {
-		e.members.SetUnsettled(false)
+		e.members.DeferToUpstream()
 		return
 	}
 	for closed := true; closed; e.extendLogs() {
@@ -130,7 +130,7 @@ func (e *Engine) onDismissal(p *peers.Peer, body []byte) bool {
 	life := e.life
 	switch verdict := e.members.OnDismissal(p.Member(), theirSide, e.peers); {
 	case life.AtLimit() || life.Phase() == lifecycle.Parting:
-		e.part(p, wire.CauseQuit)
+		e.drop(p, wire.CauseQuit)
 	case verdict == agree.Overruled || life.Role() == lifecycle.Relay:
 		e.peers.Lose(p.Member(), wire.CauseExpelled)
 	case verdict == agree.Undecided:
@@ -158,7 +158,7 @@ func (e *Engine) Kick(p tandem.Player) error {
 	case e.settlesDrops():
 		e.peers.Lose(e.members.Holder(p), wire.CauseKicked)
 	default:
-		e.peers.TellUpstream(wire.Message{Topic: wire.TopicKick, Number: uint64(e.members.Holder(p).Number())})
+		e.mail.TellUpstream(wire.Message{Topic: wire.TopicKick, Number: uint64(e.members.Holder(p).Number())})
 	}
 	return nil
 }

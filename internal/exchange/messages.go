@@ -6,6 +6,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/relaying"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -23,7 +24,7 @@ func (e *Engine) onMessage(p *peers.Peer, m *wire.Message) bool {
 	}
 
 	// sender is nil for a follower, a follower's host, and the relay itself.
-	back, sender, upstream := e.peers.Return(p, m.OtherEnd), p.Member(), p.Kind() == peers.Upstream
+	back, sender, upstream := e.mail.Return(p, m.OtherEnd), p.Member(), p.Kind() == peers.Upstream
 	viaRelay := upstream && p.ID() == e.greeter.Terms().Relay
 	if viaRelay {
 		sender = e.members.At(m.OtherEnd)
@@ -68,7 +69,7 @@ func (e *Engine) onRelayMessage(m *wire.Message) bool {
 		}
 		return err == nil
 	case wire.TopicNews:
-		e.peers.OnNews(m)
+		relaying.TakeNews(m, e.members, e.peers, e.journal)
 		return true
 	}
 	return false

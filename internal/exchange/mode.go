@@ -81,8 +81,8 @@ func (e *Engine) Log(p tandem.Player) (log *inputbuf.History, closed bool) {
 	return e.logs.Log(p), e.logs.Closed(p)
 }
 
-// Tell passes news of an effect on to the front end.
-func (e *Engine) Tell(effect tandem.Effect, f tandem.Frame, status tandem.EffectStatus) {
+// ReportEffect passes news of an effect on to the front end.
+func (e *Engine) ReportEffect(effect tandem.Effect, f tandem.Frame, status tandem.EffectStatus) {
 	e.journal.Effect(tandem.EffectEvent{Effect: effect, Frame: f, Status: status})
 }
 

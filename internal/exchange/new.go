@@ -66,6 +66,9 @@ func New(game tandem.Game, cfg Config, newMode func(*Engine, tandem.Game) Mode) 
 		Header: replayfile.Header{Match: e.cfg.Match, Mode: cfg.Mode, HashEvery: e.cfg.HashEvery, Recorder: e.local},
 		Life:   e.life, Logs: e.logs, Chain: e.chain, Journal: e.journal, Recorder: e.recorder,
 	})
+	if cfg.Referee != nil {
+		e.cadence.AllowRests()
+	}
 	e.source = ownGame{e.runner, e.sampler}
 	if role == lifecycle.Player {
 		e.takeFirstSeats()
@@ -75,8 +78,8 @@ func New(game tandem.Game, cfg Config, newMode func(*Engine, tandem.Game) Mode) 
 		e.runner.StartRecording(state, fresh)
 	} else {
 		e.follower = following.New(following.Config{
-			Local: e.local, Rate: e.rate, Options: &e.cfg.Options,
-			Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Peers: e.peers, Greeter: e.greeter, Chain: e.chain,
+			Local: e.local, Rate: e.rate, Options: new(e.cfg.Options),
+			Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Peers: e.peers, Mail: e.mail, Greeter: e.greeter, Chain: e.chain,
 		})
 	}
 	e.mode = newMode(e, game)
@@ -97,7 +100,7 @@ func NewRelay(cfg Config) (*Engine, error) {
 	}
 	e := assemble(cfg, lifecycle.Relay, nil, 0, 0)
 	e.relay = relaying.New(relaying.Config{
-		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Feed: e.feed, Host: e.host,
+		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Feed: e.feed, Host: e.host,
 	})
 	e.source = e.relay
 	e.journal.CountWith(heldFrames{e.logs})
@@ -124,7 +127,7 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 	if cfg.Transport != nil {
 		e.local = cfg.Transport.Local()
 	}
-	terms, options := cfg.terms(start, startHash), &e.cfg.Options
+	terms, options := cfg.terms(start, startHash), new(cfg.Options)
 	e.life = lifecycle.New(role, cfg.DropAfter)
 	e.endpoint = link.NewEndpoint(cfg.Transport, maxStep)
 	e.journal = journal.New(e.recorder)
@@ -136,21 +139,22 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 		Relay: terms.Relay, InterruptAfter: cfg.InterruptAfter, DropAfter: cfg.DropAfter,
 		Endpoint: e.endpoint, Cadence: e.cadence, Life: e.life, Logs: e.logs, Members: e.members, Journal: e.journal,
 	})
+	e.mail = peers.NewMail(e.peers)
 	e.greeter = greet.New(greet.Config{
 		Local: e.local, Terms: terms, Options: options,
 		Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers,
 	})
-	e.feed = feed.New(feed.Config{Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers})
+	e.feed = feed.New(feed.Config{Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail})
 	e.sampler = local.New(local.Config{Input: cfg.Input, Life: e.life, Logs: e.logs, Spreader: e.feed})
 	e.detector = desync.New(desync.Config{
 		Local: e.local, Rate: e.rate, HashEvery: tandem.Frame(cfg.HashEvery), DropAfter: cfg.DropAfter,
 		LateEvidence: cfg.LateEvidence, Repair: cfg.Repair,
 		Differences: func(own, theirs []byte) []tandem.Difference { return statediff.Compare(game, own, theirs) },
-		Time:        &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Chain: e.chain, Journal: e.journal, Mail: e.peers,
+		Time:        &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Chain: e.chain, Journal: e.journal, Mail: e.mail,
 	})
 	e.host = hosting.New(hosting.Config{
 		Rate: e.rate, Options: options,
-		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Greeter: e.greeter, Chain: e.chain, Journal: e.journal,
+		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Greeter: e.greeter, Chain: e.chain, Journal: e.journal,
 	})
 	e.openMatch()
 	return e
@@ -159,9 +163,6 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 // openMatch starts at the beginning that the terms name.
 func (e *Engine) openMatch() {
 	terms := e.greeter.Terms()
-	if terms.TakesTurns() {
-		e.cadence.AllowRests()
-	}
 	e.open(&wire.Snapshot{Frame: terms.Start, Chain: terms.StartHash, Roster: seatlog.FirstRoster(terms.Seats)})
 }
 

@@ -42,11 +42,11 @@ func (e *Engine) onPacket(from tandem.PeerID, packet []byte, how peers.Arrival) 
 	}
 	switch kind {
 	case wire.KindChunk:
-		return e.peers.OnChunk(p, body, e.onMessage)
+		return e.mail.OnChunk(p, body, e.onMessage)
 	case wire.KindChunkAck:
-		return e.peers.OnChunkAck(p, body)
+		return e.mail.OnChunkAck(p, body)
 	case wire.KindGoodbye:
-		e.part(p, wire.CauseQuit)
+		e.drop(p, wire.CauseQuit)
 		return true
 	case wire.KindDismissal:
 		return e.onDismissal(p, body)
@@ -111,6 +111,9 @@ func (e *Engine) onHello(from tandem.PeerID, p *peers.Peer, packet []byte, how p
 		return false
 	default:
 		if e.greeter.AdoptTerms(h) {
+			if h.Terms.TakesTurns() {
+				e.cadence.AllowRests()
+			}
 			e.openMatch()
 			e.peers.LinkMembers()
 			p = e.peers.At(from)

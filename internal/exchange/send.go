@@ -32,8 +32,8 @@ func (e *Engine) transmit() {
 			}
 		}
 	}
-	if e.peers.Streaming() {
-		e.peers.Pump()
+	if e.mail.Streaming() {
+		e.mail.Pump()
 	}
 }
 
@@ -64,7 +64,7 @@ func (e *Engine) resting() bool {
 		return false
 	case role == lifecycle.Joiner || e.life.Phase() != lifecycle.Running || e.life.Leaving():
 		return false
-	case e.members.Unsettled() || e.peers.Streaming():
+	case e.members.Unsettled() || e.mail.Streaming():
 		return false
 	}
 	return e.logs.QuietFrom()+e.rate.Frames(restAfter) <= e.Frame()

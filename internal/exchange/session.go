@@ -6,7 +6,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
-	"github.com/tandem/tandem/internal/exchange/local"
+	"github.com/tandem/tandem/internal/exchange/play"
 	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/wire"
 )
@@ -21,8 +21,8 @@ func (e *Engine) Submit(p tandem.Player, command []byte) error {
 	return e.sampler.Enqueue(p, command)
 }
 
-// Sampler is where a referee puts its own commands.
-func (e *Engine) Sampler() *local.Sampler { return e.sampler }
+// Queue is where a referee puts its own commands.
+func (e *Engine) Queue() play.Queue { return e.sampler }
 
 // Steer puts a control into this peer's next entry.
 func (e *Engine) Steer(control wire.Controls) error {

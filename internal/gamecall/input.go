@@ -7,7 +7,7 @@ import (
 )
 
 // Input is what Step sees of one seat. Empty data and an empty list of commands are
-// nil, so that not even that tells a guess from a real input, or a match from its replay.
+// nil, so that not even that tells a guess from a real input.
 func Input(present bool, data []byte, commands [][]byte) (in tandem.Input) {
 	SetHeld(&in, present, data)
 	if len(commands) > 0 {

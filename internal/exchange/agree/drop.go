@@ -36,8 +36,8 @@ var reasons = [...]tandem.Reason{
 	wire.CauseQuit: tandem.Quit, wire.CauseKicked: tandem.Kicked,
 }
 
-// Lose stops listening to m for good, and reports whether that is new. The caller
-// must then take nothing more from it. Of several causes, the highest stands.
+// Lose stops listening to m for good, and reports whether that is new. The caller must
+// then cut its link, so go through the table of links. Of several causes, the highest stands.
 func (ms *Members) Lose(m *Member, cause wire.Cause, now time.Duration) bool {
 	m.cause = max(m.cause, cause)
 	if m.lost {
@@ -57,9 +57,11 @@ func (ms *Members) Lose(m *Member, cause wire.Cause, now time.Duration) bool {
 // Unsettled reports whether some lost member's seat may still be open.
 func (ms *Members) Unsettled() bool { return ms.unsettled }
 
-// SetUnsettled is for a peer that leaves the closing of seats to its upstream, and
-// for one that has just stopped doing so.
-func (ms *Members) SetUnsettled(unsettled bool) { ms.unsettled = unsettled }
+// DeferToUpstream is Settle for a peer whose upstream closes the seats.
+func (ms *Members) DeferToUpstream() { ms.unsettled = false }
+
+// Resettle takes up the deferred losses again, for a joiner that has left its host.
+func (ms *Members) Resettle() { ms.unsettled = true }
 
 // Settle closes the lost members' seats on which there is agreement, and reports
 // whether there were any. Extend the logs then, and call it again.

@@ -194,6 +194,8 @@ func TestOnlyALargerSideOverrulesADismissal(t *testing.T) {
 	}
 	ms, net := match(5, 5, 5, 5)
 	assert.Equal(t, Dropped, ms.OnDismissal(nil, nil, net), "an upstream")
+	ms.OnDismissal(ms.all[1], wire.Members{1, 2}, net)
+	assert.Equal(t, Dropped, ms.OnDismissal(ms.all[2], wire.Members{1, 2}, net), "both of that side")
 }
 
 func TestAMinorityIsHalfOrLessAfterTimeouts(t *testing.T) {
@@ -222,7 +224,7 @@ func TestAMinorityIsHalfOrLessAfterTimeouts(t *testing.T) {
 }
 
 func TestADeadlockIsAStandstillWithoutExcuse(t *testing.T) {
-	ms, _ := match(9, 9, 5)
+	ms, net := match(9, 9, 5)
 	for _, c := range []struct {
 		seconds       time.Duration
 		excused, want bool
@@ -231,6 +233,11 @@ func TestADeadlockIsAStandstillWithoutExcuse(t *testing.T) {
 	}
 	assert.False(t, ms.HoldsUp(ms.all[1]))
 	assert.True(t, ms.HoldsUp(ms.all[2]))
+
+	ms.Lose(ms.all[2], wire.CauseExpelled, 0)
+	assert.True(t, ms.HoldsUp(ms.all[1]), "the drop waits for its view")
+	ms.OnView(ms.all[1], new(ms.View()), 5, 0, net)
+	assert.False(t, ms.HoldsUp(ms.all[1]))
 }
 
 func TestAMemberIsPrunedOnceItIsLostAndItsSeatHasGone(t *testing.T) {

@@ -1,4 +1,5 @@
-// Package barrier is the mode under packages lockstep and turn.
+// Package barrier is the mode under packages lockstep and turn. Unlike the packages
+// beside it, it is no part of the engine, but drives one.
 package barrier
 
 import (
@@ -44,8 +45,8 @@ func (b *barrier) Advance(due int) (ran int) {
 		outcome := e.Step(f, e.Paused(), nil)
 		b.encoded = b.encoded && !outcome.Stepped
 		for _, effect := range outcome.Effects {
-			e.Tell(effect, f, tandem.EffectAppeared)
-			e.Tell(effect, f, tandem.EffectConfirmed)
+			e.ReportEffect(effect, f, tandem.EffectAppeared)
+			e.ReportEffect(effect, f, tandem.EffectConfirmed)
 		}
 		e.Confirm(outcome.Over)
 	}

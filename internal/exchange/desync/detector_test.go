@@ -11,6 +11,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/desync"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/testkit/parts"
 	"github.com/tandem/tandem/internal/testkit/rig"
 	"github.com/tandem/tandem/internal/wire"
@@ -40,7 +41,7 @@ func newPeer(players int) *peer {
 	p.Detector = desync.New(desync.Config{
 		Rate: parts.Rate, HashEvery: 1, DropAfter: parts.DropAfter, Repair: true,
 		Differences: func(own, theirs []byte) []tandem.Difference {
-			return []tandem.Difference{{Local: fmt.Sprint(own), Remote: fmt.Sprint(theirs)}}
+			return []tandem.Difference{{Local: fmt.Sprintf("%v", own), Remote: fmt.Sprintf("%v", theirs)}}
 		},
 		Time: &p.Endpoint.Uptime, Life: p.Life, Logs: p.Logs, Members: p.Members, Chain: p.Chain, Journal: p.Journal, Mail: p,
 	})
@@ -210,4 +211,39 @@ func TestAChainRemembersItsLastFramesWhenItGrows(t *testing.T) {
 		assert.Equal(t, known, ok, at)
 		assert.True(t, !ok || value == uint64(at), at)
 	}
+}
+
+func TestAnAnswerToAnotherInquiryIsIgnored(t *testing.T) {
+	p := newPeer(2)
+	p.showWrongHash(1)
+	p.told[1][0].Number++
+	p.answer(t, 1, 1)
+	assert.Empty(t, p.Kinds())
+}
+
+// asker is one of many places, whose replies all go to one peer.
+type asker struct {
+	*peer
+	place int
+}
+
+func TestOnlySoManyQuestionsWait(t *testing.T) {
+	p := newPeer(2)
+	for place := range 1000 {
+		p.OnQuestion(asker{p, place}, nil, &wire.Message{Body: wire.AppendMarks(nil, []wire.Mark{{At: 1}})})
+	}
+	p.AnswerQuestions()
+	assert.Len(t, p.replies, 2*tandem.MaxPlayers)
+}
+
+func TestAPrunedMemberIsForgotten(t *testing.T) {
+	p := newPeer(2)
+	p.showWrongHash(1)
+	p.answer(t, 1, 1)
+	m, track := p.Members.At(1), new(desync.Track)
+	p.Review(0)
+	require.Equal(t, lifecycle.NoLimit, p.Agreed(m, track), "it has diverged")
+	p.Members.Open() // replaces them all
+	p.Review(0)
+	assert.Zero(t, p.Agreed(m, track))
 }

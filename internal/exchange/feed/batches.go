@@ -19,7 +19,7 @@ func (f *Feed) OnBatch(p *peers.Peer, m *wire.Message) bool {
 	if logs.HasBatch(m.Seat, id) || f.cfg.Members.Own(m.Seat) {
 		return true
 	}
-	anothers := !p.Source() && seatlog.BatchMaker(id) != f.cfg.Members.Holder(m.Seat).Number()
+	anothers := !p.SendsAllSeats() && seatlog.BatchMaker(id) != f.cfg.Members.Holder(m.Seat).Number()
 	if anothers || !logs.HasRoom(m.Seat, len(m.Body)) {
 		return false
 	}
@@ -42,7 +42,7 @@ func (f *Feed) Spread(seat tandem.Player) {
 			// Ids must rise on a link, so those already in the log go first.
 			f.pushLogged(p, seat, p.Complete(), logs.Next(seat))
 			for _, batch := range pending {
-				table.PushBatch(p, seat, batch)
+				f.cfg.Mail.PushBatch(p, seat, batch)
 			}
 			_, held := p.Batches(seat)
 			heldByAll = min(heldByAll, held)
@@ -51,7 +51,7 @@ func (f *Feed) Spread(seat tandem.Player) {
 	switch {
 	case f.cfg.Life.Role() == lifecycle.Relay && heldByAll > logs.BatchHeldByAll(seat):
 		logs.SetBatchHeldByAll(seat, heldByAll)
-		table.Tell(holder, wire.Message{Topic: wire.TopicBatchHeld, Seat: seat, Number: uint64(heldByAll)})
+		f.cfg.Mail.Tell(holder, wire.Message{Topic: wire.TopicBatchHeld, Seat: seat, Number: uint64(heldByAll)})
 	case table.Meshed() || table.Orphaned():
 		logs.SetBatchHeldByAll(seat, heldByAll)
 	}
@@ -63,7 +63,7 @@ func (f *Feed) OnBatchHeld(m *wire.Message) bool {
 		return false
 	}
 	f.cfg.Logs.SetBatchHeldByAll(m.Seat, wire.BatchID(m.Number))
-	f.cfg.Peers.NoteDelivery()
+	f.cfg.Mail.NoteDelivery()
 	return true
 }
 
@@ -78,7 +78,7 @@ func (f *Feed) pushLogged(p *peers.Peer, seat tandem.Player, first, end tandem.F
 		if entry := log.At(at); !entry.Absent {
 			sent, _ := p.Batches(seat)
 			if extra := wire.ReadExtra(entry.Extra); extra.Batch > sent {
-				f.cfg.Peers.PushBatch(p, seat, seatlog.Batch{ID: extra.Batch, List: slices.Clone(extra.Commands)})
+				f.cfg.Mail.PushBatch(p, seat, seatlog.Batch{ID: extra.Batch, List: slices.Clone(extra.Commands)})
 			}
 		}
 	}

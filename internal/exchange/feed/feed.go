@@ -18,6 +18,7 @@ type Config struct {
 	Logs     *seatlog.Set
 	Members  *agree.Members
 	Peers    *peers.Table
+	Mail     *peers.Mail
 }
 
 // Feed sends each peer every entry that it is owed and has not acknowledged. It takes
@@ -35,12 +36,12 @@ type Feed struct {
 func New(cfg Config) *Feed { return &Feed{cfg: cfg, buffer: cfg.Endpoint.Buffer()} }
 
 // mayWrite reports whether p is trusted with a seat's entries: its own, a lost
-// member's, or any if it is our source.
+// member's, or any if it is our upstream.
 func (f *Feed) mayWrite(p *peers.Peer, seat tandem.Player) bool {
 	if seat >= f.cfg.Logs.Seats() {
 		return false
 	}
-	if p.Source() {
+	if p.SendsAllSeats() {
 		return true
 	}
 	holder := f.cfg.Members.Holder(seat)

@@ -1,12 +1,15 @@
 package feed_test
 
 import (
+	"bytes"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange/feed"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
@@ -27,7 +30,11 @@ func newSide(local tandem.PeerID) side {
 	for _, p := range s.Peers.All() {
 		s.Peers.Greet(p, parts.RunOf(p.ID()), parts.RunOf(local))
 	}
-	return side{s, feed.New(feed.Config{Endpoint: s.Endpoint, Life: s.Life, Logs: s.Logs, Members: s.Members, Peers: s.Peers})}
+	return sideOf(s)
+}
+
+func sideOf(s *parts.Set) side {
+	return side{s, feed.New(feed.Config{Endpoint: s.Endpoint, Life: s.Life, Logs: s.Logs, Members: s.Members, Peers: s.Peers, Mail: s.Mail})}
 }
 
 func (s side) round(to tandem.PeerID) [][]byte {
@@ -132,4 +139,78 @@ func TestWhoseBatchIsKept(t *testing.T) {
 		assert.Equal(t, c.kept, s.OnBatch(s.Peers.At(1), &m), c.name)
 		assert.Equal(t, c.kept, len(s.Logs.PendingBatches(c.seat)) == 1, c.name)
 	}
+}
+
+// offer has a peer send some entries of a seat, and reports whether the packet was valid.
+func (s side) offer(from *peers.Peer, seat tandem.Player, entries ...inputbuf.Entry) bool {
+	first := s.Logs.Next(seat)
+	log := inputbuf.NewHistory(first, s.Logs.Log(seat).At(first-1), len(entries))
+	for _, entry := range entries {
+		log.Append(entry)
+	}
+	header := wire.Frame{Wide: true, Complete: s.Logs.Complete(), Ack: s.Logs.Complete()}
+	packet, _ := header.AppendRun(header.AppendHeader(nil), seat, false, log, first, log.Next())
+	frame := s.Check(from, header.Seal(packet, from.ReceiveKey()), lifecycle.NoLimit)
+	if frame != nil {
+		s.Take(frame)
+	}
+	return frame != nil
+}
+
+func TestARelayMaySendAnySeatButOurOwnIsNotTaken(t *testing.T) {
+	s := sideOf(parts.Running(parts.Setup{Seats: rig.Seats(2), Relayed: true}))
+	for seat := range tandem.Player(2) {
+		require.True(t, s.offer(s.Peers.Upstream(), seat, inputbuf.Entry{}))
+	}
+	assert.Equal(t, []tandem.Frame{0, 1}, []tandem.Frame{s.Logs.Next(0), s.Logs.Next(1)})
+}
+
+func TestARelayTakesNoLostMembersEntriesFromAnother(t *testing.T) {
+	s := sideOf(parts.Running(parts.Setup{Role: lifecycle.Relay, Seats: rig.Seats(2)}))
+	s.Peers.Lose(s.Members.At(1), wire.CauseSilent)
+	assert.False(t, s.offer(s.Peers.At(0), 1, inputbuf.Entry{}))
+}
+
+func TestAHostCannotFillAFollowersMemory(t *testing.T) {
+	s := sideOf(parts.New(parts.Setup{Role: lifecycle.Spectator, Local: 7, Seats: rig.Seats(1)}))
+	s.Peers.AddUpstream(0, 1)
+	s.Peers.GreetHost(1, 2)
+	const room = wire.MaxSpectatorDelay + seatlog.MaxAhead
+	for range room/wire.MaxRun + 2 {
+		require.True(t, s.offer(s.Peers.Upstream(), 0, make([]inputbuf.Entry, wire.MaxRun)...))
+		s.Logs.Extend()
+	}
+	assert.EqualValues(t, room, s.Logs.Next(0))
+}
+
+func TestARoundIsABoundedNumberOfPackets(t *testing.T) {
+	s := newSide(0)
+	for i := range wire.MaxRun {
+		s.Logs.Append(0, inputbuf.Entry{Data: bytes.Repeat([]byte{byte(i)}, tandem.MaxInput)})
+	}
+	assert.Len(t, s.round(1), 24)
+}
+
+func TestAPeerCanHaveOnlySoManyBatchesPending(t *testing.T) {
+	const room = tandem.MaxWaitingCommands + wire.MaxRun
+	s := newSide(0)
+	for n := range uint32(room + 1) {
+		m := wire.Message{Seat: 1, Number: uint64(seatlog.BatchID(1, n+1)), Body: wire.AppendCommand(nil, nil)}
+		require.Equal(t, n < room, s.OnBatch(s.Peers.At(1), &m))
+	}
+}
+
+func TestABatchIsHeldByAllOnceTheLastMemberHasAcknowledgedIt(t *testing.T) {
+	s, id := newSide(0), seatlog.BatchID(0, 1)
+	s.Logs.AddBatch(0, seatlog.Batch{ID: id, List: wire.AppendCommand(nil, nil)})
+	s.Spread(0)
+	s.Pass(time.Second)
+	s.Mail.Pump()
+	for _, member := range []tandem.PeerID{1, 2} {
+		require.Zero(t, s.Logs.BatchHeldByAll(0))
+		ack := wire.ChunkAck{Next: 1}
+		require.True(t, s.Mail.OnChunkAck(s.Peers.At(member), ack.Append(nil)[1:]))
+		s.Spread(0)
+	}
+	assert.Equal(t, id, s.Logs.BatchHeldByAll(0))
 }

@@ -35,6 +35,7 @@ type Config struct {
 	Life     *lifecycle.State
 	Logs     *seatlog.Set
 	Peers    *peers.Table
+	Mail     *peers.Mail
 	Greeter  *greet.Greeter
 	Chain    *desync.Chain
 }
@@ -209,6 +210,6 @@ func (f *Follower) askForSeats(host *peers.Peer) {
 	caughtUp := life.Phase() == lifecycle.Running && host.Measured() && host.Complete()-f.cfg.Logs.Confirmed() <= maxBehind
 	if caughtUp && !f.askedForSeats {
 		f.askedForSeats = true
-		f.cfg.Peers.TellUpstream(wire.Message{Topic: wire.TopicReady})
+		f.cfg.Mail.TellUpstream(wire.Message{Topic: wire.TopicReady})
 	}
 }

@@ -26,7 +26,7 @@ func newSpectator() spectator {
 	s := parts.New(parts.Setup{Role: lifecycle.Spectator, Local: 7, Seats: rig.Seats(2)})
 	return spectator{s, following.New(following.Config{
 		Local: s.Local, Rate: parts.Rate, Options: s.Options,
-		Endpoint: s.Endpoint, Life: s.Life, Logs: s.Logs, Peers: s.Peers, Greeter: s.Greeter, Chain: s.Chain,
+		Endpoint: s.Endpoint, Life: s.Life, Logs: s.Logs, Peers: s.Peers, Mail: s.Mail, Greeter: s.Greeter, Chain: s.Chain,
 	})}
 }
 
@@ -57,7 +57,9 @@ func TestTheFirstHostToAnswerIsFollowed(t *testing.T) {
 		{"the first", 1, wire.Hello{}, 1, false},
 		{"the second", 0, wire.Hello{}, 1, false},
 		{"a yes from the second", 0, wire.Hello{Settled: true}, 1, false},
+		{"a no from the second", 0, wire.Hello{Refusal: wire.RefusedFull}, 1, false},
 		{"a yes from the first", 1, wire.Hello{Settled: true}, 1, true},
+		{"a late no from the first", 1, wire.Hello{Refusal: wire.RefusedFull}, 1, false},
 	} {
 		assert.Equal(t, c.start, s.hear(c.from, c.hello), c.name)
 		assert.Equal(t, c.host, s.Peers.UpstreamID(), c.name)
@@ -111,4 +113,14 @@ func TestANewHostIsAskedUnderANewRunForTheFramesAfterAllThatWeHold(t *testing.T)
 	s.Review()
 	h := s.Hellos(1)[0]
 	assert.True(t, h.Run != run && h.Have == 1 && !h.UsesSnapshot, "%+v", h)
+}
+
+func TestAHostThatNeverSaysYesIsGivenUpWithOurRun(t *testing.T) {
+	s := newSpectator()
+	s.hear(0, wire.Hello{})
+	run := s.Greeter.Run()
+	s.Pass(2 * time.Second)
+	s.Review()
+	assert.Nil(t, s.Peers.Upstream())
+	assert.NotEqual(t, run, s.Hellos(1)[0].Run)
 }

@@ -110,7 +110,7 @@ func (g *Greeter) OnHello(p *peers.Peer, h *wire.Hello, how peers.Arrival) {
 	}
 	if !connecting && p.Run() != h.Run {
 		if life.AtLimit() {
-			g.cfg.Peers.Part(p, wire.CauseQuit) // it has moved on to a rematch
+			g.cfg.Peers.Drop(p, wire.CauseQuit) // it has moved on to a rematch
 		}
 		g.TurnAway(p.ID(), h)
 		return

@@ -39,6 +39,7 @@ type Config struct {
 	Logs    *seatlog.Set
 	Members *agree.Members
 	Peers   *peers.Table
+	Mail    *peers.Mail
 	Greeter *greet.Greeter
 	Chain   *desync.Chain
 	Journal *journal.Journal
@@ -81,7 +82,7 @@ func (h *Host) Serve(source Source) {
 	}
 	for _, p := range h.cfg.Peers.All() {
 		if p.Kind() != peers.Upstream && !p.NeedsSnapshot() && h.tooFarBehind(p) {
-			h.cfg.Peers.Part(p, wire.CauseExpelled)
+			h.cfg.Peers.Drop(p, wire.CauseExpelled)
 		}
 		if p.Kind() != peers.Follower {
 			continue
@@ -89,7 +90,7 @@ func (h *Host) Serve(source Source) {
 		if p.NeedsSnapshot() && h.Snapshot(source) != nil {
 			p.Place(h.snapshotFrame, h.snapshot)
 		}
-		h.cfg.Peers.ReleaseSnapshot(p, h.cfg.Greeter.Terms().Start)
+		h.cfg.Mail.ReleaseSnapshot(p, h.cfg.Greeter.Terms().Start)
 		if p.Ready() && !p.Interrupted() {
 			h.propose(p, source)
 		}

@@ -32,7 +32,7 @@ func newHost() *host {
 	h := &host{Set: parts.Running(parts.Setup{Seats: []tandem.PeerID{0, 1, tandem.NoPeer}})}
 	h.Host = hosting.New(hosting.Config{
 		Rate: parts.Rate, Options: h.Options, Time: &h.Endpoint.Uptime, Life: h.Life, Logs: h.Logs,
-		Members: h.Members, Peers: h.Peers, Greeter: h.Greeter, Chain: h.Chain, Journal: h.Journal,
+		Members: h.Members, Peers: h.Peers, Mail: h.Mail, Greeter: h.Greeter, Chain: h.Chain, Journal: h.Journal,
 	})
 	return h
 }

@@ -9,8 +9,8 @@ import (
 // Counter knows the present frame.
 type Counter interface{ Frame() tandem.Frame }
 
-// Journal holds the events and effects of one Update. The recording gets the same
-// events as the game, in the same order.
+// Journal holds the events and effects of one Update. Once there is a recording, it
+// gets each event that is emitted, in the game's order.
 type Journal struct {
 	recorder *record.Recorder
 	present  Counter

@@ -118,8 +118,8 @@ func (s *State) ReachLimit(now time.Duration) { s.atLimit, s.deadline = true, no
 // AtLimit reports whether ReachLimit was called.
 func (s *State) AtLimit() bool { return s.atLimit }
 
-// Part begins the goodbyes.
-func (s *State) Part(now time.Duration) { s.phase, s.deadline = Parting, now+partingTime }
+// BeginParting begins the goodbyes.
+func (s *State) BeginParting(now time.Duration) { s.phase, s.deadline = Parting, now+partingTime }
 
 // Overdue reports whether the present step of leaving has taken too long.
 func (s *State) Overdue(now time.Duration) bool { return now >= s.deadline }

@@ -53,7 +53,7 @@ func TestEachStepOfLeavingHasItsOwnDeadline(t *testing.T) {
 		{s.Leave, 0, 3 * time.Second},
 		{s.Leave, time.Second, 3 * time.Second},
 		{s.ReachLimit, 2 * time.Second, 4 * time.Second},
-		{s.Part, 3 * time.Second, 3250 * time.Millisecond},
+		{s.BeginParting, 3 * time.Second, 3250 * time.Millisecond},
 	} {
 		c.step(c.now)
 		assert.False(t, s.Overdue(c.deadline-1))

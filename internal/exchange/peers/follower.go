@@ -46,18 +46,9 @@ func (p *Peer) Request() *Request { return &p.follower.Request }
 // NeedsSnapshot reports whether a follower waits for Place.
 func (p *Peer) NeedsSnapshot() bool { return p.follower.unplaced }
 
-// Place starts a follower's stream at a snapshot, which ReleaseSnapshot sends.
+// Place starts a follower's stream at a snapshot, which [Mail.ReleaseSnapshot] sends.
 func (p *Peer) Place(frame tandem.Frame, snapshot []byte) {
 	p.follower.unplaced, p.follower.withheld, p.follower.frame, p.complete = false, snapshot, frame, frame
-}
-
-// ReleaseSnapshot sends p's snapshot once its delay has passed, or at once if it is
-// of no later frame than the match's first.
-func (t *Table) ReleaseSnapshot(p *Peer, first tandem.Frame) {
-	if f := &p.follower; f.withheld != nil && f.frame <= max(t.Horizon(p), first) {
-		f.ticket = t.post(p, tandem.NoPeer, wire.Message{Topic: wire.TopicSnapshot, Body: f.withheld})
-		f.withheld = nil
-	}
 }
 
 // Placed reports whether the peer has the frame at which its stream starts.

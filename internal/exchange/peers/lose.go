@@ -19,8 +19,8 @@ type dismissed struct {
 
 const maxDismissed = tandem.MaxPlayers
 
-// Part ends a link because of what its peer did. For a follower's host, use Close.
-func (t *Table) Part(p *Peer, cause wire.Cause) {
+// Drop ends a link because of what its peer did. For a follower's host, use Close.
+func (t *Table) Drop(p *Peer, cause wire.Cause) {
 	switch p.kind {
 	case Member:
 		t.Lose(p.member, cause)
@@ -57,7 +57,7 @@ func (t *Table) cut(m *agree.Member) {
 		t.Spend(p.Run())
 		t.Close(p)
 	}
-	t.passOn(tandem.Left, m)
+	t.tellWatcher(tandem.Left, m)
 }
 
 // loseRelay leaves this player on its own.
@@ -109,29 +109,8 @@ func (t *Table) SayGoodbyeToAll() {
 	}
 }
 
-// passOn is how players behind a relay learn what it has seen of a member.
-func (t *Table) passOn(kind tandem.EventKind, about *agree.Member) {
-	if t.cfg.Life.Role() != lifecycle.Relay {
-		return
-	}
-	for _, p := range t.all {
-		if p.follower.Role != tandem.Watching {
-			t.Return(p, tandem.NoPeer).Reply(wire.Message{Topic: wire.TopicNews, Seat: tandem.Player(kind), Number: uint64(about.Number())})
-		}
-	}
-}
-
-// OnNews takes what our relay has passed on.
-func (t *Table) OnNews(m *wire.Message) {
-	about, kind := t.cfg.Members.Numbered(m.Number), tandem.EventKind(m.Seat)
-	switch {
-	case about == nil:
-	case kind == tandem.Slowed || kind == tandem.Recovered:
-		t.cfg.Journal.Notify(kind, about.Peer())
-	case about == t.cfg.Members.Self(): // we know our own link better
-	case kind == tandem.Interrupted || kind == tandem.Restored:
-		t.cfg.Journal.Notify(kind, about.Peer())
-	case kind == tandem.Left:
-		t.Lose(about, wire.CauseQuit)
+func (t *Table) tellWatcher(kind tandem.EventKind, about *agree.Member) {
+	if t.watcher != nil {
+		t.watcher.OnNews(kind, about)
 	}
 }

@@ -26,10 +26,10 @@ const (
 // Peer is the link to one run of another peer, and what is known of it.
 type Peer struct {
 	link.Link
-	kind     Kind
-	member   *agree.Member
-	follower follower
-	source   bool
+	kind          Kind
+	member        *agree.Member
+	follower      follower
+	sendsAllSeats bool
 
 	greeted   bool
 	ownRun    uint64
@@ -60,9 +60,9 @@ type HelloNote struct {
 
 // RelayNote is package relaying's.
 type RelayNote struct {
-	Hash    desync.ShortHash // a member's latest
-	Turn    int              // whose hash it gets next
-	AskedAt time.Duration    // when a follower's question was last passed on
+	Hash     desync.ShortHash // a member's latest
+	Rotation int              // whose hash it gets next
+	AskedAt  time.Duration    // when a follower's question was last passed on
 }
 
 // Kind is the present one. A follower or an upstream can become a member.
@@ -71,8 +71,8 @@ func (p *Peer) Kind() Kind { return p.kind }
 // Member is nil unless the Kind is Member.
 func (p *Peer) Member() *agree.Member { return p.member }
 
-// Source reports whether the peer is, or was, our upstream, and so may send any seat.
-func (p *Peer) Source() bool { return p.source }
+// SendsAllSeats reports whether the peer is, or was, our upstream.
+func (p *Peer) SendsAllSeats() bool { return p.sendsAllSeats }
 
 // Greeted reports whether the link has keys. Until then only hellos pass.
 func (p *Peer) Greeted() bool { return p.greeted }

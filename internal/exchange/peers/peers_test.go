@@ -1,7 +1,6 @@
 package peers_test
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/link"
 	"github.com/tandem/tandem/internal/testkit/parts"
 	"github.com/tandem/tandem/internal/testkit/rig"
 	"github.com/tandem/tandem/internal/wire"
@@ -78,7 +78,7 @@ func TestAMemberIsSteadyAfterALongTimeWithoutABreak(t *testing.T) {
 func TestALostMemberHasNoLinkAndIsToldSoOnceAFrame(t *testing.T) {
 	s := mesh(3)
 	p, m := s.Peers.At(1), s.Members.At(1)
-	s.Peers.Part(p, wire.CauseSilent)
+	s.Peers.Drop(p, wire.CauseSilent)
 	assert.True(t, m.Lost() && s.Peers.At(1) == nil && s.Peers.Spent(parts.RunOf(1)))
 	assert.True(t, p.Kind() == peers.Closed && !p.Greeted() && p.Member() == nil)
 
@@ -96,22 +96,10 @@ func TestALostMemberHasNoLinkAndIsToldSoOnceAFrame(t *testing.T) {
 func TestAPlayerWhoseRelayGoesLosesEveryone(t *testing.T) {
 	for _, start := range []func(parts.Setup) *parts.Set{parts.New, parts.Running} {
 		s := start(parts.Setup{Seats: rig.Seats(3), Relayed: true})
-		s.Peers.Part(s.Peers.Upstream(), wire.CauseSilent)
+		s.Peers.Drop(s.Peers.Upstream(), wire.CauseSilent)
 		assert.True(t, s.Peers.Orphaned())
 		assert.Equal(t, wire.Members{0}, s.Members.View().Alive)
 		assert.Equal(t, s.Life.Phase() == lifecycle.Connecting, errors.Is(s.Life.Err(), tandem.ErrTimeout))
-	}
-}
-
-func TestARelayTellsPlayersAndJoinersOfALoss(t *testing.T) {
-	s := parts.Running(parts.Setup{Role: lifecycle.Relay, Seats: rig.Seats(2)})
-	s.Greet(s.Peers.AddFollower(7, peers.Request{Role: tandem.Joining}))
-	s.Greet(s.Peers.AddFollower(8, peers.Request{Role: tandem.Watching}))
-	s.Peers.Lose(s.Members.At(1), wire.CauseKicked)
-	news := wire.Message{Topic: wire.TopicNews, OtherEnd: tandem.NoPeer, Seat: tandem.Player(tandem.Left), Number: 1}
-	for id, told := range map[tandem.PeerID]bool{0: true, 7: true, 8: false} {
-		got := s.Messages(id)
-		assert.Equal(t, told, len(got) == 1 && bytes.Equal(got[0].AppendHead(nil), news.AppendHead(nil)), id)
 	}
 }
 
@@ -148,11 +136,11 @@ func TestAFollowerGetsOnlyWhatEveryMemberHoldsAndItsDelayAllows(t *testing.T) {
 	assert.EqualValues(t, 60, s.Peers.Horizon(p))
 
 	p.Place(80, []byte("snapshot"))
-	s.Peers.ReleaseSnapshot(p, 0)
+	s.Mail.ReleaseSnapshot(p, 0)
 	assert.Zero(t, p.Queued())
 	s.Life.Finish(0, 100)
 	assert.EqualValues(t, 90, s.Peers.Horizon(p))
-	s.Peers.ReleaseSnapshot(p, 0)
+	s.Mail.ReleaseSnapshot(p, 0)
 	assert.Equal(t, "snapshot", string(s.Messages(7)[0].Body))
 	assert.False(t, p.Placed(), "until it is acknowledged")
 }
@@ -161,7 +149,36 @@ func TestASecondLinkToAPeerReplacesTheFirst(t *testing.T) {
 	s := mesh(1)
 	first := s.Peers.AddFollower(7, peers.Request{Role: tandem.Watching})
 	second := s.Peers.AddFollower(7, peers.Request{Role: tandem.Joining})
-	assert.Equal(t, []*peers.Peer{second}, s.Peers.All())
+	assert.Equal(t, peers.List{second}, s.Peers.All())
 	assert.Equal(t, peers.Closed, first.Kind())
 	assert.Equal(t, []tandem.EventKind{tandem.SpectatorLeft}, s.Kinds())
+}
+
+func TestAViewCutsTheLinksOfThoseItLoses(t *testing.T) {
+	s := mesh(3)
+	s.Peers.OnView(s.Peers.At(1), &wire.View{Known: 3, Alive: wire.Members{0, 1}}, 0)
+	assert.Nil(t, s.Peers.At(2))
+}
+
+func TestAFollowerGetsAndMaySendLessThanAMember(t *testing.T) {
+	for id, follower := range map[tandem.PeerID]bool{1: false, 7: true} {
+		s := mesh(2)
+		s.Greet(s.Peers.AddFollower(7, peers.Request{Role: tandem.Watching}))
+		p := s.Peers.At(id)
+		for range 3 {
+			s.Mail.Return(p, tandem.NoPeer).Reply(wire.Message{Body: make([]byte, tandem.MaxWaitingBytes)})
+		}
+		assert.Equal(t, follower, p.Queued() < 2*tandem.MaxWaitingBytes)
+
+		var sender link.Link
+		sender.Post(new(wire.Message).AppendHead(nil), make([]byte, wire.MaxSmallMessage))
+		arrived := false
+		for now := time.Second; now < 5*time.Second; now += 10 * ms {
+			sender.Pump(now, 1, nil, func(packet []byte) {
+				body, _ := sender.SendKey().Open(packet)
+				s.Mail.OnChunk(p, body, func(*peers.Peer, *wire.Message) bool { arrived = true; return true })
+			})
+		}
+		assert.Equal(t, !follower, arrived)
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/timing"
+	"github.com/tandem/tandem/internal/wire"
 )
 
 // Arrival is when and how a packet came.
@@ -28,6 +30,29 @@ func (t *Table) Heard(p *Peer, how Arrival) {
 	if p.SetInterrupted(false) {
 		p.calmSince = t.now()
 		t.announceLink(tandem.Restored, p)
+	}
+}
+
+// OnHeader takes what a valid frame packet says of its sender and of the link.
+func (t *Table) OnHeader(p *Peer, frame *wire.Frame, how Arrival) {
+	t.Heard(p, how)
+	p.CountSeq(frame.Seq)
+	if frame.NeedsDetour {
+		p.detour.askedAt = how.At
+	}
+	complete := frame.Complete
+	if p.kind == Follower {
+		complete = min(complete, t.cfg.Logs.Complete()) // it may have got more from an earlier host
+	}
+	if complete > p.complete {
+		p.complete, p.progressAt = complete, t.now()
+	}
+	p.ack = max(p.ack, frame.Ack)
+	if frame.HasTiming && !how.Untimed {
+		// A follower has no say in the match's time.
+		if sentAt, known := p.Observe(&frame.Timing, how.At); known && p.kind != Follower {
+			p.reading = timing.Read(&frame.Timing, sentAt)
+		}
 	}
 }
 
@@ -90,10 +115,10 @@ func (t *Table) announceLink(kind tandem.EventKind, p *Peer) {
 	}
 }
 
-// Announce emits an event about a peer. A relay also passes it on.
+// Announce emits an event about a peer.
 func (t *Table) Announce(kind tandem.EventKind, id tandem.PeerID) {
 	t.cfg.Journal.Notify(kind, id)
 	if m := t.cfg.Members.At(id); m != nil {
-		t.passOn(kind, m)
+		t.tellWatcher(kind, m)
 	}
 }

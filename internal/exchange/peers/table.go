@@ -1,5 +1,5 @@
 // Package peers holds a session's links: to the other members, to its upstream, and
-// to the followers that it serves. All packets to a linked peer go out through it.
+// to the followers that it serves.
 package peers
 
 import (
@@ -35,7 +35,7 @@ type Config struct {
 // lost through the table, which cuts the link in the same step.
 type Table struct {
 	cfg      Config
-	all      []*Peer
+	all      List
 	upstream *Peer
 	orphaned bool
 
@@ -43,9 +43,14 @@ type Table struct {
 	spent      [64]uint64 // a ring of runs that have had their link
 	spentCount int
 
-	streaming   bool
-	deliveredAt time.Duration
-	envelope    []byte
+	watcher  Watcher
+	envelope []byte
+}
+
+// Watcher hears at once what the table learns of a member: Left when it is lost, and
+// the kinds that Announce is given.
+type Watcher interface {
+	OnNews(kind tandem.EventKind, about *agree.Member)
 }
 
 // NewTable returns one without links.
@@ -53,10 +58,13 @@ func NewTable(cfg Config) *Table {
 	return &Table{cfg: cfg, envelope: make([]byte, 0, tandem.MaxPacket)}
 }
 
+// Watch sets the table's one watcher.
+func (t *Table) Watch(watcher Watcher) { t.watcher = watcher }
+
 func (t *Table) now() time.Duration { return t.cfg.Endpoint.Now() }
 
-// All are in the order of their opening. A loop over them may close any.
-func (t *Table) All() []*Peer { return t.all }
+// All returns the links. A loop over them may close any.
+func (t *Table) All() List { return t.all }
 
 // At returns the link to a peer id, or nil.
 func (t *Table) At(id tandem.PeerID) *Peer {
@@ -79,6 +87,14 @@ func (t *Table) Of(m *agree.Member) *Peer {
 // Upstream is the link to our relay or our host, or nil.
 func (t *Table) Upstream() *Peer { return t.upstream }
 
+// UpstreamID is NoPeer if there is none.
+func (t *Table) UpstreamID() tandem.PeerID {
+	if t.upstream == nil {
+		return tandem.NoPeer
+	}
+	return t.upstream.ID()
+}
+
 // Meshed reports whether the match has no relay.
 func (t *Table) Meshed() bool { return t.cfg.Relay == tandem.NoPeer }
 
@@ -93,7 +109,7 @@ func (t *Table) add(kind Kind, id tandem.PeerID, run uint64) *Peer {
 	t.dismissed = slices.DeleteFunc(t.dismissed, func(d dismissed) bool { return d.ID() == id })
 	now, complete := t.now(), t.cfg.Logs.Complete()
 	p := &Peer{
-		kind: kind, source: id == t.cfg.Relay, openedAt: now, progressAt: now, detour: detour{directAt: now},
+		kind: kind, sendsAllSeats: id == t.cfg.Relay, openedAt: now, progressAt: now, detour: detour{directAt: now},
 		complete: complete, ack: complete, Hashes: desync.NewTrack(complete),
 	}
 	p.Address = link.Unkeyed(id, run)
@@ -153,7 +169,7 @@ func (t *Table) EnterMatch() {
 	if host != nil && host.kind != Member {
 		t.Close(host)
 	}
-	t.cfg.Members.SetUnsettled(true)
+	t.cfg.Members.Resettle()
 }
 
 // Greet gives a link the keys between the peer's run and ours.
@@ -164,7 +180,7 @@ func (t *Table) Greet(p *Peer, run, ownRun uint64) {
 // GreetHost is Greet for a follower's upstream, whose entries count from now on.
 func (t *Table) GreetHost(run, ownRun uint64) {
 	t.Greet(t.upstream, run, ownRun)
-	t.upstream.source = true
+	t.upstream.sendsAllSeats = true
 	t.upstream.Heard(t.now())
 }
 
@@ -175,6 +191,22 @@ func (t *Table) Restart(p *Peer) {
 	id, complete := p.ID(), t.cfg.Logs.Complete()
 	*p = Peer{kind: Member, member: p.member, complete: complete, ack: complete, Hashes: desync.NewTrack(complete)}
 	p.Address = link.Unkeyed(id, 0)
+}
+
+// AppendStats appends each link's figures. written is the length of a player's own logs.
+func (t *Table) AppendStats(dst []tandem.PeerStats, written tandem.Frame) []tandem.PeerStats {
+	for _, p := range t.all {
+		stats := p.Stats()
+		stats.Detoured = t.hasThirdMember() && t.detouring(p)
+		switch role := t.cfg.Life.Role(); {
+		case p.kind == Follower || role == lifecycle.Relay:
+			stats.UnackedFrames = int(max(t.cfg.Logs.Complete()-p.complete, 0))
+		case role == lifecycle.Player:
+			stats.UnackedFrames = int(max(written-p.ack, 0))
+		}
+		dst = append(dst, stats)
+	}
+	return dst
 }
 
 // Close removes a link. For a member's, use Lose.

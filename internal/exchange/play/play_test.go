@@ -33,10 +33,22 @@ type match struct {
 	file bytes.Buffer
 }
 
-func newMatch(hashEvery int) *match {
+// announcer is a referee that lets every frame run, with an event.
+type announcer struct{ play.Referee }
+
+func (announcer) Waiting() bool                { return false }
+func (announcer) AppendTurn(dst []byte) []byte { return dst }
+func (announcer) LoadTurn([]byte) error        { return nil }
+
+func (announcer) Rule(f tandem.Frame, _ []tandem.Input, _ bool, emit func(tandem.Event)) bool {
+	emit(tandem.Event{Kind: tandem.TurnEnded, Frame: f})
+	return true
+}
+
+func newMatch(hashEvery int, referee play.Referee) *match {
 	m := &match{Set: parts.Running(parts.Setup{Seats: rig.Seats(1)}), game: new(rig.Game)}
 	m.Runner = play.New(play.Config{
-		Game: m.game, Record: &m.file, Header: replayfile.Header{Match: tandem.Match{Rate: parts.Rate, Seats: rig.Seats(1)}, HashEvery: hashEvery},
+		Game: m.game, Referee: referee, Record: &m.file, Header: replayfile.Header{Match: tandem.Match{Rate: parts.Rate, Seats: rig.Seats(1)}, HashEvery: hashEvery},
 		Life: m.Life, Logs: m.Logs, Chain: m.Chain, Journal: m.Journal, Recorder: m.Recorder,
 	})
 	m.UseStates(lockstep{m.game})
@@ -87,7 +99,7 @@ func TestWhatStepSeesOfAnEntry(t *testing.T) {
 		{"a resume", new(extra(wire.Resume)), true, present, play.Outcome{}},
 		{"a finish in a pause", new(extra(wire.Finish)), true, nil, play.Outcome{Paused: true, Over: true}},
 	} {
-		m := newMatch(1)
+		m := newMatch(1, nil)
 		var seen *tandem.Input
 		m.game.OnStep = func(t *tandem.Tick) { seen = new(t.Inputs[0]) }
 		if c.entry != nil {
@@ -101,7 +113,7 @@ func TestWhatStepSeesOfAnEntry(t *testing.T) {
 }
 
 func TestConfirmedFramesMakeAReplayThatVerifies(t *testing.T) {
-	m := newMatch(3)
+	m := newMatch(3, nil)
 	held := inputbuf.Entry{Data: []byte{1}}
 	hashed := m.run(held, held, extra(wire.Pause), extra(0), extra(wire.Resume, "go"), held, extra(wire.Finish))
 	assert.Equal(t, []bool{false, false, true, false, false, true, true}, hashed, "every third, and the last")
@@ -114,7 +126,7 @@ func TestConfirmedFramesMakeAReplayThatVerifies(t *testing.T) {
 }
 
 func TestARepairRunsTheFramesSinceItsSnapshotAgain(t *testing.T) {
-	good, bad := newMatch(2), newMatch(2)
+	good, bad := newMatch(2, nil), newMatch(2, nil)
 	bad.game.Mix++
 	before, after := []inputbuf.Entry{{Data: []byte{1}}, extra(wire.Pause)}, []inputbuf.Entry{{}, extra(wire.Resume), {Data: []byte{2}}}
 	good.run(before...)
@@ -133,4 +145,14 @@ func TestARepairRunsTheFramesSinceItsSnapshotAgain(t *testing.T) {
 
 func TestAGameThatPanicsOnAStateGivesAnError(t *testing.T) {
 	assert.ErrorContains(t, play.Load((*rig.Game)(nil), make([]byte, rig.StateSize)), "loading a state: the game panicked")
+}
+
+func TestARepairDoesNotRepeatARefereesEvents(t *testing.T) {
+	m := newMatch(1, announcer{})
+	_, body := m.TakeSnapshot()
+	m.run(inputbuf.Entry{}, inputbuf.Entry{})
+	snapshot, state, err := m.Logs.ReadSnapshot(body)
+	require.NoError(t, err)
+	require.NoError(t, m.Repair(&desync.Repair{Snapshot: snapshot, State: state}))
+	assert.Len(t, m.Kinds(), 2)
 }

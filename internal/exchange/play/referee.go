@@ -17,6 +17,15 @@ type Referee interface {
 	LoadTurn(src []byte) error
 }
 
+// Queue takes commands for the local seats, with no referee between.
+type Queue interface {
+	// Plays returns why this peer can submit nothing for p, or nil.
+	Plays(p tandem.Player) error
+	Enqueue(p tandem.Player, command []byte) error
+	// Waiting counts the commands that have no frame yet.
+	Waiting() (commands, bytes int)
+}
+
 // Waiting reports whether a turn waits for orders.
 func (r *Runner) Waiting() bool { return r.cfg.Referee != nil && r.cfg.Referee.Waiting() }
 

@@ -1,5 +1,5 @@
-// Package play is the only part of the engine that calls the game. It turns log
-// entries into Steps, and makes frames final: hashed, kept as evidence, and recorded.
+// Package play turns log entries into calls of the game's Step, and makes frames
+// final: hashed and recorded.
 package play
 
 import (

@@ -28,6 +28,7 @@ type Config struct {
 	Logs    *seatlog.Set
 	Members *agree.Members
 	Peers   *peers.Table
+	Mail    *peers.Mail
 	Feed    *feed.Feed
 	Host    *hosting.Host
 }
@@ -39,8 +40,12 @@ type Relay struct {
 	asked *agree.Member // for a snapshot
 }
 
-// New returns a relay.
-func New(cfg Config) *Relay { return &Relay{cfg: cfg} }
+// New returns a relay that watches the table of links.
+func New(cfg Config) *Relay {
+	r := &Relay{cfg: cfg}
+	cfg.Peers.Watch(r)
+	return r
+}
 
 // Review spreads the players' batches, and ends the relay once they have all gone.
 func (r *Relay) Review() {
@@ -63,8 +68,8 @@ func (r *Relay) OnHash(from *peers.Peer, hash desync.ShortHash) { from.Relayed.H
 func (r *Relay) HashFor(p *peers.Peer) desync.ShortHash {
 	all := r.cfg.Peers.All()
 	for range all {
-		p.Relayed.Turn++
-		if other := all[p.Relayed.Turn%len(all)]; other != p && other.Relayed.Hash.Valid {
+		p.Relayed.Rotation++
+		if other := all[p.Relayed.Rotation%len(all)]; other != p && other.Relayed.Hash.Valid {
 			return other.Relayed.Hash
 		}
 	}
@@ -95,7 +100,7 @@ func (r *Relay) TakeSnapshot() (tandem.Frame, []byte) {
 	r.asked = nil
 	if player := r.nearestPlayer(); player != nil {
 		r.asked = player.Member()
-		r.cfg.Peers.Tell(r.asked, wire.Message{Topic: wire.TopicAskSnapshot})
+		r.cfg.Mail.Tell(r.asked, wire.Message{Topic: wire.TopicAskSnapshot})
 	}
 	return 0, nil
 }
@@ -103,7 +108,7 @@ func (r *Relay) TakeSnapshot() (tandem.Frame, []byte) {
 // Propose implements [hosting.Source], by asking a player to carry the Join.
 func (r *Relay) Propose(join wire.Join) {
 	if player := r.nearestPlayer(); player != nil {
-		r.cfg.Peers.Tell(player.Member(), wire.Message{Topic: wire.TopicAdmit, Body: join.Append(nil)})
+		r.cfg.Mail.Tell(player.Member(), wire.Message{Topic: wire.TopicAdmit, Body: join.Append(nil)})
 	}
 }
 
@@ -131,7 +136,7 @@ func (r *Relay) onFollowerMessage(from *peers.Peer, m *wire.Message) bool {
 	}
 	if player, now := r.nearestPlayer(), r.cfg.Time.Now(); player != nil && now-from.Relayed.AskedAt > askEvery {
 		from.Relayed.AskedAt = now
-		r.cfg.Peers.Return(player, from.ID()).Reply(*m)
+		r.cfg.Mail.Return(player, from.ID()).Reply(*m)
 	}
 	return true
 }
@@ -141,11 +146,10 @@ func (r *Relay) forward(from *peers.Peer, m *wire.Message) bool {
 	if m.Topic < wire.TopicAskMarks || m.Topic > wire.TopicRepaired {
 		return false
 	}
-	table := r.cfg.Peers
-	if to := table.At(m.OtherEnd); to != nil && (to.Kind() == peers.Member || m.Topic == wire.TopicMarks) {
-		table.Return(to, from.ID()).Reply(*m)
+	if to := r.cfg.Peers.At(m.OtherEnd); to != nil && (to.Kind() == peers.Member || m.Topic == wire.TopicMarks) {
+		r.cfg.Mail.Return(to, from.ID()).Reply(*m)
 	} else if m.Topic == wire.TopicAskMarks { // so that the inquiry does not wait for one who has gone
-		table.Return(from, m.OtherEnd).Reply(wire.Message{Topic: wire.TopicMarks, Number: m.Number})
+		r.cfg.Mail.Return(from, m.OtherEnd).Reply(wire.Message{Topic: wire.TopicMarks, Number: m.Number})
 	}
 	return true
 }

@@ -32,7 +32,7 @@ type relay struct {
 func newRelay() relay {
 	s := parts.Running(parts.Setup{Role: lifecycle.Relay, Seats: rig.Seats(2)})
 	r := relay{Set: s, host: hosting.New(hosting.Config{Time: &s.Endpoint.Uptime})}
-	r.Relay = relaying.New(relaying.Config{Time: &s.Endpoint.Uptime, Life: s.Life, Logs: s.Logs, Members: s.Members, Peers: s.Peers, Host: r.host})
+	r.Relay = relaying.New(relaying.Config{Time: &s.Endpoint.Uptime, Life: s.Life, Logs: s.Logs, Members: s.Members, Peers: s.Peers, Mail: s.Mail, Host: r.host})
 	s.Greet(s.Peers.AddFollower(spectator, peers.Request{Role: tandem.Watching}))
 	r.OnHash(s.Peers.At(1), desync.ShortHash{Hash: 11, Valid: true})
 	s.Pass(time.Second)
@@ -106,4 +106,16 @@ func TestARelayLeavesWithItsLastPlayer(t *testing.T) {
 		r.Review()
 		assert.Equal(t, id == 1, r.Life.Leaving())
 	}
+}
+
+func TestPlayersAndJoinersHearOfALoss(t *testing.T) {
+	r := newRelay()
+	r.Greet(r.Peers.AddFollower(8, peers.Request{Role: tandem.Joining}))
+	r.Peers.Lose(r.Members.At(1), wire.CauseKicked)
+	assert.Empty(t, r.Messages(spectator))
+	assert.Len(t, r.Messages(8), 1)
+
+	player := parts.Running(parts.Setup{Seats: rig.Seats(2), Relayed: true})
+	relaying.TakeNews(&r.Messages(0)[0], player.Members, player.Peers, player.Journal)
+	assert.True(t, player.Members.Holder(1).Lost())
 }

@@ -201,3 +201,15 @@ func TestTrimKeepsWhatIsNeededOrWanted(t *testing.T) {
 		assert.False(t, s.ReachesBackTo(c.first-1), c)
 	}
 }
+
+func TestAnOpenSeatIsNeverEmptyWithoutAReason(t *testing.T) {
+	leaver := open(two, "", "a")
+	leaver.Log(1).Append(inputbuf.Entry{Absent: true})
+	assert.False(t, open(two, "", "a").Consistent(run(t, leaver, 0)), "leaving without one")
+
+	// A joiner's log opens after absent entries, and its first must not repeat them.
+	joiner, empty := open(oneAndFree), open(oneAndFree, "aa")
+	joiner.Give(1, 1)
+	extend(empty)
+	assert.False(t, joiner.Consistent(run(t, empty, 0)))
+}

@@ -93,9 +93,9 @@ func (k *Keeper) Advance(elapsed time.Duration, role lifecycle.Role, planning bo
 
 // ChaseAsSpectator forgives every stall, so that the buffer grows to what the link
 // needs, and hurries only when it is far behind.
-func (k *Keeper) ChaseAsSpectator(run, complete tandem.Frame, hasHost bool) {
+func (k *Keeper) ChaseAsSpectator(frames, complete tandem.Frame, hasHost bool) {
 	farBehind, cushion := k.cfg.Rate.Frames(500*time.Millisecond)+2, k.cfg.Rate.Frames(150*time.Millisecond)
-	buffered := complete - run
+	buffered := complete - frames
 	k.catchingUp = hasHost && (buffered > farBehind || k.catchingUp && buffered > cushion)
 	if k.catchingUp {
 		k.moveTo(pace.At(complete - cushion))
@@ -107,14 +107,14 @@ func (k *Keeper) ChaseAsJoiner(complete tandem.Frame) { k.moveTo(pace.At(complet
 
 // ChaseAsPlayer hurries until it has caught up with the shared clock or, while that
 // is not known, with its own first frame.
-func (k *Keeper) ChaseAsPlayer(run, complete, first tandem.Frame, shared Shared) {
+func (k *Keeper) ChaseAsPlayer(frames, complete, first tandem.Frame, shared Shared) {
 	if shared.Known() {
 		target := shared.position() - k.trail()
-		k.catchingUp = target > pace.At(run+2)
+		k.catchingUp = target > pace.At(frames+2)
 		k.moveTo(target)
 	} else {
-		k.catchingUp = run < first
-		k.moveTo(pace.At(max(complete, run+1)))
+		k.catchingUp = frames < first
+		k.moveTo(pace.At(max(complete, frames+1)))
 	}
 }
 
@@ -126,13 +126,13 @@ func (k *Keeper) trail() pace.Position { return pace.Position(k.delay.trail) * p
 func (k *Keeper) LastDue() tandem.Frame { return tandem.Frame(k.clock.Position()/pace.One) - 1 }
 
 // Due is how many frames should run now, after so many have.
-func (k *Keeper) Due(run tandem.Frame) int { return k.clock.Due(run) }
+func (k *Keeper) Due(frames tandem.Frame) int { return k.clock.Due(frames) }
 
-// Ran notes that of the frames that were due, some ran, which makes run in all. It
+// Ran notes that of the frames that were due, some ran, which makes so many in all. It
 // writes off what is still owed beyond the debt. sampling means that this peer still
 // writes inputs.
-func (k *Keeper) Ran(due, ran int, run tandem.Frame, sampling bool) {
-	k.clock.Ran(due, ran, run, k.debt)
+func (k *Keeper) Ran(due, ran int, frames tandem.Frame, sampling bool) {
+	k.clock.Ran(due, ran, frames, k.debt)
 	k.flowing = ran == due && sampling
 }
 
@@ -153,4 +153,4 @@ func (k *Keeper) Stalls() int64 { return int64((k.stalled + pace.One/2) / pace.O
 func (k *Keeper) Speed() float64 { return float64(100-k.clock.Slowdown()) / 100 }
 
 // Fraction is how far the clock is into the next frame.
-func (k *Keeper) Fraction(run tandem.Frame) float64 { return k.clock.Fraction(run) }
+func (k *Keeper) Fraction(frames tandem.Frame) float64 { return k.clock.Fraction(frames) }

@@ -50,6 +50,7 @@ type Set struct {
 	Members  *agree.Members
 	Chain    *desync.Chain
 	Peers    *peers.Table
+	Mail     *peers.Mail
 	Greeter  *greet.Greeter
 
 	sent *outbox
@@ -76,6 +77,7 @@ func New(setup Setup) *Set {
 		Relay: relay, InterruptAfter: InterruptAfter, DropAfter: DropAfter, Cadence: timing.NewCadence(Rate, InterruptAfter),
 		Endpoint: s.Endpoint, Life: s.Life, Logs: s.Logs, Members: s.Members, Journal: s.Journal,
 	})
+	s.Mail = peers.NewMail(s.Peers)
 	s.Greeter = greet.New(greet.Config{
 		Local: s.Local, Options: s.Options, Terms: wire.Terms{Game: "game", Mode: "rollback", Rate: Rate, HashEvery: 1, Seats: setup.Seats, Relay: relay},
 		Endpoint: s.Endpoint, Life: s.Life, Logs: s.Logs, Members: s.Members, Peers: s.Peers,
@@ -171,7 +173,7 @@ func (s *Set) Messages(to tandem.PeerID) (messages []wire.Message) {
 	other := link.Link{Address: link.NewAddress(s.Local, s.Greeter.Run(), s.Peers.At(to).Run())}
 	for range Rate {
 		s.Pass(time.Second / Rate)
-		s.Peers.Pump()
+		s.Mail.Pump()
 	}
 	for _, packet := range s.Sent(to) {
 		if body, err := other.ReceiveKey().Open(packet); err == nil && wire.KindOf(packet) == wire.KindChunk {

@@ -10,91 +10,98 @@ import (
 	"github.com/tandem/tandem/internal/wire"
 )
 
+// Mail sends and receives the messages that must arrive, in the streams of a table's
+// links. No peer can make it queue without bound by asking, and a follower can send
+// it only small ones.
+type Mail struct {
+	table       *Table
+	streaming   bool
+	deliveredAt time.Duration
+}
+
+// NewMail returns the mail of a table.
+func NewMail(table *Table) *Mail { return &Mail{table: table} }
+
 // post queues a message, keeps its body, and returns its ticket. otherEnd is NoPeer
 // unless the message passes a relay.
-func (t *Table) post(p *Peer, otherEnd tandem.PeerID, m wire.Message) uint64 {
-	m.OtherEnd, t.streaming = otherEnd, true
-	return p.Post(m.AppendHead(nil), m.Body)
+func (m *Mail) post(p *Peer, otherEnd tandem.PeerID, message wire.Message) uint64 {
+	message.OtherEnd, m.streaming = otherEnd, true
+	return p.Post(message.AppendHead(nil), message.Body)
 }
 
 // Tell sends a message to a member, through the relay if there is one.
-func (t *Table) Tell(to *agree.Member, m wire.Message) {
-	if p := t.Of(to); p != nil {
-		t.post(p, tandem.NoPeer, m)
-	} else if t.upstream != nil && !to.Lost() {
-		t.post(t.upstream, to.Peer(), m)
+func (m *Mail) Tell(to *agree.Member, message wire.Message) {
+	if p := m.table.Of(to); p != nil {
+		m.post(p, tandem.NoPeer, message)
+	} else if m.table.upstream != nil && !to.Lost() {
+		m.post(m.table.upstream, to.Peer(), message)
 	}
 }
-
-// TellUpstream sends a message that is for the relay or the host itself.
-func (t *Table) TellUpstream(m wire.Message) { t.post(t.upstream, tandem.NoPeer, m) }
 
 // UpstreamID is NoPeer if there is none.
-func (t *Table) UpstreamID() tandem.PeerID {
-	if t.upstream == nil {
-		return tandem.NoPeer
-	}
-	return t.upstream.ID()
-}
+func (m *Mail) UpstreamID() tandem.PeerID { return m.table.UpstreamID() }
+
+// TellUpstream sends a message that is for the relay or the host itself.
+func (m *Mail) TellUpstream(message wire.Message) { m.post(m.table.upstream, tandem.NoPeer, message) }
 
 // Return is the way back to a message's sender.
 type Return struct {
-	table    *Table
+	mail     *Mail
 	via      *Peer
 	otherEnd tandem.PeerID
 }
 
 // Return leads over a link, and on to otherEnd if a relay is at either end of it.
-func (t *Table) Return(via *Peer, otherEnd tandem.PeerID) Return { return Return{t, via, otherEnd} }
+func (m *Mail) Return(via *Peer, otherEnd tandem.PeerID) Return { return Return{m, via, otherEnd} }
 
 // Reachable reports whether the link is still open.
 func (r Return) Reachable() bool { return r.via.greeted }
 
 // Reply sends a message that a peer can ask for, and so drops it if that peer has
 // not taken what it asked for already.
-func (r Return) Reply(m wire.Message) {
+func (r Return) Reply(message wire.Message) {
 	room := wire.MaxMessage
 	if r.via.kind == Follower {
 		room = tandem.MaxWaitingBytes
 	}
 	if r.via.greeted && r.via.Queued() < room {
-		r.table.post(r.via, r.otherEnd, m)
+		r.mail.post(r.via, r.otherEnd, message)
 	}
 }
 
 // Streaming reports whether some link's stream may have work.
-func (t *Table) Streaming() bool { return t.streaming }
+func (m *Mail) Streaming() bool { return m.streaming }
 
 // Pump sends the chunks and the acks that are due.
-func (t *Table) Pump() {
+func (m *Mail) Pump() {
 	busy := 0
-	for _, p := range t.all {
+	for _, p := range m.table.all {
 		if p.Queued() > 0 {
 			busy++
 		}
 	}
-	t.streaming = busy > 0
-	if t.cfg.Life.Role() == lifecycle.Relay {
+	m.streaming = busy > 0
+	if m.table.cfg.Life.Role() == lifecycle.Relay {
 		busy = 1 // a server's uplink is not the bottleneck
 	}
-	buffer := t.cfg.Endpoint.Buffer()
-	for _, p := range t.all {
+	buffer := m.table.cfg.Endpoint.Buffer()
+	for _, p := range m.table.all {
 		if ack, owed := p.Ack(); owed {
-			t.Send(p, p.SendKey().Seal(ack.Append(buffer)))
+			m.table.Send(p, p.SendKey().Seal(ack.Append(buffer)))
 		}
 		if p.Queued() > 0 && p.greeted && !p.Interrupted() {
-			p.Pump(t.now(), busy, buffer, func(packet []byte) { t.Send(p, packet) })
+			p.Pump(m.table.now(), busy, buffer, func(packet []byte) { m.table.Send(p, packet) })
 		}
 	}
 }
 
 // OnChunk takes a chunk, calls handle with each message that it completes, and
 // reports whether all were valid.
-func (t *Table) OnChunk(p *Peer, body []byte, handle func(*Peer, *wire.Message) bool) bool {
+func (m *Mail) OnChunk(p *Peer, body []byte, handle func(*Peer, *wire.Message) bool) bool {
 	if !p.TakeChunk(body) {
 		return false
 	}
-	t.streaming = true
+	m.streaming = true
 	limit, valid := wire.MaxMessage, true
 	if p.kind == Follower {
 		limit = wire.MaxSmallMessage
@@ -104,20 +111,20 @@ func (t *Table) OnChunk(p *Peer, body []byte, handle func(*Peer, *wire.Message) 
 		if raw == nil {
 			return valid && err == nil
 		}
-		m, err := wire.ParseMessage(raw)
-		valid = err == nil && handle(p, &m) && valid
+		message, err := wire.ParseMessage(raw)
+		valid = err == nil && handle(p, &message) && valid
 	}
 }
 
 // OnChunkAck reports whether the ack was valid.
-func (t *Table) OnChunkAck(p *Peer, body []byte) bool {
+func (m *Mail) OnChunkAck(p *Peer, body []byte) bool {
 	ack, err := wire.ParseChunkAck(body)
 	queued := p.Queued()
 	if err != nil || !p.TakeAck(ack) {
 		return false
 	}
 	if p.Queued() < queued && p.kind != Follower {
-		t.NoteDelivery()
+		m.NoteDelivery()
 	}
 	for len(p.receipts) > 0 && p.Delivered(p.receipts[0].ticket) {
 		p.batches[p.receipts[0].seat].held, p.receipts = p.receipts[0].id, p.receipts[1:]
@@ -126,10 +133,10 @@ func (t *Table) OnChunkAck(p *Peer, body []byte) bool {
 }
 
 // NoteDelivery says that a member or the relay has just taken some of our messages.
-func (t *Table) NoteDelivery() { t.deliveredAt = t.now() }
+func (m *Mail) NoteDelivery() { m.deliveredAt = m.table.now() }
 
 // DeliveredAt is when that last happened.
-func (t *Table) DeliveredAt() time.Duration { return t.deliveredAt }
+func (m *Mail) DeliveredAt() time.Duration { return m.deliveredAt }
 
 type batchProgress struct{ sent, held wire.BatchID }
 
@@ -140,13 +147,13 @@ type receipt struct {
 }
 
 // PushBatch sends one of a seat's batches, unless it or a later one has been sent.
-func (t *Table) PushBatch(p *Peer, seat tandem.Player, batch seatlog.Batch) {
+func (m *Mail) PushBatch(p *Peer, seat tandem.Player, batch seatlog.Batch) {
 	if p.batches == nil {
-		p.batches = make([]batchProgress, t.cfg.Logs.Seats())
+		p.batches = make([]batchProgress, m.table.cfg.Logs.Seats())
 	}
 	if batch.ID > p.batches[seat].sent {
 		p.batches[seat].sent = batch.ID
-		ticket := t.post(p, tandem.NoPeer, wire.Message{Topic: wire.TopicBatch, Seat: seat, Number: uint64(batch.ID), Body: batch.List})
+		ticket := m.post(p, tandem.NoPeer, wire.Message{Topic: wire.TopicBatch, Seat: seat, Number: uint64(batch.ID), Body: batch.List})
 		p.receipts = append(p.receipts, receipt{ticket, seat, batch.ID})
 	}
 }
@@ -157,4 +164,13 @@ func (p *Peer) Batches(seat tandem.Player) (sent, held wire.BatchID) {
 		return 0, 0
 	}
 	return p.batches[seat].sent, p.batches[seat].held
+}
+
+// ReleaseSnapshot sends p's snapshot once its delay has passed, or at once if it is
+// of no later frame than the match's first.
+func (m *Mail) ReleaseSnapshot(p *Peer, first tandem.Frame) {
+	if f := &p.follower; f.withheld != nil && f.frame <= max(m.table.Horizon(p), first) {
+		f.ticket = m.post(p, tandem.NoPeer, wire.Message{Topic: wire.TopicSnapshot, Body: f.withheld})
+		f.withheld = nil
+	}
 }

@@ -1,0 +1,69 @@
+package peers
+
+import (
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/exchange/timing"
+	"github.com/tandem/tandem/internal/link/pace"
+)
+
+// List is a table's links, in the order of their opening. Its methods sum them up,
+// and change nothing.
+type List []*Peer
+
+// FirstNeeded is the first frame that a peer which we serve may still ask for, if that
+// is before the given one.
+func (l List) FirstNeeded(needed tandem.Frame) tandem.Frame {
+	for _, p := range l {
+		if p.kind != Upstream && !p.follower.unplaced {
+			needed = min(needed, p.complete)
+		}
+	}
+	return needed
+}
+
+// SharedClock is the mean of the other peers' match clocks.
+func (l List) SharedClock(keeper *timing.Keeper, now time.Duration) (shared timing.Shared) {
+	for _, p := range l {
+		keeper.Include(&shared, &p.reading, now, p.RoundTrip())
+	}
+	return shared
+}
+
+// Slowest returns the greatest slowdown that a peer asks for, and that peer, unless
+// none asks for more than the given one.
+func (l List) Slowest(slowdown int, id tandem.PeerID) (int, tandem.PeerID) {
+	for _, p := range l {
+		if p.reading.Slowdown() > slowdown {
+			slowdown, id = p.reading.Slowdown(), p.ID()
+		}
+	}
+	return slowdown, id
+}
+
+// Transit sums up the links that inputs take.
+func (l List) Transit(rate pace.Rate, meshed bool) timing.Transit {
+	sum := timing.Transit{Best: tandem.MaxDelay, Alone: len(l) == 0}
+	for _, p := range l {
+		if p.kind != Follower && p.Measured() {
+			frames := inputbuf.Transit(p.Stats(), int(rate))
+			sum.Best, sum.Worst, sum.Shortfall, sum.Measured = min(sum.Best, frames), max(sum.Worst, frames), max(sum.Shortfall, frames-p.Lead()), true
+		}
+	}
+	if !meshed {
+		sum.Worst *= 2 // to the relay, and on from there
+	}
+	return sum
+}
+
+// Worst has the worst of each figure, of the links that the match depends on.
+func (l List) Worst() (worst tandem.PeerStats) {
+	for _, p := range l {
+		if stats := p.Stats(); p.kind != Follower {
+			worst.RoundTrip, worst.Jitter, worst.Loss = max(worst.RoundTrip, stats.RoundTrip), max(worst.Jitter, stats.Jitter), max(worst.Loss, stats.Loss)
+		}
+	}
+	return worst
+}

@@ -1,0 +1,35 @@
+package relaying
+
+import (
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/journal"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// OnNews implements [peers.Watcher]. Players have no links to each other, so this is
+// how they and the joiners learn what has become of a member.
+func (r *Relay) OnNews(kind tandem.EventKind, about *agree.Member) {
+	news := wire.Message{Topic: wire.TopicNews, Seat: tandem.Player(kind), Number: uint64(about.Number())}
+	for _, p := range r.cfg.Peers.All() {
+		if p.Request().Role != tandem.Watching {
+			r.cfg.Mail.Return(p, tandem.NoPeer).Reply(news)
+		}
+	}
+}
+
+// TakeNews is the other end of OnNews.
+func TakeNews(news *wire.Message, members *agree.Members, links *peers.Table, events *journal.Journal) {
+	about, kind := members.Numbered(news.Number), tandem.EventKind(news.Seat)
+	switch {
+	case about == nil:
+	case kind == tandem.Slowed || kind == tandem.Recovered:
+		events.Notify(kind, about.Peer())
+	case about == members.Self(): // we know our own link better
+	case kind == tandem.Interrupted || kind == tandem.Restored:
+		events.Notify(kind, about.Peer())
+	case kind == tandem.Left:
+		links.Lose(about, wire.CauseQuit)
+	}
+}
