@@ -37,7 +37,8 @@
 //
 // A peer that comes late uses the same constructor and loop, with the Role in its
 // [tandem.Options] set to [tandem.Joining] or [tandem.Watching]. [Session.Players]
-// says which seats it was given.
+// says which seats it was given. A player whose process restarts gets its own seats
+// back by joining with the Secret that it played with.
 //
 // # Pausing and ending
 //

@@ -18,5 +18,11 @@ func Attach[E Embedder](embedder E, e *Engine) E {
 	return embedder
 }
 
-// Of returns an embedder's engine.
-func Of(embedder Embedder) *Engine { return embedder.handle().engine }
+// Of returns an embedder's engine. That of a zero one has ended.
+func Of(embedder Embedder) *Engine {
+	h := embedder.handle()
+	if h.engine == nil {
+		h.engine = newEnded()
+	}
+	return h.engine
+}

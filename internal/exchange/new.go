@@ -108,6 +108,15 @@ func NewRelay(cfg Config) (*Engine, error) {
 	return e, nil
 }
 
+// newEnded returns an engine that never had a match or a game.
+func newEnded() *Engine {
+	e := assemble(Config{Match: tandem.Match{Rate: 1}, Delay: inputbuf.Fixed(0)}, lifecycle.Spectator, nil, 0, 0)
+	e.journal.CountWith(heldFrames{e.logs})
+	e.life.Fail(tandem.ErrEnded)
+	e.life.End()
+	return e
+}
+
 // ownGame is the [hosting.Source] of a session that has a game.
 type ownGame struct {
 	*play.Runner
