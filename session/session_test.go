@@ -18,6 +18,7 @@ func TestAZeroSessionHasEnded(t *testing.T) {
 	s.Leave()
 	assert.NoError(t, s.Close())
 	assert.Zero(t, s.Frame())
+	assert.Zero(t, s.Fraction())
 	assert.Empty(t, s.WaitingFor())
 	assert.Equal(t, tandem.Stats{Speed: 1}, s.Stats())
 }

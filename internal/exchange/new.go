@@ -114,6 +114,7 @@ func newEnded() *Engine {
 	e.journal.CountWith(heldFrames{e.logs})
 	e.life.Fail(tandem.ErrEnded)
 	e.life.End()
+	e.keeper.Start(-1) // so that no frame is due
 	return e
 }
 
