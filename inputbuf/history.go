@@ -85,7 +85,7 @@ func (h *History) Plain(f tandem.Frame) bool {
 // NextChange returns the first held frame from first up to end that does not repeat,
 // or else the later of the two.
 func (h *History) NextChange(first, end tandem.Frame) tandem.Frame {
-	if first > h.changed {
+	if first > h.changed && end <= h.next {
 		return max(first, end)
 	}
 	for first < end && h.slot(first).repeat {
