@@ -75,7 +75,7 @@ func New(cfg Config) *Host { return &Host{cfg: cfg} }
 // Begin starts an Update.
 func (h *Host) Begin() { h.proofs = 0 }
 
-// Serve moves each follower on a step, and parts with any peer that is too far behind.
+// Serve moves each follower on a step, and drops any peer that is too far behind.
 func (h *Host) Serve(source Source) {
 	if h.snapshot != nil && h.cfg.Time.Now()-h.snapshotAt > snapshotLasts {
 		h.DropSnapshot()

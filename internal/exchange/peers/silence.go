@@ -57,7 +57,7 @@ func (t *Table) OnHeader(p *Peer, frame *wire.Frame, how Arrival) {
 }
 
 // Silent tells the game of the links that have gone quiet, and returns those that
-// have been so for too long. The caller must part with them.
+// have been so for too long. The caller must drop them.
 func (t *Table) Silent() (silent []*Peer) {
 	now, dropAfter := t.now(), t.cfg.DropAfter
 	weFroze := t.cfg.Endpoint.Elapsed() > dropAfter/2
