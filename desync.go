@@ -17,6 +17,10 @@ type DesyncReport struct {
 	// Evidence event.
 	Differences []Difference
 	Compared    Frame
+
+	// Approximate means that the peer went before the search ended, so the first bad
+	// frame may lie before Frame.
+	Approximate bool
 }
 
 // Difference is one place in which two states differ. Its texts are safe to print.
@@ -33,7 +37,11 @@ func (r *DesyncReport) String() string {
 		other = "a second run"
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "frame %d: ", r.Frame)
+	fmt.Fprintf(&text, "frame %d", r.Frame)
+	if r.Approximate {
+		text.WriteString(" or earlier")
+	}
+	text.WriteString(": ")
 	if len(r.Differences) == 0 {
 		fmt.Fprintf(&text, "the state differs from that on %s", other)
 	} else {
