@@ -34,4 +34,11 @@ type PeerStats struct {
 	UnackedFrames int           // of inputs sent to the peer
 	QueuedBytes   int           // of large commands and snapshots on their way to the peer
 	Detoured      bool          // packets also travel through a third player
+
+	// Delay is the peer's input delay, in frames. A relay and a follower have none.
+	Delay int
+	// FrameAdvantage is how many frames this player runs ahead of the peer. In rollback
+	// it settles at the peer's delay less our own. Against a relay it is how far we run
+	// ahead of the match's clock, which in rollback is that of reading inputs.
+	FrameAdvantage float64
 }

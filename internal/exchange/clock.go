@@ -67,7 +67,7 @@ func (e *Engine) stamp(p *peers.Peer, t *wire.Timing) {
 		shared := e.sharedClock()
 		shared.Stamp(t)
 	} else {
-		e.keeper.Stamp(t, writing && e.life.Phase() == lifecycle.Running)
+		e.keeper.Stamp(t, e.endpoint.Now(), writing && e.life.Phase() == lifecycle.Running)
 	}
 	t.Slowdown = e.keeper.Overload(writing)
 	if relay || p.Kind() == peers.Follower {

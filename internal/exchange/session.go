@@ -98,7 +98,7 @@ func (e *Engine) WaitingFor() (players []tandem.Player) {
 
 // Stats returns the figures. Their Peers are valid until the next call.
 func (e *Engine) Stats() tandem.Stats {
-	e.stats.Peers = e.peers.AppendStats(e.stats.Peers[:0], e.sampler.Written())
+	e.stats.Peers = e.peers.AppendStats(e.stats.Peers[:0], e.sampler.Written(), e.keeper)
 	return e.totals()
 }
 

@@ -83,7 +83,7 @@ func (l *Link) Queued() int { return l.out.Queued() }
 // Pump calls send with a sealed packet, built in buffer, for each chunk that is due.
 // sharers is the number of this machine's streams that are busy.
 func (l *Link) Pump(now time.Duration, sharers int, buffer []byte, send func(packet []byte)) {
-	path := stream.Path{RoundTrip: l.meter.RoundTrip, Jitter: l.meter.Jitter, Floor: l.meter.Floor(), Sharers: sharers}
+	path := stream.Path{RoundTrip: l.meter.RoundTrip, Jitter: l.meter.Jitter, Floor: l.meter.Patience(), Sharers: sharers}
 	l.out.Pump(now, path, func(c wire.Chunk) { send(l.SendKey().Seal(c.Append(buffer[:0]))) })
 }
 

@@ -11,6 +11,7 @@ type Uptime struct {
 	maxStep      time.Duration
 	wall         time.Time
 	now, elapsed time.Duration
+	longest      time.Duration // of the recent gaps; it runs down as time passes
 	started      bool
 	hitched      bool
 }
@@ -21,7 +22,7 @@ func (u *Uptime) advance(wall time.Time) (first bool) {
 		u.started, u.wall = true, wall
 	}
 	elapsed := min(max(wall.Sub(u.wall), 0), u.maxStep)
-	u.hitched = elapsed > 3*u.elapsed+hitchSlack
+	u.hitched, u.longest = elapsed > 3*u.longest+hitchSlack, max(elapsed, u.longest-elapsed)
 	u.wall, u.now, u.elapsed = wall, u.now+elapsed, elapsed
 	return first
 }
@@ -35,5 +36,5 @@ func (u *Uptime) Elapsed() time.Duration { return u.elapsed }
 // Wall is the caller's time.
 func (u *Uptime) Wall() time.Time { return u.wall }
 
-// Hitched reports whether this Update came far later than the last one did.
+// Hitched reports whether this Update came far later than the last few did.
 func (u *Uptime) Hitched() bool { return u.hitched }

@@ -45,17 +45,22 @@ type Timing struct {
 	// HasClock is false while the sender's match clock is not to be followed.
 	HasClock bool
 	Clock    int64 // the sender's match clock, in sixteenths of a frame
-	Lead     int   // how many frames ahead of that clock the sender's inputs leave
+	Lead     int   // the sender's delay, less its Trail
 	Slowdown int   // percent of the rate that the sender cannot manage
+
+	// Trail is how many frames the sender runs behind that clock in lockstep. It comes
+	// only now and then.
+	HasTrail bool `json:",omitempty"`
+	Trail    int  `json:",omitempty"`
 }
 
 const (
-	timingLead      = 0x3F
-	timingEcho      = 0x40
-	timingClock     = 0x80
-	maxSlowdown     = 99
-	clockPerFrame   = 16
-	slowdownFollows = 1 // the low bit of the clock's offset
+	timingLead    = 0x3F
+	timingEcho    = 0x40
+	timingClock   = 0x80
+	trailUnit     = 100 // the slowdown is under this
+	clockPerFrame = 16
+	moreFollows   = 1 // the low bit of the clock's offset
 )
 
 // AppendHeader starts a packet in an empty dst.
@@ -158,10 +163,14 @@ func (t *Timing) append(dst []byte, base tandem.Frame) []byte {
 	}
 	dst[at] |= timingClock
 	offset := (t.Clock - int64(base)*clockPerFrame) << 1
-	if t.Slowdown == 0 {
+	more := t.Slowdown
+	if t.HasTrail {
+		more += (t.Trail + 1) * trailUnit
+	}
+	if more == 0 {
 		return binary.AppendVarint(dst, offset)
 	}
-	return appendCount(binary.AppendVarint(dst, offset|slowdownFollows), t.Slowdown)
+	return appendCount(binary.AppendVarint(dst, offset|moreFollows), more)
 }
 
 func (t *Timing) parse(r *reader, base tandem.Frame) {
@@ -173,8 +182,9 @@ func (t *Timing) parse(r *reader, base tandem.Frame) {
 	if t.HasClock {
 		offset := r.offset()
 		t.Clock = int64(base)*clockPerFrame + offset>>1
-		if offset&slowdownFollows != 0 {
-			t.Slowdown = r.Count(maxSlowdown)
+		if offset&moreFollows != 0 {
+			more := r.Count((tandem.MaxDelay+2)*trailUnit - 1)
+			t.Slowdown, t.HasTrail, t.Trail = more%trailUnit, more >= trailUnit, max(more/trailUnit-1, 0)
 		}
 	}
 }

@@ -117,7 +117,7 @@ func appendChecksum(packet []byte) []byte {
 	return binary.LittleEndian.AppendUint64(packet, xxh3.Hash(packet))
 }
 
-// ParseHello decodes a hello. Of another protocol's, it gives the fields up to Settled.
+// ParseHello decodes a hello. Of a later protocol's, it gives the fields up to Settled.
 func ParseHello(packet []byte) (*Hello, error) {
 	end := len(packet) - 8
 	if end < len(helloMagic) || !bytes.HasPrefix(packet, []byte(helloMagic)) ||
@@ -127,7 +127,7 @@ func ParseHello(packet []byte) (*Hello, error) {
 	r := newReader(packet[len(helloMagic):end])
 	h := &Hello{Protocol: int(r.Uint16()), Run: r.Uint64(), Echo: r.Uint64(), Settled: r.Bool()}
 	r.Require(h.Run != 0)
-	if h.Protocol != Protocol {
+	if h.Protocol < 1 || h.Protocol > Protocol {
 		r.Tail()
 		return h, r.end()
 	}

@@ -100,5 +100,5 @@ func (p *Peer) Acked() tandem.Frame { return p.ack }
 // its own Join yet, and so still needs every seat's entries.
 func (p *Peer) Newcomer() bool { return p.complete < p.fedUntil }
 
-// Lead is how many frames the peer's inputs are ahead of the shared clock.
+// Lead is the peer's delay, less its trail.
 func (p *Peer) Lead() int { return p.reading.Lead() }

@@ -7,7 +7,6 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
-	"github.com/tandem/tandem/internal/exchange/timing"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -51,7 +50,7 @@ func (t *Table) OnHeader(p *Peer, frame *wire.Frame, how Arrival) {
 	if frame.HasTiming && !how.Untimed {
 		// A follower has no say in the match's time.
 		if sentAt, known := p.Observe(&frame.Timing, how.At); known && p.kind != Follower {
-			p.reading = timing.Read(&frame.Timing, sentAt)
+			p.reading.Update(&frame.Timing, sentAt)
 		}
 	}
 }

@@ -194,15 +194,16 @@ func (t *Table) Restart(p *Peer) {
 }
 
 // AppendStats appends each link's figures. written is the length of a player's own logs.
-func (t *Table) AppendStats(dst []tandem.PeerStats, written tandem.Frame) []tandem.PeerStats {
+func (t *Table) AppendStats(dst []tandem.PeerStats, written tandem.Frame, keeper *timing.Keeper) []tandem.PeerStats {
 	for _, p := range t.all {
 		stats := p.Stats()
-		stats.Detoured = t.hasThirdMember() && t.detouring(p)
+		stats.Delay, stats.Detoured = p.reading.Delay(), t.hasThirdMember() && t.detouring(p)
 		switch role := t.cfg.Life.Role(); {
 		case p.kind == Follower || role == lifecycle.Relay:
 			stats.UnackedFrames = int(max(t.cfg.Logs.Complete()-p.complete, 0))
 		case role == lifecycle.Player:
 			stats.UnackedFrames = int(max(written-p.ack, 0))
+			stats.FrameAdvantage = keeper.Advantage(&p.reading, t.now(), p.RoundTrip())
 		}
 		dst = append(dst, stats)
 	}

@@ -52,6 +52,7 @@ type Keeper struct {
 	catchingUp  bool
 	stalled     pace.Position
 	slowest     tandem.PeerID
+	trailSentAt time.Duration
 }
 
 // New returns a keeper whose clock is yet to start.
@@ -120,7 +121,15 @@ func (k *Keeper) ChaseAsPlayer(frames, complete, first tandem.Frame, shared Shar
 
 func (k *Keeper) moveTo(target pace.Position) { k.clock.Shift(target - k.clock.Position()) }
 
-func (k *Keeper) trail() pace.Position { return pace.Position(k.delay.trail) * pace.One }
+// trail is how far this peer's frames run behind the shared clock. With prediction that
+// is the whole delay: all peers then read the input for a frame at the same moment, and
+// the depth of each one's rollbacks depends on its own delay alone.
+func (k *Keeper) trail() pace.Position {
+	if k.cfg.Trail {
+		return pace.Position(k.delay.trail) * pace.One
+	}
+	return pace.Position(k.delay.frames) * pace.One
+}
 
 // LastDue is the last frame that the clock has passed.
 func (k *Keeper) LastDue() tandem.Frame { return tandem.Frame(k.clock.Position()/pace.One) - 1 }

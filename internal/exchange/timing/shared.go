@@ -13,6 +13,8 @@ const (
 	wireUnit = pace.One / 16
 	// maxReadingAge is how long a peer's clock is believed, beyond its round trip.
 	maxReadingAge = 500 * time.Millisecond
+	// trailEvery is how often a timing repeats the trail, which seldom changes.
+	trailEvery = 500 * time.Millisecond
 )
 
 // Reading is what a peer last said of its time. The zero value says nothing.
@@ -21,15 +23,23 @@ type Reading struct {
 	clock    pace.Position
 	sentAt   time.Duration
 	lead     int
+	trail    int
 	slowdown int
 }
 
-// Read takes a timing that was sent at the given uptime of ours.
-func Read(t *wire.Timing, sentAt time.Duration) Reading {
-	return Reading{hasClock: t.HasClock, clock: pace.Position(t.Clock)*wireUnit + wireUnit/2, sentAt: sentAt, lead: t.Lead, slowdown: t.Slowdown}
+// Update takes a timing that was sent at the given uptime of ours.
+func (r *Reading) Update(t *wire.Timing, sentAt time.Duration) {
+	r.hasClock, r.clock, r.sentAt = t.HasClock, pace.Position(t.Clock)*wireUnit+wireUnit/2, sentAt
+	r.lead, r.slowdown = t.Lead, t.Slowdown
+	if t.HasTrail {
+		r.trail = t.Trail
+	}
 }
 
-// Lead is how many frames the peer's inputs are ahead of the shared clock.
+// Delay is the peer's input delay.
+func (r *Reading) Delay() int { return r.lead + r.trail }
+
+// Lead is the peer's delay, less its trail.
 func (r *Reading) Lead() int { return r.lead }
 
 // Slowdown is the percentage of the rate that the peer asks everyone to give up.
@@ -44,6 +54,19 @@ func (k *Keeper) Include(s *Shared, r *Reading, now, roundTrip time.Duration) {
 	if age := now - r.sentAt; r.hasClock && age.Abs() < maxReadingAge+roundTrip {
 		s.sum, s.count = s.sum+r.clock+k.clock.Span(age), s.count+1
 	}
+}
+
+// Advantage is how many frames this peer runs ahead of another, or 0 if that is not known.
+func (k *Keeper) Advantage(r *Reading, now, roundTrip time.Duration) float64 {
+	var theirs Shared
+	if k.Include(&theirs, r, now, roundTrip); !theirs.Known() {
+		return 0
+	}
+	behind := r.lead
+	if k.cfg.Trail {
+		behind = r.trail
+	}
+	return float64(k.clock.Position()-theirs.position())/float64(pace.One) + float64(behind)
 }
 
 // Known reports whether any clock was included.
@@ -94,9 +117,13 @@ func (k *Keeper) SpeedNews(before int, slowest tandem.PeerID) (tandem.EventKind,
 
 // Stamp fills in our clock and lead. The clock counts only if we are playing, and
 // have caught up.
-func (k *Keeper) Stamp(t *wire.Timing, playing bool) {
+func (k *Keeper) Stamp(t *wire.Timing, now time.Duration, playing bool) {
 	t.HasClock, t.Clock = playing && !k.catchingUp, int64((k.clock.Position()+k.trail())/wireUnit)
 	t.Lead = max(k.delay.frames-k.delay.trail, 0)
+	if now >= k.trailSentAt+trailEvery {
+		k.trailSentAt = now
+	}
+	t.HasTrail, t.Trail = k.cfg.Trail && now == k.trailSentAt, k.delay.frames-t.Lead
 }
 
 // Stamp fills in the shared clock, which a relay sends for want of its own.

@@ -115,11 +115,15 @@ func TestASpectatorHurriesOnlyFromFarBehindToItsCushion(t *testing.T) {
 func TestTheSharedClockLeavesOutStaleReadings(t *testing.T) {
 	k := New(Config{Rate: 100})
 	var shared Shared
+	read := func(t wire.Timing, sentAt time.Duration) (r Reading) {
+		r.Update(&t, sentAt)
+		return r
+	}
 	for _, r := range []Reading{
-		Read(&wire.Timing{HasClock: true, Clock: 16 * 100}, 900*ms),
-		Read(&wire.Timing{HasClock: true, Clock: 16 * 120}, 1000*ms),
-		Read(&wire.Timing{HasClock: true, Clock: 16 * 999}, 400*ms),
-		Read(&wire.Timing{Clock: 16 * 999}, 1000*ms),
+		read(wire.Timing{HasClock: true, Clock: 16 * 100}, 900*ms),
+		read(wire.Timing{HasClock: true, Clock: 16 * 120}, 1000*ms),
+		read(wire.Timing{HasClock: true, Clock: 16 * 999}, 400*ms),
+		read(wire.Timing{Clock: 16 * 999}, 1000*ms),
 	} {
 		k.Include(&shared, &r, time.Second, 100*ms)
 	}

@@ -21,7 +21,7 @@ type Meter struct {
 	RoundTrip time.Duration // smoothed
 	Jitter    time.Duration // mean deviation of the round trip
 
-	recent  [3]time.Duration
+	queue   queue
 	samples int
 
 	stamped   bool
@@ -38,9 +38,6 @@ type Meter struct {
 // Measured reports whether a round trip has been timed.
 func (m *Meter) Measured() bool { return m.samples > 0 }
 
-// Floor is the least of the last few round trips. Queues raise it; jitter hardly does.
-func (m *Meter) Floor() time.Duration { return min(m.recent[0], m.recent[1], m.recent[2]) }
-
 // Stamp fills in the wall-clock fields of an outgoing timing.
 func (m *Meter) Stamp(t *wire.Timing, now time.Duration) {
 	t.Sent = uint16(now / tick)
@@ -56,10 +53,12 @@ func (m *Meter) Observe(t *wire.Timing, at time.Duration) (time.Duration, bool) 
 	if m.stamped && stamp <= m.stamp && at-m.stampedAt < maxInterval {
 		return 0, false
 	}
+	bunched := m.stamped && at-m.stampedAt < (stamp-m.stamp)/4
 	m.stamped, m.stamp, m.stampedAt = true, stamp, at
 	if trip := time.Duration(int16(uint16(at/tick)-t.Echo)) * tick; t.HasEcho && trip > -maxInterval/8 {
 		trip = max(trip, 0)
-		m.addTrip(trip)
+		m.addTrip(trip, bunched)
+		m.queue.add(trip, t.Sent-t.Echo, at)
 		// Half a round trip is a good guess at one way only when neither way was held up.
 		if trip <= m.RoundTrip+time.Millisecond {
 			m.addSkew(stamp + trip/2 - at)
@@ -68,8 +67,17 @@ func (m *Meter) Observe(t *wire.Timing, at time.Duration) (time.Duration, bool) 
 	return stamp - m.skew, m.skews > 0
 }
 
-func (m *Meter) addTrip(trip time.Duration) {
-	m.recent[0], m.recent[1], m.recent[2] = trip, m.recent[0], m.recent[1]
+// addTrip lets no single hold-up move the averages far, while a lasting change soon does.
+// bunched means that the packet came in one lump with the one before: all that a link
+// held back tell of the same hold-up.
+func (m *Meter) addTrip(trip time.Duration, bunched bool) {
+	const minSamples, slack = 4, 20 * time.Millisecond
+	if plausible := m.RoundTrip + 4*m.Jitter + slack; trip > plausible && m.samples >= minSamples {
+		if bunched {
+			return
+		}
+		trip = plausible
+	}
 	m.samples = min(m.samples+1, settled)
 	if m.samples > 1 {
 		m.Jitter += ((trip - m.RoundTrip).Abs() - m.Jitter) / time.Duration(m.samples)

@@ -34,9 +34,8 @@ func (r Rate) Frames(d time.Duration) tandem.Frame {
 func (r Rate) Period() time.Duration { return time.Second / time.Duration(r) }
 
 const (
-	maxStep  = 2 * time.Second
-	bend     = One / 200 // a loop within 0.5% of the rate sets the pace
-	minBurst = 4 * One
+	maxStep = 2 * time.Second
+	bend    = One / 200 // a loop within 0.5% of the rate sets the pace
 )
 
 // Clock is made by New.
@@ -45,9 +44,8 @@ type Clock struct {
 	position Position
 	residue  int64 // what rounding left of the last step
 
-	step, lastStep Position // how far the last two calls moved it
-	usualStep      Position
-	tokens         Position // how much may run now
+	loop   loop
+	tokens Position // how much may run now
 
 	slowdown int // percent, the worst of all peers'
 	load     load
@@ -57,7 +55,7 @@ type Clock struct {
 
 // New returns a clock on which frame first is due at once.
 func New(rate int, first tandem.Frame) Clock {
-	return Clock{rate: int64(rate), position: At(first + 1), usualStep: One, lastStep: One, step: One, tokens: 2 * One}
+	return Clock{rate: int64(rate), position: At(first + 1), loop: loop{call: One, drawing: One}, tokens: 2 * One}
 }
 
 // Position is where the clock stands.
@@ -75,22 +73,21 @@ func (c *Clock) Span(d time.Duration) Position {
 // up to maxSpeed percent of the rate.
 func (c *Clock) Advance(elapsed time.Duration, maxSpeed int) {
 	exact := int64(min(elapsed, maxStep))*c.rate*int64(100-c.slowdown) + c.residue
-	c.lastStep, c.step, c.residue = c.step, Position(exact/100_000), exact%100_000
-	c.position += c.step
-	c.usualStep += (min(c.step, 4*One) - c.usualStep) / 16
-	if c.load.observe(c.step, 100-c.slowdown) {
-		c.position -= c.step - One // start the slower pace with a clean slate
+	step := Position(exact / 100_000)
+	c.position, c.residue = c.position+step, exact%100_000
+	if c.load.observe(step, 100-c.slowdown) {
+		c.position -= step - One // start the slower pace with a clean slate
 	}
 
-	// One long gap is a hitch, and is repaid bit by bit. Two are a slow loop.
-	earned := min(c.step, max(c.lastStep, minBurst*100/125-One)) * Position(maxSpeed) / 100
+	earned := min(step, c.loop.longestGap()) * Position(maxSpeed) / 100
 	c.tokens = min(c.tokens+earned, max(earned, One)+One)
+	c.loop.observe(step)
 }
 
 // loopWithin reports whether the calls come at about the match's rate. An overloaded
 // machine's do only because each waits for a frame's work.
 func (c *Clock) loopWithin(percent Position) bool {
-	return c.load.overload == 0 && max(c.usualStep-One, One-c.usualStep) <= One*percent/100
+	return c.load.overload == 0 && c.loop.within(percent)
 }
 
 // Due returns how many frames should run now, after the given number have.

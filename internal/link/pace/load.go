@@ -6,9 +6,10 @@ package pace
 type load struct {
 	overload int // percent of the rate
 
-	lastRan      Position
-	calls        int // in a row that were late
-	worth, spent Position
+	lastRan               Position
+	ranBefore, stepBefore Position // the call before that one, and the time that it took
+	calls                 int      // in a row that were late
+	worth, spent          Position
 }
 
 func (l *load) ran(frames int, waited bool) {
@@ -29,6 +30,8 @@ func (l *load) observe(step Position, speed int) bool {
 	if l.lastRan == 0 {
 		return false
 	}
+	framesAreFree := l.lastRan > l.ranBefore && step <= l.stepBefore*21/20
+	l.ranBefore, l.stepBefore = l.lastRan, step
 	if step <= l.lastRan*102/100 {
 		l.calls, l.worth, l.spent = 0, 0, 0
 		if l.overload == 0 {
@@ -41,6 +44,9 @@ func (l *load) observe(step Position, speed int) bool {
 			l.overload--
 		}
 		return false
+	}
+	if framesAreFree {
+		l.calls, l.worth, l.spent = 0, 0, 0
 	}
 	// A hitch among late calls must not pass for their usual cost.
 	l.calls, l.worth, l.spent = l.calls+1, l.worth+l.lastRan, l.spent+min(step, 8*l.lastRan)

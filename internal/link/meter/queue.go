@@ -1,0 +1,54 @@
+package meter
+
+import "time"
+
+// baseMemory is how long the least delay is remembered, at least. A longer way is told
+// from a queue only by outlasting that.
+const baseMemory = 5 * time.Second
+
+// queue measures how long our packets wait on their way, beyond the least that they have.
+// One way's delay drifts with the clocks, and a round trip includes the peer's queue, so
+// only what both show counts.
+type queue struct {
+	bases   [2]time.Duration // the least round trip of this period, and of the one before
+	basesAt time.Duration
+	oneWay  uint16 // the least, in ticks, plus the difference of the clocks
+
+	trip   time.Duration    // the latest
+	recent [3]time.Duration // waits, the latest first
+	noise  time.Duration    // mean difference between two in a row
+	begun  bool
+}
+
+func (q *queue) add(trip time.Duration, oneWay uint16, at time.Duration) {
+	if !q.begun {
+		*q = queue{bases: [2]time.Duration{trip, trip}, basesAt: at, oneWay: oneWay, begun: true}
+	}
+	if at-q.basesAt >= baseMemory {
+		q.bases, q.basesAt = [2]time.Duration{trip, q.bases[0]}, at
+	}
+	q.trip, q.bases[0] = trip, min(q.bases[0], trip)
+	wait := min(max(time.Duration(int16(oneWay-q.oneWay))*tick, 0), trip-min(q.bases[0], q.bases[1]))
+	q.oneWay = oneWay - uint16(wait/tick)
+
+	// A queue that is building is no noise, so a step counts only so far.
+	q.noise += (min((wait-q.recent[0]).Abs(), 2*q.noise+5*time.Millisecond) - q.noise) / settled
+	q.recent = [3]time.Duration{wait, q.recent[0], q.recent[1]}
+}
+
+// Queue is how long our last few packets have all waited on their way, or 0 if jitter
+// explains it.
+func (m *Meter) Queue() time.Duration {
+	const sign = 12 * time.Millisecond
+	q := &m.queue
+	if wait := min(q.recent[0], q.recent[1], q.recent[2]); wait > sign+2*q.noise {
+		return wait
+	}
+	return 0
+}
+
+// Draining reports whether that wait is getting shorter.
+func (m *Meter) Draining() bool { return m.queue.recent[0] < m.queue.recent[2]-m.queue.noise }
+
+// Patience is how long an answer may take, with the queues as they are.
+func (m *Meter) Patience() time.Duration { return max(m.RoundTrip+2*m.Jitter, m.queue.trip) }
