@@ -84,7 +84,7 @@ func (c *Client) take(from tandem.PeerID, packet []byte, at time.Duration) bool 
 	}
 	switch kind {
 	case wire.KindChunk:
-		return l.takeChunk(body)
+		return l.takeChunk(body, c.now())
 	case serverwire.KindGoodbye:
 		var goodbye serverwire.Goodbye
 		if serverwire.Parse(body, &goodbye) != nil {

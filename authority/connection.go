@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/link/capacity"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
@@ -30,7 +31,7 @@ func (c *connection) header(now time.Duration) serverwire.Header {
 func (c *connection) due(now time.Duration) bool { return c.owesAck || now-c.sentAt >= keepAlive }
 
 func (c *connection) takeHeader(h *serverwire.Header, at time.Duration) bool {
-	if !c.TakeAck(h.Ack) {
+	if !c.TakeAck(h.Ack, at) {
 		return false
 	}
 	c.Heard(at)
@@ -39,15 +40,16 @@ func (c *connection) takeHeader(h *serverwire.Header, at time.Duration) bool {
 	return true
 }
 
-func (c *connection) takeChunk(body []byte) bool {
-	valid := c.TakeChunk(body)
+func (c *connection) takeChunk(body []byte, now time.Duration) bool {
+	valid := c.TakeChunk(body, now)
 	c.owesAck = c.owesAck || valid
 	return valid
 }
 
 // pump sends what is due of a connection's reliable stream.
 func (e *endpoint) pump(c *connection) {
-	c.Pump(e.now(), 1, e.net.Buffer(), func(packet []byte) { e.net.Send(c.ID(), packet) })
+	c.Capacity().StartAt(capacity.ServerRate)
+	c.Pump(e.now(), e.net.Buffer(), func(packet []byte) { e.net.Send(c.ID(), packet) })
 }
 
 // watchSilence emits Interrupted or Restored when a connection goes silent or comes

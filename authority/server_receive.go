@@ -45,7 +45,7 @@ func (s *Server) take(from tandem.PeerID, packet []byte, at time.Duration) bool 
 	case err != nil:
 		return false
 	case kind == wire.KindChunk:
-		return r.takeChunk(body)
+		return r.takeChunk(body, s.now())
 	case kind == serverwire.KindGoodbye && serverwire.Parse(body, &serverwire.Goodbye{}) == nil:
 		s.dismiss(r, tandem.Quit)
 		return true

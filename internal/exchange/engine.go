@@ -158,10 +158,12 @@ func (e *Engine) start() {
 // trimLogs forgets what no peer can still need.
 func (e *Engine) trimLogs() {
 	done := e.logs.Confirmed()
+	needed := e.detector.FirstNeeded(done)
 	if e.life.Role() == lifecycle.Relay {
 		done = e.logs.Complete() // it confirms nothing
+		needed = e.relay.FirstNeeded(done)
 	}
-	e.logs.Trim(e.peers.All().FirstNeeded(done), done-e.logs.Spare()-e.rate.Frames(e.cfg.SpectatorDelay))
+	e.logs.Trim(e.peers.All().FirstNeeded(needed), done-e.logs.Spare()-e.rate.Frames(e.cfg.SpectatorDelay))
 }
 
 func (e *Engine) tendRecording() {

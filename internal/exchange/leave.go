@@ -27,7 +27,7 @@ func (e *Engine) wrapUp() {
 		parting = true // nobody depends on this peer
 	case e.sampler.Writing():
 		// Commands that were accepted are not lost, unless they cannot get through.
-		stuck := life.Overdue(now) && now >= e.mail.DeliveredAt()+2*e.cfg.DropAfter
+		stuck := life.Overdue(now) && now >= e.mail.AdvancedAt()+2*e.cfg.DropAfter
 		if e.sampler.Drained() || stuck {
 			unsent, _ := e.sampler.Waiting()
 			life.GiveUpCommands(unsent)

@@ -2,11 +2,13 @@ package exchange
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/link/capacity"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -110,13 +112,18 @@ func (e *Engine) settle() {
 // breakDeadlock drops the members that go on talking but have held up the match for
 // longer than any timeout explains.
 func (e *Engine) breakDeadlock() {
+	const slowestDownload = capacity.MinRate / 2 // bytes a second
 	excused := !e.settlesDrops() || e.life.AtLimit() || e.endpoint.Hitched()
-	if !e.members.Deadlocked(e.endpoint.Now(), 4*e.cfg.DropAfter+e.cfg.ConnectTimeout, excused) {
+	stuck, patience := e.members.Stuck(e.endpoint.Now(), excused), 4*e.cfg.DropAfter+e.cfg.ConnectTimeout
+	if stuck < patience {
 		return
 	}
 	for _, p := range e.peers.All() {
-		if p.Kind() == peers.Member && e.members.HoldsUp(p.Member()) {
+		// It may be taking in large commands, from us or from another.
+		download := time.Duration(e.logs.ExtraBytes(p.Complete())) * time.Second / slowestDownload
+		if p.Kind() == peers.Member && e.members.HoldsUp(p.Member()) && stuck >= patience+download {
 			e.peers.Lose(p.Member(), wire.CauseExpelled)
+			e.members.Stuck(e.endpoint.Now(), true)
 		}
 	}
 }

@@ -154,7 +154,7 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 		Local: e.local, Terms: terms, Options: options,
 		Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers,
 	})
-	e.feed = feed.New(feed.Config{Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail})
+	e.feed = feed.New(feed.Config{Rate: e.rate, Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail})
 	e.sampler = local.New(local.Config{Input: cfg.Input, Life: e.life, Logs: e.logs, Spreader: e.feed})
 	e.detector = desync.New(desync.Config{
 		Local: e.local, Rate: e.rate, HashEvery: tandem.Frame(cfg.HashEvery), DropAfter: cfg.DropAfter,

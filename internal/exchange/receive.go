@@ -17,6 +17,7 @@ func (e *Engine) receive() {
 			e.endpoint.Reject()
 		}
 	}
+	e.feed.TakeEarly()
 }
 
 // onPacket, like every handler below it, reports whether what came was valid.
@@ -42,9 +43,9 @@ func (e *Engine) onPacket(from tandem.PeerID, packet []byte, how peers.Arrival) 
 	}
 	switch kind {
 	case wire.KindChunk:
-		return e.mail.OnChunk(p, body, e.onMessage)
+		return e.mail.OnChunk(p, body, how, e.onMessage)
 	case wire.KindChunkAck:
-		return e.mail.OnChunkAck(p, body)
+		return e.mail.OnChunkAck(p, body, how)
 	case wire.KindGoodbye:
 		e.drop(p, wire.CauseQuit)
 		return true
@@ -66,7 +67,7 @@ func (e *Engine) onFrame(p *peers.Peer, packet []byte, how peers.Arrival) bool {
 	if role.Follows() && e.follower.AwaitsSnapshot() {
 		return true
 	}
-	e.feed.Take(frame)
+	e.feed.Take(p, frame, packet)
 	// A follower's desync is its own affair.
 	if frame.HasHash && p.Kind() != peers.Follower {
 		if hash := (desync.ShortHash{At: frame.HashAt, Hash: frame.Hash, Valid: true}); role == lifecycle.Relay {

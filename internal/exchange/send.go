@@ -24,11 +24,16 @@ func (e *Engine) transmit() {
 			e.peers.SayGoodbyeToAll()
 			return
 		}
-		timed := e.cadence.TimingDue(now)
+		// A transfer learns of the queue that it builds from the timings.
+		timed := e.cadence.TimingDue(now) || e.mail.Streaming()
 		e.feed.BeginRound()
 		for _, p := range e.peers.All() {
-			if p.Greeted() {
+			switch {
+			case !p.Greeted():
+			case !p.Capacity().Choked(now):
 				e.sendFrame(p, timed)
+			case now-p.SentAt > e.cadence.ChokedGap():
+				e.sendFrame(p, true)
 			}
 		}
 	}

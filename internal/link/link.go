@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/link/capacity"
 	"github.com/tandem/tandem/internal/link/meter"
 	"github.com/tandem/tandem/internal/link/stream"
 	"github.com/tandem/tandem/internal/wire"
@@ -19,7 +20,10 @@ type Link struct {
 	meter       meter.Meter
 	out         stream.Sender
 	in          stream.Receiver
+	capacity    capacity.Estimate
 	seq         uint8
+	ackedAt     time.Duration // when our last ack went out
+	advancedAt  time.Duration
 	heardAt     time.Duration
 	interrupted bool
 }
@@ -54,8 +58,28 @@ func (l *Link) Stamp(t *wire.Timing, now time.Duration) { l.meter.Stamp(t, now) 
 // Observe takes a timing that arrived at the given time, and returns when it was
 // sent, if that can be told.
 func (l *Link) Observe(t *wire.Timing, at time.Duration) (time.Duration, bool) {
-	return l.meter.Observe(t, at)
+	sentAt, known := l.meter.Observe(t, at)
+	signs := capacity.Signs{RoundTrip: l.meter.Patience(), Queue: l.meter.Queue(), Waited: l.meter.Waited()}
+	if loss, measured := l.out.TakeLoss(); measured {
+		// The other way's loss shows what is usual. Beside a queue, little more than that is overflow.
+		margin := 0.25
+		if signs.Queue > 0 {
+			margin = 0.05
+		}
+		signs.Overflow = loss > 2*l.meter.Loss()+margin
+	}
+	l.capacity.Observe(at, signs)
+	return sentAt, known
 }
+
+// Capacity is the estimate from which all but fresh input draws.
+func (l *Link) Capacity() *capacity.Estimate { return &l.capacity }
+
+// Patience is how long an answer may take, with the queues as they are.
+func (l *Link) Patience() time.Duration { return l.meter.Patience() }
+
+// Loss is the share of the peer's recent packets that did not arrive.
+func (l *Link) Loss() float64 { return l.meter.Loss() }
 
 // Measured reports whether a round trip has been timed.
 func (l *Link) Measured() bool { return l.meter.Measured() }
@@ -81,19 +105,47 @@ func (l *Link) Delivered(ticket uint64) bool { return l.out.Delivered(ticket) }
 func (l *Link) Queued() int { return l.out.Queued() }
 
 // Pump calls send with a sealed packet, built in buffer, for each chunk that is due.
-// sharers is the number of this machine's streams that are busy.
-func (l *Link) Pump(now time.Duration, sharers int, buffer []byte, send func(packet []byte)) {
-	path := stream.Path{RoundTrip: l.meter.RoundTrip, Jitter: l.meter.Jitter, Floor: l.meter.Patience(), Sharers: sharers}
+func (l *Link) Pump(now time.Duration, buffer []byte, send func(packet []byte)) {
+	path := stream.Path{RoundTrip: l.meter.Patience(), Jitter: l.meter.Jitter, Floor: l.meter.Floor(), Capacity: &l.capacity}
 	l.out.Pump(now, path, func(c wire.Chunk) { send(l.SendKey().Seal(c.Append(buffer[:0]))) })
 }
 
 // TakeAck reports whether an honest peer could have sent the ack.
-func (l *Link) TakeAck(ack wire.ChunkAck) bool { return l.out.Acknowledge(ack) == nil }
+func (l *Link) TakeAck(ack wire.ChunkAck, now time.Duration) bool {
+	queued := l.out.Queued()
+	err := l.out.Acknowledge(ack)
+	if l.out.Queued() < queued {
+		l.advancedAt = now
+	}
+	return err == nil
+}
 
 // TakeChunk takes the body of a chunk packet, and reports whether it was valid.
-func (l *Link) TakeChunk(body []byte) bool {
+func (l *Link) TakeChunk(body []byte, now time.Duration) bool {
 	chunk, err := wire.ParseChunk(body)
+	if err == nil && chunk.Number == l.in.Taken() {
+		l.advancedAt = now
+	}
 	return err == nil && l.in.Accept(chunk) == nil
+}
+
+// AdvancedAt is when a message last moved on, in either direction.
+func (l *Link) AdvancedAt() time.Duration { return l.advancedAt }
+
+// OwesAck reports whether a chunk has come since the last Ack.
+func (l *Link) OwesAck() bool { return l.in.OwesAck() }
+
+// AckDue reports whether an ack should go out in a packet of its own now. On a tight
+// link those come seldom.
+func (l *Link) AckDue(now time.Duration) bool {
+	if !l.in.OwesAck() {
+		return false
+	}
+	if l.capacity.Tight(now) && now-l.ackedAt < stream.AckWithin {
+		return false
+	}
+	l.ackedAt = now
+	return true
 }
 
 // Ack returns the ack to send, and whether a chunk has come since the last call.

@@ -114,10 +114,10 @@ func TestALatePacketDoesNotLengthenASilence(t *testing.T) {
 func TestAMessageCrossesALink(t *testing.T) {
 	a, b := Link{Address: NewAddress(1, 20, 10)}, Link{Address: NewAddress(0, 10, 20)}
 	ticket := a.Post([]byte("he"), []byte("llo"))
-	a.Pump(time.Second, 1, nil, func(packet []byte) {
+	a.Pump(time.Second, nil, func(packet []byte) {
 		body, err := b.ReceiveKey().Open(packet)
 		require.NoError(t, err)
-		require.True(t, b.TakeChunk(body))
+		require.True(t, b.TakeChunk(body, 0))
 	})
 	message, err := b.NextMessage(5)
 	require.NoError(t, err)
@@ -125,8 +125,8 @@ func TestAMessageCrossesALink(t *testing.T) {
 
 	assert.False(t, a.Delivered(ticket))
 	ack, owed := b.Ack()
-	assert.True(t, owed && a.TakeAck(ack) && a.Delivered(ticket))
-	assert.False(t, b.TakeAck(ack), "it has sent nothing")
+	assert.True(t, owed && a.TakeAck(ack, 0) && a.Delivered(ticket))
+	assert.False(t, b.TakeAck(ack, 0), "it has sent nothing")
 }
 
 func TestASeatKeyDependsOnItsPurpose(t *testing.T) {

@@ -226,10 +226,10 @@ func TestAMinorityIsHalfOrLessAfterTimeouts(t *testing.T) {
 func TestADeadlockIsAStandstillWithoutExcuse(t *testing.T) {
 	ms, net := match(9, 9, 5)
 	for _, c := range []struct {
-		seconds       time.Duration
-		excused, want bool
-	}{{1, false, false}, {10, true, false}, {19, false, false}, {20, false, true}, {21, false, false}} {
-		assert.Equal(t, c.want, ms.Deadlocked(c.seconds*time.Second, 10*time.Second, c.excused), "at %d s", c.seconds)
+		seconds, want time.Duration
+		excused       bool
+	}{{1, 0, false}, {4, 3, false}, {10, 0, true}, {19, 9, false}} {
+		assert.Equal(t, c.want*time.Second, ms.Stuck(c.seconds*time.Second, c.excused), "at %d s", c.seconds)
 	}
 	assert.False(t, ms.HoldsUp(ms.all[1]))
 	assert.True(t, ms.HoldsUp(ms.all[2]))

@@ -62,17 +62,13 @@ func (ms *Members) InMinority(net Network) bool {
 	return minority
 }
 
-// Deadlocked reports whether no frame has become complete for the length of patience,
-// and then starts timing again. So does a call with excused set.
-func (ms *Members) Deadlocked(now, patience time.Duration, excused bool) bool {
+// Stuck returns for how long no frame has become complete. With excused set, it starts
+// timing again.
+func (ms *Members) Stuck(now time.Duration, excused bool) time.Duration {
 	if excused || ms.stuckAt != ms.logs.Complete() {
 		ms.stuckAt, ms.stuckSince = ms.logs.Complete(), now
 	}
-	if now-ms.stuckSince < patience {
-		return false
-	}
-	ms.stuckSince = now
-	return true
+	return now - ms.stuckSince
 }
 
 // HoldsUp reports whether the next frame waits for m's entry, or for its view.

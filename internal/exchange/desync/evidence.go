@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -21,8 +22,9 @@ type evidence struct {
 	lingerUntil time.Duration
 	mayAskAt    map[*agree.Member]time.Duration
 
-	donor  *agree.Member // from whom a repair is expected
-	repair *Repair
+	donor     *agree.Member // from whom a repair is expected
+	donorFrom tandem.Frame  // the earliest frame that it can be of
+	repair    *Repair
 }
 
 // Repair is a good state, to take the place of ours.
@@ -82,7 +84,7 @@ func (d *Detector) seekEvidence(report *tandem.DesyncReport, witness *agree.Memb
 		d.askForState()
 	}
 	if d.odd && d.cfg.Repair {
-		v.donor = witness
+		v.donor, v.donorFrom = witness, d.cfg.Logs.Confirmed()-seatlog.MinSpare
 		d.cfg.Mail.Tell(witness, wire.Message{Topic: wire.TopicAskSnapshot})
 	}
 }
@@ -160,6 +162,15 @@ func (d *Detector) OnSnapshot(from *agree.Member, body []byte) bool {
 		v.repair = &Repair{snapshot, state}
 	}
 	return err == nil
+}
+
+// FirstNeeded is the first frame that the logs must keep for a repair that is on its
+// way, if that is before the given one.
+func (d *Detector) FirstNeeded(needed tandem.Frame) tandem.Frame {
+	if v := &d.evidence; v.donor != nil && !v.donor.Lost() && !d.cfg.Logs.Overfull() {
+		return min(needed, v.donorFrom)
+	}
+	return needed
 }
 
 // OnRepaired trusts a member again.

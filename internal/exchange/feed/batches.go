@@ -63,7 +63,6 @@ func (f *Feed) OnBatchHeld(m *wire.Message) bool {
 		return false
 	}
 	f.cfg.Logs.SetBatchHeldByAll(m.Seat, wire.BatchID(m.Number))
-	f.cfg.Mail.NoteDelivery()
 	return true
 }
 

@@ -8,11 +8,14 @@ import (
 	"github.com/tandem/tandem/internal/exchange/peers"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire"
 )
 
 // Config names the parts that a Feed builds on.
 type Config struct {
+	Rate pace.Rate
+
 	Endpoint *link.Endpoint
 	Life     *lifecycle.State
 	Logs     *seatlog.Set
@@ -21,13 +24,16 @@ type Config struct {
 	Mail     *peers.Mail
 }
 
-// Feed sends each peer every entry that it is owed and has not acknowledged. It takes
+// Feed sends each peer every entry that it is owed, until it is acknowledged. It takes
 // entries only from a peer that may write them, and only from a packet that is
 // valid as a whole.
 type Feed struct {
 	cfg       Config
 	in, out   wire.Frame
 	spans     []span
+	acked     tandem.Frame // what the spans' peer has acknowledged
+	ackable   tandem.Frame // and the most that they let it
+	early     []earlyPacket
 	buffer    []byte
 	viewReady bool // out.View is of this round
 }

@@ -34,7 +34,7 @@ func newSide(local tandem.PeerID) side {
 }
 
 func sideOf(s *parts.Set) side {
-	return side{s, feed.New(feed.Config{Endpoint: s.Endpoint, Life: s.Life, Logs: s.Logs, Members: s.Members, Peers: s.Peers, Mail: s.Mail})}
+	return side{s, feed.New(feed.Config{Rate: parts.Rate, Endpoint: s.Endpoint, Life: s.Life, Logs: s.Logs, Members: s.Members, Peers: s.Peers, Mail: s.Mail})}
 }
 
 func (s side) round(to tandem.PeerID) [][]byte {
@@ -51,7 +51,7 @@ func (s side) deliver(t *testing.T, to side) {
 		frame := to.Check(p, packet, lifecycle.NoLimit)
 		require.NotNil(t, frame)
 		to.Peers.OnHeader(p, frame, peers.Arrival{})
-		to.Take(frame)
+		to.Take(p, frame, packet)
 		if frame.HasView {
 			to.Peers.OnView(p, &frame.View, frame.Complete)
 		}
@@ -152,7 +152,7 @@ func (s side) offer(from *peers.Peer, seat tandem.Player, entries ...inputbuf.En
 	packet, _ := header.AppendRun(header.AppendHeader(nil), seat, false, log, first, log.Next())
 	frame := s.Check(from, header.Seal(packet, from.ReceiveKey()), lifecycle.NoLimit)
 	if frame != nil {
-		s.Take(frame)
+		s.Take(from, frame, packet)
 	}
 	return frame != nil
 }
@@ -188,7 +188,8 @@ func TestARoundIsABoundedNumberOfPackets(t *testing.T) {
 	for i := range wire.MaxRun {
 		s.Logs.Append(0, inputbuf.Entry{Data: bytes.Repeat([]byte{byte(i)}, tandem.MaxInput)})
 	}
-	assert.Len(t, s.round(1), 24)
+	require.Len(t, s.round(1), 1, "it does not know yet how large a frame is")
+	assert.InDelta(t, 48, len(s.round(1)), 2)
 }
 
 func TestAPeerCanHaveOnlySoManyBatchesPending(t *testing.T) {
@@ -209,7 +210,7 @@ func TestABatchIsHeldByAllOnceTheLastMemberHasAcknowledgedIt(t *testing.T) {
 	for _, member := range []tandem.PeerID{1, 2} {
 		require.Zero(t, s.Logs.BatchHeldByAll(0))
 		ack := wire.ChunkAck{Next: 1}
-		require.True(t, s.Mail.OnChunkAck(s.Peers.At(member), ack.Append(nil)[1:]))
+		require.True(t, s.Mail.OnChunkAck(s.Peers.At(member), ack.Append(nil)[1:], peers.Arrival{}))
 		s.Spread(0)
 	}
 	assert.Equal(t, id, s.Logs.BatchHeldByAll(0))

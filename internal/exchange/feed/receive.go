@@ -1,6 +1,9 @@
 package feed
 
 import (
+	"slices"
+	"time"
+
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
@@ -41,17 +44,49 @@ func (f *Feed) plausible(p *peers.Peer, frame *wire.Frame, maxAck tandem.Frame) 
 	return frame.Ack <= maxAck
 }
 
-// Take appends what is new in a packet that passed Check, as far as there is room.
-func (f *Feed) Take(frame *wire.Frame) {
+// earlyPacket overtook one whose entries come before its own.
+type earlyPacket struct {
+	from *peers.Peer
+	data []byte
+	at   time.Duration
+}
+
+const (
+	maxEarly   = 128
+	earlyLasts = 250 * time.Millisecond
+)
+
+// Take appends what is new in a packet that passed Check, as far as there is room. It
+// keeps a copy of one that came too early, for [Feed.TakeEarly].
+func (f *Feed) Take(p *peers.Peer, frame *wire.Frame, packet []byte) {
+	if f.take(frame) && len(f.early) < maxEarly {
+		f.early = append(f.early, earlyPacket{p, slices.Clone(packet), f.cfg.Endpoint.Now()})
+	}
+}
+
+// TakeEarly takes those of the packets kept whose turn has come.
+func (f *Feed) TakeEarly() {
+	for before := 0; len(f.early) != before; {
+		before = len(f.early)
+		f.early = slices.DeleteFunc(f.early, func(early earlyPacket) bool {
+			frame := f.Check(early.from, early.data, lifecycle.NoLimit)
+			return frame == nil || !f.take(frame) || f.cfg.Endpoint.Now()-early.at > earlyLasts
+		})
+	}
+}
+
+func (f *Feed) take(frame *wire.Frame) (early bool) {
 	for i := range frame.Runs {
 		if run := &frame.Runs[i]; !f.cfg.Members.Own(run.Seat) {
 			room := lifecycle.NoLimit
 			if f.cfg.Life.Role().Follows() {
 				room = f.followerRoom()
 			}
+			early = early || run.First > f.cfg.Logs.Next(run.Seat)
 			f.cfg.Logs.Take(run, room)
 		}
 	}
+	return early
 }
 
 // followerRoom stops a host from filling a follower's memory.

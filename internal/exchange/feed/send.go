@@ -13,12 +13,6 @@ type span struct {
 	first, end tandem.Frame
 }
 
-// One packet a round nearly always does. These bound the cost of large inputs and of catching up.
-const (
-	maxMemberPackets   = 24
-	maxFollowerPackets = 6
-)
-
 // BeginRound comes before each round of Prepare and Send.
 func (f *Feed) BeginRound() { f.viewReady = false }
 
@@ -52,7 +46,7 @@ func (f *Feed) needsView(p *peers.Peer) bool {
 // listOwed fills spans, in seat order.
 func (f *Feed) listOwed(p *peers.Peer) (shown tandem.Frame) {
 	const all = lifecycle.NoLimit
-	f.spans = f.spans[:0]
+	f.spans, f.acked, f.ackable = f.spans[:0], p.Complete(), f.cfg.Logs.Complete()
 	members, role := f.cfg.Members, f.cfg.Life.Role()
 	switch {
 	case role == lifecycle.Relay && p.Kind() == peers.Member:
@@ -65,11 +59,13 @@ func (f *Feed) listOwed(p *peers.Peer) (shown tandem.Frame) {
 		}
 	case p.Kind() == peers.Follower || p.Newcomer():
 		shown = min(f.cfg.Peers.Horizon(p), p.Complete()+wire.MaxRun)
+		f.ackable = shown
 		for seat := tandem.Player(0); seat < f.cfg.Logs.Seats() && p.Placed(); seat++ {
 			f.owe(seat, p.Complete(), shown)
 		}
 		return shown
 	case role == lifecycle.Player:
+		f.acked, f.ackable = p.Acked(), all
 		f.listOwn(p)
 	}
 	return all
@@ -106,45 +102,36 @@ func (f *Feed) owe(seat tandem.Player, first, end tandem.Frame) {
 	}
 }
 
-// Send sends what Prepare found. Repeating entries is the only answer to loss: a
-// retransmission on request would come a round trip later.
+// Send sends what Prepare found. Where that is cheap, all of it goes in one packet, for
+// a retransmission on request would come a round trip later. Else see [Feed.sendLean].
 func (f *Feed) Send(p *peers.Peer) {
-	header, spans, budget := &f.out, f.spans, maxMemberPackets
-	if p.Kind() == peers.Follower {
-		budget = maxFollowerPackets
-	}
-	first := p.FirstSpan
-	if first >= len(spans) {
-		first = 0
-	}
-	p.FirstSpan = 0
-	packet, empty := f.startPacket(p), true
-	for n := range spans {
-		i := first + n
-		if i >= len(spans) {
-			i -= len(spans)
-		}
-		s := spans[i]
+	packet := f.startPacket(p)
+	bare, whole := len(packet), true
+	for _, s := range f.spans {
 		if _, lastBatchAt := f.cfg.Logs.LastBatch(s.seat); lastBatchAt >= s.first {
 			f.pushLogged(p, s.seat, s.first, s.end)
 		}
-		// Seats rise within a packet, so wrapping around starts a new one.
-		for full := n > 0 && i == 0; s.first < s.end; full = true {
-			if full {
-				f.finishPacket(p, packet)
-				if budget--; budget == 0 {
-					p.FirstSpan = (first + max(n, 1)) % len(spans)
-					return
-				}
-				header.HasTiming, header.HasView, header.HasHash = false, false, false
-				packet, empty = f.startPacket(p), true
-			}
-			unnamed := empty && !header.Wide && s.seat == f.cfg.Members.Self().Seats()[0]
-			packet, s.first = header.AppendRun(packet, s.seat, unnamed, f.cfg.Logs.Log(s.seat), s.first, s.end)
-			empty = false
+		if whole {
+			packet, s.first = f.appendRun(packet, len(packet) == bare, s)
+			whole = s.first == s.end
 		}
 	}
-	f.finishPacket(p, packet)
+	size := len(packet) - bare
+	if whole && (size <= freeResend || f.affords(p, size)) {
+		f.finishPacket(p, packet)
+		if p.Sent != nil {
+			f.noteWhole(p)
+		}
+	} else {
+		f.sendLean(p)
+	}
+	p.SentAt = f.cfg.Endpoint.Now()
+}
+
+// appendRun adds as much of a span as fits, and returns the first frame left out.
+func (f *Feed) appendRun(packet []byte, isFirst bool, s span) ([]byte, tandem.Frame) {
+	unnamed := isFirst && !f.out.Wide && s.seat == f.cfg.Members.Self().Seats()[0]
+	return f.out.AppendRun(packet, s.seat, unnamed, f.cfg.Logs.Log(s.seat), s.first, s.end)
 }
 
 func (f *Feed) startPacket(p *peers.Peer) []byte {

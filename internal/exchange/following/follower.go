@@ -56,6 +56,8 @@ type search struct {
 	released       bool // the last host said goodbye
 	awaitsSnapshot bool
 	askedForSeats  bool
+	advancedAt     time.Duration // when a joiner last came nearer to its seat
+	leastBehind    tandem.Frame
 }
 
 // New returns a follower that will ask the Options' hosts, or else the relay, or else the players.
@@ -203,7 +205,8 @@ func (f *Follower) askForSeats(host *peers.Peer) {
 	if life.Role() != lifecycle.Joiner {
 		return
 	}
-	if f.cfg.Endpoint.Now()-host.OpenedAt() > hosting.MaxJoinTime {
+	f.noteAdvance(host)
+	if f.cfg.Endpoint.Now()-f.advancedAt > hosting.MaxJoinTime {
 		life.Fail(fmt.Errorf("%w after %v: peer %d gave no seat", tandem.ErrTimeout, hosting.MaxJoinTime, host.ID()))
 	}
 	maxBehind := f.cfg.Rate.Frames(near+2*host.RoundTrip()) + tandem.Frame(2*host.Lead())
@@ -211,5 +214,14 @@ func (f *Follower) askForSeats(host *peers.Peer) {
 	if caughtUp && !f.askedForSeats {
 		f.askedForSeats = true
 		f.cfg.Mail.TellUpstream(wire.Message{Topic: wire.TopicReady})
+	}
+}
+
+func (f *Follower) noteAdvance(host *peers.Peer) {
+	switch behind := host.Complete() - f.cfg.Logs.Confirmed(); {
+	case f.advancedAt == 0 || f.awaitsSnapshot:
+		f.advancedAt, f.leastBehind = max(host.OpenedAt(), host.AdvancedAt()), lifecycle.NoLimit
+	case behind < f.leastBehind:
+		f.advancedAt, f.leastBehind = f.cfg.Endpoint.Now(), behind
 	}
 }

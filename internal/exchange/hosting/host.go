@@ -21,7 +21,8 @@ import (
 const (
 	// MaxDelay is the most by which a spectator's stream is held back.
 	MaxDelay = 10 * time.Minute
-	// MaxJoinTime is the most time from finding a host to getting a seat.
+	// MaxJoinTime is the most time that a joiner waits for its snapshot to advance, or, once it
+	// has caught up, for a seat.
 	MaxJoinTime = 5 * time.Minute
 
 	snapshotLasts = 2 * time.Second
@@ -97,17 +98,19 @@ func (h *Host) Serve(source Source) {
 	}
 }
 
-// tooFarBehind reports whether keeping frames for p has come to cost too much.
+// tooFarBehind reports whether keeping frames for p has come to cost too much. Frames that
+// pass while a follower's snapshot is on its way do not count, as long as that advances.
 func (h *Host) tooFarBehind(p *peers.Peer) bool {
 	behind := h.cfg.Logs.Complete() - p.Complete()
+	loading := !p.Placed() && h.cfg.Time.Now()-max(p.AdvancedAt(), p.OpenedAt()) < seatlog.SpareTime
+	if p.Excused = min(p.Excused, behind); loading {
+		p.Excused = behind
+	}
 	if behind <= seatlog.MinSpare {
 		return false
 	}
-	patience := seatlog.SpareTime
-	if !p.Placed() {
-		patience = MaxJoinTime
-	}
-	return behind > p.Request().Delay+h.cfg.Rate.Frames(patience)+seatlog.MaxAhead || p.Kind() == peers.Follower && h.cfg.Logs.Overfull()
+	allowed := p.Request().Delay + p.Excused + h.cfg.Rate.Frames(seatlog.SpareTime) + seatlog.MaxAhead
+	return behind > allowed || p.Kind() == peers.Follower && h.cfg.Logs.Overfull()
 }
 
 // Snapshot returns a recent one, or nil if the source has to wait for it.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/link/capacity"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -72,6 +73,14 @@ func (t *Table) Carry(from *Peer, to tandem.PeerID, packet []byte) {
 	}
 }
 
+// enclose drops the packet if the link is tight and has nothing to spare: its own
+// inputs come first.
 func (t *Table) enclose(to *Peer, kind wire.Kind, otherEnd tandem.PeerID, packet []byte) {
+	if estimate := to.Capacity(); estimate.Tight(t.now()) {
+		if !estimate.Allows(t.now(), 1) {
+			return
+		}
+		estimate.Spend(len(packet) + capacity.Overhead)
+	}
 	t.cfg.Endpoint.Send(to.ID(), to.SendKey().Seal(wire.AppendDetour(t.envelope[:0], kind, otherEnd, packet)))
 }

@@ -85,5 +85,5 @@ func (t *Table) heldByAll() tandem.Frame {
 
 // StillFollowing reports whether a follower has frames to come, and is taking them.
 func (t *Table) StillFollowing(p *Peer) bool {
-	return p.complete < min(t.Horizon(p), t.cfg.Life.Limit()) && t.now()-p.progressAt < followerPatience
+	return p.complete < min(t.Horizon(p), t.cfg.Life.Limit()) && t.now()-max(p.progressAt, p.AdvancedAt()) < followerPatience
 }

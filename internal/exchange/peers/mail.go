@@ -5,7 +5,6 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
-	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/wire"
 )
@@ -14,9 +13,9 @@ import (
 // links. No peer can make it queue without bound by asking, and a follower can send
 // it only small ones.
 type Mail struct {
-	table       *Table
-	streaming   bool
-	deliveredAt time.Duration
+	table      *Table
+	streaming  bool
+	advancedAt time.Duration
 }
 
 // NewMail returns the mail of a table.
@@ -74,33 +73,27 @@ func (m *Mail) Streaming() bool { return m.streaming }
 
 // Pump sends the chunks and the acks that are due.
 func (m *Mail) Pump() {
-	busy := 0
+	now, buffer := m.table.now(), m.table.cfg.Endpoint.Buffer()
+	m.streaming = false
 	for _, p := range m.table.all {
-		if p.Queued() > 0 {
-			busy++
-		}
-	}
-	m.streaming = busy > 0
-	if m.table.cfg.Life.Role() == lifecycle.Relay {
-		busy = 1 // a server's uplink is not the bottleneck
-	}
-	buffer := m.table.cfg.Endpoint.Buffer()
-	for _, p := range m.table.all {
-		if ack, owed := p.Ack(); owed {
+		if p.AckDue(now) {
+			ack, _ := p.Ack()
 			m.table.Send(p, p.SendKey().Seal(ack.Append(buffer)))
 		}
 		if p.Queued() > 0 && p.greeted && !p.Interrupted() {
-			p.Pump(m.table.now(), busy, buffer, func(packet []byte) { m.table.Send(p, packet) })
+			p.Pump(now, buffer, func(packet []byte) { m.table.Send(p, packet) })
 		}
+		m.streaming = m.streaming || p.Queued() > 0 || p.OwesAck()
 	}
 }
 
 // OnChunk takes a chunk, calls handle with each message that it completes, and
 // reports whether all were valid.
-func (m *Mail) OnChunk(p *Peer, body []byte, handle func(*Peer, *wire.Message) bool) bool {
-	if !p.TakeChunk(body) {
+func (m *Mail) OnChunk(p *Peer, body []byte, how Arrival, handle func(*Peer, *wire.Message) bool) bool {
+	if !p.TakeChunk(body, how.At) {
 		return false
 	}
+	m.noteActivity(p, how)
 	m.streaming = true
 	limit, valid := wire.MaxMessage, true
 	if p.kind == Follower {
@@ -117,26 +110,27 @@ func (m *Mail) OnChunk(p *Peer, body []byte, handle func(*Peer, *wire.Message) b
 }
 
 // OnChunkAck reports whether the ack was valid.
-func (m *Mail) OnChunkAck(p *Peer, body []byte) bool {
+func (m *Mail) OnChunkAck(p *Peer, body []byte, how Arrival) bool {
 	ack, err := wire.ParseChunkAck(body)
-	queued := p.Queued()
-	if err != nil || !p.TakeAck(ack) {
+	if err != nil || !p.TakeAck(ack, how.At) {
 		return false
 	}
-	if p.Queued() < queued && p.kind != Follower {
-		m.NoteDelivery()
-	}
+	m.noteActivity(p, how)
 	for len(p.receipts) > 0 && p.Delivered(p.receipts[0].ticket) {
 		p.batches[p.receipts[0].seat].held, p.receipts = p.receipts[0].id, p.receipts[1:]
 	}
 	return true
 }
 
-// NoteDelivery says that a member or the relay has just taken some of our messages.
-func (m *Mail) NoteDelivery() { m.deliveredAt = m.table.now() }
+func (m *Mail) noteActivity(p *Peer, how Arrival) {
+	m.table.Heard(p, how)
+	if p.kind != Follower {
+		m.advancedAt = max(m.advancedAt, p.AdvancedAt())
+	}
+}
 
-// DeliveredAt is when that last happened.
-func (m *Mail) DeliveredAt() time.Duration { return m.deliveredAt }
+// AdvancedAt is when a message last moved on between this peer and a member or its upstream.
+func (m *Mail) AdvancedAt() time.Duration { return m.advancedAt }
 
 type batchProgress struct{ sent, held wire.BatchID }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tandem/tandem/internal/exchange/desync"
 	"github.com/tandem/tandem/internal/exchange/timing"
 	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/link/resend"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -46,10 +47,12 @@ type Peer struct {
 	receipts      []receipt
 
 	// Each of these is one other part's note, which ends with the link.
-	Hashes    desync.Track
-	Hello     HelloNote
-	Relayed   RelayNote
-	FirstSpan int // package feed's: where to start when not all that is owed fits
+	Hashes  desync.Track
+	Hello   HelloNote
+	Excused tandem.Frame // package hosting's: how far it fell behind while its snapshot travelled
+	Relayed RelayNote
+	Sent    *resend.Ledger // package feed's; nil while all that is owed has always been repeated
+	SentAt  time.Duration  // package feed's: of its last round
 }
 
 // HelloNote is package greet's.

@@ -173,11 +173,13 @@ func TestAFollowerGetsAndMaySendLessThanAMember(t *testing.T) {
 		var sender link.Link
 		sender.Post(new(wire.Message).AppendHead(nil), make([]byte, wire.MaxSmallMessage))
 		arrived := false
-		for now := time.Second; now < 5*time.Second; now += 10 * ms {
-			sender.Pump(now, 1, nil, func(packet []byte) {
+		for now := time.Second; now < 9*time.Second; now += 10 * ms {
+			sender.Pump(now, nil, func(packet []byte) {
 				body, _ := sender.SendKey().Open(packet)
-				s.Mail.OnChunk(p, body, func(*peers.Peer, *wire.Message) bool { arrived = true; return true })
+				s.Mail.OnChunk(p, body, peers.Arrival{}, func(*peers.Peer, *wire.Message) bool { arrived = true; return true })
 			})
+			ack, _ := p.Ack()
+			sender.TakeAck(ack, now)
 		}
 		assert.Equal(t, !follower, arrived)
 	}

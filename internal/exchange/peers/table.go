@@ -14,6 +14,7 @@ import (
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/exchange/timing"
 	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/link/capacity"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -175,6 +176,11 @@ func (t *Table) EnterMatch() {
 // Greet gives a link the keys between the peer's run and ours.
 func (t *Table) Greet(p *Peer, run, ownRun uint64) {
 	p.Address, p.ownRun, p.greeted, p.calmSince = link.NewAddress(p.ID(), run, ownRun), ownRun, true, t.now()
+	if t.cfg.Life.Role() == lifecycle.Relay { // its own uplink is not the bottleneck
+		p.Capacity().StartAt(capacity.HomeRate)
+	} else {
+		p.Capacity().StartAt(capacity.HomeRate / len(t.all))
+	}
 }
 
 // GreetHost is Greet for a follower's upstream, whose entries count from now on.

@@ -1,6 +1,9 @@
 package relaying
 
 import (
+	"slices"
+	"time"
+
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/journal"
@@ -31,5 +34,29 @@ func TakeNews(news *wire.Message, members *agree.Members, links *peers.Table, ev
 		events.Notify(kind, about.Peer())
 	case kind == tandem.Left:
 		links.Lose(about, wire.CauseQuit)
+	}
+}
+
+// reassure sends empty news to those who wait for a transfer between the relay and a
+// third peer, for as long as that advances. They cannot see it, and would time out.
+func (r *Relay) reassure() {
+	const every = time.Second
+	now, logs := r.cfg.Time.Now(), r.cfg.Logs
+	if now-r.reassuredAt < every || r.cfg.Mail.AdvancedAt() <= r.reassuredAt {
+		return
+	}
+	r.reassuredAt = now
+	var idle []*peers.Peer
+	busy := false
+	for _, p := range r.cfg.Peers.All() {
+		hasBatches := func(seat tandem.Player) bool { return len(logs.PendingBatches(seat)) > 0 }
+		member := p.Kind() == peers.Member
+		busy = busy || member && (p.Queued() > wire.MaxChunk || p.Member() == r.asked)
+		if p.Queued() == 0 && (p.NeedsSnapshot() || member && slices.ContainsFunc(p.Member().Seats(), hasBatches)) {
+			idle = append(idle, p)
+		}
+	}
+	for i := 0; busy && i < len(idle); i++ {
+		r.cfg.Mail.Return(idle[i], tandem.NoPeer).Reply(wire.Message{Topic: wire.TopicNews})
 	}
 }

@@ -36,8 +36,10 @@ type Config struct {
 // Relay passes on messages under their true sender's id, lets a follower reach a
 // player with nothing but a paced question, and has one snapshot on order at a time.
 type Relay struct {
-	cfg   Config
-	asked *agree.Member // for a snapshot
+	cfg         Config
+	asked       *agree.Member // for a snapshot
+	askedFrom   tandem.Frame  // the earliest frame that it can be of
+	reassuredAt time.Duration
 }
 
 // New returns a relay that watches the table of links.
@@ -55,6 +57,7 @@ func (r *Relay) Review() {
 			r.cfg.Feed.Spread(seat)
 		}
 	}
+	r.reassure()
 	isMember := func(p *peers.Peer) bool { return p.Kind() == peers.Member }
 	if r.cfg.Life.Phase() == lifecycle.Running && !slices.ContainsFunc(r.cfg.Peers.All(), isMember) {
 		r.cfg.Life.Leave(r.cfg.Time.Now())
@@ -99,10 +102,19 @@ func (r *Relay) TakeSnapshot() (tandem.Frame, []byte) {
 	}
 	r.asked = nil
 	if player := r.nearestPlayer(); player != nil {
-		r.asked = player.Member()
+		r.asked, r.askedFrom = player.Member(), player.Relayed.Hash.At-seatlog.MinSpare
 		r.cfg.Mail.Tell(r.asked, wire.Message{Topic: wire.TopicAskSnapshot})
 	}
 	return 0, nil
+}
+
+// FirstNeeded is the first frame that the logs must keep for the snapshot on order, if
+// that is before the given one.
+func (r *Relay) FirstNeeded(needed tandem.Frame) tandem.Frame {
+	if r.asked == nil || r.asked.Lost() || r.cfg.Logs.Overfull() {
+		return needed
+	}
+	return min(needed, r.askedFrom)
 }
 
 // Propose implements [hosting.Source], by asking a player to carry the Join.

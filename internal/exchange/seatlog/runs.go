@@ -17,7 +17,7 @@ func (s *Set) Consistent(run *wire.Run) bool {
 		return false
 	}
 	if run.First > log.Next() {
-		return true // it overtook the packet before it, and will come again
+		return true // it overtook the packet before it, and is checked again later
 	}
 	data, next, f := s.data[:0], log.Next(), run.First
 	if len(run.Changes) > 0 {

@@ -23,6 +23,7 @@ const (
 	spareBytes = 4 << 20
 	// maxLogBytes is the most that one seat's log may hold for a follower's sake.
 	maxLogBytes = 64 << 20
+	slotBytes   = 12 // of that, for each frame
 )
 
 // Set is the logs of all seats. A log is append-only and has no gaps: frames on
@@ -217,5 +218,18 @@ func (s *Set) ReachesBackTo(f tandem.Frame) bool {
 
 // Overfull reports whether some log holds more than a follower is worth.
 func (s *Set) Overfull() bool {
-	return slices.ContainsFunc(s.seats, func(seat seat) bool { return seat.log.Size() > maxLogBytes })
+	return slices.ContainsFunc(s.seats, func(seat seat) bool {
+		return seat.log.Size()+slotBytes*int(seat.log.Next()-seat.log.First()) > maxLogBytes
+	})
+}
+
+// ExtraBytes is the size of the commands and the like on the complete frames from first on.
+func (s *Set) ExtraBytes(first tandem.Frame) (size int) {
+	for i := range s.seats {
+		log := s.seats[i].log
+		for f := max(first, log.First()); f < s.complete; f++ {
+			size += len(log.At(f).Extra)
+		}
+	}
+	return size
 }

@@ -41,6 +41,10 @@ func (c *Cadence) Period() time.Duration { return c.period }
 // MaxGap is the longest time between a healthy peer's packets.
 func (c *Cadence) MaxGap() time.Duration { return c.maxGap }
 
+// ChokedGap is the least time between rounds on a link that cannot carry them all. It
+// lets every third one through, unless the peer would then seem silent.
+func (c *Cadence) ChokedGap() time.Duration { return min(c.period*5/2, c.restGap-c.period) }
+
 // Hurry says that there is something new to send.
 func (c *Cadence) Hurry() { c.urgent = true }
 

@@ -1,10 +1,15 @@
 package meter
 
-import "time"
+import (
+	"time"
+)
 
 // baseMemory is how long the least delay is remembered, at least. A longer way is told
 // from a queue only by outlasting that.
 const baseMemory = 5 * time.Second
+
+// queueSign is the least wait that counts as a queue.
+const queueSign = 12 * time.Millisecond
 
 // queue measures how long our packets wait on their way, beyond the least that they have.
 // One way's delay drifts with the clocks, and a round trip includes the peer's queue, so
@@ -39,16 +44,18 @@ func (q *queue) add(trip time.Duration, oneWay uint16, at time.Duration) {
 // Queue is how long our last few packets have all waited on their way, or 0 if jitter
 // explains it.
 func (m *Meter) Queue() time.Duration {
-	const sign = 12 * time.Millisecond
 	q := &m.queue
-	if wait := min(q.recent[0], q.recent[1], q.recent[2]); wait > sign+2*q.noise {
+	if wait := min(q.recent[0], q.recent[1], q.recent[2]); wait > queueSign+2*q.noise {
 		return wait
 	}
 	return 0
 }
 
-// Draining reports whether that wait is getting shorter.
-func (m *Meter) Draining() bool { return m.queue.recent[0] < m.queue.recent[2]-m.queue.noise }
-
 // Patience is how long an answer may take, with the queues as they are.
 func (m *Meter) Patience() time.Duration { return max(m.RoundTrip+2*m.Jitter, m.queue.trip) }
+
+// Floor is the least of the recent round trips.
+func (m *Meter) Floor() time.Duration { return min(m.queue.bases[0], m.queue.bases[1]) }
+
+// Waited reports whether the latest packet waited for longer than jitter explains.
+func (m *Meter) Waited() bool { return m.queue.recent[0] > queueSign/2+2*m.queue.noise }

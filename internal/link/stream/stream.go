@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tandem/tandem/internal/link/capacity"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -23,7 +24,9 @@ type Sender struct {
 	queuedBytes int
 	posted      uint64
 	delivered   uint64
-	throttle    throttle
+
+	overtakenBefore time.Duration // when the latest chunk that is known to have arrived was sent
+	sent, resent    int           // chunks, since the loss was last asked for
 }
 
 type message struct{ head, body []byte }
@@ -32,6 +35,7 @@ type chunk struct {
 	wire.Chunk
 	sentAt time.Duration
 	acked  bool
+	resent bool
 }
 
 // Post queues the message head+body, and keeps both. It returns a ticket for Delivered.
@@ -51,33 +55,70 @@ func (s *Sender) Queued() int { return s.queuedBytes }
 // Path is what a Sender needs to know of its link.
 type Path struct {
 	RoundTrip, Jitter time.Duration
-	Floor             time.Duration // the least of the last few round trips
-	Sharers           int           // how many streams are busy on this machine, this one included
+	Floor             time.Duration // the round trip without queues
+	Capacity          *capacity.Estimate
 }
+
+const (
+	// AckWithin is the longest that a receiver holds an ack back.
+	AckWithin = 100 * time.Millisecond
+	// minChunk keeps the overhead in bounds where a whole chunk would hold up inputs.
+	minChunk = 160
+)
 
 // Pump calls send with the chunks that are due, lost ones first.
 func (s *Sender) Pump(now time.Duration, path Path, send func(wire.Chunk)) {
-	s.throttle.refill(now, path)
 	// Acks wait for the peer's next Update, which the round trip does not include.
 	patience := path.RoundTrip + 4*path.Jitter + 60*time.Millisecond
-	for i := 0; i < window && s.throttle.open(); i++ {
-		if i == len(s.flight) {
-			if len(s.queue) == 0 {
-				return
-			}
-			s.flight = append(s.flight, chunk{Chunk: s.cut()})
-		} else if s.flight[i].acked || now-s.flight[i].sentAt < patience {
-			continue
+	if len(s.queue) > 0 { // a needless resend would cost more than the wait
+		patience += AckWithin
+	}
+	lost := func(c *chunk) bool {
+		return !c.acked && (now-c.sentAt >= patience || c.sentAt+2*path.Jitter+5*time.Millisecond < s.overtakenBefore)
+	}
+	room := max(path.Capacity.Window(path.Floor+2*path.Jitter), 2*minChunk)
+	for i := range s.flight {
+		if c := &s.flight[i]; !c.acked && !lost(c) {
+			room -= len(c.Data) + capacity.Overhead
 		}
+	}
+	for i := range window {
+		switch fresh := i == len(s.flight); {
+		case !fresh && !lost(&s.flight[i]):
+			continue
+		case fresh && len(s.queue) == 0, !path.Capacity.Allows(now, 1):
+			return
+		case room <= 0:
+			path.Capacity.Want(now)
+			return
+		case fresh:
+			s.flight = append(s.flight, chunk{Chunk: s.cut(min(max(path.Capacity.Burst(), minChunk), wire.MaxChunk))})
+		default:
+			s.flight[i].resent = true
+			s.resent++
+		}
+		s.sent++
 		s.flight[i].sentAt = now
-		s.throttle.spend(len(s.flight[i].Data))
+		cost := len(s.flight[i].Data) + capacity.Overhead
+		path.Capacity.Spend(cost)
+		room -= cost
 		send(s.flight[i].Chunk)
 	}
 }
 
-func (s *Sender) cut() wire.Chunk {
+// TakeLoss returns the share of chunks that were resends, once enough have gone to tell.
+func (s *Sender) TakeLoss() (loss float64, known bool) {
+	const enough = 24
+	if s.sent < enough {
+		return 0, false
+	}
+	loss, s.sent, s.resent = float64(s.resent)/float64(s.sent), 0, 0
+	return loss, true
+}
+
+func (s *Sender) cut(size int) wire.Chunk {
 	m := &s.queue[0]
-	size := min(len(m.body), wire.MaxChunk-len(m.head))
+	size = min(len(m.body), size-len(m.head))
 	data := m.body[:size]
 	if m.head != nil {
 		data = append(m.head[:len(m.head):len(m.head)], data...)
@@ -96,17 +137,19 @@ func (s *Sender) Acknowledge(ack wire.ChunkAck) error {
 	if ack.Next > sent || ack.Later>>(sent-ack.Next) != 0 {
 		return ErrRefused
 	}
+	for i := range s.flight {
+		if c := &s.flight[i]; c.Number < ack.Next || ack.Later>>(c.Number-ack.Next)&1 != 0 {
+			if c.acked = true; !c.resent { // else it is not known which copy arrived
+				s.overtakenBefore = max(s.overtakenBefore, c.sentAt)
+			}
+		}
+	}
 	for ; s.acked < ack.Next; s.acked++ {
 		s.queuedBytes -= len(s.flight[0].Data)
 		if s.flight[0].Last {
 			s.delivered++
 		}
 		s.flight[0], s.flight = chunk{}, s.flight[1:]
-	}
-	for i := range s.flight {
-		if ack.Later>>(s.flight[i].Number-ack.Next)&1 != 0 {
-			s.flight[i].acked = true
-		}
 	}
 	return nil
 }
@@ -155,6 +198,12 @@ func (r *Receiver) Next(limit int) ([]byte, error) {
 	}
 	return nil, nil
 }
+
+// OwesAck reports whether a chunk has arrived since the last Ack.
+func (r *Receiver) OwesAck() bool { return r.owesAck }
+
+// Taken is the number of chunks that have arrived without a gap.
+func (r *Receiver) Taken() uint64 { return r.ack.Next }
 
 // Ack returns the ack to send, if a chunk has arrived since the last call.
 func (r *Receiver) Ack() (wire.ChunkAck, bool) {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/tandem/tandem/internal/link/capacity"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/rng"
 )
@@ -19,6 +20,7 @@ func TestMessagesArriveWholeOnceAndInOrder(t *testing.T) {
 		random, loss := rng.New(rapid.Uint64().Draw(t, "seed")), rapid.IntRange(0, 50).Draw(t, "loss")
 		var sender Sender
 		var receiver Receiver
+		var estimate capacity.Estimate
 		var want, got [][]byte
 		var last uint64
 		for i, size := range rapid.SliceOfN(rapid.IntRange(0, 40_000), 1, 10).Draw(t, "sizes") {
@@ -28,7 +30,7 @@ func TestMessagesArriveWholeOnceAndInOrder(t *testing.T) {
 		var flying []wire.Chunk
 		for now := time.Duration(0); !sender.Delivered(last); now += 10 * time.Millisecond {
 			require.Less(t, now, 10*time.Minute)
-			sender.Pump(now, Path{Sharers: 1}, func(c wire.Chunk) { flying = append(flying, c, c) })
+			sender.Pump(now, Path{Capacity: &estimate}, func(c wire.Chunk) { flying = append(flying, c, c) })
 			flying = slices.DeleteFunc(flying, func(c wire.Chunk) bool {
 				if random.IntN(3) > 0 {
 					return false

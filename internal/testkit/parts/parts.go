@@ -177,7 +177,7 @@ func (s *Set) Messages(to tandem.PeerID) (messages []wire.Message) {
 	}
 	for _, packet := range s.Sent(to) {
 		if body, err := other.ReceiveKey().Open(packet); err == nil && wire.KindOf(packet) == wire.KindChunk {
-			other.TakeChunk(body)
+			other.TakeChunk(body, 0)
 		}
 	}
 	for {
