@@ -23,6 +23,10 @@ type Stepper interface {
 
 // Tick is one frame's input. It is valid during Step only, which must not
 // change Inputs. A test may build one by hand.
+//
+// When Step begins, Inputs has no spare capacity, and Emitted is empty but not nil.
+// Emitted keeps any room that Emit has had to add, even on a wrong guess, so Step
+// must not depend on its capacity.
 type Tick struct {
 	Frame   Frame
 	Inputs  []Input  // by player
@@ -30,10 +34,15 @@ type Tick struct {
 }
 
 // Input is what one player does on one frame.
+//
+// It has one form, whether Step runs live, on a guess, in a replay, on a server, in
+// a test of the game or in WebAssembly. Data and Commands are nil if they are empty,
+// as they always are for an absent seat. A command of no bytes is empty but not nil.
+// Neither Data, Commands nor any command has spare capacity, so append copies them.
 type Input struct {
 	Data     []byte   // held controls, of any length up to MaxInput; predicted by repeating
 	Commands [][]byte // one-shot orders; never predicted; in the confirmed history once each, in the order submitted
-	Present  bool     // the seat is occupied on this frame; if not, Data and Commands are empty
+	Present  bool     // the seat is occupied on this frame; if not, Data and Commands are nil
 }
 
 // Finisher is a [Game] that knows when its match is over. The session then

@@ -120,10 +120,13 @@ func (c *Client) predict() {
 
 // step runs a frame in which the others hold what they held in the newest snapshot.
 func (c *Client) step() {
-	t := &c.tick
-	t.Frame, t.Inputs, t.Emitted = c.frame, append(t.Inputs[:0], c.received.seats...), t.Emitted[:0]
-	t.Inputs[c.players[0]] = gamecall.Input(true, c.inputs.At(max(c.frame, c.inputs.First())).Data, nil)
-	c.game.Step(t)
+	inputs := c.tick.Inputs[:0]
+	for _, seat := range c.received.seats {
+		inputs = append(inputs, gamecall.Input(seat.Present, seat.Data, nil))
+	}
+	inputs[c.players[0]] = gamecall.Input(true, c.inputs.At(max(c.frame, c.inputs.First())).Data, nil)
+	c.tick = gamecall.Tick(c.frame, inputs, c.tick.Emitted)
+	c.game.Step(&c.tick)
 	c.frame++
 	if (c.frame-c.confirmed)%tandem.Frame(c.snapshotEvery) == 0 {
 		c.state = c.game.AppendState(c.state[:0])

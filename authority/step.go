@@ -24,7 +24,7 @@ func (s *Server) step() error {
 		}
 		s.tick.Inputs[p] = gamecall.Input(present, place.held, commands)
 	}
-	s.tick.Frame, s.tick.Emitted = s.frame, s.tick.Emitted[:0]
+	s.tick = gamecall.Tick(s.frame, s.tick.Inputs, s.tick.Emitted)
 	s.game.Step(&s.tick)
 	for _, effect := range s.tick.Emitted {
 		s.reportEffect(effect, s.frame, tandem.EffectAppeared, tandem.EffectConfirmed)

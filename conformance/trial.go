@@ -119,7 +119,7 @@ func (t *trial) newGame() tandem.Game {
 func (t *trial) step(game tandem.Game, f tandem.Frame, inputs []tandem.Input) *tandem.Tick {
 	t.frame = f
 	lent := gamecall.CloneInputs(inputs)
-	tick := &tandem.Tick{Frame: f, Inputs: lent}
+	tick := new(gamecall.Tick(f, lent, nil))
 	game.Step(tick)
 	for p, in := range inputs {
 		switch {

@@ -10,12 +10,18 @@ import (
 
 func TestWhatIsEmptyInAnInputIsNil(t *testing.T) {
 	assert.Equal(t, tandem.Input{Present: true}, Input(true, []byte{}, [][]byte{}))
-	assert.Equal(t, tandem.Input{Data: []byte{1}, Commands: [][]byte{{}}}, Input(false, []byte{1}, [][]byte{{}}))
+	assert.Equal(t, tandem.Input{}, Input(false, []byte{1}, [][]byte{{}}))
+}
+
+func TestAnInputHasNoSpareCapacityAndNoNilCommand(t *testing.T) {
+	in := Input(true, make([]byte, 1, 8), append(make([][]byte, 0, 8), nil, make([]byte, 2, 8)))
+	assert.Equal(t, [][]byte{{}, {0, 0}}, in.Commands)
+	assert.Equal(t, []int{1, 2, 0, 2}, []int{cap(in.Data), cap(in.Commands), cap(in.Commands[0]), cap(in.Commands[1])})
 }
 
 func TestClonedInputsAreEqualAndShareNothing(t *testing.T) {
 	sample := func() []tandem.Input {
-		return []tandem.Input{{Present: true, Data: []byte{1}, Commands: [][]byte{{2}, {}}}, {}, {Data: []byte{}}}
+		return []tandem.Input{{Present: true, Data: []byte{1}, Commands: [][]byte{{2}, {}}}, {}, {Present: true}}
 	}
 	inputs := sample()
 	clones := CloneInputs(inputs)

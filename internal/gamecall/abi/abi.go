@@ -16,6 +16,7 @@ import (
 	"math"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/wire/bytereader"
 )
 
@@ -107,14 +108,16 @@ func appendTick(dst []byte, t *tandem.Tick) []byte {
 }
 
 func (d *decoder) tick(t *tandem.Tick) {
-	t.Frame, t.Inputs, t.Emitted = tandem.Frame(d.Uvarint(math.MaxUint64)), t.Inputs[:0], t.Emitted[:0]
+	frame, inputs := tandem.Frame(d.Uvarint(math.MaxUint64)), t.Inputs[:0]
 	for range d.Count(tandem.MaxPlayers) {
-		input := tandem.Input{Present: d.Bool(), Data: d.blob()} // Data is never nil, as in a replay
+		present, data := d.Bool(), d.blob()
+		var commands [][]byte
 		for range d.Count(tandem.MaxWaitingCommands) {
-			input.Commands = append(input.Commands, d.blob())
+			commands = append(commands, d.blob())
 		}
-		t.Inputs = append(t.Inputs, input)
+		inputs = append(inputs, gamecall.Input(present, data, commands))
 	}
+	*t = gamecall.Tick(frame, inputs, t.Emitted)
 }
 
 func appendField(dst []byte, f tandem.Field) []byte {

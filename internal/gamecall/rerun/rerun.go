@@ -90,5 +90,5 @@ func (g *Game) compare(first []byte) []tandem.Difference {
 }
 
 func clone(t *tandem.Tick) tandem.Tick {
-	return tandem.Tick{Frame: t.Frame, Inputs: gamecall.CloneInputs(t.Inputs)}
+	return gamecall.Tick(t.Frame, gamecall.CloneInputs(t.Inputs), nil)
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/record/digest"
 )
 
@@ -260,27 +261,26 @@ func (r *Reader) readFrame() {
 func (r *Reader) readInputs() {
 	r.commands = r.commands[:0]
 	for player := range r.Frame.Inputs {
-		in := &r.Frame.Inputs[player]
-		in.Present, in.Commands = r.at.seats[player] != tandem.NoPeer, nil
-		if r.unchanged > 0 {
+		if present := r.at.seats[player] != tandem.NoPeer; r.unchanged > 0 {
 			r.unchanged--
+			gamecall.SetHeld(&r.Frame.Inputs[player], present, r.at.held[player])
 		} else {
-			r.readChange(player)
+			r.readChange(player, present)
 		}
-		held := r.at.held[player]
-		in.Data = held[:len(held):len(held)] // never nil, unlike in a session
 	}
 	r.reusable = len(r.commands) == 0
 }
 
-func (r *Reader) readChange(player int) {
+func (r *Reader) readChange(player int, present bool) {
 	in, first := &r.Frame.Inputs[player], len(r.commands)
-	if !in.Present {
+	if !present {
 		r.body.fail(fmt.Errorf("player %d is absent, but has input", player))
 	}
 	r.at.held[player], r.commands = r.body.change(r.at.held[player], r.commands)
-	if last := len(r.commands); last > first {
-		in.Commands, r.Frame.Stepped = r.commands[first:last:last], true
+	if len(r.commands) > first {
+		*in, r.Frame.Stepped = gamecall.Input(present, r.at.held[player], r.commands[first:]), true
+	} else {
+		gamecall.SetHeld(in, present, r.at.held[player])
 	}
 	r.unchanged = r.body.gap()
 }

@@ -128,7 +128,7 @@ func (s Script) Record() []byte {
 		s.writeEvents(w, &now)
 		inputs := s.inputs(now)
 		if !now.Paused || len(inputs[0].Commands) > 0 {
-			game.Step(&tandem.Tick{Frame: now.Frame, Inputs: inputs})
+			game.Step(new(gamecall.Tick(now.Frame, inputs, nil)))
 		}
 		now.State = game.AppendState(now.State[:0])
 		if digest.Checked(now.Frame, header.HashEvery) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/record/replayfile"
 )
@@ -40,6 +41,7 @@ type Runner struct {
 func New(game tandem.Game, file *replayfile.Reader) Runner {
 	r := Runner{game: game, file: file}
 	r.Reset()
+	r.ClearTick()
 	return r
 }
 
@@ -63,7 +65,7 @@ func (r *Runner) Frame() tandem.Frame { return r.frame }
 func (r *Runner) Tick() tandem.Tick { return r.tick }
 
 // ClearTick leaves Tick with only the next frame's number.
-func (r *Runner) ClearTick() { r.tick = tandem.Tick{Frame: r.frame, Emitted: r.tick.Emitted[:0]} }
+func (r *Runner) ClearTick() { r.tick = gamecall.Tick(r.frame, nil, r.tick.Emitted) }
 
 // State returns the game's state, which is valid until the next call of any method.
 func (r *Runner) State() []byte {
