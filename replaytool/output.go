@@ -19,7 +19,7 @@ type printable interface {
 }
 
 // render gives p as whole lines. All that comes from a file passes through here
-// or through printError, so none of it goes unescaped.
+// or through printNote, so none of it goes unescaped.
 func (t *tool) render(p printable) (string, error) {
 	if t.json {
 		line, err := json.Marshal(p)
@@ -68,7 +68,11 @@ func (t *tool) print(results []result, closing ...string) {
 
 func (t *tool) printError(err error) {
 	t.status = t.status.and(unreadable)
-	fmt.Fprintln(t.stderr, "replaytool:", strings.ReplaceAll(escape(err.Error()), "OK", `O\x4b`))
+	t.printNote(err.Error())
+}
+
+func (t *tool) printNote(text string) {
+	fmt.Fprintln(t.stderr, "replaytool:", strings.ReplaceAll(escape(text), "OK", `O\x4b`))
 }
 
 // escape spells what a terminal would not simply show as Go source does.

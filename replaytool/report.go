@@ -23,12 +23,15 @@ func (t *tool) reportCommand() *cobra.Command {
 		Long: `Write one self-contained HTML page with a replay's inputs, events, network figures
 and desyncs, as far as the file is sound. With the game, it verifies the replay too.
 
-The exit code is 0 if the page was written, whatever it says. Otherwise it is
-2, or 3 or 4 for a file that is corrupt or incomplete before its first frame.`,
+Exit codes:
+  0  the file is intact and the page was written, whatever it says of the game
+  2  bad usage, or a file cannot be read or written
+  3  corrupt; there is a page if the file's start is sound
+  4  incomplete; likewise`,
 		Args: cobra.ExactArgs(1),
 		Run: func(_ *cobra.Command, paths []string) {
-			output = cmp.Or(output, paths[0]+".html")
-			t.printResult(written{newOutcome(paths[0], t.report(paths[0], output), "reported"), output})
+			page, err := t.report(paths[0], cmp.Or(output, paths[0]+".html"))
+			t.printResult(written{newOutcome(paths[0], err, "reported"), page})
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "write the page to `PAGE` (default: FILE.html)")
@@ -37,32 +40,41 @@ The exit code is 0 if the page was written, whatever it says. Otherwise it is
 
 type written struct {
 	outcome
-	page string
+	page string // empty if there is none
 }
 
 func (w written) lines() []string {
-	if w.Code != passed {
+	switch {
+	case w.page == "":
 		return []string{w.headline()}
+	case w.Code != passed:
+		return []string{w.headline() + "; wrote the part before that to " + w.page}
+	default:
+		return []string{w.File + ": wrote " + w.page}
 	}
-	return []string{w.File + ": wrote " + w.page}
 }
 
-func (t *tool) report(path, output string) error {
+// report returns output if it wrote a page, and with it what is wrong with the file.
+func (t *tool) report(path, output string) (string, error) {
 	file, err := openSeekable(path)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer file.Close()
 	if isReplay(output) {
-		return fmt.Errorf("the page would overwrite %s, which is a replay", output)
+		return "", fmt.Errorf("the page would overwrite %s, which is a replay", output)
 	}
+	damage := damageOf(file)
 	newGame, finish := t.openGame()
 	_, err = replay.Verify(replayfile.From(file), newGame)
 	var page bytes.Buffer // its size does not grow with the match
 	if err := report.Write(&page, file, filepath.Base(path), checkOf(finish(err))); err != nil {
-		return err
+		return "", err
 	}
-	return os.WriteFile(output, page.Bytes(), 0o666)
+	if err := os.WriteFile(output, page.Bytes(), 0o666); err != nil {
+		return "", err
+	}
+	return output, damage
 }
 
 func isReplay(path string) bool {

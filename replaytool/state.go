@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 
@@ -23,13 +24,16 @@ func (t *tool) stateCommand() *cobra.Command {
 		Long: `Print the game's state after a frame, field by field, or in hexadecimal if the
 game does not name its fields. It is re-simulated from the last keyframe.
 
-Exit codes:
+Of a corrupt or incomplete file, the last sound state is printed under a warning.
+A --frame in the sound part exits with 0, and warns on standard error.
+
+Exit codes; the lowest that applies:
   0  the state is the recorded one
   1  it is printed, but the game has diverged from the recording by then
   2  bad usage, no such frame, or the file cannot be read
-  3  corrupt before that frame
-  4  the file stops before that frame
-  5  the game is not at hand`,
+  3  corrupt
+  4  incomplete
+  5  intact, but its game is not at hand`,
 		Args: cobra.ExactArgs(1),
 		Run: func(command *cobra.Command, paths []string) {
 			if command.Flags().Changed("frame") {
@@ -56,10 +60,14 @@ func (s stateLine) lines() []string {
 		return []string{s.headline()}
 	}
 	title := fmt.Sprintf("%s: the state after frame %d, %d bytes", s.File, *s.Frame, s.Size)
-	if s.Code == passed {
+	switch s.Code {
+	case passed:
 		return []string{title}
+	case diverged:
+		return []string{title, "warning: this is not what the recorder had: " + s.Error}
+	default:
+		return []string{title, "warning: this is only the last state that can be read: " + s.Error}
 	}
-	return []string{title, "warning: this is not what the recorder had: " + s.Error}
 }
 
 type fieldLine struct {
@@ -72,10 +80,27 @@ type fieldLine struct {
 func (f fieldLine) lines() []string { return []string{f.Path + " = " + f.Value} }
 
 func (t *tool) state(path string, frame *tandem.Frame) {
+	file, err := openSeekable(path)
+	if err != nil {
+		t.printResult(stateLine{outcome: newOutcome(path, err, "")})
+		return
+	}
+	defer file.Close()
+	damage := damageOf(file)
 	newGame, finish := t.openGame()
-	player, state, err := stateAfter(path, frame, newGame)
+	player, state, err := stateAfter(file, frame, newGame)
 	if player == nil {
-		t.printResult(stateLine{outcome: newOutcome(path, finish(err), "")})
+		err = finish(err)
+	}
+	if damage != nil {
+		if err == nil && frame == nil || statusOf(err) == noGame {
+			err = damage
+		} else if statusOf(err) != statusOf(damage) { // the result will not tell of it
+			t.printNote(fmt.Sprintf("warning: %s: %v", path, damage))
+		}
+	}
+	if player == nil {
+		t.printResult(stateLine{outcome: newOutcome(path, err, "")})
 		return
 	}
 	title := stateLine{newOutcome(path, err, "reproduced"), new(player.Frame() - 1), len(state)}
@@ -98,12 +123,7 @@ func (t *tool) state(path string, frame *tandem.Frame) {
 
 // stateAfter returns no player unless it has a state, diverged or not. A nil
 // frame is the last that the file has.
-func stateAfter(path string, frame *tandem.Frame, newGame func(tandem.Match) (tandem.Game, error)) (*replay.Playback, []byte, error) {
-	file, err := openSeekable(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer file.Close()
+func stateAfter(file io.ReaderAt, frame *tandem.Frame, newGame func(tandem.Match) (tandem.Game, error)) (*replay.Playback, []byte, error) {
 	player, err := replay.Open(file, newGame)
 	if err != nil {
 		return nil, nil, err
