@@ -51,7 +51,8 @@ type diffFile struct {
 // liveDesync has the recorder's values as A, and the other peer's as B.
 type liveDesync struct {
 	finding
-	Text string `json:"text"`
+	Text        string `json:"text"`
+	Approximate bool   `json:"approximate,omitempty"`
 }
 
 func newDiffFile(path string, s *side) diffFile {
@@ -63,7 +64,7 @@ func newDiffFile(path string, s *side) diffFile {
 		f.GameError = s.gameErr.Error()
 	}
 	for _, report := range s.desyncs {
-		f.Desyncs = append(f.Desyncs, liveDesync{finding{report.Frame, pairsOf(report.Differences)}, report.String()})
+		f.Desyncs = append(f.Desyncs, liveDesync{finding{report.Frame, pairsOf(report.Differences)}, report.String(), report.Approximate})
 	}
 	return f
 }

@@ -90,9 +90,13 @@ type event struct {
 	Frame tandem.Frame `json:"frame"`
 	Kind  string       `json:"kind"`
 	Text  string       `json:"text"`
+
+	Approximate bool `json:"approximate,omitempty"` // a desync's frame
 }
 
-func newEvent(e tandem.Event) event { return event{e.Frame, e.Kind.String(), e.String()} }
+func newEvent(e tandem.Event) event {
+	return event{e.Frame, e.Kind.String(), e.String(), e.Report != nil && e.Report.Approximate}
+}
 
 func describe(path string, r io.Reader) result {
 	info, err := replay.Inspect(r)

@@ -120,6 +120,24 @@ func TestDiffOfALiveDesync(t *testing.T) {
 	require.Equal(t, new(tandem.Frame(100)), got.Files[1].Diverged)
 }
 
+func TestAnApproximateDesyncIsShownAsSuch(t *testing.T) {
+	for _, approximate := range []bool{false, true} {
+		path := saved(t, replaytest.Script{To: 60, Events: []tandem.Event{{Kind: tandem.Evidence, Frame: 30, Report: &tandem.DesyncReport{
+			Frame: 23, Compared: 23, Peer: 1, Odd: tandem.NoPeer, Approximate: approximate,
+			Differences: []tandem.Difference{{Path: "Score", Local: "1", Remote: "2"}},
+		}}}}.Record())
+		for _, args := range [][]string{{"info", path}, {"dump", path}, {"diff", path, path}} {
+			text, object := inspect(t, nil, args, passed, "frame 23"), inspect(t, nil, append(args, "--json"), passed)
+			require.Equal(t, approximate, strings.Contains(text, "frame 23 or earlier: Score"), text)
+			require.Equal(t, approximate, strings.Contains(object, `"approximate":true`), object)
+		}
+		inspect(t, nil, []string{"report", path}, passed)
+		page, err := os.ReadFile(path + ".html")
+		require.NoError(t, err)
+		require.Equal(t, approximate, bytes.Contains(page, []byte("<h3>Frame 23 or earlier")))
+	}
+}
+
 type healingTally struct{ faultyTally }
 
 func (g *healingTally) Step(t *tandem.Tick) {

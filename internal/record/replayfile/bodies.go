@@ -23,10 +23,11 @@ const (
 	maxSnappyRatio = 22
 )
 
-// An event's flags say which parts follow.
+// An event's flags. Readers ignore those that they do not know.
 const (
 	hasReport = 1 << iota
 	hasError
+	isApproximate // of the report; no bytes follow for it
 )
 
 func (e *encoder) seats(seats []tandem.PeerID) {
@@ -130,6 +131,9 @@ func (e *encoder) event(event tandem.Event) {
 	flags := 0
 	if event.Report != nil {
 		flags |= hasReport
+		if event.Report.Approximate {
+			flags |= isApproximate
+		}
 	}
 	if event.Err != nil {
 		flags |= hasError
@@ -170,6 +174,8 @@ func (d *decoder) event() (event tandem.Event) {
 			Compared: tandem.Frame(d.varint("compared frame")),
 			Peer:     d.peer(),
 			Odd:      d.peer(),
+
+			Approximate: flags&isApproximate != 0,
 		}
 		for range d.count("number of differences", maxDifferences) {
 			report.Differences = append(report.Differences,

@@ -209,6 +209,30 @@ func TestEventsAndSamplesComeBack(t *testing.T) {
 	require.Equal(t, append(samples, replayfile.Sample{}), gotSamples)
 }
 
+// A reader that does not know the flag ignores it, so nothing else may change.
+func TestAnApproximateReportDiffersByOneFlag(t *testing.T) {
+	body := func(approximate bool) []byte {
+		event := tandem.Event{Kind: tandem.Desync, Report: &tandem.DesyncReport{Frame: 203, Approximate: approximate}}
+		var file bytes.Buffer
+		w := newWriter(&file, 1)
+		w.Event(event)
+		w.End(0)
+		record := slices.Clone(replaytest.Records(file.Bytes())[3])
+		var got []tandem.Event
+		readAll(t, &file, func(r *replayfile.Reader, item replayfile.Item) {
+			if item == replayfile.EventItem {
+				got = append(got, r.Event)
+			}
+		})
+		require.Equal(t, []tandem.Event{event}, got)
+		return record[7 : len(record)-4]
+	}
+	const flagsAt = 6
+	want := body(false)
+	want[flagsAt] |= 4
+	require.Equal(t, want, body(true))
+}
+
 func TestFollowsAGrowingFile(t *testing.T) {
 	whole := replaytest.Eventful().Record()
 	records := replaytest.Records(whole)
