@@ -1,9 +1,10 @@
 // Package entity holds the things of a big simulation, in an order that is the
 // same on every machine.
 //
-// A [Pool] hands out generational ids, a [Store] keeps one type of component in a
-// dense slice, a [Grid] finds points near a place, and [Workers] spreads a loop
-// over the cores. Every zero value is ready to use.
+// A [Pool] hands out generational ids, and a [PlayerPool] ones that players can name
+// under rollback. A [Store] keeps one type of component in a dense slice, a [Grid]
+// finds points near a place, and [Workers] spreads a loop over the cores. Every zero
+// value is ready to use.
 //
 // Pools, stores and grids are plain integers and slices, so package state saves
 // them as fields of a world. No method panics or hangs on a forged state.
@@ -15,8 +16,9 @@ import "fmt"
 const MaxEntities = 1 << 22
 
 // ID names an entity: a slot in its low 32 bits, and above them a generation that
-// tells apart the entities that use the slot in turn. A Pool never gives the same
-// one twice, so an ID is safe to keep in a state or to send in a command.
+// tells apart the entities that use the slot in turn. A pool never gives the same
+// one twice, so an ID is safe to keep in a state. But a rollback undoes the giving:
+// to send the ID of a predicted entity in a command, use a [PlayerPool].
 type ID uint64
 
 // None, the zero ID, names no entity.
