@@ -44,7 +44,8 @@
 //
 // [Session.Pause], [Session.Resume] and [Session.Finish] act on every peer, on one
 // agreed frame. [Session.Leave] takes only this peer out. After any of them, go on
-// calling Update. [Session.Close] ends the session at once.
+// calling Update. [Session.Close] ends the session at once, and [Session.Ending] says
+// whether the others agree on the result.
 //
 // The guides to [sessions] and to [drops, joins and spectators] have the details.
 //

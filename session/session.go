@@ -89,9 +89,15 @@ func (s *Session) Paused() bool { return s.engine().Paused() }
 func (s *Session) Kick(p tandem.Player) error { return s.engine().Kick(p) }
 
 // Finish ends the match for everyone on an agreed frame, as a [tandem.Finisher]'s
-// Over does. Go on calling Update until it returns [tandem.ErrEnded]. By then the
+// Over does. The Finished event follows once every other player holds our inputs or has
+// been dropped. Go on calling Update until it returns [tandem.ErrEnded]. By then the
 // peers have compared the last hash, and the transport is free for a rematch.
 func (s *Session) Finish() error { return s.engine().Steer(wire.Finish) }
+
+// Ending says how the match ended: agreed and by whom, desynced, or cut off. It has a
+// Kind from the Finished event or [tandem.ErrDropped] on, and is final once Update has
+// returned an error. Report a ranked result only if it is [tandem.Agreed].
+func (s *Session) Ending() tandem.Ending { return s.engine().Ending() }
 
 // Leave begins an orderly exit, which costs the others no stall. Commands that are
 // waiting go first. Go on calling Update until it returns [tandem.ErrEnded].

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/exchange/play"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/state"
 )
@@ -18,12 +17,9 @@ import (
 type referee struct {
 	turnState
 
-	queue       play.Queue
 	ordered     Ordered
 	phased      Phased
 	rate, limit int64 // limit is in frames
-	plans       []plan
-	present     []bool // on the last frame
 	orders      [][][]byte
 }
 
@@ -42,10 +38,15 @@ type turnState struct {
 	Sealed bool         // several move, so they commit first
 	Began  tandem.Frame // names the turn
 	Waited int64        // frames of this stage, without pauses
+	Lost   int64        // frames' worth of planning that all players say passed without frames
 	Seats  []seat
 }
 
 type seat struct {
+	Present bool  // on the last frame
+	Kept    bool  // for an absent owner, for whom turns with a time limit wait
+	Lost    int64 // as this player reports it
+
 	ToMove bool
 	Fixed  bool // the orders can no longer change
 	Known  bool // and are in List
@@ -57,10 +58,13 @@ type seat struct {
 	Disclosing bool   // and are wanted
 }
 
+// awaited reports whether the turn needs this seat's orders.
+func (s *seat) awaited() bool { return s.ToMove && (s.Present || s.Kept) }
+
 const (
 	// disclosureSeconds allows for the largest orders on a poor link.
 	disclosureSeconds = 30
-	// emptySeconds is the length of a turn in which nobody who is present is to move.
+	// emptySeconds is the length of a turn in which nobody is awaited.
 	// The game then sees who is absent, and can wait on, pass or forfeit.
 	emptySeconds = 1
 )
@@ -69,7 +73,7 @@ func newReferee(game tandem.Game, match tandem.Match, limit time.Duration) *refe
 	players, rate := len(match.Seats), time.Duration(match.Rate)
 	r := &referee{
 		turnState: turnState{Seats: make([]seat, players)}, rate: int64(rate), limit: int64((limit*rate + time.Second - 1) / time.Second),
-		plans: make([]plan, players), present: make([]bool, players), orders: make([][][]byte, players),
+		orders: make([][][]byte, players),
 	}
 	r.ordered, _ = tandem.As[Ordered](game)
 	r.phased, _ = tandem.As[Phased](game)
@@ -77,6 +81,14 @@ func newReferee(game tandem.Game, match tandem.Match, limit time.Duration) *refe
 }
 
 func (r *referee) Waiting() bool { return r.Stage >= planning }
+
+func (r *referee) duration(frames int64) time.Duration {
+	return time.Duration(frames) * time.Second / time.Duration(r.rate)
+}
+
+func (r *referee) Vacate(p tandem.Player, reason tandem.Reason) {
+	r.Seats[p].Kept = r.limit > 0 && (reason == tandem.Quit || reason == tandem.TimedOut)
+}
 
 func (r *referee) phase() Phase {
 	if r.phased == nil {
@@ -98,9 +110,10 @@ func (r *referee) Rule(f tandem.Frame, inputs []tandem.Input, paused bool, emit 
 		r.Stage = running
 	}
 	for p := range inputs {
-		r.present[p] = inputs[p].Present
-		if !r.present[p] {
-			r.Seats[p] = seat{ToMove: r.Seats[p].ToMove} // whoever takes the seat starts afresh
+		if s := &r.Seats[p]; inputs[p].Present {
+			s.Present, s.Kept = true, false
+		} else {
+			*s = seat{ToMove: s.ToMove, Kept: s.Kept} // whoever takes the seat starts afresh
 		}
 		for _, command := range inputs[p].Commands {
 			if !r.read(tandem.Player(p), command) {
@@ -113,25 +126,21 @@ func (r *referee) Rule(f tandem.Frame, inputs []tandem.Input, paused bool, emit 
 		return !paused
 	}
 	r.Waited++
-	if r.Stage == planning && r.planned(inputs) {
+	if r.Stage == planning && r.planned() {
 		r.Stage, r.Waited = disclosing, 0
-		for p := range r.plans {
-			if r.Sealed && r.Seats[p].Fixed && r.plans[p].made {
-				_ = r.disclose(tandem.Player(p), &r.plans[p]) // if it cannot go out, the turn is missed
-			}
-		}
 	}
 	undisclosed := slices.ContainsFunc(r.Seats, func(s seat) bool { return s.Fixed && !s.Known })
 	if r.Stage == planning || undisclosed && r.Waited < disclosureSeconds*r.rate {
 		return false
 	}
 	for p := range r.Seats {
-		if s := &r.Seats[p]; s.Known {
+		s := &r.Seats[p]
+		if s.Known {
 			inputs[p].Commands = r.split(p)
-		} else if s.ToMove && inputs[p].Present {
+		} else if s.awaited() {
 			tell(tandem.TurnMissed, p)
 		}
-		r.Seats[p], r.plans[p] = seat{Coming: r.Seats[p].Coming}, plan{}
+		*s = seat{Present: s.Present, Kept: s.Kept, Coming: s.Coming}
 	}
 	r.Stage = running
 	tell(tandem.TurnEnded, 0)
@@ -146,27 +155,25 @@ func (r *referee) begin(f tandem.Frame) {
 			movers++
 		}
 	}
-	r.Stage, r.Sealed, r.Began, r.Waited = planning, movers > 1, f, 0
-	for p, early := range r.plans {
-		r.plans[p] = plan{}
-		if early.made {
-			_ = r.send(tandem.Player(p), early) // the queue is empty, so only the session's end refuses it
-		}
-	}
+	r.Stage, r.Sealed, r.Began, r.Waited, r.Lost = planning, movers > 1, f, 0, 0
 }
 
 // planned reports whether planning is over.
-func (r *referee) planned(inputs []tandem.Input) bool {
-	movers, fixed := 0, 0
-	for p, s := range r.Seats {
-		if s.ToMove && inputs[p].Present {
+func (r *referee) planned() bool {
+	movers, fixed, lost := 0, 0, r.limit
+	for _, s := range r.Seats {
+		if s.awaited() {
 			movers++
 		}
 		if s.Fixed {
 			fixed++
 		}
+		if s.Present {
+			lost = min(lost, s.Lost)
+		}
 	}
-	timeIsUp := r.limit > 0 && r.Waited >= r.limit
+	r.Lost = max(r.Lost, lost)
+	timeIsUp := r.limit > 0 && r.Waited+r.Lost >= r.limit
 	waitsForAnyone := movers == 0 && r.Waited < emptySeconds*r.rate
 	return timeIsUp || fixed == movers && !waitsForAnyone
 }
@@ -182,7 +189,7 @@ func (r *referee) split(p int) [][]byte {
 	if len(orders) == 0 {
 		return nil
 	}
-	return orders
+	return slices.Clip(orders)
 }
 
 func turnCodec() *state.Codec[turnState] {
@@ -200,7 +207,8 @@ func (r *referee) LoadTurn(src []byte) error {
 	if err := turnCodec().Load(&loaded, src); err != nil {
 		return fmt.Errorf("the turn's state: %w", err)
 	}
-	if loaded.Stage > disclosing || len(loaded.Seats) != len(r.Seats) || slices.ContainsFunc(loaded.Seats, func(s seat) bool { return !wire.ValidCommands(s.List) }) {
+	inRange := func(frames int64) bool { return frames >= 0 && frames <= wire.MaxFrame }
+	if loaded.Stage > disclosing || !inRange(loaded.Waited) || !inRange(loaded.Lost) || len(loaded.Seats) != len(r.Seats) || slices.ContainsFunc(loaded.Seats, func(s seat) bool { return !wire.ValidCommands(s.List) }) {
 		return errors.New("the turn's state does not fit this match")
 	}
 	r.turnState = loaded

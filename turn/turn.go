@@ -40,7 +40,9 @@ type Config struct {
 	// Transport reaches the other peers. Nil plays offline, with all seats local.
 	Transport tandem.Transport
 	// TimeLimit ends planning, without the orders of those who are late. It is at most
-	// 24 hours, and 0 means none. All peers set it alike.
+	// 24 hours, and 0 means none. All peers set it alike. With a limit, a silent peer is
+	// kept until the turn's time and then DropAfter have passed, and a seat that is kept for
+	// its owner is waited for.
 	TimeLimit time.Duration
 	// Record gets the replay. Update blocks if it does; see replay.Create.
 	Record io.Writer
@@ -53,54 +55,50 @@ type Config struct {
 // planning. Frames go on being counted during planning, so Tick.Frame jumps.
 type Session struct {
 	*session.Session
-	referee *referee
+	planner *planner
 }
-
-const maxTimeLimit = 24 * time.Hour
 
 // New starts a session on a game that is in its starting state.
 func New(game tandem.Game, cfg Config) (*Session, error) {
 	if game == nil {
 		return nil, fmt.Errorf("turn: the game is nil")
 	}
-	if cfg.TimeLimit < 0 || cfg.TimeLimit > maxTimeLimit {
-		return nil, fmt.Errorf("turn: the time limit is %v, outside the limits of 0 to %v", cfg.TimeLimit, maxTimeLimit)
+	if cfg.TimeLimit < 0 || cfg.TimeLimit > wire.MaxTurnLimit {
+		return nil, fmt.Errorf("turn: the time limit is %v, outside the limits of 0 to %v", cfg.TimeLimit, wire.MaxTurnLimit)
 	}
 	if err := cfg.Match.Validate(); err != nil {
 		return nil, fmt.Errorf("turn: %w", err)
 	}
 	cfg.InterruptAfter = cmp.Or(cfg.InterruptAfter, 2*time.Second)
 	r := newReferee(game, cfg.Match, cfg.TimeLimit)
+	pl := &planner{referee: r, plans: make([]plan, len(r.Seats)), offline: cfg.Transport == nil, turn: -1}
 	engine, err := barrier.New(game, exchange.Config{
 		Match: cfg.Match, Transport: cfg.Transport, Record: cfg.Record, Options: cfg.Options,
-		Mode: wire.TurnMode(r.limit), Referee: r,
+		Mode: wire.TurnMode(r.limit), Referee: r, Planner: pl,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("turn: %w", err)
 	}
-	r.queue = engine.Queue()
-	return &Session{exchange.Attach(new(session.Session), engine), r}, nil
+	pl.queue = engine.Queue()
+	return &Session{exchange.Attach(new(session.Session), engine), pl}, nil
 }
 
 // Play submits all of a local player's orders for this turn; none is a pass. They
-// can be at most 4,000, and 64 KiB together. Out of turn it returns [ErrNotToMove].
+// can be at most 4,000, and 64 KiB together. Out of turn or of time it returns [ErrNotToMove].
 // Orders that the time limit overtakes on their way give a TurnMissed event.
-func (s *Session) Play(p tandem.Player, orders ...[]byte) error { return s.referee.play(p, orders) }
+func (s *Session) Play(p tandem.Player, orders ...[]byte) error { return s.planner.play(p, orders) }
 
 // Phase is the present one.
 func (s *Session) Phase() Phase {
-	if s.referee.Waiting() {
+	if s.planner.referee.Waiting() {
 		return Planning
 	}
-	return s.referee.phase()
+	return s.planner.referee.phase()
 }
 
 // ToMove reports whether the turn waits for p's orders.
-func (s *Session) ToMove(p tandem.Player) bool { return s.referee.awaits(p) }
+func (s *Session) ToMove(p tandem.Player) bool { return s.planner.awaits(p) }
 
-// TimeLeft is what remains of planning. It is false outside planning, or without a limit.
-func (s *Session) TimeLeft() (time.Duration, bool) {
-	r := s.referee
-	left := time.Duration(r.limit-r.Waited) * time.Second / time.Duration(r.rate)
-	return left, r.Stage == planning && r.limit > 0
-}
+// TimeLeft is what remains of planning. It goes on falling while a peer is silent, but
+// not during a pause. It is false outside planning, or without a limit.
+func (s *Session) TimeLeft() (time.Duration, bool) { return s.planner.timeLeft() }

@@ -32,6 +32,9 @@ func (e *Engine) runFrames() {
 	if ran == 0 && due > 0 && frame < e.life.Limit() {
 		keeper.Stalled(elapsed)
 	}
+	if e.cfg.Planner != nil {
+		e.cfg.Planner.Tend(elapsed, max(keeper.LastDue()+1-frame, 0), e.logs.Paused())
+	}
 }
 
 // keepTime steers the clock towards the others', its speed to the slowest's, and the

@@ -31,6 +31,7 @@ type Config struct {
 	// Mode is the name on which peers must agree. With a Referee it is a [wire.TurnMode].
 	Mode    string
 	Referee play.Referee
+	Planner play.Planner // set if and only if Referee is
 	Timing  timing.Policy
 	// LateEvidence saves the memory of keeping recent states in case of a desync.
 	LateEvidence bool

@@ -13,17 +13,6 @@ import (
 	"github.com/tandem/tandem/replay"
 )
 
-// corrupt makes p's game go wrong whenever it runs frame f.
-func corrupt(p *rig.Peer, f tandem.Frame) {
-	inner := p.Game.OnStep
-	p.Game.OnStep = func(t *tandem.Tick) {
-		if t.Frame == f {
-			p.Game.Mix ^= 1 << 16
-		}
-		inner(t)
-	}
-}
-
 // only returns the one event of a kind that p must have seen.
 func only(t *testing.T, p *rig.Peer, kind tandem.EventKind) tandem.Event {
 	t.Helper()
@@ -38,7 +27,7 @@ func TestADesyncIsReportedWithEvidenceByTheEnd(t *testing.T) {
 			r := rig.New(t, seed, rig.Trip(100, 0.3), 0, 1)
 			r.NewGame = func() *rig.Game { return &rig.Game{OverAfter: frames} }
 			a, b := r.Add(0), r.Add(1)
-			corrupt(b, bad)
+			b.Corrupt(bad)
 			r.End(a, b)
 			for _, p := range []*rig.Peer{a, b} {
 				desync, report := only(t, p, tandem.Desync), only(t, p, tandem.Evidence).Report
@@ -62,7 +51,7 @@ func TestADesyncJustBeforeLeavingIsReported(t *testing.T) {
 	for seed := range uint64(20) {
 		r := rig.New(t, seed, rig.Trip(100, 0.3), 0, 1)
 		a, b := r.Add(0), r.Add(1)
-		corrupt(b, 99)
+		b.Corrupt(99)
 		for _, p := range []*rig.Peer{a, b} {
 			p.After = func() {
 				if p.Frame() >= 98 {
@@ -80,7 +69,7 @@ func TestTheOddOneOutIsNamed(t *testing.T) {
 	for _, players := range []int{3, 5} {
 		r := rig.New(t, 1, rig.Trip(100, 0.1), rig.Seats(players)...)
 		peers := r.AddAll()
-		corrupt(peers[1], 200)
+		peers[1].Corrupt(200)
 		r.Reach(900, peers...)
 		for _, p := range peers {
 			desync := only(t, p, tandem.Desync)
@@ -96,7 +85,7 @@ func TestAHashIntervalNamesTheFirstCheckedFrame(t *testing.T) {
 			r := rig.New(t, 1, rig.Trip(100, 0.1), 0, 1)
 			r.NewGame = func() *rig.Game { return &rig.Game{OverAfter: 105} }
 			peers := r.AddAll(func(c *rig.Config) { c.HashEvery = 20 })
-			corrupt(peers[1], bad)
+			peers[1].Corrupt(bad)
 			r.End(peers...)
 			for _, p := range peers {
 				assert.Equal(t, want, only(t, p, tandem.Desync).Frame)
@@ -111,7 +100,7 @@ func TestASpectatorsDesyncIsItsOwn(t *testing.T) {
 	r := rig.New(t, 1, rig.Trip(100, 0.1), 0, 1)
 	peers := r.AddAll()
 	spectator := r.Add(5, func(c *rig.Config) { c.Role = tandem.Watching })
-	corrupt(spectator, 200)
+	spectator.Corrupt(200)
 	r.Run(15 * time.Second)
 	desync := only(t, spectator, tandem.Desync)
 	assert.Equal(t, []any{tandem.Frame(200), spectator.ID}, []any{desync.Frame, desync.Peer})
@@ -121,7 +110,7 @@ func TestASpectatorsDesyncIsItsOwn(t *testing.T) {
 func TestADesyncedPeerServesNobody(t *testing.T) {
 	r := rig.New(t, 1, rig.Trip(50, 0), 0, 1, 2, tandem.NoPeer)
 	players := r.AddAll()
-	corrupt(players[2], 30)
+	players[2].Corrupt(30)
 	r.Until(5*time.Second, "the desync", func() bool { return len(players[2].Saw(tandem.Desync)) > 0 })
 
 	joiner, spectator := r.Add(3, rig.As(tandem.Joining, 2)), r.Add(4, rig.As(tandem.Watching, 2))

@@ -16,6 +16,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/desync"
+	"github.com/tandem/tandem/internal/exchange/ending"
 	"github.com/tandem/tandem/internal/exchange/feed"
 	"github.com/tandem/tandem/internal/exchange/following"
 	"github.com/tandem/tandem/internal/exchange/greet"
@@ -57,6 +58,7 @@ type Engine struct {
 	feed     *feed.Feed
 	sampler  *local.Sampler
 	detector *desync.Detector
+	judge    *ending.Judge
 	host     *hosting.Host
 	source   hosting.Source
 
@@ -67,8 +69,9 @@ type Engine struct {
 	relay    *relaying.Relay     // Relay
 
 	reviewedAt time.Duration
-	passedOn   tandem.Frame // Complete, as of the last round of packets
-	stats      tandem.Stats // the rollbacks, and room for the Peers
+	timeUpAt   time.Duration // when the relay was last told
+	passedOn   tandem.Frame  // Complete, as of the last round of packets
+	stats      tandem.Stats  // the rollbacks, and room for the Peers
 }
 
 // Update does all the work that is due at now. An error is final.

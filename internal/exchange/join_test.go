@@ -150,8 +150,8 @@ func TestJoiningWithALargeStateFreezesNobody(t *testing.T) {
 func TestTheOddOneOutIsRepairedIfItAsks(t *testing.T) {
 	eachLayout(t, rig.Trip(80, 0.05), rig.Seats(3), func(t *testing.T, r *rig.Rig) {
 		peers := r.AddAll(rig.Adaptive, func(c *rig.Config) { c.Repair = true })
-		corrupt(peers[1], 100)
-		corrupt(peers[0], 900)
+		peers[1].Corrupt(100)
+		peers[0].Corrupt(900)
 		r.Reach(1500, peers...)
 		require.NoError(t, peers[0].Finish())
 		r.End(peers...)

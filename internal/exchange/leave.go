@@ -1,6 +1,8 @@
 package exchange
 
 import (
+	"errors"
+
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
@@ -17,7 +19,15 @@ func (e *Engine) Leave() { e.life.Leave(e.endpoint.Now()) }
 func (e *Engine) wrapUp() {
 	life, now := e.life, e.endpoint.Now()
 	hasFramesLeft := e.logs.Confirmed() < life.Limit() && life.Role() != lifecycle.Relay
-	parting := false
+	stuck, parting := life.Stuck(now, e.mail.AdvancedAt()), false
+	if e.judge.Withholding() && life.AtLimit() {
+		if e.waitsForKeptPeer() {
+			life.ReachLimit(now) // the deadline runs from its return
+		}
+		if e.judge.Review(stuck); e.judge.Withholding() {
+			return
+		}
+	}
 	switch {
 	case life.Phase() == lifecycle.Parting:
 		if len(e.peers.All()) == 0 || life.Overdue(now) {
@@ -27,7 +37,6 @@ func (e *Engine) wrapUp() {
 		parting = true // nobody depends on this peer
 	case e.sampler.Writing():
 		// Commands that were accepted are not lost, unless they cannot get through.
-		stuck := life.Overdue(now) && now >= e.mail.AdvancedAt()+2*e.cfg.DropAfter
 		if e.sampler.Drained() || stuck {
 			unsent, _ := e.sampler.Waiting()
 			life.GiveUpCommands(unsent)
@@ -35,12 +44,17 @@ func (e *Engine) wrapUp() {
 			e.cadence.Hurry()
 		}
 	case life.AtLimit():
-		parting = life.Overdue(now) || !e.needed()
+		parting = stuck || !e.needed()
 	case !hasFramesLeft:
 		life.ReachLimit(now)
 		if life.Role() == lifecycle.Player {
 			e.detector.CompareLast()
 		}
+		if e.judge.Withholding() {
+			e.judge.Review(false) // there may be nobody to wait for
+		}
+	case stuck:
+		parting = e.waitsForKeptPeer() // its turn may last for hours
 	}
 	if parting {
 		life.BeginParting(now)
@@ -65,6 +79,26 @@ func (e *Engine) needed() bool {
 	return e.detector.Busy()
 }
 
+// waitsForKeptPeer reports whether a silent peer may still be within its turn's time.
+// Behind a relay, silences cannot be seen from here.
+func (e *Engine) waitsForKeptPeer() bool {
+	behindRelay := e.peers.Upstream() != nil && e.endpoint.Now() < e.life.LeftAt()+e.peers.TurnLimit()
+	return e.peers.KeepsSilentPeer() || behindRelay
+}
+
+// Ending is how the match ended.
+func (e *Engine) Ending() tandem.Ending {
+	if e.runner == nil {
+		return tandem.Ending{}
+	}
+	ending := e.judge.Verdict()
+	ending.Frames, ending.Hash, ending.Unplayed = e.logs.Confirmed(), e.Hash(), e.sampler.Unplayed()
+	if e.cfg.Planner != nil {
+		ending.Unplayed = e.cfg.Planner.Unplayed()
+	}
+	return ending
+}
+
 // Close ends the session at once, and returns what went wrong with the recording.
 func (e *Engine) Close() error {
 	e.life.Fail(tandem.ErrEnded)
@@ -77,6 +111,9 @@ func (e *Engine) shutDown() {
 		return
 	}
 	e.peers.SayGoodbyeToAll()
+	if e.judge.Withholding() && errors.Is(e.life.Err(), tandem.ErrEnded) {
+		e.recorder.Event(e.judge.Finished()) // the frames are the whole match, though the game did not wait to hear it
+	}
 	e.recorder.End(e.Hash)
 	e.tendRecording()
 	e.life.End()

@@ -65,6 +65,7 @@ func (e *Engine) onJoin(joined tandem.Event) {
 	case e.peers.Meshed() || role == lifecycle.Relay:
 		e.peers.AddMember(m)
 	}
+	e.judge.OnJoin(m)
 }
 
 // watchLinks acts on silences.
@@ -74,11 +75,23 @@ func (e *Engine) watchLinks() {
 	if greeting || life.Phase() >= lifecycle.Parting {
 		return
 	}
+	e.watchTurn()
 	for _, p := range e.peers.Silent() {
 		e.drop(p, wire.CauseSilent)
 	}
-	if e.members.InMinority(e.peers) && life.Role() == lifecycle.Player && e.settlesDrops() && !life.Leaving() {
-		e.journal.Notify(tandem.Minority, tandem.NoPeer)
+	e.judge.CountSides()
+}
+
+// watchTurn ends the protection of silent peers once a turn's time, and then DropAfter,
+// have passed. A relay has no game, and must be told.
+func (e *Engine) watchTurn() {
+	if e.cfg.Planner == nil || e.cfg.Planner.Overtime() < e.cfg.DropAfter || e.life.Role() != lifecycle.Player {
+		return
+	}
+	e.peers.TimeIsUp()
+	if relay, now := e.peers.Upstream(), e.endpoint.Now(); relay != nil && relay.Queued() == 0 && now-e.timeUpAt >= time.Second/2 {
+		e.timeUpAt = now
+		e.mail.TellUpstream(wire.Message{Topic: wire.TopicTimeUp})
 	}
 }
 
@@ -114,7 +127,7 @@ func (e *Engine) settle() {
 func (e *Engine) breakDeadlock() {
 	const slowestDownload = capacity.MinRate / 2 // bytes a second
 	excused := !e.settlesDrops() || e.life.AtLimit() || e.endpoint.Hitched()
-	stuck, patience := e.members.Stuck(e.endpoint.Now(), excused), 4*e.cfg.DropAfter+e.cfg.ConnectTimeout
+	stuck, patience := e.members.Stuck(e.endpoint.Now(), excused), 4*e.cfg.DropAfter+e.cfg.ConnectTimeout+e.peers.TurnLimit()
 	if stuck < patience {
 		return
 	}
@@ -136,7 +149,7 @@ func (e *Engine) onDismissal(p *peers.Peer, body []byte) bool {
 	}
 	life := e.life
 	switch verdict := e.members.OnDismissal(p.Member(), theirSide, e.peers); {
-	case life.AtLimit() || life.Phase() == lifecycle.Parting:
+	case life.AtLimit() && !e.judge.InDoubt(p.Member()) || life.Phase() == lifecycle.Parting:
 		e.drop(p, wire.CauseQuit)
 	case verdict == agree.Overruled || life.Role() == lifecycle.Relay:
 		e.peers.Lose(p.Member(), wire.CauseExpelled)

@@ -42,10 +42,16 @@ func (e *Engine) onMessage(p *peers.Peer, m *wire.Message) bool {
 		return sender != nil && e.detector.OnState(sender, m)
 	case wire.TopicRepaired:
 		return sender != nil && e.detector.OnRepaired(sender, m)
+	case wire.TopicRivals:
+		allowed := !viaRelay && (sender != nil || upstream)
+		if allowed {
+			e.judge.OnRivals(m)
+		}
+		return allowed
 	case wire.TopicAskSnapshot:
 		allowed := role == lifecycle.Player && (sender != nil || viaRelay)
 		if allowed {
-			back.Reply(wire.Message{Topic: wire.TopicSnapshot, Body: e.host.Snapshot(e.source)})
+			e.host.Order(back)
 		}
 		return allowed
 	case wire.TopicSnapshot:
@@ -69,6 +75,9 @@ func (e *Engine) onRelayMessage(m *wire.Message) bool {
 		}
 		return err == nil
 	case wire.TopicNews:
+		if relay := e.peers.Upstream(); m.Seat == relaying.Reassurance {
+			relay.NoteAdvance(e.endpoint.Now())
+		}
 		relaying.TakeNews(m, e.members, e.peers, e.journal)
 		return true
 	}

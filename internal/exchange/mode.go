@@ -59,12 +59,11 @@ func (e *Engine) Confirm(over bool) {
 		e.detector.Keep(state)
 	}
 	if over {
-		frames := e.logs.Confirmed()
-		e.life.Finish(e.endpoint.Now(), frames)
+		e.life.Finish(e.endpoint.Now(), e.logs.Confirmed())
 		if e.sampler.Close() {
 			e.cadence.Hurry()
 		}
-		e.journal.Emit(tandem.Event{Kind: tandem.Finished, Frame: frames - 1, Peer: tandem.NoPeer})
+		e.judge.LastFrame()
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/desync"
+	"github.com/tandem/tandem/internal/exchange/ending"
 	"github.com/tandem/tandem/internal/exchange/feed"
 	"github.com/tandem/tandem/internal/exchange/following"
 	"github.com/tandem/tandem/internal/exchange/greet"
@@ -66,10 +67,7 @@ func New(game tandem.Game, cfg Config, newMode func(*Engine, tandem.Game) Mode) 
 		Header: replayfile.Header{Match: e.cfg.Match, Mode: cfg.Mode, HashEvery: e.cfg.HashEvery, Recorder: e.local},
 		Life:   e.life, Logs: e.logs, Chain: e.chain, Journal: e.journal, Recorder: e.recorder,
 	})
-	if cfg.Referee != nil {
-		e.cadence.AllowRests()
-	}
-	e.source = ownGame{e.runner, e.sampler}
+	e.source = ownGame{e.runner, e.sampler, e.detector}
 	if role == lifecycle.Player {
 		e.takeFirstSeats()
 		if len(e.members.All()) > 1 {
@@ -122,6 +120,7 @@ func newEnded() *Engine {
 type ownGame struct {
 	*play.Runner
 	*local.Sampler
+	*desync.Detector
 }
 
 // heldFrames counts a relay's frames, as it runs none.
@@ -162,6 +161,10 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 		Differences: func(own, theirs []byte) []tandem.Difference { return statediff.Compare(game, own, theirs) },
 		Time:        &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Chain: e.chain, Journal: e.journal, Mail: e.mail,
 	})
+	e.judge = ending.New(ending.Config{
+		Local: e.local, Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail,
+		Detector: e.detector, Journal: e.journal,
+	})
 	e.host = hosting.New(hosting.Config{
 		Rate: e.rate, Options: options,
 		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Greeter: e.greeter, Chain: e.chain, Journal: e.journal,
@@ -173,6 +176,11 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 // openMatch starts at the beginning that the terms name.
 func (e *Engine) openMatch() {
 	terms := e.greeter.Terms()
+	if terms.TakesTurns() {
+		e.cadence.AllowRests()
+		e.feed.TakeTurns()
+		e.peers.KeepThroughTurns(terms.TurnLimit())
+	}
 	e.open(&wire.Snapshot{Frame: terms.Start, Chain: terms.StartHash, Roster: seatlog.FirstRoster(terms.Seats)})
 }
 

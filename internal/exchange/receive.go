@@ -69,12 +69,14 @@ func (e *Engine) onFrame(p *peers.Peer, packet []byte, how peers.Arrival) bool {
 	}
 	e.feed.Take(p, frame, packet)
 	// A follower's desync is its own affair.
-	if frame.HasHash && p.Kind() != peers.Follower {
-		if hash := (desync.ShortHash{At: frame.HashAt, Hash: frame.Hash, Valid: true}); role == lifecycle.Relay {
-			e.relay.OnHash(p, hash)
-		} else {
+	switch hash := (desync.ShortHash{At: frame.HashAt, Hash: frame.Hash, Valid: frame.HasHash}); {
+	case p.Kind() == peers.Follower:
+	case role != lifecycle.Relay:
+		if hash.Valid {
 			e.detector.OnHash(p.Member(), &p.Hashes, hash)
 		}
+	case hash.Valid || frame.HasTiming: // a round's first packet lacks a hash only if its sender is odd
+		e.relay.OnHash(p, hash)
 	}
 	if frame.HasView {
 		e.extendLogs()
@@ -112,9 +114,6 @@ func (e *Engine) onHello(from tandem.PeerID, p *peers.Peer, packet []byte, how p
 		return false
 	default:
 		if e.greeter.AdoptTerms(h) {
-			if h.Terms.TakesTurns() {
-				e.cadence.AllowRests()
-			}
 			e.openMatch()
 			e.peers.LinkMembers()
 			p = e.peers.At(from)

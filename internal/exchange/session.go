@@ -13,15 +13,15 @@ import (
 
 // These methods are behind those of package session, which has their contracts.
 
-// Submit queues a copy of a command, or gives it to the referee.
+// Submit queues a copy of a command, or gives it to the planner.
 func (e *Engine) Submit(p tandem.Player, command []byte) error {
-	if e.cfg.Referee != nil {
-		return e.cfg.Referee.Submit(p, command)
+	if e.cfg.Planner != nil {
+		return e.cfg.Planner.Submit(p, command)
 	}
 	return e.sampler.Enqueue(p, command)
 }
 
-// Queue is where a referee puts its own commands.
+// Queue is where a planner puts its commands.
 func (e *Engine) Queue() play.Queue { return e.sampler }
 
 // Steer puts a control into this peer's next entry.

@@ -47,9 +47,9 @@ func TestADelayedSpectatorIsSentNothingNewer(t *testing.T) {
 		}
 		peers := r.AddAll(host)
 		r.Run(time.Minute)
-		spectator := r.Add(5, watching, guest)
+		spectator, over := r.Add(5, watching, guest), false
 		spectator.After = func() {
-			if spectator.Frame() > 0 && len(peers[0].Saw(tandem.Finished)) == 0 {
+			if spectator.Frame() > 0 && !over {
 				require.GreaterOrEqual(t, peers[0].Frame()-spectator.Frame(), tandem.Frame(2400))
 			}
 		}

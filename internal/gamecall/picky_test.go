@@ -136,7 +136,7 @@ func TestAPickyGameCannotTellTurnsFromTheirReplays(t *testing.T) {
 	r := rig.New(t, 1, rig.Trip(60, 0), 0, 1, tandem.NoPeer)
 	r.Mode, r.NewGame = rig.Turns{Steps: 3}.Mode, p.newGame
 	peers := r.AddAll()
-	for _, count := range []int{1, 0, 2, 2, 4, 0} {
+	for _, count := range []int{1, 0, 3, 2, 5, 1} {
 		r.Run(time.Second)
 		for i, peer := range peers {
 			require.NoError(t, peer.Game.Turns.Play(tandem.Player(i), orders(count)...))

@@ -114,7 +114,7 @@ func (l *Link) Pump(now time.Duration, buffer []byte, send func(packet []byte)) 
 func (l *Link) TakeAck(ack wire.ChunkAck, now time.Duration) bool {
 	queued := l.out.Queued()
 	err := l.out.Acknowledge(ack)
-	if l.out.Queued() < queued {
+	if left := l.out.Queued(); left < queued && left > 0 {
 		l.advancedAt = now
 	}
 	return err == nil
@@ -123,13 +123,17 @@ func (l *Link) TakeAck(ack wire.ChunkAck, now time.Duration) bool {
 // TakeChunk takes the body of a chunk packet, and reports whether it was valid.
 func (l *Link) TakeChunk(body []byte, now time.Duration) bool {
 	chunk, err := wire.ParseChunk(body)
-	if err == nil && chunk.Number == l.in.Taken() {
+	if err == nil && chunk.Number == l.in.Taken() && !chunk.Last {
 		l.advancedAt = now
 	}
 	return err == nil && l.in.Accept(chunk) == nil
 }
 
-// AdvancedAt is when a message last moved on, in either direction.
+// NoteAdvance is for a transfer that this link waits for, but does not carry.
+func (l *Link) NoteAdvance(now time.Duration) { l.advancedAt = now }
+
+// AdvancedAt is when a transfer last moved on, in either direction, with more to come.
+// Short messages do not count.
 func (l *Link) AdvancedAt() time.Duration { return l.advancedAt }
 
 // OwesAck reports whether a chunk has come since the last Ack.

@@ -24,6 +24,8 @@ const (
 	TopicAdmit                    // relay to player: put the Join in Body into your log
 	TopicKick                     // player to relay: drop the holder of Seat
 	TopicNews                     // relay to player: an event of kind Seat happened to member Number
+	TopicTimeUp                   // player to relay: the turn's time and the drop timeout have passed
+	TopicRivals                   // member to newcomer: Number has a bit for each seat whose loss left us a minority
 	topicCount
 )
 

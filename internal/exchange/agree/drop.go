@@ -49,7 +49,7 @@ func (ms *Members) Lose(m *Member, cause wire.Cause, now time.Duration) bool {
 	case ms.logs.Closed(p):
 		ms.lastEnd = max(ms.lastEnd, ms.logs.End(p)+1)
 	case reasons[cause] == tandem.TimedOut:
-		ms.timedOut++
+		ms.timedOut = append(ms.timedOut, m)
 	}
 	return true
 }

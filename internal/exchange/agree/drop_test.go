@@ -216,10 +216,10 @@ func TestAMinorityIsHalfOrLessAfterTimeouts(t *testing.T) {
 		for _, m := range ms.all[4-c.lost:] {
 			ms.Lose(m, c.cause, 0)
 		}
-		assert.False(t, ms.InMinority(net), "%s, but that is not settled", c.name)
+		assert.Empty(t, ms.InMinority(net), "%s, but that is not settled", c.name)
 		ms.SettleAlone()
-		assert.Equal(t, c.want, ms.InMinority(net), c.name)
-		assert.False(t, ms.InMinority(net), "%s, again", c.name)
+		assert.Equal(t, c.want, len(ms.InMinority(net)) > 0, c.name)
+		assert.Empty(t, ms.InMinority(net), "%s, again", c.name)
 	}
 }
 

@@ -43,6 +43,9 @@ func (m *Member) From() tandem.Frame { return m.from }
 // Lost reports whether this peer has stopped listening to it.
 func (m *Member) Lost() bool { return m.lost }
 
+// TimedOut reports whether it was lost without a word, and so may be playing on apart.
+func (m *Member) TimedOut() bool { return m.lost && reasons[m.cause] == tandem.TimedOut }
+
 // Members is the membership as one peer sees it. Lost is final, and a lost member's
 // seat closes only on matching views; see [Members.Settle].
 type Members struct {
@@ -58,7 +61,7 @@ type Members struct {
 
 	stuckAt    tandem.Frame
 	stuckSince time.Duration
-	timedOut   int // members, since the sides were last counted
+	timedOut   []*Member // since the sides were last counted
 }
 
 // New returns the members of a set of logs. Call Open whenever that is opened.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -42,24 +43,37 @@ func (ms *Members) OnDismissal(from *Member, theirSide wire.Members, net Network
 	return verdict
 }
 
-// InMinority reports, once the losses have settled, whether the members that timed
-// out were at least half of the match. It does so once for each such loss.
-func (ms *Members) InMinority(net Network) bool {
-	if ms.timedOut == 0 || ms.unsettled {
-		return false
+// InMinority returns, once the losses have settled, the members that timed out if they
+// were at least half of the match. It does so once for each such loss.
+func (ms *Members) InMinority(net Network) (rivals []*Member) {
+	if len(ms.timedOut) == 0 || ms.unsettled {
+		return nil
 	}
 	side := 0
 	for _, m := range ms.all {
 		if net.Contact(m).Interrupted {
-			return false // it may be about to time out too
+			return nil // it may be about to time out too
 		}
 		if !m.lost && ms.Seated(m) {
 			side++
 		}
 	}
-	minority := side <= ms.timedOut
-	ms.timedOut = 0
-	return minority
+	if rivals = ms.TakeTimedOut(); side > len(rivals) {
+		return nil
+	}
+	return rivals
+}
+
+// TakeTimedOut returns the members that have timed out since the sides were last counted.
+func (ms *Members) TakeTimedOut() (members []*Member) {
+	members, ms.timedOut = ms.timedOut, nil
+	return members
+}
+
+// PlayedOn reports whether m is its seats' latest holder, and was in them on a complete frame.
+func (ms *Members) PlayedOn(m *Member, f tandem.Frame) bool {
+	p := m.seats[0]
+	return ms.holders[p] == m && m.from <= f && !ms.logs.Log(p).At(f).Absent
 }
 
 // Stuck returns for how long no frame has become complete. With excused set, it starts

@@ -52,6 +52,8 @@ type Mail interface {
 	TellUpstream(m wire.Message)
 	// UpstreamID is NoPeer if there is none.
 	UpstreamID() tandem.PeerID
+	// AdvancedAt is when a message last moved on, to or from a member or the upstream.
+	AdvancedAt() time.Duration
 }
 
 // Asker is where a peer's question came from. Two from one place are equal.
@@ -71,6 +73,8 @@ type Detector struct {
 	inquiries  uint64
 	quietUntil time.Duration // before which an upstream's hash opens no inquiry
 	questions  []question
+	told       map[*agree.Member]told
+	vouched    tandem.Frame
 
 	// Two chains are compared from the later of their owners' frames on.
 	trustedFrom    map[*agree.Member]tandem.Frame
@@ -104,7 +108,10 @@ func (t *Track) Skip(agreed tandem.Frame) { t.agreed = agreed }
 
 // New returns a detector that trusts everyone.
 func New(cfg Config) *Detector {
-	return &Detector{cfg: cfg, trustedFrom: map[*agree.Member]tandem.Frame{}, evidence: evidence{mayAskAt: map[*agree.Member]time.Duration{}}}
+	return &Detector{
+		cfg: cfg, told: map[*agree.Member]told{}, trustedFrom: map[*agree.Member]tandem.Frame{},
+		evidence: evidence{mayAskAt: map[*agree.Member]time.Duration{}},
+	}
 }
 
 // Odd reports whether this peer's game is known to be the wrong one.
@@ -115,7 +122,11 @@ func (d *Detector) Seated() { d.ownTrustedFrom = d.cfg.Logs.Confirmed() }
 
 // Busy reports whether leaving now would cut a comparison short, here or on another peer.
 func (d *Detector) Busy() bool {
-	return d.inquiry != nil || len(d.questions) > 0 || d.cfg.Time.Now() < d.evidence.lingerUntil
+	lingerUntil := d.evidence.lingerUntil
+	if lingerUntil > 0 {
+		lingerUntil = max(lingerUntil, d.cfg.Mail.AdvancedAt()+evidenceLinger)
+	}
+	return d.inquiry != nil || len(d.questions) > 0 || d.cfg.Time.Now() < lingerUntil
 }
 
 // Hash is for a packet whose receiver may run so many frames. An odd peer shows none.
@@ -188,13 +199,27 @@ func (d *Detector) Review(agreed tandem.Frame) {
 		return
 	}
 	d.watchEvidence(agreed)
+	if d.vouched = agreed; d.cfg.Life.Role() == lifecycle.Player && agreed < d.cfg.Logs.Confirmed() && !slices.ContainsFunc(d.cfg.Members.All(), d.canVouch) {
+		d.vouched = d.cfg.Logs.Confirmed()
+	}
 	if len(d.questions) == 0 {
+		forgetPruned(d.told, d.cfg.Members)
 		forgetPruned(d.trustedFrom, d.cfg.Members)
 		forgetPruned(d.evidence.mayAskAt, d.cfg.Members)
 	}
 }
 
-func forgetPruned[V tandem.Frame | time.Duration](notes map[*agree.Member]V, members *agree.Members) {
+func (d *Detector) canVouch(m *agree.Member) bool {
+	return m != d.cfg.Members.Self() && !m.Lost() && d.trust(m) != diverged
+}
+
+// Vouched reports whether the others' hashes have borne out our state after so many
+// frames, as far as there are others to ask. Only such a state may be handed on.
+func (d *Detector) Vouched(frames tandem.Frame) bool {
+	return frames <= d.vouched && !d.odd && !d.Inquiring()
+}
+
+func forgetPruned[V tandem.Frame | time.Duration | told](notes map[*agree.Member]V, members *agree.Members) {
 	if len(notes) > 0 {
 		maps.DeleteFunc(notes, func(m *agree.Member, _ V) bool { return !slices.Contains(members.All(), m) })
 	}

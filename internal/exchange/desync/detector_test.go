@@ -32,6 +32,7 @@ func (p *peer) Tell(to *agree.Member, m wire.Message) {
 }
 func (p *peer) TellUpstream(wire.Message) { panic("there is none") }
 func (p *peer) UpstreamID() tandem.PeerID { return tandem.NoPeer }
+func (p *peer) AdvancedAt() time.Duration { return 0 }
 func (p *peer) Reachable() bool           { return true }
 func (p *peer) Reply(m wire.Message)      { p.replies = append(p.replies, m) }
 

@@ -18,7 +18,7 @@ type inquiry struct {
 	answers  []answer
 	suspect  *agree.Member // whose hash differed at the last mark, if known
 	closing  bool          // it is the comparison on leaving, and nothing is suspected
-	deadline time.Duration
+	openedAt time.Duration
 }
 
 type answer struct {
@@ -99,12 +99,12 @@ func (d *Detector) open(q *inquiry) {
 		return
 	}
 	d.inquiries++
-	q.number, q.deadline = d.inquiries, d.cfg.Time.Now()+2*d.cfg.DropAfter
+	q.number, q.openedAt = d.inquiries, d.cfg.Time.Now()
 	ask := wire.Message{Topic: wire.TopicAskMarks, Number: q.number, Body: wire.AppendMarks(nil, q.marks)}
 	if d.cfg.Life.Role() == lifecycle.Player {
 		for _, m := range d.cfg.Members.All() {
 			// On leaving, even a diverged peer must be known to have come as far.
-			if m != d.cfg.Members.Self() && !m.Lost() && (q.closing || d.trust(m) != diverged) {
+			if m != d.cfg.Members.Self() && (!m.Lost() || m == q.suspect) && (q.closing || d.trust(m) != diverged) {
 				q.answers = append(q.answers, answer{from: m, trustedFrom: d.trust(m)})
 				d.cfg.Mail.Tell(m, ask)
 			}
@@ -126,6 +126,7 @@ func (d *Detector) OnQuestion(asker Asker, from *agree.Member, m *wire.Message) 
 	if err != nil || len(marks) == 0 {
 		return false
 	}
+	d.note(from, marks, false)
 	d.questions = slices.DeleteFunc(d.questions, func(q question) bool { return q.asker == asker })
 	if len(d.questions) < maxQuestions {
 		d.questions = append(d.questions, question{asker, from, m.Number, marks})
@@ -146,7 +147,15 @@ func (d *Detector) answer(q question) bool {
 	if behind && q.from != nil && q.asker.Reachable() {
 		return false
 	}
-	q.asker.Reply(wire.Message{Topic: wire.TopicMarks, Number: q.number, Body: wire.AppendMarks(nil, d.ownMarks(q.marks))})
+	own := d.ownMarks(q.marks)
+	if q.from == nil && d.cfg.Life.Role() == lifecycle.Player { // a follower takes our word for the truth
+		if d.Inquiring() && q.asker.Reachable() {
+			return false
+		} else if d.odd {
+			own = nil
+		}
+	}
+	q.asker.Reply(wire.Message{Topic: wire.TopicMarks, Number: q.number, Body: wire.AppendMarks(nil, own)})
 	if at, differs := d.firstDifference(d.trust(q.from), q.marks); differs && q.from != nil {
 		d.suspect(q.from, at)
 	}
@@ -165,6 +174,9 @@ func (d *Detector) firstDifference(trustedFrom tandem.Frame, marks []wire.Mark) 
 // OnAnswer takes an answer to our inquiry, and reports whether it was valid.
 func (d *Detector) OnAnswer(from *agree.Member, m *wire.Message) bool {
 	marks, err := wire.ParseMarks(m.Body)
+	if err == nil {
+		d.note(from, marks, true)
+	}
 	if q := d.inquiry; err == nil && q != nil && q.number == m.Number {
 		for i := range q.answers {
 			if a := &q.answers[i]; a.from == from || a.from == nil {
@@ -180,7 +192,9 @@ func (d *Detector) OnAnswer(from *agree.Member, m *wire.Message) bool {
 func (d *Detector) watchInquiry() {
 	q, now := d.inquiry, d.cfg.Time.Now()
 	awaited := func(a answer) bool { return !a.given && (a.from == nil || !a.from.Lost()) }
-	if now < q.deadline && slices.ContainsFunc(q.answers, awaited) {
+	// An answer may be behind a large message.
+	deadline := min(max(q.openedAt, d.cfg.Mail.AdvancedAt())+2*d.cfg.DropAfter, q.openedAt+lifecycle.MaxTransferWait)
+	if now < deadline && slices.ContainsFunc(q.answers, awaited) {
 		return
 	}
 	d.inquiry = nil
@@ -196,7 +210,7 @@ func (d *Detector) watchInquiry() {
 		d.suspect(culprit.from, at)
 	}
 	if d.inquiry == nil {
-		d.conclude(q, at, culprit.from)
+		d.conclude(q, at, culprit)
 	}
 }
 
@@ -204,8 +218,11 @@ func (d *Detector) earliestDifference(q *inquiry) (first tandem.Frame, culprit *
 	first = lifecycle.NoLimit
 	for i := range q.answers {
 		a := &q.answers[i]
+		if !a.given { // its own question may say as much
+			a.marks = d.told[a.from].question
+		}
 		at, differs := d.firstDifference(a.trustedFrom, a.marks)
-		if !a.given && a.from != nil && a.from == q.suspect {
+		if !differs && !a.given && a.from != nil && a.from == q.suspect {
 			at, differs = q.marks[len(q.marks)-1].At, true // as closely as is known
 		}
 		if differs && at < first {
@@ -216,7 +233,8 @@ func (d *Detector) earliestDifference(q *inquiry) (first tandem.Frame, culprit *
 }
 
 // conclude reports that our chain and culprit's differ from the frame before at.
-func (d *Detector) conclude(q *inquiry, at tandem.Frame, culprit *agree.Member) {
+func (d *Detector) conclude(q *inquiry, at tandem.Frame, evidence *answer) {
+	culprit := evidence.from
 	odd, witness := d.vote(q, at, culprit)
 	for _, a := range q.answers {
 		_, differs := d.firstDifference(a.trustedFrom, a.marks)
@@ -225,7 +243,7 @@ func (d *Detector) conclude(q *inquiry, at tandem.Frame, culprit *agree.Member) 
 			d.trustedFrom[a.from] = diverged
 		}
 	}
-	report := &tandem.DesyncReport{Frame: at - 1, Compared: at - 1, Odd: odd}
+	report := &tandem.DesyncReport{Frame: at - 1, Compared: at - 1, Odd: odd, Approximate: !d.pinsDown(q, evidence, at)}
 	if witness != nil {
 		report.Peer = witness.Peer()
 	} else { // between a follower and its host, the host is right
@@ -238,6 +256,16 @@ func (d *Detector) conclude(q *inquiry, at tandem.Frame, culprit *agree.Member) 
 	if witness != nil {
 		d.seekEvidence(report, witness)
 	}
+}
+
+// pinsDown reports whether no checked frame before at can be the first bad one.
+func (d *Detector) pinsDown(q *inquiry, a *answer, at tandem.Frame) bool {
+	before := (at - 1) / d.cfg.HashEvery * d.cfg.HashEvery
+	askedAboutAll := a.given && !q.closing
+	return askedAboutAll || slices.ContainsFunc(a.marks, func(mark wire.Mark) bool {
+		own, known := d.cfg.Chain.At(before)
+		return mark.At == before && known && mark.Chain == own
+	})
 }
 
 // vote names the odd peer, if a majority of three or more shows it, and the member

@@ -27,12 +27,16 @@ func (f *Feed) OnBatch(p *peers.Peer, m *wire.Message) bool {
 	return true
 }
 
+// TakeTurns lets a batch into the log as soon as one other peer holds it. A slow receiver
+// then holds up frames that nobody sees, where it would have made the sender miss a turn.
+func (f *Feed) TakeTurns() { f.turns = true }
+
 // Spread sends a seat's pending batches, of which there must be some, to all who will
 // need them, and notes how many they all hold. It is for the seat's holder, or a relay.
 func (f *Feed) Spread(seat tandem.Player) {
 	logs, table, holder := f.cfg.Logs, f.cfg.Peers, f.cfg.Members.Holder(seat)
 	pending := logs.PendingBatches(seat)
-	heldByAll := pending[len(pending)-1].ID
+	heldByAll, heldByAny, receivers := pending[len(pending)-1].ID, logs.BatchHeldByAll(seat), 0
 	for _, p := range table.All() {
 		switch {
 		case p.Kind() == peers.Follower || p.Member() == holder:
@@ -45,7 +49,13 @@ func (f *Feed) Spread(seat tandem.Player) {
 				f.cfg.Mail.PushBatch(p, seat, batch)
 			}
 			_, held := p.Batches(seat)
-			heldByAll = min(heldByAll, held)
+			heldByAll, heldByAny, receivers = min(heldByAll, held), max(heldByAny, held), receivers+1
+		}
+	}
+	if f.turns && receivers > 0 {
+		heldByAll = heldByAny
+		if f.cfg.Life.Role() == lifecycle.Relay {
+			heldByAll = pending[len(pending)-1].ID
 		}
 	}
 	switch {

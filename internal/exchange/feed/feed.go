@@ -35,6 +35,7 @@ type Feed struct {
 	ackable   tandem.Frame // and the most that they let it
 	early     []earlyPacket
 	buffer    []byte
+	turns     bool
 	viewReady bool // out.View is of this round
 }
 

@@ -50,13 +50,17 @@ type Config struct {
 type Source interface {
 	// TakeSnapshot returns no bytes if the snapshot will come later, by [Host.Offer].
 	TakeSnapshot() (tandem.Frame, []byte)
+	// Vouched reports whether the others bear out the state after so many frames, and Odd
+	// whether they contradict ours.
+	Vouched(tandem.Frame) bool
+	Odd() bool
 	// Propose gets a Join into a log.
 	Propose(wire.Join)
 }
 
 // Host bounds what followers can cost: their number, the signatures checked in an
-// Update, the snapshots taken, and how far behind they may fall. It proposes one
-// Join at a time.
+// Update, the snapshots taken, and how far behind they may fall. It hands on only a
+// state that the others vouch for, and proposes one Join at a time.
 type Host struct {
 	cfg    Config
 	proofs int // checked in this Update
@@ -65,6 +69,8 @@ type Host struct {
 	snapshot      []byte
 	snapshotFrame tandem.Frame
 	snapshotAt    time.Duration
+	vouched       bool
+	orders        []peers.Return // of members and the relay
 
 	proposed   wire.Member // 1 + the member that the last proposal would make
 	proposedAt time.Duration
@@ -78,9 +84,7 @@ func (h *Host) Begin() { h.proofs = 0 }
 
 // Serve moves each follower on a step, and drops any peer that is too far behind.
 func (h *Host) Serve(source Source) {
-	if h.snapshot != nil && h.cfg.Time.Now()-h.snapshotAt > snapshotLasts {
-		h.DropSnapshot()
-	}
+	h.tendSnapshot(source)
 	for _, p := range h.cfg.Peers.All() {
 		if p.Kind() != peers.Upstream && !p.NeedsSnapshot() && h.tooFarBehind(p) {
 			h.cfg.Peers.Drop(p, wire.CauseExpelled)
@@ -88,7 +92,12 @@ func (h *Host) Serve(source Source) {
 		if p.Kind() != peers.Follower {
 			continue
 		}
-		if p.NeedsSnapshot() && h.Snapshot(source) != nil {
+		if p.NeedsSnapshot() && source.Odd() { // it will find another host
+			h.cfg.Peers.SayGoodbye(p)
+			h.cfg.Peers.Close(p)
+			continue
+		}
+		if p.NeedsSnapshot() && h.hasSnapshot(source) {
 			p.Place(h.snapshotFrame, h.snapshot)
 		}
 		h.cfg.Mail.ReleaseSnapshot(p, h.cfg.Greeter.Terms().Start)
@@ -112,22 +121,6 @@ func (h *Host) tooFarBehind(p *peers.Peer) bool {
 	allowed := p.Request().Delay + p.Excused + h.cfg.Rate.Frames(seatlog.SpareTime) + seatlog.MaxAhead
 	return behind > allowed || p.Kind() == peers.Follower && h.cfg.Logs.Overfull()
 }
-
-// Snapshot returns a recent one, or nil if the source has to wait for it.
-func (h *Host) Snapshot(source Source) []byte {
-	if h.snapshot == nil {
-		h.Offer(source.TakeSnapshot())
-	}
-	return h.snapshot
-}
-
-// Offer gives the host a snapshot of a frame, to keep.
-func (h *Host) Offer(frame tandem.Frame, snapshot []byte) {
-	h.snapshot, h.snapshotFrame, h.snapshotAt = snapshot, frame, h.cfg.Time.Now()
-}
-
-// DropSnapshot forgets the latest.
-func (h *Host) DropSnapshot() { h.snapshot = nil }
 
 // propose gets a Join for p into a log, once its seats are vacant.
 func (h *Host) propose(p *peers.Peer, source Source) {

@@ -23,9 +23,9 @@ const newcomer = 7
 type host struct {
 	*parts.Set
 	*hosting.Host
-	odd       bool
-	snapshots int
-	joins     []wire.Join
+	odd, doubted bool
+	snapshots    int
+	joins        []wire.Join
 }
 
 func newHost() *host {
@@ -38,6 +38,8 @@ func newHost() *host {
 }
 
 func (h *host) TakeSnapshot() (tandem.Frame, []byte) { h.snapshots++; return 0, []byte("snapshot") }
+func (h *host) Vouched(tandem.Frame) bool            { return !h.doubted }
+func (h *host) Odd() bool                            { return h.odd }
 func (h *host) Propose(join wire.Join)               { h.joins = append(h.joins, join) }
 
 // ask sends a follower's second hello, and returns the answer, if any.

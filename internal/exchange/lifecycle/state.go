@@ -40,6 +40,10 @@ const NoLimit = tandem.Frame(wire.MaxFrame)
 // partingTime is how long goodbyes are repeated.
 const partingTime = 250 * time.Millisecond
 
+// MaxTransferWait is the most by which a transfer that advances puts off a deadline, so
+// that a peer which trickles cannot hold a session for ever.
+const MaxTransferWait = 10 * time.Minute
+
 // ErrNoSeat is a follower's answer to what only a player may do.
 var ErrNoSeat = errors.New("this peer has no seat")
 
@@ -56,6 +60,7 @@ type State struct {
 	finished bool
 	atLimit  bool
 	deadline time.Duration // of the present step of leaving
+	leftAt   time.Duration
 	unsent   int
 }
 
@@ -92,12 +97,15 @@ func (s *State) StopAt(limit tandem.Frame) { s.limit = min(s.limit, limit) }
 // Leave begins an orderly exit, unless one has begun.
 func (s *State) Leave(now time.Duration) {
 	if !s.leaving {
-		s.leaving, s.deadline = true, now+3*s.dropAfter
+		s.leaving, s.leftAt, s.deadline = true, now, now+3*s.dropAfter
 	}
 }
 
 // Leaving reports whether an exit has begun, by Leave or by Finish.
 func (s *State) Leaving() bool { return s.leaving }
+
+// LeftAt is when it began.
+func (s *State) LeftAt() time.Duration { return s.leftAt }
 
 // Finish is Leave when the whole match ends, after so many frames.
 func (s *State) Finish(now time.Duration, frames tandem.Frame) {
@@ -123,6 +131,11 @@ func (s *State) BeginParting(now time.Duration) { s.phase, s.deadline = Parting,
 
 // Overdue reports whether the present step of leaving has taken too long.
 func (s *State) Overdue(now time.Duration) bool { return now >= s.deadline }
+
+// Stuck is Overdue, unless a transfer advanced a short while ago.
+func (s *State) Stuck(now, advancedAt time.Duration) bool {
+	return s.Overdue(now) && (now >= advancedAt+2*s.dropAfter || now >= s.deadline+MaxTransferWait)
+}
 
 // Depart completes an orderly exit, with [tandem.ErrEnded].
 func (s *State) Depart() {

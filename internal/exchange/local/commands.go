@@ -60,6 +60,36 @@ func (s *Sampler) Waiting() (commands, bytes int) {
 	return commands, bytes
 }
 
+// WaitingOf is Waiting for one of them.
+func (s *Sampler) WaitingOf(p tandem.Player) (commands, bytes int) {
+	q := &s.queues[slices.Index(s.self.Seats(), p)]
+	return q.count, q.bytes
+}
+
+// Seats are the local ones, for reading only.
+func (s *Sampler) Seats() []tandem.Player {
+	if s.self == nil {
+		return nil
+	}
+	return s.self.Seats()
+}
+
+// Unplayed counts the commands that were accepted, and are on no confirmed frame.
+func (s *Sampler) Unplayed() int {
+	count, _ := s.Waiting()
+	for _, p := range s.Seats() {
+		log := s.cfg.Logs.Log(p)
+		for f := s.cfg.Logs.Confirmed(); f < s.next; f++ {
+			if entry := log.At(f); !entry.Absent {
+				for list := wire.ReadExtra(entry.Extra).Commands; len(list) > 0; count++ {
+					_, list = wire.NextCommand(list)
+				}
+			}
+		}
+	}
+	return count
+}
+
 // takeCommands returns the commands for a seat's next entry. The list is valid until
 // the next call.
 func (s *Sampler) takeCommands(p tandem.Player, q *queue) (id wire.BatchID, list []byte) {

@@ -2,6 +2,7 @@ package peers
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -14,6 +15,7 @@ import (
 // dismissed is a lost member, who is told so if it speaks.
 type dismissed struct {
 	link.Address
+	member *agree.Member
 	tellAt time.Duration // not before
 }
 
@@ -52,7 +54,7 @@ func (t *Table) cut(m *agree.Member) {
 	if p := t.Of(m); p != nil {
 		if p.greeted {
 			kept := t.dismissed[max(len(t.dismissed)+1-maxDismissed, 0):]
-			t.dismissed = append(kept, dismissed{Address: p.Address})
+			t.dismissed = append(kept, dismissed{Address: p.Address, member: m})
 		}
 		t.Spend(p.Run())
 		t.Close(p)
@@ -74,24 +76,34 @@ func (t *Table) loseRelay() {
 	}
 }
 
+// Finished says that the match is over, and which other members played its last frame.
+func (t *Table) Finished(finishers []*agree.Member) { t.finishers = finishers }
+
 // Dismiss tells a lost member that still speaks that it was dropped. A peer that has
-// left its own seats ends nobody's match, and says goodbye instead.
+// left its own seats before the finish ends nobody's match, and says goodbye instead.
 func (t *Table) Dismiss(id tandem.PeerID, carrier *Peer, leftOwnSeats bool) {
 	for i := range t.dismissed {
-		d := &t.dismissed[i]
-		if d.ID() != id || t.now() < d.tellAt {
-			continue
+		if d := &t.dismissed[i]; d.ID() == id {
+			t.dismiss(d, carrier, leftOwnSeats && !t.cfg.Life.Finished())
 		}
-		d.tellAt = t.now() + t.cfg.Cadence.Period()
-		packet := append(t.cfg.Endpoint.Buffer(), byte(wire.KindGoodbye))
-		if !leftOwnSeats {
-			packet = t.cfg.Members.View().Alive.Append(append(packet[:0], byte(wire.KindDismissal)))
-		}
-		packet = d.SendKey().Seal(packet)
-		t.cfg.Endpoint.Send(id, packet)
-		if carrier != nil {
-			t.enclose(carrier, wire.KindDetour, id, packet)
-		}
+	}
+}
+
+// dismiss says nothing to a member that was lost only after it had played the last
+// frame. It was not dropped, and a goodbye would pass for our consent.
+func (t *Table) dismiss(d *dismissed, carrier *Peer, goodbye bool) {
+	if t.now() < d.tellAt || d.member.TimedOut() && slices.Contains(t.finishers, d.member) {
+		return
+	}
+	d.tellAt = t.now() + t.cfg.Cadence.Period()
+	packet := append(t.cfg.Endpoint.Buffer(), byte(wire.KindGoodbye))
+	if !goodbye {
+		packet = t.cfg.Members.View().Alive.Append(append(packet[:0], byte(wire.KindDismissal)))
+	}
+	packet = d.SendKey().Seal(packet)
+	t.cfg.Endpoint.Send(d.ID(), packet)
+	if carrier != nil {
+		t.enclose(carrier, wire.KindDetour, d.ID(), packet)
 	}
 }
 
@@ -102,8 +114,14 @@ func (t *Table) SayGoodbye(p *Peer) {
 	}
 }
 
-// SayGoodbyeToAll does so on every link.
+// SayGoodbyeToAll does so on every link. After a finish it also tells those who timed out,
+// who may only be frozen, and would find nobody left to ask.
 func (t *Table) SayGoodbyeToAll() {
+	for i := range t.dismissed {
+		if d := &t.dismissed[i]; t.cfg.Life.Finished() && d.member.TimedOut() {
+			t.dismiss(d, nil, false)
+		}
+	}
 	for _, p := range t.all {
 		t.SayGoodbye(p)
 	}

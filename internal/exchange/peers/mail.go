@@ -93,7 +93,7 @@ func (m *Mail) OnChunk(p *Peer, body []byte, how Arrival, handle func(*Peer, *wi
 	if !p.TakeChunk(body, how.At) {
 		return false
 	}
-	m.noteActivity(p, how)
+	m.table.Heard(p, how)
 	m.streaming = true
 	limit, valid := wire.MaxMessage, true
 	if p.kind == Follower {
@@ -102,6 +102,7 @@ func (m *Mail) OnChunk(p *Peer, body []byte, how Arrival, handle func(*Peer, *wi
 	for {
 		raw, err := p.NextMessage(limit)
 		if raw == nil {
+			m.noteAdvance(p)
 			return valid && err == nil
 		}
 		message, err := wire.ParseMessage(raw)
@@ -115,21 +116,21 @@ func (m *Mail) OnChunkAck(p *Peer, body []byte, how Arrival) bool {
 	if err != nil || !p.TakeAck(ack, how.At) {
 		return false
 	}
-	m.noteActivity(p, how)
+	m.table.Heard(p, how)
+	m.noteAdvance(p)
 	for len(p.receipts) > 0 && p.Delivered(p.receipts[0].ticket) {
 		p.batches[p.receipts[0].seat].held, p.receipts = p.receipts[0].id, p.receipts[1:]
 	}
 	return true
 }
 
-func (m *Mail) noteActivity(p *Peer, how Arrival) {
-	m.table.Heard(p, how)
+func (m *Mail) noteAdvance(p *Peer) {
 	if p.kind != Follower {
 		m.advancedAt = max(m.advancedAt, p.AdvancedAt())
 	}
 }
 
-// AdvancedAt is when a message last moved on between this peer and a member or its upstream.
+// AdvancedAt is when a transfer last moved on between this peer and a member or its upstream.
 func (m *Mail) AdvancedAt() time.Duration { return m.advancedAt }
 
 type batchProgress struct{ sent, held wire.BatchID }

@@ -85,7 +85,32 @@ func (t *Table) patienceWith(p *Peer) time.Duration {
 	if p.kind == Upstream && life.Role() == lifecycle.Spectator && life.Phase() == lifecycle.Running {
 		return min(t.cfg.DropAfter, 2*t.cfg.InterruptAfter) // changing hosts costs nothing
 	}
+	if t.Keeps(p) {
+		return t.cfg.DropAfter + t.turnLimit
+	}
 	return t.cfg.DropAfter
+}
+
+// KeepThroughTurns is for a match whose turns have a time limit. A silent peer on which
+// the match depends is then kept for that much longer, or until [Table.TimeIsUp].
+func (t *Table) KeepThroughTurns(limit time.Duration) { t.turnLimit = limit }
+
+// TurnLimit is what KeepThroughTurns was given, or 0.
+func (t *Table) TurnLimit() time.Duration { return t.turnLimit }
+
+// TimeIsUp says that a turn's time, and then DropAfter, have passed. It holds for a moment.
+func (t *Table) TimeIsUp() { t.timeUpUntil = t.now() + 250*time.Millisecond }
+
+// Keeps reports whether a turn's time protects p at present.
+func (t *Table) Keeps(p *Peer) bool {
+	life := t.cfg.Life
+	playing := p.kind != Follower && p.greeted && !life.Role().Follows() && life.Phase() == lifecycle.Running
+	return t.turnLimit > 0 && playing && t.now() >= t.timeUpUntil
+}
+
+// KeepsSilentPeer reports whether the match waits for a peer that Keeps protects.
+func (t *Table) KeepsSilentPeer() bool {
+	return t.turnLimit > 0 && slices.ContainsFunc(t.all, func(p *Peer) bool { return p.Interrupted() && t.Keeps(p) })
 }
 
 // mayNotKnowItsSeat reports whether p is a new member with good cause to be silent.

@@ -40,6 +40,10 @@ type Table struct {
 	upstream *Peer
 	orphaned bool
 
+	turnLimit   time.Duration
+	timeUpUntil time.Duration
+
+	finishers  []*agree.Member
 	dismissed  []dismissed
 	spent      [64]uint64 // a ring of runs that have had their link
 	spentCount int

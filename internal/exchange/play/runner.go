@@ -118,6 +118,9 @@ func (r *Runner) gather(f tandem.Frame, guesser Guesser, outcome *Outcome) (comm
 func (r *Runner) unpack(p tandem.Player, f tandem.Frame, outcome *Outcome) (commanded bool) {
 	entry := r.cfg.Logs.Log(p).At(f)
 	if entry.Absent {
+		if r.cfg.Referee != nil && len(entry.Extra) > 0 {
+			r.cfg.Referee.Vacate(p, tandem.Reason(entry.Extra[0]))
+		}
 		r.inputs[p] = gamecall.Input(false, nil, nil)
 		return false
 	}

@@ -37,7 +37,10 @@ func TakeNews(news *wire.Message, members *agree.Members, links *peers.Table, ev
 	}
 }
 
-// reassure sends empty news to those who wait for a transfer between the relay and a
+// Reassurance is the kind of news that says only that a transfer is advancing.
+const Reassurance = 0
+
+// reassure sends that to those who wait for a transfer between the relay and a
 // third peer, for as long as that advances. They cannot see it, and would time out.
 func (r *Relay) reassure() {
 	const every = time.Second
@@ -57,6 +60,6 @@ func (r *Relay) reassure() {
 		}
 	}
 	for i := 0; busy && i < len(idle); i++ {
-		r.cfg.Mail.Return(idle[i], tandem.NoPeer).Reply(wire.Message{Topic: wire.TopicNews})
+		r.cfg.Mail.Return(idle[i], tandem.NoPeer).Reply(wire.Message{Topic: wire.TopicNews, Seat: Reassurance})
 	}
 }

@@ -64,7 +64,7 @@ func (r *Relay) Review() {
 	}
 }
 
-// OnHash keeps a member's hash for the others.
+// OnHash keeps a member's hash for the others. One that is not valid says that its game is wrong.
 func (r *Relay) OnHash(from *peers.Peer, hash desync.ShortHash) { from.Relayed.Hash = hash }
 
 // HashFor shows each peer the other members' hashes in turn.
@@ -79,7 +79,7 @@ func (r *Relay) HashFor(p *peers.Peer) desync.ShortHash {
 	return desync.ShortHash{}
 }
 
-// nearestPlayer returns one that is heard, has a game running and is in its seat, or nil.
+// nearestPlayer returns one that is heard, has a sound game running and is in its seat, or nil.
 func (r *Relay) nearestPlayer() (nearest *peers.Peer) {
 	for _, p := range r.cfg.Peers.All() {
 		if p.Kind() != peers.Member || p.Interrupted() || !p.Relayed.Hash.Valid {
@@ -96,7 +96,7 @@ func (r *Relay) nearestPlayer() (nearest *peers.Peer) {
 // TakeSnapshot implements [hosting.Source], by ordering one.
 func (r *Relay) TakeSnapshot() (tandem.Frame, []byte) {
 	if r.asked != nil {
-		if contact := r.cfg.Peers.Contact(r.asked); contact.Linked && !contact.Interrupted {
+		if p := r.cfg.Peers.Of(r.asked); p != nil && !p.Interrupted() && p.Relayed.Hash.Valid {
 			return 0, nil
 		}
 	}
@@ -117,6 +117,12 @@ func (r *Relay) FirstNeeded(needed tandem.Frame) tandem.Frame {
 	return min(needed, r.askedFrom)
 }
 
+// Vouched implements [hosting.Source]. A player sends no snapshot before it is.
+func (*Relay) Vouched(tandem.Frame) bool { return true }
+
+// Odd implements [hosting.Source].
+func (*Relay) Odd() bool { return false }
+
 // Propose implements [hosting.Source], by asking a player to carry the Join.
 func (r *Relay) Propose(join wire.Join) {
 	if player := r.nearestPlayer(); player != nil {
@@ -135,6 +141,9 @@ func (r *Relay) OnMessage(from *peers.Peer, m *wire.Message) bool {
 		if target := r.cfg.Members.Numbered(m.Number); target != nil {
 			r.cfg.Peers.Lose(target, wire.CauseKicked)
 		}
+		return true
+	case m.Topic == wire.TopicTimeUp:
+		r.cfg.Peers.TimeIsUp()
 		return true
 	case m.Topic == wire.TopicSnapshot:
 		return r.onSnapshot(from.Member(), m.Body)

@@ -31,7 +31,7 @@ type relay struct {
 
 func newRelay() relay {
 	s := parts.Running(parts.Setup{Role: lifecycle.Relay, Seats: rig.Seats(2)})
-	r := relay{Set: s, host: hosting.New(hosting.Config{Time: &s.Endpoint.Uptime})}
+	r := relay{Set: s, host: hosting.New(hosting.Config{Rate: parts.Rate, Time: &s.Endpoint.Uptime, Logs: s.Logs, Peers: s.Peers, Mail: s.Mail, Greeter: s.Greeter})}
 	r.Relay = relaying.New(relaying.Config{Time: &s.Endpoint.Uptime, Life: s.Life, Logs: s.Logs, Members: s.Members, Peers: s.Peers, Mail: s.Mail, Host: r.host})
 	s.Greet(s.Peers.AddFollower(spectator, peers.Request{Role: tandem.Watching}))
 	r.OnHash(s.Peers.At(1), desync.ShortHash{Hash: 11, Valid: true})
@@ -80,12 +80,15 @@ func TestWhereAMessageGoes(t *testing.T) {
 
 func TestOneSnapshotIsOnOrderAndOnlyThatIsTaken(t *testing.T) {
 	r := newRelay()
-	snapshot := r.Logs.Snapshot()
+	snapshot, late := r.Logs.Snapshot(), r.Peers.AddFollower(8, peers.Request{Role: tandem.Watching, BySnapshot: true})
 	for _, from := range []tandem.PeerID{0, 1} {
-		require.Nil(t, r.host.Snapshot(r))
+		r.host.Serve(r)
+		require.True(t, late.NeedsSnapshot())
 		require.True(t, r.OnMessage(r.Peers.At(from), &wire.Message{Topic: wire.TopicSnapshot, OtherEnd: tandem.NoPeer, Body: snapshot.Append(nil)}))
 	}
-	assert.NotNil(t, r.host.Snapshot(r))
+	r.host.Serve(r)
+	assert.False(t, late.NeedsSnapshot())
+	r.Peers.Close(late)
 	assert.Equal(t, []string{route(1, tandem.NoPeer, wire.TopicAskSnapshot)}, r.delivered())
 }
 

@@ -53,6 +53,7 @@ type Estimate struct {
 
 	refilledAt, observedAt time.Duration
 	cutAt, testedAt        time.Duration
+	judgedAt               time.Duration
 	busySince, earlierAt   time.Duration
 	tightUntil             time.Duration
 	chokedUntil            time.Duration
@@ -151,24 +152,22 @@ func (e *Estimate) Observe(now time.Duration, signs Signs) {
 
 func (e *Estimate) backOff(now time.Duration, signs Signs) {
 	e.tightUntil = now + tightFor
-	if feltLastCut := now-e.cutAt > signs.RoundTrip; !feltLastCut && e.ceiling > 0 {
-		return
+	if e.judgedAt > 0 && now-e.judgedAt <= signs.RoundTrip {
+		return // the last cut has yet to show
 	}
 	// A wait that stays as it is may be a longer way, which no cut would shorten.
 	deep, grows := signs.Queue >= deepQueue, signs.Queue > e.queue+e.queue/8+2*time.Millisecond
 	mayBeFull := deep && e.blindCuts < maxBlindCuts && signs.Queue > e.queue-e.queue/8
-	e.queue = signs.Queue
-	if !grows && !mayBeFull && !signs.Overflow {
+	wasDeep := e.queue >= deepQueue
+	e.queue, e.judgedAt = signs.Queue, now
+	if grows && wasDeep && (!e.used || e.rate == MinRate) {
+		e.chokedUntil = now + chokedFor
+	}
+	if !e.used || !grows && !mayBeFull && !signs.Overflow {
 		return
 	}
 	if !grows {
 		e.blindCuts++
-	}
-	if deep && grows && e.ceiling > 0 && e.rate == MinRate {
-		e.chokedUntil = now + chokedFor
-	}
-	if !e.used && !deep {
-		return // the queue is not of our making
 	}
 	e.Spare(now)
 	// The queue that shows now was built at the rate of a round trip ago. The deeper it

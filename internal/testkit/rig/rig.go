@@ -47,8 +47,9 @@ type Rig struct {
 	// Slack is how many recorded frames a hash interval may leave unchecked.
 	Slack tandem.Frame
 
-	rand  rng.Rand
-	relay *tandem.PeerID
+	rand       rng.Rand
+	relay      *tandem.PeerID
+	departures []departure // in order of time
 }
 
 // Peer is one run of one machine.
@@ -63,8 +64,10 @@ type Peer struct {
 	Period time.Duration // between Updates
 	Jitter time.Duration // of each Update's time
 	Drift  float64       // how much too fast its clock runs
-	Frozen bool          // Update is not called
-	After  func()        // called after each Update
+	Burst  int           // Updates in a row, as from an accumulator loop that draws slowly; 0 means 1
+	Uplink Uplink
+	Frozen bool   // Update is not called
+	After  func() // called after each Update
 	Update func(time.Time) error
 
 	// History is the Game's Mix after each confirmed frame from Start on.
@@ -73,6 +76,7 @@ type Peer struct {
 
 	beat, due time.Time
 	born      time.Time
+	calls     int
 	pending   []step // run, but not confirmed
 	started   bool
 }
@@ -113,12 +117,34 @@ func Mash(p tandem.Player, f tandem.Frame, dst []byte) []byte {
 	return append(dst, byte(bits)|1, byte(bits>>8)&3)
 }
 
+// Noise is an input of so many bytes, all of which change on every frame.
+func Noise(size int) func(tandem.Player, tandem.Frame, []byte) []byte {
+	return func(p tandem.Player, f tandem.Frame, dst []byte) []byte {
+		r := rng.New(uint64(p)<<40 | uint64(f))
+		for range size {
+			dst = append(dst, byte(r.Uint64()))
+		}
+		return dst
+	}
+}
+
+// Corrupt makes p's game go wrong whenever it runs frame f.
+func (p *Peer) Corrupt(f tandem.Frame) {
+	inner := p.Game.OnStep
+	p.Game.OnStep = func(t *tandem.Tick) {
+		if t.Frame == f {
+			p.Game.Mix ^= 1 << 16
+		}
+		inner(t)
+	}
+}
+
 // Add starts a peer, with mashed input and a delay of 2 unless tweaked.
 func (r *Rig) Add(id tandem.PeerID, tweaks ...func(*Config)) *Peer {
 	r.T.Helper()
 	p := r.AddLoop(id, nil)
 	p.Game = r.NewGame()
-	cfg := Config{Match: r.Match, Transport: drifting{r.Net.Endpoint(id), p}, Input: Mash, Delay: inputbuf.Fixed(2), Record: &p.Recording}
+	cfg := Config{Match: r.Match, Transport: line{r.Net.Endpoint(id), r, p}, Input: Mash, Delay: inputbuf.Fixed(2), Record: &p.Recording}
 	cfg.Relay = r.relay
 	if r.Bare {
 		cfg.Record = io.Discard
@@ -185,16 +211,18 @@ func (r *Rig) run(d time.Duration, done func() bool) bool {
 			}
 		}
 		if next == nil || next.due.After(end) {
-			r.Net.Advance(end.Sub(r.Net.Now()))
+			r.advanceTo(end)
 			return false
 		}
-		r.Net.Advance(max(next.due.Sub(r.Net.Now()), 0))
+		r.advanceTo(next.due)
 		if !next.Frozen {
 			r.update(next)
 		}
 		next.beat = next.beat.Add(time.Duration(float64(next.Period) / (1 + next.Drift)))
 		next.due = next.beat
-		if next.Jitter > 0 {
+		if next.calls++; next.Burst > 1 && next.calls%next.Burst != 0 {
+			next.due = r.Net.Now().Add(50 * time.Microsecond)
+		} else if next.Jitter > 0 {
 			next.due = next.due.Add(time.Duration(r.rand.Uint64N(uint64(next.Jitter))))
 		}
 	}
@@ -218,18 +246,6 @@ func (p *Peer) local(t time.Time) time.Time {
 		return t
 	}
 	return t.Add(time.Duration(float64(t.Sub(p.born)) * p.Drift))
-}
-
-// drifting stamps arrivals with the peer's own clock.
-type drifting struct {
-	*netsim.Endpoint
-	peer *Peer
-}
-
-func (d drifting) Recv() (tandem.Packet, bool) {
-	packet, ok := d.Endpoint.Recv()
-	packet.At = d.peer.local(packet.At)
-	return packet, ok
 }
 
 // Busy keeps a peer from its next Update, as work that takes this long would.

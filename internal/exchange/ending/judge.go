@@ -1,0 +1,193 @@
+// Package ending decides when a player is told that the match has finished, and how
+// far it can trust the result.
+package ending
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/desync"
+	"github.com/tandem/tandem/internal/exchange/journal"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+const (
+	// answerWait is how long a member that has given its word gets to show that it has ours.
+	answerWait = time.Second
+	// askEvery paces the question after the first, which a desync's can displace.
+	askEvery = time.Second
+)
+
+// Config names the parts that a Judge builds on.
+type Config struct {
+	Local    tandem.PeerID
+	Time     *link.Uptime
+	Life     *lifecycle.State
+	Logs     *seatlog.Set
+	Members  *agree.Members
+	Peers    *peers.Table
+	Mail     *peers.Mail
+	Detector *desync.Detector
+	Journal  *journal.Journal
+}
+
+// Judge emits Finished only once each member that played the last frame has said that it
+// ran it too, or is lost. If those lost may be finishing otherwise, and are as many as
+// we are, Minority comes first.
+type Judge struct {
+	cfg       Config
+	finishers []*agree.Member // the others that played the last frame
+	withheld  bool
+	announced bool
+	askedAt   time.Duration
+	rivals    uint64 // a bit for each seat whose loss made us a minority, until its owner is back
+}
+
+// New returns the judge of a match that is going on.
+func New(cfg Config) *Judge { return &Judge{cfg: cfg} }
+
+// CountSides emits Minority if the members that have timed out were at least half.
+func (j *Judge) CountSides() {
+	if !j.cfg.Life.Leaving() {
+		j.warn(j.cfg.Members.InMinority(j.cfg.Peers))
+	}
+}
+
+// warn is silent unless this peer settles drops. Where a relay does, there is one side.
+func (j *Judge) warn(rivals []*agree.Member) {
+	if len(rivals) > 0 && j.cfg.Life.Role() == lifecycle.Player && j.cfg.Peers.Upstream() == nil {
+		for _, m := range rivals {
+			if seat := m.Seats()[0]; j.cfg.Members.Holder(seat) == m {
+				j.rivals |= 1 << seat
+			}
+		}
+		j.cfg.Journal.Notify(tandem.Minority, tandem.NoPeer)
+	}
+}
+
+// OnJoin notes that m has taken its seats. If others are still missed, it must know that
+// it has joined a minority.
+func (j *Judge) OnJoin(m *agree.Member) {
+	for _, seat := range m.Seats() {
+		j.rivals &^= 1 << seat
+	}
+	if j.rivals != 0 && j.cfg.Life.Role() == lifecycle.Player && m != j.cfg.Members.Self() {
+		j.cfg.Mail.Tell(m, wire.Message{Topic: wire.TopicRivals, Number: j.rivals})
+	}
+}
+
+// OnRivals is the other end of OnJoin.
+func (j *Judge) OnRivals(m *wire.Message) { j.rivals |= m.Number }
+
+// LastFrame notes that the frame just confirmed ends the match. A follower is told at
+// once, for it was given only frames that every member holds.
+func (j *Judge) LastFrame() {
+	if j.cfg.Life.Role() != lifecycle.Player {
+		j.announce()
+		return
+	}
+	members := j.cfg.Members
+	for _, m := range members.All() {
+		if m != members.Self() && members.PlayedOn(m, j.cfg.Logs.Confirmed()-1) {
+			j.finishers = append(j.finishers, m)
+		}
+	}
+	j.withheld, j.askedAt = true, j.cfg.Time.Now()
+	j.cfg.Peers.Finished(j.finishers)
+}
+
+// Withholding reports whether the last frame has run, and Finished is yet to come.
+func (j *Judge) Withholding() bool { return j.withheld }
+
+// Review emits Finished if it can. With overdue set, it first gives up on the members
+// that talk but do not answer.
+func (j *Judge) Review(overdue bool) {
+	detector, now, waiting := j.cfg.Detector, j.cfg.Time.Now(), false
+	for _, m := range j.finishers {
+		switch word := detector.LastWord(m); {
+		case word.Given && !word.Agrees && detector.Inquiring() && !overdue:
+			waiting = true // so that Desync comes first
+		case m.Lost() || word.Answered || word.Given && now-word.Since >= answerWait:
+		case overdue:
+			j.cfg.Peers.Lose(m, wire.CauseExpelled)
+		default:
+			waiting = true
+		}
+	}
+	if waiting {
+		if now-j.askedAt >= askEvery {
+			j.askedAt = now
+			detector.CompareLast()
+		}
+		return
+	}
+	side, rivals := 1, j.cfg.Members.TakeTimedOut()
+	for _, m := range j.finishers {
+		rivals = slices.DeleteFunc(rivals, func(rival *agree.Member) bool { return rival == m })
+		if detector.LastWord(m).Given {
+			side++
+		} else if m.TimedOut() {
+			rivals = append(rivals, m)
+		}
+	}
+	if side <= len(rivals) {
+		j.warn(rivals)
+	}
+	j.announce()
+}
+
+func (j *Judge) announce() {
+	j.withheld, j.announced = false, true
+	j.cfg.Journal.Emit(j.Finished())
+}
+
+// Finished is the event.
+func (j *Judge) Finished() tandem.Event {
+	return tandem.Event{Kind: tandem.Finished, Frame: j.cfg.Logs.Confirmed() - 1, Peer: tandem.NoPeer}
+}
+
+// InDoubt reports whether a dismissal from m, or from the relay if m is nil, may mean
+// that the others finish without us.
+func (j *Judge) InDoubt(m *agree.Member) bool {
+	unheard := func(m *agree.Member) bool { return !j.cfg.Detector.LastWord(m).Given }
+	if m == nil {
+		return j.withheld && slices.ContainsFunc(j.finishers, unheard)
+	}
+	return j.withheld && unheard(m)
+}
+
+// Verdict gives an ending its Kind and AgreedBy.
+func (j *Judge) Verdict() (ending tandem.Ending) {
+	detector := j.cfg.Detector
+	switch {
+	case errors.Is(j.cfg.Life.Err(), tandem.ErrDropped):
+		return tandem.Ending{Kind: tandem.CutOff}
+	case j.announced && j.cfg.Life.Role() != lifecycle.Player && detector.Odd():
+		return tandem.Ending{Kind: tandem.Desynced}
+	case !j.announced || j.cfg.Life.Role() != lifecycle.Player:
+		return tandem.Ending{}
+	}
+	ending = tandem.Ending{Kind: tandem.Agreed, AgreedBy: []tandem.PeerID{j.cfg.Local}}
+	desynced := detector.Odd()
+	for _, m := range j.finishers {
+		word := detector.LastWord(m)
+		if word.Agrees {
+			ending.AgreedBy = append(ending.AgreedBy, m.Peer())
+		}
+		desynced = desynced || word.Given && !word.Agrees || !word.Given && detector.Differs(m)
+	}
+	slices.Sort(ending.AgreedBy)
+	if j.rivals != 0 {
+		ending.Kind = tandem.CutOff
+	} else if desynced {
+		ending.Kind = tandem.Desynced
+	}
+	return ending
+}
