@@ -51,7 +51,7 @@ func (e *Engine) onMessage(p *peers.Peer, m *wire.Message) bool {
 	case wire.TopicAskSnapshot:
 		allowed := role == lifecycle.Player && (sender != nil || viaRelay)
 		if allowed {
-			e.host.Order(back)
+			e.host.Order(back, tandem.Frame(min(m.Number, uint64(e.logs.Confirmed()))))
 		}
 		return allowed
 	case wire.TopicSnapshot:

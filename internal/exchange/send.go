@@ -32,7 +32,7 @@ func (e *Engine) transmit() {
 			case !p.Greeted():
 			case !p.Capacity().Choked(now):
 				e.sendFrame(p, timed)
-			case now-p.SentAt > e.cadence.ChokedGap():
+			case now-p.Fed.SentAt > e.cadence.ChokedGap():
 				e.sendFrame(p, true)
 			}
 		}

@@ -55,6 +55,7 @@ func TestADelayedSpectatorIsSentNothingNewer(t *testing.T) {
 		}
 		r.Run(time.Minute)
 		assert.InDelta(t, 2400, int(peers[0].Frame()-spectator.Frame()), 30)
+		over = true
 		r.Finish(append(peers, spectator)...)
 	}
 }

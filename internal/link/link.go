@@ -14,7 +14,8 @@ import (
 
 // Link is the conversation with one [Address]: how long it has been silent, how
 // good the path is, and a stream of messages each way. The time at which it was
-// last heard only rises, and each message arrives whole, once and in order.
+// last heard only rises, and each message arrives whole, once and in
+// the order of its lane.
 type Link struct {
 	Address
 	meter       meter.Meter
@@ -96,7 +97,10 @@ func (l *Link) Stats() tandem.PeerStats {
 }
 
 // Post queues the message head+body, keeps both, and returns a ticket for Delivered.
-func (l *Link) Post(head, body []byte) uint64 { return l.out.Post(head, body) }
+func (l *Link) Post(head, body []byte) uint64 { return l.out.Post(stream.Prompt, head, body) }
+
+// PostBulk is Post for a message that others may overtake.
+func (l *Link) PostBulk(head, body []byte) uint64 { return l.out.Post(stream.Bulk, head, body) }
 
 // Delivered reports whether the peer has the message with this ticket.
 func (l *Link) Delivered(ticket uint64) bool { return l.out.Delivered(ticket) }

@@ -12,19 +12,33 @@ const MaxChunk = 1024
 type Chunk struct {
 	Number uint64
 	Last   bool // of its message
+	Bulk   bool `json:",omitempty"` // its message is in the second of two lanes, whose chunks take turns
 	Data   []byte
 }
 
+const (
+	chunkLast = 1 << iota
+	chunkBulk
+)
+
 // Append appends the unsealed packet.
 func (c Chunk) Append(dst []byte) []byte {
-	return append(appendBool(binary.AppendUvarint(append(dst, byte(KindChunk)), c.Number), c.Last), c.Data...)
+	flags := byte(0)
+	if c.Last {
+		flags |= chunkLast
+	}
+	if c.Bulk {
+		flags |= chunkBulk
+	}
+	return append(append(binary.AppendUvarint(append(dst, byte(KindChunk)), c.Number), flags), c.Data...)
 }
 
 // ParseChunk decodes a chunk packet's body.
 func ParseChunk(body []byte) (Chunk, error) {
 	r := newReader(body)
-	c := Chunk{Number: r.Uvarint(math.MaxInt64), Last: r.Bool(), Data: r.Tail()}
-	r.Require(len(c.Data) > 0 && len(c.Data) <= MaxChunk)
+	number, flags := r.Uvarint(math.MaxInt64), r.Byte()
+	c := Chunk{Number: number, Last: flags&chunkLast != 0, Bulk: flags&chunkBulk != 0, Data: r.Tail()}
+	r.Require(flags <= chunkLast|chunkBulk && len(c.Data) > 0 && len(c.Data) <= MaxChunk)
 	return c, r.end()
 }
 

@@ -17,7 +17,7 @@ const (
 	TopicMarks                    // Body answers the question with this Number
 	TopicAskState                 // Body is Marks; send the first of those states that you kept
 	TopicState                    // Body is the packed state after Number frames, or empty
-	TopicAskSnapshot              // no fields
+	TopicAskSnapshot              // of at least Number frames
 	TopicSnapshot                 // Body is a Snapshot
 	TopicRepaired                 // the sender's hashes agree again after Number frames
 	TopicReady                    // joiner to host: caught up

@@ -43,7 +43,7 @@ func (ms *Members) Lose(m *Member, cause wire.Cause, now time.Duration) bool {
 	if m.lost {
 		return false
 	}
-	m.lost, ms.unsettled, ms.viewUntil = true, true, now+viewLingers
+	m.lost, m.lostAt, ms.unsettled, ms.viewUntil = true, ms.logs.Complete(), true, now+viewLingers
 	switch p := m.seats[0]; {
 	case ms.holders[p] != m:
 	case ms.logs.Closed(p):

@@ -21,6 +21,7 @@ type Member struct {
 	from   tandem.Frame
 
 	lost   bool
+	lostAt tandem.Frame
 	cause  wire.Cause
 	report report
 }
@@ -42,6 +43,10 @@ func (m *Member) From() tandem.Frame { return m.from }
 
 // Lost reports whether this peer has stopped listening to it.
 func (m *Member) Lost() bool { return m.lost }
+
+// Shares reports whether it must have had our inputs on so many complete frames. After
+// its loss, it may have run others.
+func (m *Member) Shares(frames tandem.Frame) bool { return !m.lost || frames <= m.lostAt }
 
 // TimedOut reports whether it was lost without a word, and so may be playing on apart.
 func (m *Member) TimedOut() bool { return m.lost && reasons[m.cause] == tandem.TimedOut }

@@ -27,6 +27,7 @@ import (
 type Config struct {
 	Local     tandem.PeerID
 	Rate      pace.Rate
+	Start     tandem.Frame // of the match, whose state there the hellos have compared
 	HashEvery tandem.Frame
 	DropAfter time.Duration
 	// LateEvidence keeps no states until a desync is known, and then compares a later one.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
-	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -84,8 +83,9 @@ func (d *Detector) seekEvidence(report *tandem.DesyncReport, witness *agree.Memb
 		d.askForState()
 	}
 	if d.odd && d.cfg.Repair {
-		v.donor, v.donorFrom = witness, d.cfg.Logs.Confirmed()-seatlog.MinSpare
-		d.cfg.Mail.Tell(witness, wire.Message{Topic: wire.TopicAskSnapshot})
+		// One from before the fault would have us run into it again.
+		v.donor, v.donorFrom = witness, report.Frame
+		d.cfg.Mail.Tell(witness, wire.Message{Topic: wire.TopicAskSnapshot, Number: uint64(report.Frame + 1)})
 	}
 }
 
@@ -167,7 +167,7 @@ func (d *Detector) OnSnapshot(from *agree.Member, body []byte) bool {
 // FirstNeeded is the first frame that the logs must keep for a repair that is on its
 // way, if that is before the given one.
 func (d *Detector) FirstNeeded(needed tandem.Frame) tandem.Frame {
-	if v := &d.evidence; v.donor != nil && !v.donor.Lost() && !d.cfg.Logs.Overfull() {
+	if v := &d.evidence; (v.repair != nil || v.donor != nil && !v.donor.Lost()) && !d.cfg.Logs.Overfull() {
 		return min(needed, v.donorFrom)
 	}
 	return needed

@@ -149,14 +149,13 @@ func (d *Detector) answer(q question) bool {
 	}
 	own := d.ownMarks(q.marks)
 	if q.from == nil && d.cfg.Life.Role() == lifecycle.Player { // a follower takes our word for the truth
-		if d.Inquiring() && q.asker.Reachable() {
+		if len(own) > 0 && !d.odd && !d.Vouched(own[len(own)-1].At) && q.asker.Reachable() && !d.cfg.Life.Leaving() {
 			return false
-		} else if d.odd {
-			own = nil
 		}
+		own = slices.DeleteFunc(own, func(mark wire.Mark) bool { return mark.At < d.ownTrustedFrom })
 	}
 	q.asker.Reply(wire.Message{Topic: wire.TopicMarks, Number: q.number, Body: wire.AppendMarks(nil, own)})
-	if at, differs := d.firstDifference(d.trust(q.from), q.marks); differs && q.from != nil {
+	if at, differs := d.firstDifference(d.trust(q.from), q.marks); differs && q.from != nil && q.from.Shares(at) {
 		d.suspect(q.from, at)
 	}
 	return true
@@ -218,8 +217,8 @@ func (d *Detector) earliestDifference(q *inquiry) (first tandem.Frame, culprit *
 	first = lifecycle.NoLimit
 	for i := range q.answers {
 		a := &q.answers[i]
-		if !a.given { // its own question may say as much
-			a.marks = d.told[a.from].question
+		if !a.given && a.from != nil { // its own question may say as much
+			a.marks = slices.DeleteFunc(slices.Clone(d.told[a.from].question), func(mark wire.Mark) bool { return !a.from.Shares(mark.At) })
 		}
 		at, differs := d.firstDifference(a.trustedFrom, a.marks)
 		if !differs && !a.given && a.from != nil && a.from == q.suspect {
@@ -243,7 +242,7 @@ func (d *Detector) conclude(q *inquiry, at tandem.Frame, evidence *answer) {
 			d.trustedFrom[a.from] = diverged
 		}
 	}
-	report := &tandem.DesyncReport{Frame: at - 1, Compared: at - 1, Odd: odd, Approximate: !d.pinsDown(q, evidence, at)}
+	report := &tandem.DesyncReport{Frame: at - 1, Compared: at - 1, Odd: odd, Approximate: !d.pinsDown(evidence, at)}
 	if witness != nil {
 		report.Peer = witness.Peer()
 	} else { // between a follower and its host, the host is right
@@ -259,10 +258,9 @@ func (d *Detector) conclude(q *inquiry, at tandem.Frame, evidence *answer) {
 }
 
 // pinsDown reports whether no checked frame before at can be the first bad one.
-func (d *Detector) pinsDown(q *inquiry, a *answer, at tandem.Frame) bool {
+func (d *Detector) pinsDown(a *answer, at tandem.Frame) bool {
 	before := (at - 1) / d.cfg.HashEvery * d.cfg.HashEvery
-	askedAboutAll := a.given && !q.closing
-	return askedAboutAll || slices.ContainsFunc(a.marks, func(mark wire.Mark) bool {
+	return before <= d.cfg.Start || slices.ContainsFunc(a.marks, func(mark wire.Mark) bool {
 		own, known := d.cfg.Chain.At(before)
 		return mark.At == before && known && mark.Chain == own
 	})

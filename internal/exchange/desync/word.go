@@ -42,10 +42,11 @@ func (d *Detector) note(from *agree.Member, marks []wire.Mark, answered bool) {
 // LastWord is for a session that has confirmed all its frames.
 func (d *Detector) LastWord(m *agree.Member) Word {
 	t := d.told[m]
-	if t.latest.At != d.cfg.Life.Limit() {
-		return Word{}
+	agrees := t.latest.Chain == d.cfg.Chain.Head()
+	if t.latest.At != d.cfg.Life.Limit() || !agrees && !m.Shares(t.latest.At) {
+		return Word{} // of another frame, or perhaps of another match
 	}
-	return Word{Given: true, Agrees: t.latest.Chain == d.cfg.Chain.Head(), Answered: t.answered, Since: t.since}
+	return Word{Given: true, Agrees: agrees, Answered: t.answered, Since: t.since}
 }
 
 // Differs reports whether m's game is known to differ from ours.

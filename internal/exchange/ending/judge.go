@@ -55,14 +55,21 @@ func New(cfg Config) *Judge { return &Judge{cfg: cfg} }
 
 // CountSides emits Minority if the members that have timed out were at least half.
 func (j *Judge) CountSides() {
-	if !j.cfg.Life.Leaving() {
+	if !j.cfg.Life.Leaving() && j.hasPlayed() {
 		j.warn(j.cfg.Members.InMinority(j.cfg.Peers))
 	}
 }
 
+// hasPlayed is false for a newcomer until its first frame. The others may finish before
+// that without a thought for it.
+func (j *Judge) hasPlayed() bool {
+	self := j.cfg.Members.Self()
+	return self != nil && (self.From() == 0 || self.From() < j.cfg.Logs.Confirmed())
+}
+
 // warn is silent unless this peer settles drops. Where a relay does, there is one side.
 func (j *Judge) warn(rivals []*agree.Member) {
-	if len(rivals) > 0 && j.cfg.Life.Role() == lifecycle.Player && j.cfg.Peers.Upstream() == nil {
+	if len(rivals) > 0 && j.cfg.Peers.Upstream() == nil {
 		for _, m := range rivals {
 			if seat := m.Seats()[0]; j.cfg.Members.Holder(seat) == m {
 				j.rivals |= 1 << seat
@@ -89,7 +96,7 @@ func (j *Judge) OnRivals(m *wire.Message) { j.rivals |= m.Number }
 // LastFrame notes that the frame just confirmed ends the match. A follower is told at
 // once, for it was given only frames that every member holds.
 func (j *Judge) LastFrame() {
-	if j.cfg.Life.Role() != lifecycle.Player {
+	if !j.hasPlayed() {
 		j.announce()
 		return
 	}
@@ -169,9 +176,9 @@ func (j *Judge) Verdict() (ending tandem.Ending) {
 	switch {
 	case errors.Is(j.cfg.Life.Err(), tandem.ErrDropped):
 		return tandem.Ending{Kind: tandem.CutOff}
-	case j.announced && j.cfg.Life.Role() != lifecycle.Player && detector.Odd():
+	case j.announced && !j.hasPlayed() && detector.Odd():
 		return tandem.Ending{Kind: tandem.Desynced}
-	case !j.announced || j.cfg.Life.Role() != lifecycle.Player:
+	case !j.announced || !j.hasPlayed():
 		return tandem.Ending{}
 	}
 	ending = tandem.Ending{Kind: tandem.Agreed, AgreedBy: []tandem.PeerID{j.cfg.Local}}

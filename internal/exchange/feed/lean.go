@@ -13,7 +13,8 @@ import (
 const (
 	// freeResend is so few bytes beside a packet's overhead that no link is spared them.
 	freeResend = 24
-	// deafAfter is the silence after which a peer is unlikely to get what we repeat.
+	// deafAfter is how long an acknowledgement may be overdue before the peer is unlikely
+	// to get what we repeat.
 	deafAfter = 250 * time.Millisecond
 	// A round reaches only as far as fits in roundBytes, and never has more than maxPackets.
 	roundBytes = 48 << 10
@@ -25,7 +26,7 @@ const (
 func (f *Feed) affords(p *peers.Peer, size int) bool {
 	now, estimate := f.cfg.Endpoint.Now(), p.Capacity()
 	switch {
-	case p.Silence(now) > deafAfter:
+	case now-p.Fed.AckedAt > deafAfter+p.RoundTrip():
 		return false
 	case !estimate.Tight(now):
 		return true
@@ -40,10 +41,10 @@ func (f *Feed) affords(p *peers.Peer, size int) bool {
 // new frames always go. Repeats and a backlog get what the link has to spare.
 func (f *Feed) sendLean(p *peers.Peer) {
 	now, estimate := f.cfg.Endpoint.Now(), p.Capacity()
-	if p.Sent == nil {
-		p.Sent = resend.New(f.cfg.Logs.Seats())
+	if p.Fed.Sent == nil {
+		p.Fed.Sent = resend.New(f.cfg.Logs.Seats())
 	}
-	ledger, period := p.Sent, f.cfg.Rate.Period()
+	ledger, period := p.Fed.Sent, f.cfg.Rate.Period()
 	ledger.BeginRound(f.acked, now-p.Silence(now)-p.Patience()-2*period, now)
 
 	frameSize, tight := max(ledger.FrameSize(), 1), estimate.Tight(now)
@@ -55,7 +56,7 @@ func (f *Feed) sendLean(p *peers.Peer) {
 			depth = 0
 		}
 	}
-	fresh := tandem.Frame(min(now-p.SentAt, deafAfter)/period) + 2
+	fresh := tandem.Frame(min(now-p.Fed.SentAt, deafAfter)/period) + 2
 	reach, metered := fresh, tight || p.Kind() == peers.Follower
 	switch {
 	case ledger.FrameSize() == 0:
@@ -77,7 +78,7 @@ func (f *Feed) sendLean(p *peers.Peer) {
 // sendSpans sends of each span what the last depth rounds had, and up to reach more
 // frames. It returns the most by which one advanced, and whether any has more to come.
 func (f *Feed) sendSpans(p *peers.Peer, depth int, reach tandem.Frame) (advanced tandem.Frame, backlog bool) {
-	ledger, header := p.Sent, &f.out
+	ledger, header := p.Fed.Sent, &f.out
 	packet, packets, empty := header.AppendHeader(f.buffer), 1, true
 	bytes, entries := 0, 0
 	for i := range f.spans {
@@ -111,9 +112,9 @@ func (f *Feed) sendSpans(p *peers.Peer, depth int, reach tandem.Frame) (advanced
 // noteWhole keeps the ledger true over a round that had all that is owed.
 func (f *Feed) noteWhole(p *peers.Peer) {
 	for _, s := range f.spans {
-		p.Sent.Sent(s.seat, s.end)
+		p.Fed.Sent.Sent(s.seat, s.end)
 	}
-	p.Sent.BeginRound(f.acked, 0, f.cfg.Endpoint.Now())
+	p.Fed.Sent.BeginRound(f.acked, 0, f.cfg.Endpoint.Now())
 	f.expectAck(p)
 }
 
@@ -121,11 +122,11 @@ func (f *Feed) noteWhole(p *peers.Peer) {
 func (f *Feed) expectAck(p *peers.Peer) {
 	frames, own := f.ackable, f.ackable == lifecycle.NoLimit
 	for _, s := range f.spans {
-		if end := p.Sent.End(s.seat, 0); s.first == f.acked && (own || end < s.end) {
+		if end := p.Fed.Sent.End(s.seat, 0); s.first == f.acked && (own || end < s.end) {
 			frames = min(frames, end)
 		}
 	}
 	if frames > f.acked && frames < lifecycle.NoLimit {
-		p.Sent.Expect(frames, f.cfg.Endpoint.Now())
+		p.Fed.Sent.Expect(frames, f.cfg.Endpoint.Now())
 	}
 }

@@ -105,6 +105,10 @@ func (f *Feed) owe(seat tandem.Player, first, end tandem.Frame) {
 // Send sends what Prepare found. Where that is cheap, all of it goes in one packet, for
 // a retransmission on request would come a round trip later. Else see [Feed.sendLean].
 func (f *Feed) Send(p *peers.Peer) {
+	now := f.cfg.Endpoint.Now()
+	if note := &p.Fed; len(f.spans) == 0 || f.acked != note.Acked {
+		note.Acked, note.AckedAt = f.acked, now
+	}
 	packet := f.startPacket(p)
 	bare, whole := len(packet), true
 	for _, s := range f.spans {
@@ -119,13 +123,13 @@ func (f *Feed) Send(p *peers.Peer) {
 	size := len(packet) - bare
 	if whole && (size <= freeResend || f.affords(p, size)) {
 		f.finishPacket(p, packet)
-		if p.Sent != nil {
+		if p.Fed.Sent != nil {
 			f.noteWhole(p)
 		}
 	} else {
 		f.sendLean(p)
 	}
-	p.SentAt = f.cfg.Endpoint.Now()
+	p.Fed.SentAt = now
 }
 
 // appendRun adds as much of a span as fits, and returns the first frame left out.

@@ -70,7 +70,7 @@ type Host struct {
 	snapshotFrame tandem.Frame
 	snapshotAt    time.Duration
 	vouched       bool
-	orders        []peers.Return // of members and the relay
+	orders        []order
 
 	proposed   wire.Member // 1 + the member that the last proposal would make
 	proposedAt time.Duration

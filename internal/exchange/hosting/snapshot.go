@@ -9,10 +9,18 @@ import (
 	"github.com/tandem/tandem/internal/wire"
 )
 
-// Order has a snapshot sent to a member or the relay, as soon as there is a good one.
-func (h *Host) Order(to peers.Return) {
-	if !slices.Contains(h.orders, to) && len(h.orders) <= tandem.MaxPlayers {
-		h.orders = append(h.orders, to)
+// order is a member's or the relay's wish for a snapshot of at least so many frames.
+type order struct {
+	to     peers.Return
+	frames tandem.Frame
+}
+
+// Order has a snapshot of at least so many frames sent, as soon as there is a good one.
+// It replaces an earlier order from the same place.
+func (h *Host) Order(to peers.Return, frames tandem.Frame) {
+	h.orders = slices.DeleteFunc(h.orders, func(o order) bool { return o.to == to })
+	if len(h.orders) <= tandem.MaxPlayers {
+		h.orders = append(h.orders, order{to, frames})
 	}
 }
 
@@ -39,19 +47,21 @@ func (h *Host) tendSnapshot(source Source) {
 	if h.snapshot == nil && len(h.orders) == 0 {
 		return
 	}
-	lasts := snapshotLasts
+	stale := h.cfg.Time.Now()-h.snapshotAt > snapshotLasts
 	if !h.vouched {
-		lasts = seatlog.SpareTime / 4
+		stale = h.cfg.Logs.Complete()-h.snapshotFrame > seatlog.MinSpare
 	}
 	if source.Odd() {
 		h.snapshot, h.orders = nil, nil
-	} else if h.cfg.Time.Now()-h.snapshotAt > lasts {
+	} else if stale {
 		h.DropSnapshot()
 	}
 	if len(h.orders) > 0 && h.hasSnapshot(source) {
-		for _, to := range h.orders {
-			to.Reply(wire.Message{Topic: wire.TopicSnapshot, Body: h.snapshot})
-		}
-		h.orders = nil
+		h.orders = slices.DeleteFunc(h.orders, func(o order) bool {
+			if o.frames <= h.snapshotFrame {
+				o.to.Reply(wire.Message{Topic: wire.TopicSnapshot, Body: h.snapshot})
+			}
+			return o.frames <= h.snapshotFrame
+		})
 	}
 }

@@ -25,6 +25,9 @@ func NewMail(table *Table) *Mail { return &Mail{table: table} }
 // unless the message passes a relay.
 func (m *Mail) post(p *Peer, otherEnd tandem.PeerID, message wire.Message) uint64 {
 	message.OtherEnd, m.streaming = otherEnd, true
+	if message.Topic == wire.TopicState || message.Topic == wire.TopicSnapshot {
+		return p.PostBulk(message.AppendHead(nil), message.Body)
+	}
 	return p.Post(message.AppendHead(nil), message.Body)
 }
 

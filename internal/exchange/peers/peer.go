@@ -51,8 +51,15 @@ type Peer struct {
 	Hello   HelloNote
 	Excused tandem.Frame // package hosting's: how far it fell behind while its snapshot travelled
 	Relayed RelayNote
-	Sent    *resend.Ledger // package feed's; nil while all that is owed has always been repeated
-	SentAt  time.Duration  // package feed's: of its last round
+	Fed     FeedNote
+}
+
+// FeedNote is package feed's.
+type FeedNote struct {
+	Sent    *resend.Ledger // nil while all that is owed has always been repeated
+	SentAt  time.Duration  // of the last round
+	Acked   tandem.Frame
+	AckedAt time.Duration // when that last rose, or nothing was owed
 }
 
 // HelloNote is package greet's.

@@ -144,8 +144,11 @@ func (e *Estimate) Observe(now time.Duration, signs Signs) {
 		e.backOff(now, signs)
 		return
 	}
+	if signs.Waited {
+		return
+	}
 	e.queue, e.blindCuts = 0, 0
-	if limited && !signs.Waited && elapsed > 0 && now-e.busySince > signs.RoundTrip {
+	if limited && elapsed > 0 && now-e.busySince > signs.RoundTrip {
 		e.grow(now, elapsed, signs.RoundTrip)
 	}
 }

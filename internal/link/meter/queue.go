@@ -19,25 +19,26 @@ type queue struct {
 	basesAt time.Duration
 	oneWay  uint16 // the least, in ticks, plus the difference of the clocks
 
-	trip   time.Duration    // the latest
-	recent [3]time.Duration // waits, the latest first
-	noise  time.Duration    // mean difference between two in a row
-	begun  bool
+	trip    time.Duration    // the latest
+	recent  [3]time.Duration // waits, the latest first
+	noise   time.Duration    // mean difference between two round trips in a row
+	samples int
 }
 
 func (q *queue) add(trip time.Duration, oneWay uint16, at time.Duration) {
-	if !q.begun {
-		*q = queue{bases: [2]time.Duration{trip, trip}, basesAt: at, oneWay: oneWay, begun: true}
+	if q.samples == 0 {
+		*q = queue{bases: [2]time.Duration{trip, trip}, basesAt: at, oneWay: oneWay, trip: trip}
 	}
 	if at-q.basesAt >= baseMemory {
 		q.bases, q.basesAt = [2]time.Duration{trip, q.bases[0]}, at
 	}
+	// A queue that is building is no noise, so a step counts only so far.
+	q.samples = min(q.samples+1, settled)
+	q.noise += (min((trip-q.trip).Abs(), 2*q.noise+10*time.Millisecond) - q.noise) / time.Duration(q.samples)
+
 	q.trip, q.bases[0] = trip, min(q.bases[0], trip)
 	wait := min(max(time.Duration(int16(oneWay-q.oneWay))*tick, 0), trip-min(q.bases[0], q.bases[1]))
 	q.oneWay = oneWay - uint16(wait/tick)
-
-	// A queue that is building is no noise, so a step counts only so far.
-	q.noise += (min((wait-q.recent[0]).Abs(), 2*q.noise+5*time.Millisecond) - q.noise) / settled
 	q.recent = [3]time.Duration{wait, q.recent[0], q.recent[1]}
 }
 
@@ -45,8 +46,8 @@ func (q *queue) add(trip time.Duration, oneWay uint16, at time.Duration) {
 // explains it.
 func (m *Meter) Queue() time.Duration {
 	q := &m.queue
-	if wait := min(q.recent[0], q.recent[1], q.recent[2]); wait > queueSign+2*q.noise {
-		return wait
+	if wait := min(q.recent[0], q.recent[1], q.recent[2]); wait > queueSign+3*q.noise {
+		return wait - q.noise
 	}
 	return 0
 }

@@ -16,17 +16,37 @@ const window = 64
 // ErrRefused means that a chunk or an ack is one that no honest peer sends.
 var ErrRefused = errors.New("stream: out of bounds")
 
+// Lane keeps its messages in order. The chunks of the two take turns, so that a whole
+// game state does not hold up a command.
+type Lane uint8
+
+const (
+	Prompt Lane = iota
+	Bulk
+	lanes
+)
+
+func laneOf(c *wire.Chunk) Lane {
+	if c.Bulk {
+		return Bulk
+	}
+	return Prompt
+}
+
 // Sender is the sending half of a stream. The zero value is ready.
 type Sender struct {
-	queue       []message // not yet cut into chunks
-	flight      []chunk   // from acked on
+	queues            [lanes][]message // not yet cut into chunks
+	posted, delivered [lanes]uint64
+	turn              Lane
+
+	flight      []chunk // from acked on
 	acked       uint64
 	queuedBytes int
-	posted      uint64
-	delivered   uint64
 
 	overtakenBefore time.Duration // when the latest chunk that is known to have arrived was sent
-	sent, resent    int           // chunks, since the loss was last asked for
+	answered        bool          // a chunk has been acknowledged since the last Pump
+	answeredAt      time.Duration
+	sent, resent    int // chunks, since the loss was last asked for
 }
 
 type message struct{ head, body []byte }
@@ -39,15 +59,17 @@ type chunk struct {
 }
 
 // Post queues the message head+body, and keeps both. It returns a ticket for Delivered.
-func (s *Sender) Post(head, body []byte) uint64 {
-	s.queue = append(s.queue, message{head, body})
+func (s *Sender) Post(lane Lane, head, body []byte) uint64 {
+	s.queues[lane] = append(s.queues[lane], message{head, body})
 	s.queuedBytes += len(head) + len(body)
-	s.posted++
-	return s.posted
+	s.posted[lane]++
+	return s.posted[lane]<<1 | uint64(lane)
 }
 
 // Delivered reports whether the peer has the message with this ticket.
-func (s *Sender) Delivered(ticket uint64) bool { return ticket <= s.delivered }
+func (s *Sender) Delivered(ticket uint64) bool { return ticket>>1 <= s.delivered[ticket&1] }
+
+func (s *Sender) hasUncut() bool { return len(s.queues[Prompt])+len(s.queues[Bulk]) > 0 }
 
 // Queued is the number of bytes that the peer has not acknowledged.
 func (s *Sender) Queued() int { return s.queuedBytes }
@@ -70,11 +92,18 @@ const (
 func (s *Sender) Pump(now time.Duration, path Path, send func(wire.Chunk)) {
 	// Acks wait for the peer's next Update, which the round trip does not include.
 	patience := path.RoundTrip + 4*path.Jitter + 60*time.Millisecond
-	if len(s.queue) > 0 { // a needless resend would cost more than the wait
+	if s.hasUncut() { // a needless resend would cost more than the wait
 		patience += AckWithin
 	}
 	lost := func(c *chunk) bool {
 		return !c.acked && (now-c.sentAt >= patience || c.sentAt+2*path.Jitter+5*time.Millisecond < s.overtakenBefore)
+	}
+	if len(s.flight) == 0 || s.answered {
+		s.answered, s.answeredAt = false, now
+	}
+	if now-s.answeredAt > 3*patience {
+		s.probe(now, patience, send)
+		return
 	}
 	room := max(path.Capacity.Window(path.Floor+2*path.Jitter), 2*minChunk)
 	for i := range s.flight {
@@ -86,7 +115,7 @@ func (s *Sender) Pump(now time.Duration, path Path, send func(wire.Chunk)) {
 		switch fresh := i == len(s.flight); {
 		case !fresh && !lost(&s.flight[i]):
 			continue
-		case fresh && len(s.queue) == 0, !path.Capacity.Allows(now, 1):
+		case fresh && !s.hasUncut(), !path.Capacity.Allows(now, 1):
 			return
 		case room <= 0:
 			path.Capacity.Want(now)
@@ -106,6 +135,14 @@ func (s *Sender) Pump(now time.Duration, path Path, send func(wire.Chunk)) {
 	}
 }
 
+// probe sends one chunk now and then to a peer that has stopped answering.
+func (s *Sender) probe(now, every time.Duration, send func(wire.Chunk)) {
+	if first := &s.flight[0]; now-first.sentAt >= every {
+		first.sentAt, first.resent = now, true
+		send(first.Chunk)
+	}
+}
+
 // TakeLoss returns the share of chunks that were resends, once enough have gone to tell.
 func (s *Sender) TakeLoss() (loss float64, known bool) {
 	const enough = 24
@@ -117,7 +154,11 @@ func (s *Sender) TakeLoss() (loss float64, known bool) {
 }
 
 func (s *Sender) cut(size int) wire.Chunk {
-	m := &s.queue[0]
+	if other := s.turn ^ 1; len(s.queues[other]) > 0 {
+		s.turn = other
+	}
+	queue := &s.queues[s.turn]
+	m := &(*queue)[0]
 	size = min(len(m.body), size-len(m.head))
 	data := m.body[:size]
 	if m.head != nil {
@@ -126,9 +167,9 @@ func (s *Sender) cut(size int) wire.Chunk {
 	m.head, m.body = nil, m.body[size:]
 	last := len(m.body) == 0
 	if last {
-		*m, s.queue = message{}, s.queue[1:]
+		*m, *queue = message{}, (*queue)[1:]
 	}
-	return wire.Chunk{Number: s.acked + uint64(len(s.flight)), Last: last, Data: data}
+	return wire.Chunk{Number: s.acked + uint64(len(s.flight)), Last: last, Bulk: s.turn == Bulk, Data: data}
 }
 
 // Acknowledge takes the peer's ack.
@@ -139,6 +180,7 @@ func (s *Sender) Acknowledge(ack wire.ChunkAck) error {
 	}
 	for i := range s.flight {
 		if c := &s.flight[i]; c.Number < ack.Next || ack.Later>>(c.Number-ack.Next)&1 != 0 {
+			s.answered = s.answered || !c.acked
 			if c.acked = true; !c.resent { // else it is not known which copy arrived
 				s.overtakenBefore = max(s.overtakenBefore, c.sentAt)
 			}
@@ -147,67 +189,9 @@ func (s *Sender) Acknowledge(ack wire.ChunkAck) error {
 	for ; s.acked < ack.Next; s.acked++ {
 		s.queuedBytes -= len(s.flight[0].Data)
 		if s.flight[0].Last {
-			s.delivered++
+			s.delivered[laneOf(&s.flight[0].Chunk)]++
 		}
 		s.flight[0], s.flight = chunk{}, s.flight[1:]
 	}
 	return nil
-}
-
-// Receiver is the receiving half of a stream. The zero value is ready.
-type Receiver struct {
-	ack     wire.ChunkAck
-	owesAck bool
-	early   *[window]wire.Chunk // by number
-	message []byte
-}
-
-// Accept takes a chunk, and copies its data. Call Next afterwards.
-func (r *Receiver) Accept(c wire.Chunk) error {
-	if c.Number >= r.ack.Next+window {
-		return ErrRefused
-	}
-	r.owesAck = true
-	if c.Number < r.ack.Next {
-		return nil
-	}
-	if r.early == nil {
-		r.early = new([window]wire.Chunk)
-	}
-	slot := &r.early[c.Number%window]
-	slot.Last, slot.Data = c.Last, append(slot.Data[:0], c.Data...)
-	r.ack.Later |= 1 << (c.Number - r.ack.Next)
-	return nil
-}
-
-// Next returns the next whole message, which is the caller's to keep, or nil. A
-// message of more than limit bytes blocks the stream for good.
-func (r *Receiver) Next(limit int) ([]byte, error) {
-	for r.ack.Later&1 != 0 {
-		c := &r.early[r.ack.Next%window]
-		if len(r.message)+len(c.Data) > limit {
-			return nil, ErrRefused
-		}
-		r.message = append(r.message, c.Data...)
-		r.ack.Next, r.ack.Later = r.ack.Next+1, r.ack.Later>>1
-		if c.Last {
-			message := r.message
-			r.message = nil
-			return message, nil
-		}
-	}
-	return nil, nil
-}
-
-// OwesAck reports whether a chunk has arrived since the last Ack.
-func (r *Receiver) OwesAck() bool { return r.owesAck }
-
-// Taken is the number of chunks that have arrived without a gap.
-func (r *Receiver) Taken() uint64 { return r.ack.Next }
-
-// Ack returns the ack to send, if a chunk has arrived since the last call.
-func (r *Receiver) Ack() (wire.ChunkAck, bool) {
-	owed := r.owesAck
-	r.owesAck = false
-	return r.ack, owed
 }

@@ -25,7 +25,7 @@ func TestMessagesArriveWholeOnceAndInOrder(t *testing.T) {
 		var last uint64
 		for i, size := range rapid.SliceOfN(rapid.IntRange(0, 40_000), 1, 10).Draw(t, "sizes") {
 			head, body := []byte{byte(i)}, bytes.Repeat([]byte{byte(size), 1, 2}, size/3)
-			want, last = append(want, slices.Concat(head, body)), sender.Post(head, body)
+			want, last = append(want, slices.Concat(head, body)), sender.Post(Prompt, head, body)
 		}
 		var flying []wire.Chunk
 		for now := time.Duration(0); !sender.Delivered(last); now += 10 * time.Millisecond {
@@ -59,4 +59,23 @@ func TestAMessagePastTheLimitIsRefused(t *testing.T) {
 	}
 	_, err := receiver.Next(2500)
 	assert.ErrorIs(t, err, ErrRefused)
+}
+
+func TestABulkMessageHoldsUpNoOther(t *testing.T) {
+	var sender Sender
+	var receiver Receiver
+	var estimate capacity.Estimate
+	large, small := sender.Post(Bulk, nil, make([]byte, 50_000)), sender.Post(Prompt, nil, make([]byte, 500))
+	var sizes []int
+	for now := time.Duration(0); !sender.Delivered(large); now += 10 * time.Millisecond {
+		require.Less(t, now, time.Minute)
+		sender.Pump(now, Path{Capacity: &estimate}, func(c wire.Chunk) { require.NoError(t, receiver.Accept(c)) })
+		for message, _ := receiver.Next(1 << 20); message != nil; message, _ = receiver.Next(1 << 20) {
+			sizes = append(sizes, len(message))
+		}
+		ack, _ := receiver.Ack()
+		require.NoError(t, sender.Acknowledge(ack))
+		require.Equal(t, len(sizes) > 0, sender.Delivered(small))
+	}
+	assert.Equal(t, []int{500, 50_000}, sizes)
 }

@@ -70,6 +70,13 @@ func (r *run) seatedSince() (since tandem.Frame, seated bool) {
 	return since, seated
 }
 
+// played reports whether r has confirmed a frame in seats of its own.
+func (r *run) played() bool {
+	return r.role == tandem.Playing || len(r.Players()) > 0 && slices.ContainsFunc(r.Saw(tandem.Joined), func(e tandem.Event) bool {
+		return e.Peer == r.ID && e.Frame >= r.seatedAt
+	})
+}
+
 // dropped reports whether other is not, or no longer, seated in r's history.
 func (r *run) dropped(other *run) bool {
 	since, seated := other.seatedSince()
@@ -90,9 +97,15 @@ func (m *match) checkAgreement() {
 // calm mends the network, and checks that everything comes right.
 func (m *match) calm() {
 	m.logf("calm")
+	for _, r := range m.runs {
+		r.whim = nil
+	}
 	m.Net.Heal()
 	m.Net.SetAll(rig.Trip(40, 0))
 	m.Run(2*m.dropAfter + 2*time.Second)
+	if m.turns != nil {
+		m.Run(2 * m.turns.TimeLimit)
+	}
 	m.Until(time.Minute, "joiners being seated or refused", func() bool {
 		return !slices.ContainsFunc(m.runs, func(r *run) bool {
 			_, seated := r.seatedSince()
@@ -100,7 +113,7 @@ func (m *match) calm() {
 		})
 	})
 	for _, r := range m.runs {
-		r.doomed = r.doomed && r.Err != nil // a kick dies with its kicker
+		r.doomed = r.doomed && (r.Err != nil || r.leaving) // a kick dies with its kicker
 	}
 	for _, r := range m.live() {
 		m.must(r.Resume())
@@ -111,16 +124,17 @@ func (m *match) calm() {
 	for _, r := range live {
 		steps[r] = r.Game.Steps
 	}
-	patience, enough := 10*time.Second, uint64(m.Match.Rate)
+	patience, enough := time.Minute, uint64(m.Match.Rate)
 	if m.turns != nil {
-		patience, enough = time.Minute, 3*m.turns.Steps
+		patience, enough = 2*time.Minute, 3*m.turns.Steps
 	}
 	m.Until(patience, "play resuming", func() bool {
 		return !slices.ContainsFunc(live, func(r *run) bool {
-			return r.Game.Steps < steps[r]+enough || m.turns == nil && r.Stats().WaitingCommands > 0
+			return r.Err == nil && (r.Game.Steps < steps[r]+enough || m.turns == nil && r.Stats().WaitingCommands > 0)
 		})
 	})
 	m.checkAgreement()
+	live = m.live()
 	for len(live) > 0 {
 		var side []*rig.Peer
 		leader := live[0]
@@ -133,7 +147,6 @@ func (m *match) calm() {
 		})
 		m.Run(time.Second)
 		m.Finish(side...)
-		m.checkCommands(side)
 	}
 	m.Until(2*time.Minute, "everyone ending", func() bool {
 		return !slices.ContainsFunc(m.Peers, func(p *rig.Peer) bool { return p.Err == nil })
@@ -141,32 +154,28 @@ func (m *match) calm() {
 	for _, r := range m.runs {
 		m.checkEnd(r)
 	}
+	m.checkEndings()
 }
 
-// checkCommands requires that each member of a side saw all of its own commands.
-// The side's hashes have shown that the others saw the same.
-func (m *match) checkCommands(side []*rig.Peer) {
-	for _, r := range m.runs {
-		if !slices.Contains(side, r.Peer) {
-			continue
-		}
-		from, _ := r.seatedSince()
-		for _, p := range r.Players() {
-			next, ran := 0, 0
-			for _, c := range r.heard {
-				if c.player == p && c.frame >= from {
-					if c.number < next || c.number > next && m.turns == nil || !c.whole {
-						m.T.Fatalf("peer %d saw %+v, and expected number %d", r.ID, c, next)
-					}
-					next, ran = c.number+1, ran+1
+// checkCommands requires that a player which finished saw its own commands in order, and
+// was told of all that did not run. The hashes have shown that its side saw the same.
+func (m *match) checkCommands(r *run) {
+	from, _ := r.seatedSince()
+	accounted, submitted := r.Ending().Unplayed, 0
+	for _, p := range r.Players() {
+		next := 0
+		for _, c := range r.heard {
+			if c.player == p && c.frame >= from && c.frame < r.Confirmed() {
+				if c.number < next || c.number > next && m.turns == nil || !c.whole {
+					m.T.Fatalf("peer %d saw %+v, and expected number %d", r.ID, c, next)
 				}
-			}
-			// In turns, an order may also miss the time limit or the end.
-			missed := len(slices.DeleteFunc(r.Saw(tandem.TurnMissed), func(e tandem.Event) bool { return e.Player != p }))
-			if m.turns == nil && next != r.submitted[p] || m.turns != nil && ran+missed+1 < r.submitted[p] {
-				m.T.Fatalf("%d of player %d's %d commands ran", ran, p, r.submitted[p])
+				next, accounted = c.number+1, accounted+1
 			}
 		}
+		submitted += r.submitted[p]
+	}
+	if accounted += r.missedPlays; accounted != submitted {
+		m.T.Fatalf("%d of peer %d's %d commands are accounted for\n%s", accounted, r.ID, submitted, m.Rig)
 	}
 }
 
@@ -181,6 +190,9 @@ func (m *match) checkEnd(r *run) {
 	case errors.Is(r.Err, tandem.ErrEnded), errors.Is(r.Err, tandem.ErrDropped), errors.Is(r.Err, rig.ErrKilled):
 	case !seatless || !errors.Is(r.Err, tandem.ErrRefused) && !errors.Is(r.Err, tandem.ErrTimeout):
 		m.T.Fatalf("peer %d: %v\n%s", r.ID, r.Err, m.Rig)
+	}
+	if finished && !seatless {
+		m.checkCommands(r)
 	}
 	if r.Recording.Len() > 0 {
 		m.Verified(r.Peer)

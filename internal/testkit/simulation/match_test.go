@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -32,6 +33,15 @@ type match struct {
 	dropAfter time.Duration
 	hashEvery int
 	nextID    tandem.PeerID
+	inputSize int  // of noise, or 0 for a few buttons
+	capped    bool // some machines have a narrow uplink
+	ballast   int
+	broken    []tandem.Frame // on which some game went wrong
+
+	// ending means that someone has been told to finish at a moment of the dice's choice.
+	ending bool
+	// kicked means that a side may have been made by force, and so without a Minority.
+	kicked bool
 	// rough means that a fault came near the timeout, so that anyone may have been dropped.
 	rough bool
 	// troubled means that peers need not agree, and that calls may be refused.
@@ -44,9 +54,14 @@ type run struct {
 	role      tandem.Role
 	secret    int
 	doomed    bool // the story removed it
+	leaving   bool
 	replaced  bool
 	submitted map[tandem.Player]int
 	heard     []command // confirmed or not, in frame order
+	whim      func()    // is done at whimAt, whatever else goes on
+	whimAt    time.Time
+	hasty     bool // it closes as soon as it hears of the finish
+	watch
 }
 
 func pick[T any](m *match, options ...T) T { return options[m.dice.IntN(len(options))] }
@@ -85,14 +100,22 @@ func newTable(j *journal, seed uint64, modes ...string) *match {
 	m.Rig = rig.New(j, seed, m.link, seats...)
 	m.Mode, m.Match.Rate = rig.Modes[mode], pick(m, 10, 20, 30, 60, 60)
 	if mode == "turn" {
-		m.turns = &rig.Turns{Alternating: m.chance(50), Steps: pick[uint64](m, 1, 1, 15), TimeLimit: pick(m, 0, 400*ms, 2*time.Second)}
+		m.turns = &rig.Turns{Alternating: m.chance(50), Steps: pick[uint64](m, 1, 1, 15), TimeLimit: pick(m, 0, 400*ms, 2*time.Second, 7*time.Second)}
 		m.Mode = m.turns.Mode
 		m.logf("turns %+v", *m.turns)
 	}
 	m.dropAfter, m.hashEvery = pick(m, 3*time.Second, 5*time.Second), pick(m, 1, 1, 7)
 	m.Slack = tandem.Frame(m.hashEvery)
-	ballast := pick(m, 0, 0, 3000)
-	m.NewGame = func() *rig.Game { return &rig.Game{Ballast: make([]byte, ballast)} }
+	m.inputSize, m.capped, m.ballast = pick(m, 0, 0, 0, 8, 8, 100), m.chance(35), pick(m, 0, 0, 3000)
+	if m.chance(3) {
+		m.ballast = 100_000
+	}
+	m.NewGame = func() *rig.Game {
+		game := &rig.Game{Ballast: make([]byte, m.ballast)}
+		_, _ = rand.NewChaCha8([32]byte{}).Read(game.Ballast) // so that it does not compress
+		return game
+	}
+	m.logf("inputs of %d bytes, %d bytes of ballast", m.inputSize, m.ballast)
 	m.logf("%s at %d Hz, seats %v, drop after %v, link %+v", mode, m.Match.Rate, seats, m.dropAfter, m.link)
 	return m
 }
@@ -120,17 +143,56 @@ func (m *match) start(id tandem.PeerID, role tandem.Role, secret int, hosts []ta
 		c.Saving = pick(m, rollback.SaveWhole, rollback.SaveWhole, rollback.SaveSparse, rollback.SaveDeltas)
 		c.Window, c.DropAfter, c.HashEvery = pick(m, 0, 0, 1, 3, 20), m.dropAfter+m.upTo(400*ms), m.hashEvery
 		c.Transport = m.tap(c.Transport)
+		if m.inputSize > 0 {
+			c.Input = rig.Noise(m.inputSize)
+		}
 	}, m.tweak)
 	m.watchSession(r.Peer)
 	m.story.recordings = append(m.story.recordings, &r.Recording)
 	r.Period = pick(m, r.Period, r.Period, r.Period*11/10, time.Second/60)
 	r.Jitter, r.Drift = m.upTo(r.Period/3), float64(m.dice.IntN(41)-20)/10_000
-	r.listen()
-	if m.turns != nil {
-		r.After = func() { m.think(r) }
+	if burst := 2 + m.dice.IntN(5); m.chance(15) && time.Duration(burst)*r.Period <= 110*ms {
+		m.logf("peer %d updates %d times for each drawing", id, burst)
+		r.Burst = burst
 	}
+	if m.capped && role != tandem.Watching && m.chance(40) {
+		r.Uplink = rig.Uplink{Rate: m.freshRate(id) * pick(m, 2, 3, 6), Queue: pick(m, 250*ms, time.Second)}
+		m.logf("peer %d has an uplink of %d B/s, with a queue of %v", id, r.Uplink.Rate, r.Uplink.Queue)
+	}
+	r.hasty = m.chance(30)
+	r.listen()
+	r.After = func() { m.after(r) }
 	m.runs = append(m.runs, r)
 	return r
+}
+
+// freshRate is about the bytes a second that a player needs for new inputs alone.
+func (m *match) freshRate(id tandem.PeerID) int {
+	const header = 28 + 20
+	links, seats := m.machines+1, len(m.Match.Seats)
+	if m.hub != nil {
+		links = 2
+	}
+	own := max(len(slices.DeleteFunc(slices.Clone(m.Match.Seats), func(p tandem.PeerID) bool { return p != id })), 1)
+	return m.Match.Rate * (links*header + (links*own+seats)*(m.inputSize+2))
+}
+
+// after follows each of a run's Updates.
+func (m *match) after(r *run) {
+	m.checkRules(r)
+	if r.Err != nil {
+		return
+	}
+	if r.whim != nil && !m.Net.Now().Before(r.whimAt) {
+		r.whim()
+		r.whim = nil
+	}
+	if r.hasty && slices.ContainsFunc(r.Events(), func(e tandem.Event) bool { return e.Kind == tandem.Finished }) {
+		m.must(r.Close())
+	}
+	if m.turns != nil {
+		m.think(r)
+	}
 }
 
 // live lists the running sessions that have seats.
@@ -143,6 +205,9 @@ func (m *match) play() {
 		m.Reach(1, r.Peer)
 	}
 	for range 2 + m.dice.IntN(10) {
+		if m.chance(8) {
+			m.plantWhim()
+		}
 		m.disturb()
 		m.Run(m.upTo(pick(m, 50*ms, 500*ms, 2*time.Second)))
 		m.checkAgreement()
@@ -150,136 +215,24 @@ func (m *match) play() {
 	m.calm()
 }
 
-func (m *match) disturb() {
-	live := m.live()
-	if len(live) == 0 {
-		return
-	}
-	a, b := pick(m, live...), pick(m, live...)
-	hosts := []tandem.PeerID(nil)
-	for i := 0; i < len(live) && m.hub == nil; i++ {
-		hosts = append(hosts, live[i].ID)
-	}
-	switch m.dice.IntN(13) {
-	case 0, 1:
-		if len(live) > 1 {
-			m.crash(a, live)
-		}
-	case 2, 3:
-		if i := slices.IndexFunc(m.runs, func(r *run) bool { return r.Err != nil && !r.replaced && r.role != tandem.Watching }); i >= 0 {
-			old := m.runs[i]
-			old.replaced = true
-			m.logf("peer %d restarts", old.ID)
-			m.start(old.ID, tandem.Joining, old.secret, hosts)
-		}
-	case 4:
-		role := pick(m, tandem.Joining, tandem.Watching)
-		m.nextID++
-		m.logf("peer %d arrives in role %d", m.nextID, role)
-		m.start(m.nextID, role, int(m.nextID), hosts)
-	case 5:
-		m.outage(a, live)
-	case 6:
-		link := m.drawLink()
-		m.logf("the link from %d to %d becomes %+v", a.ID, b.ID, link)
-		m.Net.SetLink(a.ID, b.ID, link)
-	case 7:
-		if a != b && len(live) > 2 {
-			m.logf("the link from %d to %d breaks", a.ID, b.ID)
-			m.Net.Cut(a.ID, b.ID)
-			m.rough = true // the third may go
-		}
-	case 8:
-		m.logf("peer %d pauses or resumes", a.ID)
-		m.must(pick(m, a.Pause, a.Resume)())
-	case 9:
-		if a != b {
-			m.dismiss(a, b)
-		}
-	default:
-		for i := m.dice.IntN(5); i >= 0 && m.turns == nil; i-- {
-			m.must(a.submit(pick(m, a.Players()...), pick(m, 0, 10, 200, 2500, 20_000)))
-		}
-	}
-}
-
 // think gives a run's orders some time after they are asked for.
 func (m *match) think(r *run) {
 	for _, p := range r.Players() {
 		if r.Game.Turns.ToMove(p) && m.upTo(700*ms) < r.Period {
-			if err := r.submit(p, pick(m, 0, 10, 200, 2500)); !errors.Is(err, tandem.ErrEnded) && r.Err == nil {
+			err := r.submit(p, pick(m, 0, 10, 200, 2500))
+			if err == nil {
+				m.notePlay(r, p)
+			} else if !errors.Is(err, tandem.ErrEnded) {
 				m.must(err)
 			}
 		}
 	}
 }
 
-// crash kills a peer, often after its last packets have reached only some.
-func (m *match) crash(victim *run, live []*run) {
-	m.logf("peer %d crashes", victim.ID)
-	for _, other := range live {
-		if m.chance(40) {
-			m.Net.Cut(victim.ID, other.ID)
-		}
-	}
-	m.Run(m.upTo(150 * ms))
-	victim.doomed = true
-	if victim.Err == nil {
-		victim.Kill()
-	}
-	m.Net.Heal()
-	if m.chance(30) { // so that the next fault meets the drop being settled
-		m.Run(m.dropAfter - 200*ms + m.upTo(600*ms))
-	}
-}
-
-func (m *match) outage(a *run, live []*run) {
-	length := pick(m, m.upTo(time.Second), m.upTo(time.Second), m.dropAfter-300*ms+m.upTo(time.Second), 2*m.dropAfter)
-	m.rough = m.rough || length > time.Second
-	switch side := []tandem.PeerID{a.ID}; m.dice.IntN(3) {
-	case 0:
-		m.logf("peer %d freezes for %v", a.ID, length)
-		a.Frozen = true
-	case 1:
-		m.logf("peer %d is deaf for %v", a.ID, length)
-		for _, p := range m.Peers {
-			m.Net.Cut(p.ID, a.ID)
-		}
-	default:
-		for _, other := range live {
-			if other != a && m.chance(35) {
-				side = append(side, other.ID)
-			}
-		}
-		m.logf("peers %v are split off for %v", side, length)
-		m.Net.Partition(side...)
-	}
-	m.Run(length)
-	a.Frozen = false
-	m.Net.Heal()
-	m.Run(300 * ms)
-}
-
-func (m *match) dismiss(by, gone *run) {
-	gone.doomed = true
-	switch m.dice.IntN(3) {
-	case 0:
-		m.logf("peer %d leaves", gone.ID)
-		gone.Leave()
-	case 1:
-		m.logf("peer %d closes", gone.ID)
-		m.must(gone.Close())
-	default:
-		m.logf("peer %d kicks peer %d", by.ID, gone.ID)
-		gone.doomed = by.Kick(gone.Players()[0]) == nil // they may be on different sides
-		m.rough = true                                  // or by may not know yet who has that seat
-	}
-}
-
 func (m *match) must(err error) {
 	if m.troubled {
 		m.printf("%v", err)
-	} else if err != nil {
+	} else if err != nil && (!m.ending || !errors.Is(err, tandem.ErrEnded)) {
 		m.T.Fatalf("%v\n%s", err, m.Rig)
 	}
 }

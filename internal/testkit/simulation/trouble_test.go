@@ -36,11 +36,13 @@ func playTrouble(j *journal, seed uint64) {
 			m.printf("%v", r.Finish())
 			m.Run(m.upTo(time.Second))
 		}
+		r.doomed = true
 		r.Leave()
 	}
 	m.Until(2*time.Minute, "everyone ending", func() bool {
 		return !slices.ContainsFunc(m.Peers, func(p *rig.Peer) bool { return p.Err == nil })
 	})
+	m.checkEndings()
 }
 
 // troubleOptions picks the options that a calm match never has.
@@ -124,6 +126,7 @@ func (m *match) trouble() {
 		a.Period = a.Period * 3 / 2
 	case 8:
 		player := tandem.Player(m.dice.IntN(len(m.Match.Seats)+2) - 1)
+		m.kicked = true
 		m.printf("%v %v", a.Kick(player), b.Submit(player, make([]byte, pick(m, 8, tandem.MaxCommand+1))))
 	default:
 		m.disturb()
@@ -144,6 +147,9 @@ func (m *match) corrupt(r *run) {
 	r.Game.OnStep = func(t *tandem.Tick) {
 		if bad < 0 && t.Frame >= from {
 			bad = t.Frame
+		}
+		if t.Frame == bad && !slices.Contains(m.broken, bad) {
+			m.broken = append(m.broken, bad)
 		}
 		if t.Frame == bad {
 			r.Game.Mix ^= 1 << 16
