@@ -3,7 +3,10 @@ package turn_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,6 +16,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange"
 	"github.com/tandem/tandem/internal/testkit/rig"
+	"github.com/tandem/tandem/netsim"
 	"github.com/tandem/tandem/turn"
 )
 
@@ -241,4 +245,85 @@ func TestDropsJoinsSpectatorsAndPausesInMidTurn(t *testing.T) {
 	r.Run(7 * time.Second)
 	assert.Equal(t, []string{"a", "", "c"}, r.steps[1])
 	r.Finish(peers[0], peers[2], spectator)
+}
+
+func TestEachLocalPlayerHasItsOwnAllowance(t *testing.T) {
+	r := newTable(t, 1, 2, rig.Turns{})
+	r.Match.Seats = []tandem.PeerID{0, 0, 1}
+	peers := r.AddAll()
+	r.Run(time.Second)
+	for p, peer := range r.Match.Seats {
+		require.NoError(t, turns(peers[peer]).Play(tandem.Player(p), make([][]byte, 4000)...))
+	}
+	r.Run(5 * time.Second)
+	require.Len(t, r.steps, 1)
+	assert.Equal(t, slices.Repeat([]string{strings.Repeat("+", 3999)}, 3), r.steps[0])
+}
+
+func TestOnlyTheSlowPlayerCanBeLate(t *testing.T) {
+	for _, slow := range []string{"uplink", "downlink"} {
+		r := newTable(t, 1, 5, rig.Turns{})
+		r.Match.Rate = 30
+		peers := r.AddAll()
+		if slow == "uplink" {
+			peers[0].Uplink = rig.Uplink{Rate: 8000, Queue: 250 * ms}
+		}
+		for from := tandem.PeerID(1); slow == "downlink" && from < 5; from++ {
+			r.Net.SetLink(from, 0, netsim.Link{Delay: 50 * ms, Bandwidth: 2000})
+		}
+		r.Run(5 * time.Second)
+		for i, p := range peers {
+			require.NoError(t, p.Submit(tandem.Player(i), make([]byte, tandem.MaxCommand)))
+		}
+		r.Until(5*time.Minute, "the turn", func() bool { return len(r.steps) > 0 })
+		assert.Subset(t, []tandem.Player{0}, missed(peers[0]), slow)
+		assert.Empty(t, peers[1].Saw(tandem.Left), slow)
+	}
+}
+
+func TestARepairNeitherDisclosesNorLosesOrders(t *testing.T) {
+	const secret = "attack at dawn"
+	r := rig.New(t, 1, rig.Trip(100, 0), rig.Seats(3)...)
+	r.Mode = rig.Turns{}.Mode
+	r.NewGame = func() *rig.Game {
+		game := &rig.Game{Ballast: make([]byte, 100_000)}
+		_, _ = rand.NewChaCha8([32]byte{}).Read(game.Ballast)
+		return game
+	}
+	var sent []byte
+	peers := r.AddAll(func(c *rig.Config) { c.Repair, c.Transport = true, recording{c.Transport, &sent} })
+	odd := peers[2]
+	odd.Uplink = rig.Uplink{Rate: 100_000, Queue: time.Second}
+	r.Net.SetLink(0, 2, netsim.Link{Delay: 50 * ms, Bandwidth: 30_000})
+	r.Run(time.Second)
+	odd.Game.Mix++
+	for range 3 { // the repair runs through some of these again
+		for i, p := range peers {
+			require.NoError(t, p.Submit(tandem.Player(i), []byte("pass")))
+		}
+		r.Run(time.Second)
+	}
+	require.Empty(t, odd.Saw(tandem.Repaired))
+	require.NoError(t, odd.Submit(2, []byte(secret)))
+	r.Until(time.Minute, "the repair", func() bool { return len(odd.Saw(tandem.Repaired)) > 0 })
+	r.Run(time.Second)
+	assert.NotContains(t, string(sent), secret)
+
+	require.NoError(t, errors.Join(peers[0].Submit(0, nil), peers[1].Submit(1, nil)))
+	r.Run(3 * time.Second)
+	assert.Contains(t, string(sent), secret)
+	assert.Len(t, odd.Saw(tandem.TurnEnded), 4)
+	assert.Empty(t, missed(odd))
+	assert.Equal(t, peers[0].Hash(), odd.Hash())
+}
+
+// recording is a transport that keeps all that it sends.
+type recording struct {
+	tandem.Transport
+	sent *[]byte
+}
+
+func (r recording) Send(to tandem.PeerID, packet []byte) error {
+	*r.sent = append(*r.sent, packet...)
+	return r.Transport.Send(to, packet)
 }

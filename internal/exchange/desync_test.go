@@ -2,6 +2,7 @@ package exchange_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -117,4 +118,54 @@ func TestADesyncedPeerServesNobody(t *testing.T) {
 	r.Run(2 * time.Second)
 	assert.ErrorIs(t, joiner.Err, tandem.ErrRefused)
 	assert.ErrorIs(t, spectator.Err, tandem.ErrRefused)
+}
+
+func TestADesyncIsExactOrSaysThatItIsNot(t *testing.T) {
+	exact := 0
+	for seed := range uint64(100) {
+		r := rig.New(t, seed, rig.Trip(100, 0.1), 0, 1)
+		peers := r.AddAll()
+		peers[1].Corrupt(200)
+		first := -1
+		r.Until(time.Minute, "the desync", func() bool {
+			first = slices.IndexFunc(peers, func(p *rig.Peer) bool { return len(p.Saw(tandem.Desync)) > 0 })
+			return first >= 0
+		})
+		require.NoError(t, peers[first].Close())
+		r.Run(12 * time.Second)
+		if report := only(t, peers[1-first], tandem.Desync).Report; !report.Approximate {
+			require.EqualValues(t, 200, report.Frame)
+			exact++
+		}
+	}
+	assert.GreaterOrEqual(t, exact, 90, "the question that the other asked holds the answer")
+}
+
+func TestAHashAloneGivesAnApproximateFrame(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(100, 0), 0, 1)
+	peers := r.AddAll(rig.Delay(8))
+	peers[1].Corrupt(200)
+	r.Reach(198, peers...)
+	r.Net.Cut(0, 1) // so that peer 1 learns nothing
+	r.Run(time.Second)
+	require.NoError(t, peers[1].Close())
+	r.Run(time.Second)
+	assert.True(t, only(t, peers[0], tandem.Desync).Report.Approximate)
+}
+
+func TestANewcomerGetsTheMajoritysState(t *testing.T) {
+	for odd := range 3 {
+		for _, arrival := range []time.Duration{-300 * ms, -100 * ms, 0, 100 * ms, 5 * time.Second} {
+			eachLayout(t, rig.Trip(60, 0), append(rig.Seats(3), tandem.NoPeer), func(t *testing.T, r *rig.Rig) {
+				peers := r.AddAll()
+				peers[odd].Corrupt(60)
+				r.Run(1200*ms + arrival)
+				late := r.Add(3, joining)
+				r.Run(8 * time.Second)
+				require.NotEmpty(t, late.Players(), "%s", r)
+				_, differs := rig.Differ(late, peers[(odd+1)%3])
+				assert.False(t, differs)
+			})
+		}
+	}
 }

@@ -216,7 +216,13 @@ func (d *Detector) canVouch(m *agree.Member) bool {
 
 // Vouched reports whether the others' hashes have borne out our state after so many
 // frames, as far as there are others to ask. Only such a state may be handed on.
+// A state between two checked frames waits for the later, unless that is far off.
 func (d *Detector) Vouched(frames tandem.Frame) bool {
+	const worthWaiting = 2 * time.Second
+	every := d.cfg.HashEvery
+	if next := (frames + every - 1) / every * every; next-frames <= d.cfg.Rate.Frames(worthWaiting) {
+		frames = next
+	}
 	return frames <= d.vouched && !d.odd && !d.Inquiring()
 }
 

@@ -233,6 +233,7 @@ func TestOnlySoManyQuestionsWait(t *testing.T) {
 	for place := range 1000 {
 		p.OnQuestion(asker{p, place}, nil, &wire.Message{Body: wire.AppendMarks(nil, []wire.Mark{{At: 1}})})
 	}
+	p.Review(lifecycle.NoLimit) // a follower is told only what the others bear out
 	p.AnswerQuestions()
 	assert.Len(t, p.replies, 2*tandem.MaxPlayers)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/peers"
-	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -47,10 +46,10 @@ func (h *Host) tendSnapshot(source Source) {
 	if h.snapshot == nil && len(h.orders) == 0 {
 		return
 	}
-	stale := h.cfg.Time.Now()-h.snapshotAt > snapshotLasts
-	if !h.vouched {
-		stale = h.cfg.Logs.Complete()-h.snapshotFrame > seatlog.MinSpare
+	if h.snapshot != nil {
+		h.hasSnapshot(source) // so that one which nobody wants any more grows stale too
 	}
+	stale := h.vouched && h.cfg.Time.Now()-h.snapshotAt > snapshotLasts || !h.cfg.Logs.ReachesBackTo(h.snapshotFrame)
 	if source.Odd() {
 		h.snapshot, h.orders = nil, nil
 	} else if stale {

@@ -117,8 +117,9 @@ func (t *Table) SayGoodbye(p *Peer) {
 // SayGoodbyeToAll does so on every link. After a finish it also tells those who timed out,
 // who may only be frozen, and would find nobody left to ask.
 func (t *Table) SayGoodbyeToAll() {
+	over := t.cfg.Life.Finished() || t.cfg.Life.Role() == lifecycle.Relay
 	for i := range t.dismissed {
-		if d := &t.dismissed[i]; t.cfg.Life.Finished() && d.member.TimedOut() {
+		if d := &t.dismissed[i]; over && d.member.TimedOut() {
 			t.dismiss(d, nil, false)
 		}
 	}

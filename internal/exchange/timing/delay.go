@@ -10,12 +10,16 @@ import (
 
 // delay is the number of frames between reading an input and running its frame.
 type delay struct {
-	frames, wanted int          // frames moves towards wanted, by one a frame
-	steppedFor     tandem.Frame // the last frame on which it could
-	trail          int          // how much of it is spent behind the shared clock
-	tuner          inputbuf.Tuner
-	trailTuner     inputbuf.Tuner
+	frames, wanted         int          // frames moves towards wanted, by one a frame
+	steppedFor             tandem.Frame // the last frame on which it could
+	trail                  int          // how much of it is spent behind the shared clock
+	early                  int          // with prediction, how much of it is spent ahead of that clock
+	tuner                  inputbuf.Tuner
+	trailTuner, earlyTuner inputbuf.Tuner
 }
+
+// slowestDrawing bounds the delay that a loop brings, as a hidden browser tab calls once a second.
+const slowestDrawing = 100 * time.Millisecond
 
 // Transit sums up how many frames an input takes on the links to the other players.
 type Transit struct {
@@ -59,7 +63,7 @@ func (k *Keeper) SetDelay(bounds inputbuf.Delay) {
 // Adapts reports whether TuneDelay has anything to do.
 func (k *Keeper) Adapts() bool {
 	low, high := k.delay.tuner.Delay.Bounds()
-	return low != high || k.delay.trail != 0
+	return low != high || k.delay.trail != 0 || k.delay.early != 0
 }
 
 // TuneDelay fits an adaptive delay to the links.
@@ -67,17 +71,22 @@ func (k *Keeper) Adapts() bool {
 // With prediction, the worst link decides. Without it, our inputs lead the shared
 // clock by enough for the best link, and our frames trail it by whatever any
 // peer's lead lacks on its link to us. A bad link then costs its owner both.
+//
+// A loop that draws slowly sends its inputs in lumps. It reads them so much earlier that
+// the last of a lump is on time, and the others do not pay for it.
 func (k *Keeper) TuneDelay(links Transit, elapsed time.Duration) {
 	d := &k.delay
 	low, _ := d.tuner.Delay.Bounds()
+	skipped := min(k.clock.Skipped(), int(k.cfg.Rate.Frames(slowestDrawing)))
 	switch {
 	case links.Alone:
-		d.wanted = low
+		d.wanted, d.early = low, 0
 	case !links.Measured:
 	case !k.cfg.Trail:
-		d.wanted = d.tuner.Tune(links.Worst-k.cfg.Absorb, elapsed)
+		d.wanted = d.tuner.Tune(max(links.Worst-k.cfg.Absorb, 0)+skipped, elapsed)
+		d.early = min(d.earlyTuner.Tune(skipped, elapsed), d.wanted-low)
 	default:
-		d.wanted = d.tuner.Tune(links.Best+links.Shortfall, elapsed)
+		d.wanted = d.tuner.Tune(links.Best+links.Shortfall+skipped, elapsed)
 		trail := min(d.trailTuner.Tune(links.Shortfall, elapsed), d.wanted-low)
 		k.clock.Shift(pace.Position(d.trail-trail) * pace.One)
 		d.trail = trail

@@ -128,7 +128,7 @@ func (k *Keeper) trail() pace.Position {
 	if k.cfg.Trail {
 		return pace.Position(k.delay.trail) * pace.One
 	}
-	return pace.Position(k.delay.frames) * pace.One
+	return pace.Position(k.delay.frames-k.delay.early) * pace.One
 }
 
 // LastDue is the last frame that the clock has passed.

@@ -157,6 +157,9 @@ func (c *Clock) Follow(gap Position, elapsed time.Duration) {
 	}
 }
 
+// Skipped is how many frames pass between two drawings of a slow loop, without a call.
+func (c *Clock) Skipped() int { return int(max(c.loop.drawing-One/2, 0) / One) }
+
 // Overload is the percentage of the rate that this machine cannot manage.
 func (c *Clock) Overload() int { return c.load.overload }
 

@@ -191,7 +191,7 @@ func (m *match) checkEnd(r *run) {
 	case !seatless || !errors.Is(r.Err, tandem.ErrRefused) && !errors.Is(r.Err, tandem.ErrTimeout):
 		m.T.Fatalf("peer %d: %v\n%s", r.ID, r.Err, m.Rig)
 	}
-	if finished && !seatless {
+	if finished && r.played() {
 		m.checkCommands(r)
 	}
 	if r.Recording.Len() > 0 {
