@@ -77,7 +77,11 @@ func (e *Engine) watchLinks() {
 	}
 	e.watchTurn()
 	for _, p := range e.peers.Silent() {
-		e.drop(p, wire.CauseSilent)
+		if p.Greeted() {
+			e.drop(p, wire.CauseSilent)
+		} else { // a newcomer that only its host hears, and the fault is not ours
+			e.drop(p, wire.CauseExpelled)
+		}
 	}
 	e.judge.CountSides()
 }

@@ -26,7 +26,9 @@ const (
 	MaxJoinTime = 5 * time.Minute
 
 	snapshotLasts = 2 * time.Second
-	proposalWait  = 3 * time.Second
+	// maxJoinDelay bounds how long a joiner waits for a lull in large commands.
+	maxJoinDelay = 20 * time.Second
+	proposalWait = 3 * time.Second
 )
 
 // Config is a Host's settings, and the parts that it builds on.
@@ -99,9 +101,10 @@ func (h *Host) Serve(source Source) {
 		}
 		if p.NeedsSnapshot() && h.hasSnapshot(source) {
 			p.Place(h.snapshotFrame, h.snapshot)
+			p.NoteAdvance(h.cfg.Time.Now())
 		}
 		h.cfg.Mail.ReleaseSnapshot(p, h.cfg.Greeter.Terms().Start)
-		if p.Ready() && !p.Interrupted() {
+		if p.Ready() && !p.Interrupted() && !h.downloading(p) {
 			h.propose(p, source)
 		}
 	}
@@ -120,6 +123,21 @@ func (h *Host) tooFarBehind(p *peers.Peer) bool {
 	}
 	allowed := p.Request().Delay + p.Excused + h.cfg.Rate.Frames(seatlog.SpareTime) + seatlog.MaxAhead
 	return behind > allowed || p.Kind() == peers.Follower && h.cfg.Logs.Overfull()
+}
+
+// downloading reports whether a joiner has large commands to take in yet. With a seat it
+// would hold up the match meanwhile.
+func (h *Host) downloading(p *peers.Peer) bool {
+	const large = 4 << 10
+	size := h.cfg.Logs.ExtraBytes(p.Complete())
+	for seat := range h.cfg.Logs.Seats() {
+		for _, batch := range h.cfg.Logs.PendingBatches(seat) {
+			if !h.cfg.Logs.Closed(seat) {
+				size += len(batch.List)
+			}
+		}
+	}
+	return size > large && h.cfg.Time.Now()-p.OpenedAt() < maxJoinDelay || p.Queued() > large
 }
 
 // propose gets a Join for p into a log, once its seats are vacant.

@@ -115,7 +115,7 @@ func (s *Sender) Pump(now time.Duration, path Path, send func(wire.Chunk)) {
 		switch fresh := i == len(s.flight); {
 		case !fresh && !lost(&s.flight[i]):
 			continue
-		case fresh && !s.hasUncut(), !path.Capacity.Allows(now, 1):
+		case fresh && !s.hasUncut(), !path.Capacity.AllowsChunk(now):
 			return
 		case room <= 0:
 			path.Capacity.Want(now)
@@ -129,7 +129,7 @@ func (s *Sender) Pump(now time.Duration, path Path, send func(wire.Chunk)) {
 		s.sent++
 		s.flight[i].sentAt = now
 		cost := len(s.flight[i].Data) + capacity.Overhead
-		path.Capacity.Spend(cost)
+		path.Capacity.SpendOnChunk(cost)
 		room -= cost
 		send(s.flight[i].Chunk)
 	}
