@@ -37,7 +37,8 @@ type Options struct {
 
 	// InterruptAfter is the silence after which a peer is Interrupted. 0 means 500 ms.
 	InterruptAfter time.Duration
-	// DropAfter is the silence after which a peer is dropped. 0 means 5 s.
+	// DropAfter is the silence after which a peer is dropped. 0 means 5 s. Turns with a
+	// time limit add what is left of that.
 	DropAfter time.Duration
 	// ConnectTimeout is how long to wait for the first answer of each peer that is
 	// needed. 0 means 10 s.

@@ -99,7 +99,7 @@ func TestASnapshotMayTakeAsLongAsItAdvances(t *testing.T) {
 	}{
 		"lossy":                    {size: 16 << 20, loss: 0.02},
 		"narrow":                   {size: 8 << 20, uplink: 1000 * kbit},
-		"for ten minutes":          {size: 2 << 20, uplink: 48 * kbit},
+		"for a quarter of an hour": {size: 2 << 20, uplink: 48 * kbit},
 		"as long, through a relay": {size: 2 << 20, uplink: 48 * kbit, relayed: true},
 	} {
 		t.Run(name, func(t *testing.T) {

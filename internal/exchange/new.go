@@ -162,7 +162,7 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 		Time:        &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Chain: e.chain, Journal: e.journal, Mail: e.mail,
 	})
 	e.judge = ending.New(ending.Config{
-		Local: e.local, Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail,
+		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail,
 		Detector: e.detector, Journal: e.journal,
 	})
 	e.host = hosting.New(hosting.Config{

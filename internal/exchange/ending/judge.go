@@ -27,7 +27,6 @@ const (
 
 // Config names the parts that a Judge builds on.
 type Config struct {
-	Local    tandem.PeerID
 	Time     *link.Uptime
 	Life     *lifecycle.State
 	Logs     *seatlog.Set
@@ -181,7 +180,7 @@ func (j *Judge) Verdict() (ending tandem.Ending) {
 	case !j.announced || !j.hasPlayed():
 		return tandem.Ending{}
 	}
-	ending = tandem.Ending{Kind: tandem.Agreed, AgreedBy: []tandem.PeerID{j.cfg.Local}}
+	ending = tandem.Ending{Kind: tandem.Agreed, AgreedBy: []tandem.PeerID{j.cfg.Members.Self().Peer()}}
 	desynced := detector.Odd()
 	for _, m := range j.finishers {
 		word := detector.LastWord(m)
