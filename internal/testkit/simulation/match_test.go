@@ -106,8 +106,8 @@ func newTable(j *journal, seed uint64, modes ...string) *match {
 	}
 	m.dropAfter, m.hashEvery = pick(m, 3*time.Second, 5*time.Second), pick(m, 1, 1, 7)
 	m.Slack = tandem.Frame(m.hashEvery)
-	m.inputSize, m.capped, m.ballast = pick(m, 0, 0, 0, 8, 8, 100), m.chance(35), pick(m, 0, 0, 3000)
-	if m.chance(3) {
+	m.inputSize, m.capped, m.ballast = pick(m, 0, 0, 0, 0, 0, 0, 8, 8, 8, 100), m.chance(35), pick(m, 0, 0, 3000)
+	if m.chance(2) {
 		m.ballast = 100_000
 	}
 	m.NewGame = func() *rig.Game {
