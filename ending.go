@@ -20,12 +20,12 @@ type EndingKind uint8
 
 const (
 	// Undecided means that the match has not finished for this peer, or that it left, or
-	// that it only watched.
+	// that it only watched, and did not desync.
 	Undecided EndingKind = iota
 	// Agreed means that the match finished, that nobody who was still in it disagrees, and
 	// that no side as large as this one can have played on apart.
 	Agreed
-	// Desynced means that the match finished, and another peer's state differs from ours.
+	// Desynced means that the match finished, and another peer's game differs from ours.
 	Desynced
 	// CutOff means that this peer was dropped, or finished on the side of a [Minority] that
 	// not all of the others have rejoined. They may have played on to another result.

@@ -94,7 +94,7 @@ func (s *Session) Kick(p tandem.Player) error { return s.engine().Kick(p) }
 // peers have compared the last hash, and the transport is free for a rematch.
 func (s *Session) Finish() error { return s.engine().Steer(wire.Finish) }
 
-// Ending says how the match ended: agreed and by whom, desynced, or cut off. It has a
+// Ending says how the match ended: agreed and by whom, desynced, or cut off. A player's has a
 // Kind from the Finished event or [tandem.ErrDropped] on, and is final once Update has
 // returned an error. Report a ranked result only if it is [tandem.Agreed].
 func (s *Session) Ending() tandem.Ending { return s.engine().Ending() }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/testkit/rig"
+	"github.com/tandem/tandem/netsim"
 	"github.com/tandem/tandem/turn"
 )
 
@@ -136,4 +137,57 @@ func TestLeavingDoesNotWaitOutAnAbsentPlayersTurn(t *testing.T) {
 		r.Until(16*time.Second, "leaving", func() bool { return peers[1].Err != nil })
 		assert.ErrorIs(t, peers[1].Err, tandem.ErrEnded)
 	})
+}
+
+func TestACutAsATurnBeginsDoesNotLengthenIt(t *testing.T) {
+	for offset := time.Duration(0); offset < 300*ms; offset += 20 * ms {
+		r := newTable(t, 1, 2, rig.Turns{Alternating: true, TimeLimit: limit})
+		peers := r.AddAll()
+		r.Run(2 * time.Second)
+		require.NoError(t, peers[0].Submit(0, nil))
+		r.Run(offset)
+		r.Net.Partition(0)
+		r.Run(26 * time.Second)
+		r.Net.Heal()
+		r.Run(time.Second)
+		left := time.Duration(timeLeft(peers[1]) * float64(time.Second))
+		r.Until(left+time.Second, "the mover's own time running out", func() bool { return len(missed(peers[0])) > 0 })
+	}
+}
+
+func TestTheWaitForAnAbsentPlayersLastWordIsShort(t *testing.T) {
+	for _, c := range []struct {
+		leaves bool
+		within time.Duration
+	}{{false, 36 * time.Second}, {true, 7 * time.Second}} {
+		r := newTable(t, 1, 2, rig.Turns{TimeLimit: time.Hour})
+		peers := r.AddAll(rig.Delay(4))
+		r.Run(2 * time.Second)
+		r.Net.Cut(1, 0)
+		require.NoError(t, peers[1].Finish())
+		r.Until(time.Second, "the last frame", func() bool { return peers[1].Pause() != nil || peers[1].Resume() != nil })
+		if peers[0].Kill(); c.leaves {
+			peers[1].Leave()
+		}
+		r.Until(c.within, "ending", func() bool { return peers[1].Err != nil })
+		assert.Len(t, peers[1].Saw(tandem.Finished), 1)
+	}
+}
+
+func TestASlowOpponentCannotMakeAPlayerLate(t *testing.T) {
+	for players := 2; players <= 3; players++ {
+		eachLayout(t, players, func(t *testing.T, r *table, peers []*rig.Peer) {
+			for _, from := range r.Peers {
+				r.Net.SetLink(from.ID, 1, netsim.Link{Delay: 50 * ms, Bandwidth: 1200})
+			}
+			r.Run(20 * time.Second)
+			require.NoError(t, peers[0].Submit(0, make([]byte, tandem.MaxCommand)))
+			r.Until(5*time.Minute, "the order's arrival", func() bool { return turns(peers[1]).ToMove(1) })
+			assert.Empty(t, missed(peers[1]))
+			require.NoError(t, peers[1].Submit(1, nil))
+			r.Run(5 * time.Second)
+			r.Finish(peers...)
+			assert.Len(t, peers[1].Ending().AgreedBy, players)
+		})
+	}
 }

@@ -2,13 +2,16 @@ package turn
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
+
+	"github.com/tandem/tandem"
 )
 
 // Frames stand still while a peer is silent, but a turn's time must not. So each peer
 // also times the turn by its own clock, and puts what the frames missed into its seats'
 // logs, behind any orders that it was given meanwhile. The referee counts the least that
-// all players report. Nobody can thus shorten another's turn, and orders that were
+// those who are still to move report. Nobody can thus shorten another's turn, and orders that were
 // given in time are in time, however late they arrive.
 
 // claimsPerSecond bounds the reports: less than this share of a second is not worth one.
@@ -17,12 +20,16 @@ const claimsPerSecond = 4
 func (pl *planner) keepTime(elapsed time.Duration, owed int64, paused bool) {
 	r := pl.referee
 	if pl.turn != r.Began {
-		pl.turn, pl.spent, pl.claimed = r.Began, 0, 0
+		pl.turn, pl.spent, pl.claimed, pl.cameLate = r.Began, 0, 0, len(pl.queue.Seats()) == 0
 	} else if !paused {
 		pl.spent += elapsed
 	}
 	if r.Stage != planning {
 		return
+	}
+	if pl.cameLate { // so its own clock has missed some of the turn
+		others := func(p tandem.Player, _ *seat) bool { return !slices.Contains(pl.queue.Seats(), p) }
+		pl.spent = max(pl.spent, r.duration(r.Waited+r.leastLost(others)))
 	}
 	pl.spent = pl.used()
 	lost := min(int64(pl.spent/time.Millisecond)*r.rate/1000-r.Waited-owed, r.limit)

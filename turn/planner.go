@@ -24,9 +24,10 @@ type planner struct {
 	plans   []plan
 	offline bool
 
-	turn    tandem.Frame  // to which the rest belongs, or -1
-	spent   time.Duration // on it by this peer's clock, without pauses
-	claimed int64         // the most lost time that has been reported
+	turn     tandem.Frame  // to which the rest belongs, or -1
+	spent    time.Duration // on it by this peer's clock, without pauses
+	cameLate bool          // it began before this peer had a seat
+	claimed  int64         // the most lost time that has been reported
 }
 
 // plan is a local player's orders.

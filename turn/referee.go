@@ -38,7 +38,7 @@ type turnState struct {
 	Sealed bool         // several move, so they commit first
 	Began  tandem.Frame // names the turn
 	Waited int64        // frames of this stage, without pauses
-	Lost   int64        // frames' worth of planning that all players say passed without frames
+	Lost   int64        // frames' worth of planning that are agreed to have passed without frames
 	Seats  []seat
 }
 
@@ -62,7 +62,7 @@ type seat struct {
 func (s *seat) awaited() bool { return s.ToMove && (s.Present || s.Kept) }
 
 const (
-	// disclosureSeconds allows for the largest orders on a poor link.
+	// disclosureSeconds keeps a player who has committed from holding up the turn.
 	disclosureSeconds = 30
 	// emptySeconds is the length of a turn in which nobody is awaited.
 	// The game then sees who is absent, and can wait on, pass or forfeit.
@@ -160,7 +160,7 @@ func (r *referee) begin(f tandem.Frame) {
 
 // planned reports whether planning is over.
 func (r *referee) planned() bool {
-	movers, fixed, lost := 0, 0, r.limit
+	movers, fixed, away := 0, 0, false
 	for _, s := range r.Seats {
 		if s.awaited() {
 			movers++
@@ -168,14 +168,24 @@ func (r *referee) planned() bool {
 		if s.Fixed {
 			fixed++
 		}
-		if s.Present {
-			lost = min(lost, s.Lost)
-		}
+		away = away || s.awaited() && !s.Present
 	}
-	r.Lost = max(r.Lost, lost)
+	// Each player's own clock ends its time. For one who is away, it takes everyone's.
+	r.Lost = max(r.Lost, r.leastLost(func(_ tandem.Player, s *seat) bool { return away || s.ToMove && !s.Fixed }))
 	timeIsUp := r.limit > 0 && r.Waited+r.Lost >= r.limit
 	waitsForAnyone := movers == 0 && r.Waited < emptySeconds*r.rate
 	return timeIsUp || fixed == movers && !waitsForAnyone
+}
+
+// leastLost is the least lost time that some of the present players report, or 0 if there are none.
+func (r *referee) leastLost(counts func(tandem.Player, *seat) bool) (lost int64) {
+	found := false
+	for p := range r.Seats {
+		if s := &r.Seats[p]; s.Present && counts(tandem.Player(p), s) && (!found || s.Lost < lost) {
+			lost, found = s.Lost, true
+		}
+	}
+	return min(lost, r.limit)
 }
 
 func (r *referee) split(p int) [][]byte {

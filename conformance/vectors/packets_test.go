@@ -109,6 +109,9 @@ func TestPackets(t *testing.T) {
 		Game: "duel", Version: "1", Mode: "rollback", Seed: 9, Rate: 60, HashEvery: 1, Seats: []tandem.PeerID{0, tandem.NoPeer, 1},
 		Relay: tandem.NoPeer, SetupSize: 3, SetupHash: 4, StartHash: 5,
 	}}
+	second, trailing := hello, plain
+	second.Protocol = 2
+	trailing.HasTiming, trailing.Timing = true, wire.Timing{Sent: 1000, HasClock: true, Clock: 16 * near, Lead: 2, Slowdown: 30, HasTrail: true, Trail: 4}
 	request := hello
 	request.Role, request.Proof, request.Seats, request.Have, request.HistoryHash, request.UsesSnapshot = tandem.Joining, [64]byte{6}, 1, 300, 8, true
 	snapshot := wire.Snapshot{Frame: 300, Chain: 8, Last: [][]byte{{1, 2}, nil}, Packed: wire.Pack([]byte("state")), Roster: wire.Roster{
@@ -141,5 +144,11 @@ func TestPackets(t *testing.T) {
 		message(t, "snapshot", wire.Message{Topic: wire.TopicSnapshot, OtherEnd: tandem.NoPeer, Body: snapshot.Append(nil)}, wire.ParseSnapshot),
 		message(t, "admit", wire.Message{Topic: wire.TopicAdmit, OtherEnd: tandem.NoPeer, Body: join.Append(nil)}, wire.ParseJoin),
 		message(t, "news", wire.Message{Topic: wire.TopicNews, OtherEnd: tandem.NoPeer, Seat: tandem.Player(tandem.Interrupted), Number: 2}, verbatim),
+		packet(t, "hello: of protocol 2", second.Append(nil), wire.ParseHello),
+		framePacket(t, "a trail", trailing, 0, held()),
+		sealed(t, "chunk of the bulk lane", wire.Chunk{Number: 301, Bulk: true, Data: []byte("data")}.Append(nil), wire.ParseChunk),
+		message(t, "marks of a finished match", wire.Message{Topic: wire.TopicMarks, OtherEnd: 3, Seat: wire.MatchEnds, Number: 1, Body: wire.AppendMarks(nil, []wire.Mark{{At: 201, Chain: 2}})}, wire.ParseMarks),
+		message(t, "time up", wire.Message{Topic: wire.TopicTimeUp, OtherEnd: tandem.NoPeer}, verbatim),
+		message(t, "rival", wire.Message{Topic: wire.TopicRival, OtherEnd: tandem.NoPeer, Number: 2}, verbatim),
 	})
 }

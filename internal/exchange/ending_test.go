@@ -1,6 +1,7 @@
 package exchange_test
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -115,4 +116,49 @@ func TestCommandsThatTheFinishOvertakesAreCounted(t *testing.T) {
 	require.NoError(t, peers[0].Submit(0, make([]byte, 50_000)))
 	r.End(peers...)
 	assert.Equal(t, []int{2, 0}, []int{peers[0].Ending().Unplayed, peers[1].Ending().Unplayed})
+}
+
+func TestNewcomersDoNotMakeBothSidesAMajority(t *testing.T) {
+	for cutAfter := time.Duration(0); cutAfter < time.Second; cutAfter += 50 * ms {
+		r := rig.New(t, 1, rig.Trip(60, 0), 0, 1, tandem.NoPeer, tandem.NoPeer)
+		peers := r.AddAll()
+		r.Run(time.Second)
+		peers = append(peers, r.Add(2, rig.As(tandem.Joining, 0)), r.Add(3, rig.As(tandem.Joining, 1)))
+		r.Run(cutAfter)
+		r.Net.Partition(0, 2)
+		r.Run(10 * time.Second)
+		require.NoError(t, errors.Join(peers[0].Finish(), peers[1].Finish()))
+		r.Run(15 * time.Second)
+		agreed := func(p *rig.Peer) bool { return p.Ending().Kind == tandem.Agreed }
+		assert.False(t, (agreed(peers[0]) || agreed(peers[2])) && (agreed(peers[1]) || agreed(peers[3])), "cut after %v", cutAfter)
+	}
+}
+
+func TestGamesThatEndOnDifferentFramesAreDesynced(t *testing.T) {
+	for _, statesDiffer := range []bool{true, false} {
+		eachLayout(t, rig.Trip(60, 0), rig.Seats(2), func(t *testing.T, r *rig.Rig) {
+			peers := r.AddAll()
+			if peers[0].Game.OverAfter, peers[1].Game.OverAfter = 100, 400; statesDiffer {
+				peers[0].Corrupt(50)
+			}
+			r.End(peers...)
+			for _, p := range peers {
+				only(t, p, tandem.Desync)
+				assert.Equal(t, tandem.Desynced, p.Ending().Kind)
+			}
+		})
+	}
+}
+
+func TestAPlayerGoesOnAloneIfTheRelayIsLostInTheMiddleOfADrop(t *testing.T) {
+	for cutAfter := 20 * ms; cutAfter < 120*ms; cutAfter += 2 * ms {
+		r := rig.New(t, 1, rig.Trip(80, 0), 0, 1)
+		r.AddRelay()
+		peers := r.AddAll()
+		r.Run(2 * time.Second)
+		require.NoError(t, peers[0].Close())
+		r.Run(cutAfter)
+		r.Net.Partition(1)
+		r.Reach(600, peers[1])
+	}
 }

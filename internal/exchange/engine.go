@@ -68,10 +68,12 @@ type Engine struct {
 	follower *following.Follower // Spectator and Joiner
 	relay    *relaying.Relay     // Relay
 
-	reviewedAt time.Duration
-	timeUpAt   time.Duration // when the relay was last told
-	passedOn   tandem.Frame  // Complete, as of the last round of packets
-	stats      tandem.Stats  // the rollbacks, and room for the Peers
+	reviewedAt   time.Duration
+	timeUpAt     time.Duration // when the relay was last told
+	askedToLeave bool
+	passedOn     tandem.Frame // Complete, as of the last round of packets
+	passedOnAt   time.Duration
+	stats        tandem.Stats // the rollbacks, and room for the Peers
 }
 
 // Update does all the work that is due at now. An error is final.

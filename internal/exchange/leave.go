@@ -2,6 +2,7 @@ package exchange
 
 import (
 	"errors"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
@@ -13,7 +14,10 @@ import (
 // hash with everyone, stays until nobody needs it, and says goodbye.
 
 // Leave begins an orderly exit.
-func (e *Engine) Leave() { e.life.Leave(e.endpoint.Now()) }
+func (e *Engine) Leave() {
+	e.life.Leave(e.endpoint.Now())
+	e.askedToLeave = true
+}
 
 // wrapUp takes the next step of an exit, if it can.
 func (e *Engine) wrapUp() {
@@ -83,7 +87,14 @@ func (e *Engine) needed() bool {
 // Behind a relay, silences cannot be seen from here.
 func (e *Engine) waitsForKeptPeer() bool {
 	behindRelay := e.peers.Upstream() != nil && e.endpoint.Now() < e.life.LeftAt()+e.peers.TurnLimit()
-	return e.peers.KeepsSilentPeer() || behindRelay
+	return (e.peers.KeepsSilentPeer() || behindRelay) && !e.doneWaitingForWord()
+}
+
+// doneWaitingForWord reports whether a finished match has waited long enough for a silent
+// peer. It has no turn left to protect, only its consent to give.
+func (e *Engine) doneWaitingForWord() bool {
+	const longest = 30 * time.Second
+	return e.judge.Withholding() && (e.askedToLeave || e.endpoint.Now() >= e.life.LeftAt()+longest)
 }
 
 // Ending is how the match ended.

@@ -89,7 +89,7 @@ func (e *Engine) watchLinks() {
 // watchTurn ends the protection of silent peers once a turn's time, and then DropAfter,
 // have passed. A relay has no game, and must be told.
 func (e *Engine) watchTurn() {
-	if e.cfg.Planner == nil || e.cfg.Planner.Overtime() < e.cfg.DropAfter || e.life.Role() != lifecycle.Player {
+	if e.peers.TurnLimit() == 0 || e.life.Role() != lifecycle.Player || e.cfg.Planner.Overtime() < e.cfg.DropAfter && !e.doneWaitingForWord() {
 		return
 	}
 	e.peers.TimeIsUp()
@@ -138,7 +138,11 @@ func (e *Engine) breakDeadlock() {
 	for _, p := range e.peers.All() {
 		// It may be taking in large commands, from us or from another.
 		download := time.Duration(e.logs.ExtraBytes(p.Complete())) * time.Second / slowestDownload
-		if p.Kind() == peers.Member && e.members.HoldsUp(p.Member()) && stuck >= patience+download {
+		idle := min(stuck, e.endpoint.Now()-p.ProgressAt())
+		if stuck < lifecycle.MaxTransferWait { // or we may be taking in its
+			idle = min(idle, e.endpoint.Now()-p.AdvancedAt())
+		}
+		if p.Kind() == peers.Member && e.members.HoldsUp(p.Member()) && idle >= patience+download {
 			e.peers.Lose(p.Member(), wire.CauseExpelled)
 			e.members.Stuck(e.endpoint.Now(), true)
 		}

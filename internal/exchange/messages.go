@@ -17,7 +17,7 @@ func (e *Engine) onMessage(p *peers.Peer, m *wire.Message) bool {
 	case m.Topic == wire.TopicBatch:
 		return e.feed.OnBatch(p, m)
 	case m.Topic == wire.TopicReady:
-		p.OnReady()
+		p.OnReady(e.endpoint.Now())
 		return true
 	case role == lifecycle.Relay:
 		return e.relay.OnMessage(p, m)
@@ -42,10 +42,10 @@ func (e *Engine) onMessage(p *peers.Peer, m *wire.Message) bool {
 		return sender != nil && e.detector.OnState(sender, m)
 	case wire.TopicRepaired:
 		return sender != nil && e.detector.OnRepaired(sender, m)
-	case wire.TopicRivals:
+	case wire.TopicRival:
 		allowed := !viaRelay && (sender != nil || upstream)
 		if allowed {
-			e.judge.OnRivals(m)
+			e.judge.OnRival(m)
 		}
 		return allowed
 	case wire.TopicAskSnapshot:

@@ -19,7 +19,9 @@ func (e *Engine) transmit() {
 	// A relay cannot tell thinking from play, except that in play new frames keep coming.
 	resting := e.cadence.AllowsRests() && e.resting() && (e.life.Role() != lifecycle.Relay || e.passedOn == e.logs.Complete())
 	if now := e.endpoint.Now(); e.cadence.Due(now, resting, e.keeper.Flowing()) {
-		e.passedOn = e.logs.Complete()
+		if e.passedOn != e.logs.Complete() {
+			e.passedOn, e.passedOnAt = e.logs.Complete(), now
+		}
 		if e.life.Phase() == lifecycle.Parting {
 			e.peers.SayGoodbyeToAll()
 			return
@@ -28,18 +30,25 @@ func (e *Engine) transmit() {
 		timed := e.cadence.TimingDue(now) || e.mail.Streaming()
 		e.feed.BeginRound()
 		for _, p := range e.peers.All() {
-			switch {
-			case !p.Greeted():
-			case !p.Capacity().Choked(now):
-				e.sendFrame(p, timed)
-			case now-p.Fed.SentAt > e.cadence.ChokedGap():
-				e.sendFrame(p, true)
+			if gap := e.leastGap(p, now); p.Greeted() && (gap == 0 || now-p.Fed.SentAt > gap) {
+				e.sendFrame(p, timed || gap > 0)
 			}
 		}
 	}
 	if e.mail.Streaming() {
 		e.mail.Pump()
 	}
+}
+
+// leastGap is 0, unless p's link has no room for every round.
+func (e *Engine) leastGap(p *peers.Peer, now time.Duration) time.Duration {
+	switch {
+	case p.Queued() > 0 && e.cadence.AllowsRests() && now-e.passedOnAt > restAfter:
+		return e.cadence.MaxGap() / 3 // a turn waits for a message, and rounds have no news
+	case p.Capacity().Choked(now):
+		return e.cadence.ChokedGap()
+	}
+	return 0
 }
 
 func (e *Engine) sendFrame(p *peers.Peer, timed bool) {

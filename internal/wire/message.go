@@ -25,7 +25,7 @@ const (
 	TopicKick                     // player to relay: drop the holder of Seat
 	TopicNews                     // relay to player: an event of kind Seat happened to member Number
 	TopicTimeUp                   // player to relay: the turn's time and the drop timeout have passed
-	TopicRivals                   // member to newcomer: Number has a bit for each seat whose loss left us a minority
+	TopicRival                    // member to newcomer: the loss of member Number left our side a minority
 	topicCount
 )
 
@@ -34,6 +34,8 @@ const (
 	MaxMessage = tandem.MaxState + tandem.MaxState/5
 	// MaxMarks is the most hashes in one message.
 	MaxMarks = 512
+	// MatchEnds, as the Seat of a message with marks, says that the sender's match finished at the last.
+	MatchEnds = 1
 	// MaxSmallMessage holds any message that a spectator or a joiner may send.
 	MaxSmallMessage = 16 << 10
 )

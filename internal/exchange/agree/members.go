@@ -20,10 +20,12 @@ type Member struct {
 	seats  []tandem.Player
 	from   tandem.Frame
 
-	lost   bool
-	lostAt tandem.Frame
-	cause  wire.Cause
-	report report
+	lost      bool
+	lostAt    tandem.Frame
+	knownFrom tandem.Frame // how many complete frames show its Join
+	held      tandem.Frame // how many it was known to hold when it was lost
+	cause     wire.Cause
+	report    report
 }
 
 // Number is the member's place in the order of entry.
@@ -43,6 +45,18 @@ func (m *Member) From() tandem.Frame { return m.from }
 
 // Lost reports whether this peer has stopped listening to it.
 func (m *Member) Lost() bool { return m.lost }
+
+// NoteHeld says how many complete frames it had when its link was cut.
+func (m *Member) NoteHeld(frames tandem.Frame) { m.held = frames }
+
+// JoinedWithin reports whether its Join is on one of the first so many frames.
+func (m *Member) JoinedWithin(frames tandem.Frame) bool { return m.knownFrom <= frames }
+
+// KnownTo reports whether all of some lost members had heard of it. If not, they may have
+// a newcomer of their own that we know nothing of, so it must not tip the count of sides.
+func (m *Member) KnownTo(rivals []*Member) bool {
+	return !slices.ContainsFunc(rivals, func(rival *Member) bool { return rival.held < m.knownFrom })
+}
 
 // Shares reports whether it must have had our inputs on so many complete frames. After
 // its loss, it may have run others.
@@ -86,6 +100,7 @@ func (ms *Members) Open() {
 func (ms *Members) Admit(p tandem.Player) *Member {
 	roster := ms.logs.Roster()
 	m := ms.memberFor(roster.Seats[p])
+	m.knownFrom = ms.logs.Complete()
 	for q, place := range roster.Seats {
 		if !place.Vacant && place.Member == m.number {
 			ms.give(tandem.Player(q), m)

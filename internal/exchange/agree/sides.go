@@ -54,7 +54,7 @@ func (ms *Members) InMinority(net Network) (rivals []*Member) {
 		if net.Contact(m).Interrupted {
 			return nil // it may be about to time out too
 		}
-		if !m.lost && ms.Seated(m) {
+		if !m.lost && ms.Seated(m) && m.KnownTo(ms.timedOut) {
 			side++
 		}
 	}

@@ -80,7 +80,7 @@ type Detector struct {
 	// Two chains are compared from the later of their owners' frames on.
 	trustedFrom    map[*agree.Member]tandem.Frame
 	ownTrustedFrom tandem.Frame
-	odd            bool
+	odd, disputed  bool
 
 	evidence evidence
 }

@@ -100,7 +100,7 @@ func (d *Detector) open(q *inquiry) {
 	}
 	d.inquiries++
 	q.number, q.openedAt = d.inquiries, d.cfg.Time.Now()
-	ask := wire.Message{Topic: wire.TopicAskMarks, Number: q.number, Body: wire.AppendMarks(nil, q.marks)}
+	ask := d.marksMessage(wire.TopicAskMarks, q.number, q.marks)
 	if d.cfg.Life.Role() == lifecycle.Player {
 		for _, m := range d.cfg.Members.All() {
 			// On leaving, even a diverged peer must be known to have come as far.
@@ -126,7 +126,7 @@ func (d *Detector) OnQuestion(asker Asker, from *agree.Member, m *wire.Message) 
 	if err != nil || len(marks) == 0 {
 		return false
 	}
-	d.note(from, marks, false)
+	d.note(from, m, marks, false)
 	d.questions = slices.DeleteFunc(d.questions, func(q question) bool { return q.asker == asker })
 	if len(d.questions) < maxQuestions {
 		d.questions = append(d.questions, question{asker, from, m.Number, marks})
@@ -148,13 +148,16 @@ func (d *Detector) answer(q question) bool {
 		return false
 	}
 	own := d.ownMarks(q.marks)
-	if q.from == nil && d.cfg.Life.Role() == lifecycle.Player { // a follower takes our word for the truth
+	// A follower takes our word for the truth, and a newcomer may have asked while it was one.
+	asFollower := q.from == nil || q.from.From() > q.marks[len(q.marks)-1].At
+	if asFollower && d.cfg.Life.Role() == lifecycle.Player {
 		if len(own) > 0 && !d.odd && !d.Vouched(own[len(own)-1].At) && q.asker.Reachable() && !d.cfg.Life.Leaving() {
 			return false
 		}
 		own = slices.DeleteFunc(own, func(mark wire.Mark) bool { return mark.At < d.ownTrustedFrom })
 	}
-	q.asker.Reply(wire.Message{Topic: wire.TopicMarks, Number: q.number, Body: wire.AppendMarks(nil, own)})
+	q.asker.Reply(d.marksMessage(wire.TopicMarks, q.number, own))
+	d.compareEnds(q.from)
 	if at, differs := d.firstDifference(d.trust(q.from), q.marks); differs && q.from != nil && q.from.Shares(at) {
 		d.suspect(q.from, at)
 	}
@@ -174,7 +177,8 @@ func (d *Detector) firstDifference(trustedFrom tandem.Frame, marks []wire.Mark) 
 func (d *Detector) OnAnswer(from *agree.Member, m *wire.Message) bool {
 	marks, err := wire.ParseMarks(m.Body)
 	if err == nil {
-		d.note(from, marks, true)
+		d.note(from, m, marks, true)
+		d.compareEnds(from)
 	}
 	if q := d.inquiry; err == nil && q != nil && q.number == m.Number {
 		for i := range q.answers {
@@ -248,6 +252,7 @@ func (d *Detector) conclude(q *inquiry, at tandem.Frame, evidence *answer) {
 	} else { // between a follower and its host, the host is right
 		report.Peer, report.Odd = d.cfg.Mail.UpstreamID(), d.cfg.Local
 	}
+	d.disputed = d.disputed || report.Odd == tandem.NoPeer
 	if report.Odd == d.cfg.Local {
 		d.odd, d.ownTrustedFrom = true, diverged
 	}

@@ -3,6 +3,7 @@ package desync
 import (
 	"time"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/wire"
 )
@@ -20,17 +21,18 @@ type Word struct {
 type told struct {
 	question []wire.Mark
 	latest   wire.Mark
+	ends     bool // the member's match finished at latest
 	answered bool
 	since    time.Duration
 }
 
-func (d *Detector) note(from *agree.Member, marks []wire.Mark, answered bool) {
+func (d *Detector) note(from *agree.Member, m *wire.Message, marks []wire.Mark, answered bool) {
 	if from == nil || len(marks) == 0 {
 		return
 	}
 	t, last := d.told[from], marks[len(marks)-1]
 	if last.At > t.latest.At {
-		t.latest, t.answered, t.since = last, false, d.cfg.Time.Now()
+		t.latest, t.ends, t.answered, t.since = last, m.Seat == wire.MatchEnds, false, d.cfg.Time.Now()
 	}
 	t.answered = t.answered || answered && last.At == t.latest.At
 	if !answered && len(marks) > 1 {
@@ -39,10 +41,37 @@ func (d *Detector) note(from *agree.Member, marks []wire.Mark, answered bool) {
 	d.told[from] = t
 }
 
+// marksMessage says, beside the marks, whether our match finished at the last of them.
+func (d *Detector) marksMessage(topic wire.Topic, number uint64, marks []wire.Mark) wire.Message {
+	m := wire.Message{Topic: topic, Number: number, Body: wire.AppendMarks(nil, marks)}
+	if len(marks) > 0 && d.endsAt(marks[len(marks)-1].At) {
+		m.Seat = wire.MatchEnds
+	}
+	return m
+}
+
+func (d *Detector) endsAt(frames tandem.Frame) bool {
+	return d.cfg.Life.Finished() && d.cfg.Life.Limit() == frames
+}
+
+// compareEnds reports a member whose game has our state, but disagrees on whether it is over.
+func (d *Detector) compareEnds(m *agree.Member) {
+	t, told := d.told[m]
+	own, known := d.comparable(d.trust(m), t.latest.At)
+	if told && known && own == t.latest.Chain && t.ends != d.endsAt(t.latest.At) {
+		d.trustedFrom[m], d.disputed = diverged, true
+		frame := t.latest.At - 1
+		d.cfg.Journal.Emit(Event(tandem.Desync, &tandem.DesyncReport{Frame: frame, Compared: frame, Peer: m.Peer(), Odd: tandem.NoPeer}))
+	}
+}
+
+// Disputed reports whether there has been a desync in which no majority showed who is right.
+func (d *Detector) Disputed() bool { return d.disputed }
+
 // LastWord is for a session that has confirmed all its frames.
 func (d *Detector) LastWord(m *agree.Member) Word {
 	t := d.told[m]
-	agrees := t.latest.Chain == d.cfg.Chain.Head()
+	agrees := t.ends && t.latest.Chain == d.cfg.Chain.Head()
 	if t.latest.At != d.cfg.Life.Limit() || !agrees && !m.Shares(t.latest.At) {
 		return Word{} // of another frame, or perhaps of another match
 	}

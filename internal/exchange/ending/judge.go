@@ -37,12 +37,13 @@ type Config struct {
 	Journal  *journal.Journal
 }
 
-// Judge emits Finished only once each member that played the last frame has said that it
-// ran it too, or is lost. If those lost may be finishing otherwise, and are as many as
+// Judge emits Finished only once each other member has said that it ran the last frame
+// too, or is lost. If those lost may be finishing otherwise, and are as many as
 // we are, Minority comes first.
 type Judge struct {
 	cfg       Config
 	finishers []*agree.Member // the others that played the last frame
+	newcomers []*agree.Member // yet to play; without the last frames, they would play on alone
 	withheld  bool
 	announced bool
 	askedAt   time.Duration
@@ -54,7 +55,10 @@ func New(cfg Config) *Judge { return &Judge{cfg: cfg} }
 
 // CountSides emits Minority if the members that have timed out were at least half.
 func (j *Judge) CountSides() {
-	if !j.cfg.Life.Leaving() && j.hasPlayed() {
+	switch {
+	case j.cfg.Life.Role() != lifecycle.Player:
+		j.cfg.Members.TakeTimedOut() // it is on no side
+	case !j.cfg.Life.Leaving() && j.hasPlayed():
 		j.warn(j.cfg.Members.InMinority(j.cfg.Peers))
 	}
 }
@@ -68,29 +72,49 @@ func (j *Judge) hasPlayed() bool {
 
 // warn is silent unless this peer settles drops. Where a relay does, there is one side.
 func (j *Judge) warn(rivals []*agree.Member) {
-	if len(rivals) > 0 && j.cfg.Peers.Upstream() == nil {
-		for _, m := range rivals {
-			if seat := m.Seats()[0]; j.cfg.Members.Holder(seat) == m {
-				j.rivals |= 1 << seat
-			}
+	if len(rivals) == 0 || j.cfg.Peers.Upstream() != nil {
+		return
+	}
+	for _, m := range rivals {
+		j.noteRival(m.Number())
+	}
+	for _, m := range j.cfg.Members.All() {
+		j.tellRivals(m)
+	}
+	j.cfg.Journal.Notify(tandem.Minority, tandem.NoPeer)
+}
+
+// noteRival does nothing if that member's seats have been taken again.
+func (j *Judge) noteRival(number wire.Member) {
+	for seat, place := range j.cfg.Logs.Roster().Seats {
+		if place.Member == number && place.Peer != tandem.NoPeer {
+			j.rivals |= 1 << seat
 		}
-		j.cfg.Journal.Notify(tandem.Minority, tandem.NoPeer)
 	}
 }
 
-// OnJoin notes that m has taken its seats. If others are still missed, it must know that
-// it has joined a minority.
+// tellRivals lets a member that came late know that it has joined a minority.
+func (j *Judge) tellRivals(to *agree.Member) {
+	if self := j.cfg.Members.Self(); self == nil || to == self || to.From() == 0 {
+		return
+	}
+	for seat, place := range j.cfg.Logs.Roster().Seats {
+		if j.rivals>>seat&1 != 0 {
+			j.cfg.Mail.Tell(to, wire.Message{Topic: wire.TopicRival, Number: uint64(place.Member)})
+		}
+	}
+}
+
+// OnRival is the other end of that.
+func (j *Judge) OnRival(m *wire.Message) { j.noteRival(wire.Member(m.Number)) }
+
+// OnJoin notes that m has taken its seats.
 func (j *Judge) OnJoin(m *agree.Member) {
 	for _, seat := range m.Seats() {
 		j.rivals &^= 1 << seat
 	}
-	if j.rivals != 0 && j.cfg.Life.Role() == lifecycle.Player && m != j.cfg.Members.Self() {
-		j.cfg.Mail.Tell(m, wire.Message{Topic: wire.TopicRivals, Number: j.rivals})
-	}
+	j.tellRivals(m)
 }
-
-// OnRivals is the other end of OnJoin.
-func (j *Judge) OnRivals(m *wire.Message) { j.rivals |= m.Number }
 
 // LastFrame notes that the frame just confirmed ends the match. A follower is told at
 // once, for it was given only frames that every member holds.
@@ -99,10 +123,14 @@ func (j *Judge) LastFrame() {
 		j.announce()
 		return
 	}
-	members := j.cfg.Members
+	members, frames := j.cfg.Members, j.cfg.Logs.Confirmed()
 	for _, m := range members.All() {
-		if m != members.Self() && members.PlayedOn(m, j.cfg.Logs.Confirmed()-1) {
+		switch {
+		case m == members.Self():
+		case members.PlayedOn(m, frames-1):
 			j.finishers = append(j.finishers, m)
+		case m.From() >= frames && m.JoinedWithin(frames):
+			j.newcomers = append(j.newcomers, m)
 		}
 	}
 	j.withheld, j.askedAt = true, j.cfg.Time.Now()
@@ -115,8 +143,8 @@ func (j *Judge) Withholding() bool { return j.withheld }
 // Review emits Finished if it can. With overdue set, it first gives up on the members
 // that talk but do not answer.
 func (j *Judge) Review(overdue bool) {
-	detector, now, waiting := j.cfg.Detector, j.cfg.Time.Now(), false
-	for _, m := range j.finishers {
+	detector, now, waiting := j.cfg.Detector, j.cfg.Time.Now(), j.cfg.Life.Err() != nil
+	for _, m := range slices.Concat(j.finishers, j.newcomers) {
 		switch word := detector.LastWord(m); {
 		case word.Given && !word.Agrees && detector.Inquiring() && !overdue:
 			waiting = true // so that Desync comes first
@@ -134,19 +162,24 @@ func (j *Judge) Review(overdue bool) {
 		}
 		return
 	}
-	side, rivals := 1, j.cfg.Members.TakeTimedOut()
+	j.countFinishers()
+	j.announce()
+}
+
+// countFinishers is CountSides for the end, where a member counts by its word.
+func (j *Judge) countFinishers() {
+	side, rivals := []*agree.Member{j.cfg.Members.Self()}, j.cfg.Members.TakeTimedOut()
 	for _, m := range j.finishers {
 		rivals = slices.DeleteFunc(rivals, func(rival *agree.Member) bool { return rival == m })
-		if detector.LastWord(m).Given {
-			side++
+		if j.cfg.Detector.LastWord(m).Given {
+			side = append(side, m)
 		} else if m.TimedOut() {
 			rivals = append(rivals, m)
 		}
 	}
-	if side <= len(rivals) {
+	if side = slices.DeleteFunc(side, func(m *agree.Member) bool { return !m.KnownTo(rivals) }); len(side) <= len(rivals) {
 		j.warn(rivals)
 	}
-	j.announce()
 }
 
 func (j *Judge) announce() {
@@ -181,7 +214,7 @@ func (j *Judge) Verdict() (ending tandem.Ending) {
 		return tandem.Ending{}
 	}
 	ending = tandem.Ending{Kind: tandem.Agreed, AgreedBy: []tandem.PeerID{j.cfg.Members.Self().Peer()}}
-	desynced := detector.Odd()
+	desynced := detector.Odd() || detector.Disputed()
 	for _, m := range j.finishers {
 		word := detector.LastWord(m)
 		if word.Agrees {

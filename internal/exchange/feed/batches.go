@@ -29,6 +29,7 @@ func (f *Feed) OnBatch(p *peers.Peer, m *wire.Message) bool {
 
 // TakeTurns lets a batch into the log as soon as one other peer holds it. A slow receiver
 // then holds up frames that nobody sees, where it would have made the sender miss a turn.
+// Two peers alone cannot tell whose line is slow, so there the batch goes in at once.
 func (f *Feed) TakeTurns() { f.turns = true }
 
 // Spread sends a seat's pending batches, of which there must be some, to all who will
@@ -54,7 +55,7 @@ func (f *Feed) Spread(seat tandem.Player) {
 	}
 	if f.turns && receivers > 0 {
 		heldByAll = heldByAny
-		if f.cfg.Life.Role() == lifecycle.Relay {
+		if f.cfg.Life.Role() == lifecycle.Relay || receivers == 1 && table.Meshed() {
 			heldByAll = pending[len(pending)-1].ID
 		}
 	}
@@ -74,6 +75,17 @@ func (f *Feed) OnBatchHeld(m *wire.Message) bool {
 	}
 	f.cfg.Logs.SetBatchHeldByAll(m.Seat, wire.BatchID(m.Number))
 	return true
+}
+
+// stopAtBatch ends a span before the first entry whose batch is still on its way to p,
+// which could not take that or any later one.
+func (f *Feed) stopAtBatch(p *peers.Peer, s *span) {
+	sent, held := p.Batches(s.seat)
+	for at, log := s.first, f.cfg.Logs.Log(s.seat); sent > held && at < s.end; at++ {
+		if entry := log.At(at); !entry.Absent && wire.ReadExtra(entry.Extra).Batch > held {
+			s.end, f.ackable = at, min(f.ackable, at)
+		}
+	}
 }
 
 // pushLogged makes sure that p gets the batches to which some entries refer.

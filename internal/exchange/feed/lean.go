@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
 	"github.com/tandem/tandem/internal/link/resend"
 	"github.com/tandem/tandem/internal/wire"
@@ -120,13 +119,13 @@ func (f *Feed) noteWhole(p *peers.Peer) {
 
 // expectAck notes how many frames the peer can acknowledge once all that was sent arrives.
 func (f *Feed) expectAck(p *peers.Peer) {
-	frames, own := f.ackable, f.ackable == lifecycle.NoLimit
+	frames := f.ackable
 	for _, s := range f.spans {
-		if end := p.Fed.Sent.End(s.seat, 0); s.first == f.acked && (own || end < s.end) {
+		if end := p.Fed.Sent.End(s.seat, 0); s.first == f.acked && end < s.end {
 			frames = min(frames, end)
 		}
 	}
-	if frames > f.acked && frames < lifecycle.NoLimit {
+	if frames > f.acked {
 		p.Fed.Sent.Expect(frames, f.cfg.Endpoint.Now())
 	}
 }

@@ -65,7 +65,7 @@ func (f *Feed) listOwed(p *peers.Peer) (shown tandem.Frame) {
 		}
 		return shown
 	case role == lifecycle.Player:
-		f.acked, f.ackable = p.Acked(), all
+		f.acked, f.ackable = p.Acked(), f.cfg.Logs.Held(members.Self().Seats())
 		f.listOwn(p)
 	}
 	return all
@@ -111,13 +111,16 @@ func (f *Feed) Send(p *peers.Peer) {
 	}
 	packet := f.startPacket(p)
 	bare, whole := len(packet), true
-	for _, s := range f.spans {
+	for i := range f.spans {
+		s := &f.spans[i]
 		if _, lastBatchAt := f.cfg.Logs.LastBatch(s.seat); lastBatchAt >= s.first {
 			f.pushLogged(p, s.seat, s.first, s.end)
+			f.stopAtBatch(p, s)
 		}
-		if whole {
-			packet, s.first = f.appendRun(packet, len(packet) == bare, s)
-			whole = s.first == s.end
+		if whole && s.first < s.end {
+			var end tandem.Frame
+			packet, end = f.appendRun(packet, len(packet) == bare, *s)
+			whole = end == s.end
 		}
 	}
 	size := len(packet) - bare

@@ -137,7 +137,7 @@ func (h *Host) downloading(p *peers.Peer) bool {
 			}
 		}
 	}
-	return size > large && h.cfg.Time.Now()-p.OpenedAt() < maxJoinDelay || p.Queued() > large
+	return size > large && h.cfg.Time.Now()-p.ReadyAt() < maxJoinDelay || p.Queued() > large
 }
 
 // propose gets a Join for p into a log, once its seats are vacant.

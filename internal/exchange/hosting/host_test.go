@@ -129,7 +129,7 @@ func TestWhoGetsASeatThatWasLeft(t *testing.T) {
 			h.Members.SettleAlone()
 			var got uint64
 			if h.ask(newcomer, tandem.Joining, changes...).Refusal == wire.NotRefused {
-				h.Peers.At(newcomer).OnReady()
+				h.Peers.At(newcomer).OnReady(0)
 				h.Serve(h)
 				got = h.joins[0].Seats
 			}
@@ -142,7 +142,7 @@ func TestFollowersShareASnapshotAndWaitForEachOthersJoin(t *testing.T) {
 	h := newHost()
 	for _, id := range []tandem.PeerID{7, 8} {
 		h.ask(id, tandem.Joining)
-		h.Peers.At(id).OnReady()
+		h.Peers.At(id).OnReady(0)
 	}
 	for _, c := range []struct {
 		after time.Duration

@@ -25,6 +25,7 @@ type follower struct {
 	frame    tandem.Frame
 	ticket   uint64 // of the snapshot, once posted
 	ready    bool
+	readyAt  time.Duration
 }
 
 // followerPatience is how long a leaving host stays for a follower that makes no progress.
@@ -58,7 +59,12 @@ func (p *Peer) Placed() bool {
 }
 
 // OnReady takes a joiner's word that it has caught up.
-func (p *Peer) OnReady() { p.follower.ready = p.follower.Role == tandem.Joining }
+func (p *Peer) OnReady(now time.Duration) {
+	p.follower.ready, p.follower.readyAt = p.follower.Role == tandem.Joining, now
+}
+
+// ReadyAt is when it said so.
+func (p *Peer) ReadyAt() time.Duration { return p.follower.readyAt }
 
 // Ready reports whether p is a joiner that waits for its seats.
 func (p *Peer) Ready() bool { return p.follower.ready }
@@ -85,5 +91,9 @@ func (t *Table) heldByAll() tandem.Frame {
 
 // StillFollowing reports whether a follower has frames to come, and is taking them.
 func (t *Table) StillFollowing(p *Peer) bool {
-	return p.complete < min(t.Horizon(p), t.cfg.Life.Limit()) && t.now()-max(p.progressAt, p.AdvancedAt()) < followerPatience
+	movedAt := p.progressAt
+	if p.follower.Role == tandem.Watching { // a joiner's snapshot is of no more use
+		movedAt = max(movedAt, p.AdvancedAt())
+	}
+	return p.complete < min(t.Horizon(p), t.cfg.Life.Limit()) && t.now()-movedAt < followerPatience
 }

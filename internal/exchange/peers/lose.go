@@ -52,6 +52,7 @@ func (t *Table) OnView(p *Peer, v *wire.View, at tandem.Frame) {
 
 func (t *Table) cut(m *agree.Member) {
 	if p := t.Of(m); p != nil {
+		m.NoteHeld(p.complete)
 		if p.greeted {
 			kept := t.dismissed[max(len(t.dismissed)+1-maxDismissed, 0):]
 			t.dismissed = append(kept, dismissed{Address: p.Address, member: m})
@@ -69,6 +70,7 @@ func (t *Table) loseRelay() {
 		t.cfg.Life.Fail(fmt.Errorf("%w: the relay, peer %d, went away before every player had reached it", tandem.ErrTimeout, t.cfg.Relay))
 	}
 	t.orphaned = true
+	t.cfg.Members.Resettle() // the losses that the relay had yet to settle
 	for _, m := range t.cfg.Members.All() {
 		if m != t.cfg.Members.Self() {
 			t.Lose(m, wire.CauseSilent)

@@ -83,7 +83,7 @@ func (m *Mail) Pump() {
 			ack, _ := p.Ack()
 			m.table.Send(p, p.SendKey().Seal(ack.Append(buffer)))
 		}
-		if p.Queued() > 0 && p.greeted && !p.Interrupted() {
+		if p.Queued() > 0 && p.greeted {
 			p.Pump(now, buffer, func(packet []byte) { m.table.Send(p, packet) })
 		}
 		m.streaming = m.streaming || p.Queued() > 0 || p.OwesAck()

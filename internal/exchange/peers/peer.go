@@ -103,6 +103,9 @@ func (p *Peer) OpenedAt() time.Duration { return p.openedAt }
 // Complete is how many frames the peer holds of every seat.
 func (p *Peer) Complete() tandem.Frame { return p.complete }
 
+// ProgressAt is when that last rose.
+func (p *Peer) ProgressAt() time.Duration { return p.progressAt }
+
 // Acked is how many it holds of ours.
 func (p *Peer) Acked() tandem.Frame { return p.ack }
 

@@ -5,8 +5,12 @@ import (
 )
 
 // baseMemory is how long the least delay is remembered, at least. A longer way is told
-// from a queue only by outlasting that.
-const baseMemory = 5 * time.Second
+// from a queue only by outlasting that. Few ways grow by longWait, so that must last longer.
+const (
+	baseMemory     = 5 * time.Second
+	longWait       = 250 * time.Millisecond
+	longWaitMemory = 30 * time.Second
+)
 
 // queueSign is the least wait that counts as a queue.
 const queueSign = 12 * time.Millisecond
@@ -29,7 +33,7 @@ func (q *queue) add(trip time.Duration, oneWay uint16, at time.Duration) {
 	if q.samples == 0 {
 		*q = queue{bases: [2]time.Duration{trip, trip}, basesAt: at, oneWay: oneWay, trip: trip}
 	}
-	if at-q.basesAt >= baseMemory {
+	if age := at - q.basesAt; age >= longWaitMemory || age >= baseMemory && q.recent[0] < longWait {
 		q.bases, q.basesAt = [2]time.Duration{trip, q.bases[0]}, at
 	}
 	// A queue that is building is no noise, so a step counts only so far.

@@ -17,7 +17,7 @@ func (m *match) disturb() {
 	for i := 0; i < len(live) && m.hub == nil; i++ {
 		hosts = append(hosts, live[i].ID)
 	}
-	switch m.dice.IntN(15) {
+	switch m.dice.IntN(16) {
 	case 0, 1:
 		if len(live) > 1 {
 			m.crash(a, live)
@@ -57,6 +57,10 @@ func (m *match) disturb() {
 		m.stutter(a)
 	case 11:
 		m.absence(a, live)
+	case 12:
+		if m.hub == nil && a != b && m.chance(30) {
+			m.splitAmidJoins(a, b)
+		}
 	default:
 		for i := m.dice.IntN(5); i >= 0 && m.turns == nil; i-- {
 			m.must(a.submit(pick(m, a.Players()...), pick(m, 0, 10, 200, 2500, 20_000)))
@@ -96,6 +100,19 @@ func (m *match) plantWhim() {
 	} else {
 		r.whim = func() { m.logf("peer %d closes", r.ID); r.doomed = true; m.must(r.Close()) }
 	}
+}
+
+// splitAmidJoins parts two hosts while each is taking in a newcomer.
+func (m *match) splitAmidJoins(a, b *run) {
+	m.nextID += 2
+	m.logf("peers %d and %d join through %d and %d, which are then split", m.nextID-1, m.nextID, a.ID, b.ID)
+	m.start(m.nextID-1, tandem.Joining, int(m.nextID-1), []tandem.PeerID{a.ID})
+	m.start(m.nextID, tandem.Joining, int(m.nextID), []tandem.PeerID{b.ID})
+	m.Run(m.upTo(time.Second))
+	m.rough = true
+	m.Net.Partition(a.ID, m.nextID-1)
+	m.Run(2 * m.dropAfter)
+	m.Net.Heal()
 }
 
 // stutter freezes a peer several times in a row.

@@ -104,7 +104,11 @@ func (m *match) trouble() {
 		return
 	}
 	a, b := pick(m, running...), pick(m, running...)
-	switch m.dice.IntN(12) {
+	switch m.dice.IntN(13) {
+	case 12:
+		m.logf("peer %d's game will be over before the others'", a.ID)
+		a.Game.OverAfter = a.Game.Steps + 30
+		m.broken = append(m.broken, -1, -1) // there is no one frame to find
 	case 0, 1, 2:
 		m.corrupt(a)
 	case 3:
