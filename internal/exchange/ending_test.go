@@ -135,9 +135,10 @@ func TestNewcomersDoNotMakeBothSidesAMajority(t *testing.T) {
 }
 
 func TestGamesThatEndOnDifferentFramesAreDesynced(t *testing.T) {
-	for _, statesDiffer := range []bool{true, false} {
+	for i := range 4 {
+		statesDiffer, hashEvery := i%2 == 0, 1+i/2*6
 		eachLayout(t, rig.Trip(60, 0), rig.Seats(2), func(t *testing.T, r *rig.Rig) {
-			peers := r.AddAll()
+			peers := r.AddAll(func(c *rig.Config) { c.HashEvery = hashEvery })
 			if peers[0].Game.OverAfter, peers[1].Game.OverAfter = 100, 400; statesDiffer {
 				peers[0].Corrupt(50)
 			}

@@ -77,11 +77,11 @@ func (e *Engine) watchLinks() {
 	}
 	e.watchTurn()
 	for _, p := range e.peers.Silent() {
-		if p.Greeted() {
-			e.drop(p, wire.CauseSilent)
-		} else { // a newcomer that only its host hears, and the fault is not ours
-			e.drop(p, wire.CauseExpelled)
+		cause := wire.CauseSilent
+		if e.peers.Unmet(p) { // its host may hear it well, but the fault is not ours
+			cause = wire.CauseExpelled
 		}
+		e.drop(p, cause)
 	}
 	e.judge.CountSides()
 }

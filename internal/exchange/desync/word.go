@@ -54,14 +54,16 @@ func (d *Detector) endsAt(frames tandem.Frame) bool {
 	return d.cfg.Life.Finished() && d.cfg.Life.Limit() == frames
 }
 
-// compareEnds reports a member whose game has our state, but disagrees on whether it is over.
+// compareEnds reports a member whose game is over on a frame on which ours is not, or the reverse.
 func (d *Detector) compareEnds(m *agree.Member) {
 	t, told := d.told[m]
 	own, known := d.comparable(d.trust(m), t.latest.At)
-	if told && known && own == t.latest.Chain && t.ends != d.endsAt(t.latest.At) {
+	// A last frame is hashed out of turn, so there the chains cannot be equal.
+	same, outOfTurn := own == t.latest.Chain, t.latest.At%d.cfg.HashEvery != 0
+	if told && known && (same || outOfTurn) && m.Shares(t.latest.At) && t.ends != d.endsAt(t.latest.At) && !d.Inquiring() {
 		d.trustedFrom[m], d.disputed = diverged, true
-		frame := t.latest.At - 1
-		d.cfg.Journal.Emit(Event(tandem.Desync, &tandem.DesyncReport{Frame: frame, Compared: frame, Peer: m.Peer(), Odd: tandem.NoPeer}))
+		report := tandem.DesyncReport{Frame: t.latest.At - 1, Compared: t.latest.At - 1, Approximate: !same, Peer: m.Peer(), Odd: tandem.NoPeer}
+		d.cfg.Journal.Emit(Event(tandem.Desync, &report))
 	}
 }
 

@@ -104,8 +104,14 @@ func (t *Table) TimeIsUp() { t.timeUpUntil = t.now() + 250*time.Millisecond }
 // Keeps reports whether a turn's time protects p at present.
 func (t *Table) Keeps(p *Peer) bool {
 	life := t.cfg.Life
-	playing := p.kind != Follower && p.greeted && !life.Role().Follows() && life.Phase() == lifecycle.Running
+	playing := p.kind != Follower && !t.Unmet(p) && !life.Role().Follows() && life.Phase() == lifecycle.Running
 	return t.turnLimit > 0 && playing && t.now() >= t.timeUpUntil
+}
+
+// Unmet reports whether p is a member that joined after us, and has never been heard.
+func (t *Table) Unmet(p *Peer) bool {
+	self := t.cfg.Members.Self()
+	return !p.greeted && p.kind == Member && (self == nil || p.member.Number() > self.Number())
 }
 
 // KeepsSilentPeer reports whether the match waits for a peer that Keeps protects.
