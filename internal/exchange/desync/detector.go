@@ -200,6 +200,9 @@ func (d *Detector) Review(agreed tandem.Frame) {
 		return
 	}
 	d.watchEvidence(agreed)
+	for i := 0; len(d.told) > 0 && i < len(d.cfg.Members.All()); i++ {
+		d.compareEnds(d.cfg.Members.All()[i])
+	}
 	if d.vouched = agreed; d.cfg.Life.Role() == lifecycle.Player && agreed < d.cfg.Logs.Confirmed() && !slices.ContainsFunc(d.cfg.Members.All(), d.canVouch) {
 		d.vouched = d.cfg.Logs.Confirmed()
 	}

@@ -73,6 +73,9 @@ func (d *Detector) Disputed() bool { return d.disputed }
 // LastWord is for a session that has confirmed all its frames.
 func (d *Detector) LastWord(m *agree.Member) Word {
 	t := d.told[m]
+	if limit := d.cfg.Life.Limit(); t.latest.At > limit && m.Shares(limit) {
+		return Word{Given: true, Answered: true} // its game went on
+	}
 	agrees := t.ends && t.latest.Chain == d.cfg.Chain.Head()
 	if t.latest.At != d.cfg.Life.Limit() || !agrees && !m.Shares(t.latest.At) {
 		return Word{} // of another frame, or perhaps of another match

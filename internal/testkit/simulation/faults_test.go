@@ -23,7 +23,7 @@ func (m *match) disturb() {
 			m.crash(a, live)
 		}
 	case 2, 3:
-		if i := slices.IndexFunc(m.runs, func(r *run) bool { return r.Err != nil && !r.replaced && r.role != tandem.Watching }); i >= 0 {
+		if i := slices.IndexFunc(m.runs, func(r *run) bool { return r.Err != nil && !r.replaced && !r.finished && r.role != tandem.Watching }); i >= 0 {
 			old := m.runs[i]
 			old.replaced = true
 			m.logf("peer %d restarts", old.ID)
