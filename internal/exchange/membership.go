@@ -75,7 +75,9 @@ func (e *Engine) watchLinks() {
 	if greeting || life.Phase() >= lifecycle.Parting {
 		return
 	}
-	e.watchTurn()
+	if e.peers.TurnLimit() > 0 && life.Role() == lifecycle.Player {
+		e.watchTurn()
+	}
 	for _, p := range e.peers.Silent() {
 		cause := wire.CauseSilent
 		if e.peers.Unmet(p) { // its host may hear it well, but the fault is not ours
@@ -89,7 +91,7 @@ func (e *Engine) watchLinks() {
 // watchTurn ends the protection of silent peers once a turn's time, and then DropAfter,
 // have passed. A relay has no game, and must be told.
 func (e *Engine) watchTurn() {
-	if e.peers.TurnLimit() == 0 || e.life.Role() != lifecycle.Player || e.cfg.Planner.Overtime() < e.cfg.DropAfter && !e.doneWaitingForWord() {
+	if e.cfg.Planner.Overtime() < e.cfg.DropAfter && !e.doneWaitingForWord() {
 		return
 	}
 	e.peers.TimeIsUp()

@@ -43,7 +43,7 @@ func (e *Engine) transmit() {
 // leastGap is 0, unless p's link has no room for every round.
 func (e *Engine) leastGap(p *peers.Peer, now time.Duration) time.Duration {
 	switch {
-	case p.Queued() > 0 && e.cadence.AllowsRests() && now-e.passedOnAt > restAfter:
+	case e.cadence.AllowsRests() && p.Queued() > 0 && now-e.passedOnAt > restAfter:
 		return e.cadence.MaxGap() / 3 // a turn waits for a message, and rounds have no news
 	case p.Capacity().Choked(now):
 		return e.cadence.ChokedGap()

@@ -203,9 +203,7 @@ func (d *Detector) Review(agreed tandem.Frame) {
 	for i := 0; len(d.told) > 0 && i < len(d.cfg.Members.All()); i++ {
 		d.compareEnds(d.cfg.Members.All()[i])
 	}
-	if d.vouched = agreed; d.cfg.Life.Role() == lifecycle.Player && agreed < d.cfg.Logs.Confirmed() && !slices.ContainsFunc(d.cfg.Members.All(), d.canVouch) {
-		d.vouched = d.cfg.Logs.Confirmed()
-	}
+	d.vouched = agreed
 	if len(d.questions) == 0 {
 		forgetPruned(d.told, d.cfg.Members)
 		forgetPruned(d.trustedFrom, d.cfg.Members)
@@ -226,7 +224,8 @@ func (d *Detector) Vouched(frames tandem.Frame) bool {
 	if next := (frames + every - 1) / every * every; next-frames <= d.cfg.Rate.Frames(worthWaiting) {
 		frames = next
 	}
-	return frames <= d.vouched && !d.odd && !d.Inquiring()
+	alone := d.cfg.Life.Role() == lifecycle.Player && !slices.ContainsFunc(d.cfg.Members.All(), d.canVouch)
+	return (frames <= d.vouched || alone) && !d.odd && !d.Inquiring()
 }
 
 func forgetPruned[V tandem.Frame | time.Duration | told](notes map[*agree.Member]V, members *agree.Members) {

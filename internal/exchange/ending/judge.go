@@ -46,6 +46,7 @@ type Judge struct {
 	newcomers []*agree.Member // yet to play; without the last frames, they would play on alone
 	withheld  bool
 	announced bool
+	gaveUp    bool // on a member that did not answer
 	askedAt   time.Duration
 	rivals    uint64 // a bit for each seat whose loss made us a minority, until its owner is back
 }
@@ -70,9 +71,9 @@ func (j *Judge) hasPlayed() bool {
 	return self != nil && (self.From() == 0 || self.From() < j.cfg.Logs.Confirmed())
 }
 
-// warn is silent unless this peer settles drops. Where a relay does, there is one side.
+// warn is silent about the drops that a relay settles, for there is then one side.
 func (j *Judge) warn(rivals []*agree.Member) {
-	if len(rivals) == 0 || j.cfg.Peers.Upstream() != nil {
+	if len(rivals) == 0 || j.cfg.Peers.Upstream() != nil && !j.gaveUp {
 		return
 	}
 	for _, m := range rivals {
@@ -151,6 +152,7 @@ func (j *Judge) Review(overdue bool) {
 		case m.Lost() || word.Answered || word.Given && now-word.Since >= answerWait:
 		case overdue:
 			j.cfg.Peers.Lose(m, wire.CauseExpelled)
+			j.gaveUp = true
 		default:
 			waiting = true
 		}

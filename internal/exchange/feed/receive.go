@@ -66,6 +66,12 @@ func (f *Feed) Take(p *peers.Peer, frame *wire.Frame, packet []byte) {
 
 // TakeEarly takes those of the packets kept whose turn has come.
 func (f *Feed) TakeEarly() {
+	if len(f.early) > 0 {
+		f.retryEarly()
+	}
+}
+
+func (f *Feed) retryEarly() {
 	for before := 0; len(f.early) != before; {
 		before = len(f.early)
 		f.early = slices.DeleteFunc(f.early, func(early earlyPacket) bool {

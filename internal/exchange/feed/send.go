@@ -65,7 +65,7 @@ func (f *Feed) listOwed(p *peers.Peer) (shown tandem.Frame) {
 		}
 		return shown
 	case role == lifecycle.Player:
-		f.acked, f.ackable = p.Acked(), f.cfg.Logs.Held(members.Self().Seats())
+		f.acked, f.ackable = p.Acked(), f.cfg.Logs.Next(members.Self().Seats()[0])
 		f.listOwn(p)
 	}
 	return all

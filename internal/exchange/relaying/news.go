@@ -1,7 +1,6 @@
 package relaying
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -40,26 +39,18 @@ func TakeNews(news *wire.Message, members *agree.Members, links *peers.Table, ev
 // Reassurance is the kind of news that says only that a transfer is advancing.
 const Reassurance = 0
 
-// reassure sends that to those who wait for a transfer between the relay and a
+// reassure sends that to those who may wait for a transfer between the relay and a
 // third peer, for as long as that advances. They cannot see it, and would time out.
 func (r *Relay) reassure() {
 	const every = time.Second
-	now, logs := r.cfg.Time.Now(), r.cfg.Logs
+	now := r.cfg.Time.Now()
 	if now-r.reassuredAt < every || r.cfg.Mail.AdvancedAt() <= r.reassuredAt {
 		return
 	}
 	r.reassuredAt = now
-	var idle []*peers.Peer
-	busy := false
 	for _, p := range r.cfg.Peers.All() {
-		hasBatches := func(seat tandem.Player) bool { return len(logs.PendingBatches(seat)) > 0 }
-		member := p.Kind() == peers.Member
-		busy = busy || member && (p.Queued() > wire.MaxChunk || p.Member() == r.asked)
-		if p.Queued() == 0 && (p.NeedsSnapshot() || member && slices.ContainsFunc(p.Member().Seats(), hasBatches)) {
-			idle = append(idle, p)
+		if p.Queued() == 0 && (p.Kind() == peers.Member || p.NeedsSnapshot()) {
+			r.cfg.Mail.Return(p, tandem.NoPeer).Reply(wire.Message{Topic: wire.TopicNews, Seat: Reassurance})
 		}
-	}
-	for i := 0; busy && i < len(idle); i++ {
-		r.cfg.Mail.Return(idle[i], tandem.NoPeer).Reply(wire.Message{Topic: wire.TopicNews, Seat: Reassurance})
 	}
 }

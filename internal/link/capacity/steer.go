@@ -61,12 +61,13 @@ func (e *Estimate) backOff(now time.Duration, signs Signs) {
 	}
 	// A wait that stays as it is may be a longer way, which no cut would shorten.
 	deep, grows := signs.Queue >= deepQueue, signs.Queue > e.queue+e.queue/8+2*time.Millisecond
-	mayBeFull := deep && e.blindCuts < maxBlindCuts && signs.Queue > e.queue-e.queue/8
-	wasDeep := e.queue >= deepQueue
+	drains := signs.Queue <= e.queue-e.queue/8
+	mayBeFull := deep && e.blindCuts < maxBlindCuts && !drains
+	wasDeep, staysFull := e.queue >= deepQueue, e.queue >= 2*deepQueue && !drains
 	if e.judgedAt = now; grows || signs.Queue < e.queue {
 		e.queue = signs.Queue
 	}
-	if grows && wasDeep && (!e.used || e.rate == MinRate) {
+	if nothingToCut := !e.used || e.rate == MinRate || e.blindCuts >= maxBlindCuts; nothingToCut && (grows && wasDeep || staysFull) {
 		e.chokedUntil = now + chokedFor
 	}
 	if !e.used || !grows && !mayBeFull && !signs.Overflow {

@@ -43,7 +43,10 @@ func (q *queue) add(trip time.Duration, oneWay uint16, at time.Duration) {
 	q.trip, q.bases[0] = trip, min(q.bases[0], trip)
 	wait := min(max(time.Duration(int16(oneWay-q.oneWay))*tick, 0), trip-min(q.bases[0], q.bases[1]))
 	q.oneWay = oneWay - uint16(wait/tick)
-	q.recent = [3]time.Duration{wait, q.recent[0], q.recent[1]}
+	// One late packet is echoed until the next arrives, and must not count several times.
+	if echoedAgain := (wait-q.recent[0]).Abs() <= tick && wait > q.recent[2]+tick && wait < longWait/2; !echoedAgain {
+		q.recent = [3]time.Duration{wait, q.recent[0], q.recent[1]}
+	}
 }
 
 // Queue is how long our last few packets have all waited on their way, or 0 if jitter
