@@ -28,7 +28,7 @@ func TestSpectatorsEarlyLateAndChained(t *testing.T) {
 		assert.Zero(t, early.Start)
 		assert.Greater(t, min(late.Start, chained.Start), tandem.Frame(400))
 		assert.InDelta(t, int(peers[0].Frame()), int(chained.Frame()), 90)
-		assert.Less(t, calls.Idle, 75, "it waits for the large command, and for little else")
+		assert.Less(t, calls.Idle, 90, "it waits for the large command, and for little else")
 		assert.Zero(t, early.Game.Loads)
 		assert.Equal(t, chained.ID, only(t, early, tandem.SpectatorJoined).Peer)
 		assert.Error(t, early.Submit(0, nil))

@@ -12,6 +12,9 @@ import (
 	"github.com/tandem/tandem/internal/wire"
 )
 
+// unknownTrip stands in for a round trip that has yet to be timed.
+const unknownTrip = 500 * time.Millisecond
+
 // Link is the conversation with one [Address]: how long it has been silent, how
 // good the path is, and a stream of messages each way. The time at which it was
 // last heard only rises, and each message arrives whole, once and in
@@ -111,6 +114,9 @@ func (l *Link) Queued() int { return l.out.Queued() }
 // Pump calls send with a sealed packet, built in buffer, for each chunk that is due.
 func (l *Link) Pump(now time.Duration, buffer []byte, send func(packet []byte)) {
 	path := stream.Path{RoundTrip: l.meter.Patience(), Jitter: l.meter.Jitter, Floor: l.meter.Floor(), Capacity: &l.capacity}
+	if !l.Measured() {
+		path.RoundTrip = unknownTrip
+	}
 	l.out.Pump(now, path, func(c wire.Chunk) { send(l.SendKey().Seal(c.Append(buffer[:0]))) })
 }
 

@@ -51,6 +51,7 @@ type Follower struct {
 // search starts afresh whenever a host is lost.
 type search struct {
 	since          time.Duration
+	retry          link.Retry
 	refusal        error
 	refusedAt      time.Duration
 	released       bool // the last host said goodbye
@@ -124,7 +125,9 @@ func (f *Follower) Review() {
 	case host.Greeted():
 		f.askForSeats(host)
 	case now-host.OpenedAt() < hostPatience:
-		f.ask(host.ID(), host.Run())
+		if f.retry.Due(now, f.since) {
+			f.ask(host.ID(), host.Run())
+		}
 	default:
 		f.cfg.Peers.Close(host)
 		f.cfg.Greeter.NewRun()
@@ -133,10 +136,12 @@ func (f *Follower) Review() {
 }
 
 func (f *Follower) askAll() {
-	for _, host := range f.hosts {
-		f.ask(host, 0)
-	}
 	life, now, timeout := f.cfg.Life, f.cfg.Endpoint.Now(), f.cfg.Options.ConnectTimeout
+	if f.retry.Due(now, f.since) {
+		for _, host := range f.hosts {
+			f.ask(host, 0)
+		}
+	}
 	refused := f.refusal != nil && now-f.refusedAt >= refusalPatience
 	switch {
 	case len(f.hosts) > 0 && now-f.since < timeout && !refused:

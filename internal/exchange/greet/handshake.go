@@ -30,7 +30,7 @@ func (g *Greeter) Repeat() {
 	life, now := g.cfg.Life, g.cfg.Endpoint.Now()
 	relay := life.Role() == lifecycle.Relay
 	for _, p := range g.cfg.Peers.All() {
-		if !p.Greeted() && (!relay || p.Run() != 0) { // a relay only answers
+		if !p.Greeted() && (!relay || p.Run() != 0) && p.Hello.Retry.Due(now, p.OpenedAt()) { // a relay only answers
 			g.SendHello(p, p.Run(), false)
 		}
 	}

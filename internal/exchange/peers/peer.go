@@ -64,6 +64,7 @@ type FeedNote struct {
 
 // HelloNote is package greet's.
 type HelloNote struct {
+	Retry   link.Retry
 	Differs *wire.Hello  // the peer's last, if its terms were not ours
 	Refusal wire.Refusal // the last that it gave
 }

@@ -180,11 +180,21 @@ func (t *Table) EnterMatch() {
 // Greet gives a link the keys between the peer's run and ours.
 func (t *Table) Greet(p *Peer, run, ownRun uint64) {
 	p.Address, p.ownRun, p.greeted, p.calmSince = link.NewAddress(p.ID(), run, ownRun), ownRun, true, t.now()
+	p.Capacity().StartAt(t.startRate())
+}
+
+// startRate is a new link's share of this machine's uplink, as far as that is known.
+func (t *Table) startRate() int {
 	if t.cfg.Life.Role() == lifecycle.Relay { // its own uplink is not the bottleneck
-		p.Capacity().StartAt(capacity.HomeRate)
-	} else {
-		p.Capacity().StartAt(capacity.HomeRate / len(t.all))
+		return capacity.HomeRate
 	}
+	rate := capacity.HomeRate / len(t.all)
+	for _, p := range t.all {
+		if estimate := p.Capacity(); estimate.Tight(t.now()) {
+			rate = min(rate, estimate.Rate())
+		}
+	}
+	return rate
 }
 
 // GreetHost is Greet for a follower's upstream, whose entries count from now on.

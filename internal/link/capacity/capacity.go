@@ -8,8 +8,8 @@ import (
 
 // Rates are in bytes a second, with each packet's overhead.
 const (
-	// HomeRate is where the links of a player's machine start, together. It overfills a
-	// line of 64 kbit/s by less than a queue shows before the first cut.
+	// HomeRate is where the links of a player's machine start, together. On a line of
+	// 64 kbit/s that builds only a short queue before the first cut.
 	HomeRate = 8_000
 	// ServerRate is where each link of a server starts.
 	ServerRate = 120_000
@@ -28,6 +28,10 @@ const (
 	// can make up for.
 	burst, maxSaved = 30 * time.Millisecond, 120 * time.Millisecond
 
+	// All of a machine's long transfers rest together now and then. A queue that never
+	// emptied would otherwise come to pass for the length of the way.
+	rest, restEvery = 200 * time.Millisecond, 4 * time.Second
+
 	second = int64(time.Second)
 )
 
@@ -40,9 +44,9 @@ const (
 type Estimate struct {
 	start, rate int64
 	// Tokens are bytes times nanoseconds a second, so that the shortest step earns some.
-	tokens, halfTokens int64
-	refilledAt         time.Duration
-	streamsUntil       time.Duration
+	tokens, halfTokens         int64
+	refilledAt                 time.Duration
+	streamsSince, streamsUntil time.Duration
 
 	limited   bool          // something had to wait since the last Observe
 	used      bool          // something was spent since the last cut
@@ -101,7 +105,14 @@ func (e *Estimate) refill(now time.Duration) {
 // AllowsChunk reports whether a piece of a message may be sent. If not, the estimate tries for more.
 func (e *Estimate) AllowsChunk(now time.Duration) bool {
 	e.refill(now)
-	if e.streamsUntil = now + 2*maxSaved; e.tokens <= 0 {
+	if now >= e.streamsUntil {
+		e.streamsSince = now
+	}
+	e.streamsUntil = now + 2*maxSaved
+	if now%restEvery < rest && now-e.streamsSince > restEvery/2 {
+		return false
+	}
+	if e.tokens <= 0 {
 		e.Want(now)
 	}
 	return e.tokens > 0

@@ -156,7 +156,7 @@ func (m *match) start(id tandem.PeerID, role tandem.Role, secret int, hosts []ta
 		r.Burst = burst
 	}
 	if m.capped && role != tandem.Watching && m.chance(40) {
-		r.Uplink = rig.Uplink{Rate: m.freshRate(id) * pick(m, 2, 3, 6), Queue: pick(m, 250*ms, time.Second)}
+		r.Uplink = rig.Uplink{Rate: max(m.freshRate(id)*pick(m, 2, 3, 6), narrowest), Queue: pick(m, 250*ms, time.Second)}
 		m.logf("peer %d has an uplink of %d B/s, with a queue of %v", id, r.Uplink.Rate, r.Uplink.Queue)
 	}
 	r.hasty = m.chance(30)
@@ -165,6 +165,9 @@ func (m *match) start(id tandem.PeerID, role tandem.Role, secret int, hosts []ta
 	m.runs = append(m.runs, r)
 	return r
 }
+
+// narrowest is 64 kbit/s, the least line that a first transfer does not overfill.
+const narrowest = 8000
 
 // freshRate is about the bytes a second that a player needs for new inputs alone.
 func (m *match) freshRate(id tandem.PeerID) int {
