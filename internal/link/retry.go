@@ -7,8 +7,7 @@ import "time"
 type Retry struct{ dueAt time.Duration }
 
 // Due reports whether to send now what has been unanswered since the given time.
-func (r *Retry) Due(now, since time.Duration) bool {
-	const longestGap = 400 * time.Millisecond
+func (r *Retry) Due(now, since, longestGap time.Duration) bool {
 	if now < r.dueAt {
 		return false
 	}

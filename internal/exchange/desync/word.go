@@ -57,12 +57,20 @@ func (d *Detector) endsAt(frames tandem.Frame) bool {
 // compareEnds reports a member whose game is over on a frame on which ours is not, or the reverse.
 func (d *Detector) compareEnds(m *agree.Member) {
 	t, told := d.told[m]
-	own, known := d.comparable(d.trust(m), t.latest.At)
-	// A last frame is hashed out of turn, so there the chains cannot be equal.
-	same, outOfTurn := own == t.latest.Chain, t.latest.At%d.cfg.HashEvery != 0
-	if told && known && (same || outOfTurn) && m.Shares(t.latest.At) && t.ends != d.endsAt(t.latest.At) && !d.Inquiring() {
+	if !told || d.Inquiring() {
+		return
+	}
+	at, ends := t.latest.At, t.ends
+	if limit := d.cfg.Life.Limit(); at > limit && d.cfg.Life.Finished() {
+		at, ends = limit, false
+	}
+	own, known := d.comparable(d.trust(m), at)
+	// Other chains are a desync of the usual kind, unless a last frame was hashed out of turn.
+	same := at == t.latest.At && own == t.latest.Chain
+	usual := !same && at == t.latest.At && at%d.cfg.HashEvery == 0
+	if known && !usual && m.Shares(at) && ends != d.endsAt(at) {
 		d.trustedFrom[m], d.disputed = diverged, true
-		report := tandem.DesyncReport{Frame: t.latest.At - 1, Compared: t.latest.At - 1, Approximate: !same, Peer: m.Peer(), Odd: tandem.NoPeer}
+		report := tandem.DesyncReport{Frame: at - 1, Compared: at - 1, Approximate: !same, Peer: m.Peer(), Odd: tandem.NoPeer}
 		d.cfg.Journal.Emit(Event(tandem.Desync, &report))
 	}
 }

@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	hostPatience    = 2 * time.Second // for a host that answered once
-	refusalPatience = time.Second     // for another host to say yes
+	hostPatience    = 2 * time.Second        // for a host that answered once
+	longestGap      = 400 * time.Millisecond // between two hellos
+	refusalPatience = time.Second            // for another host to say yes
 )
 
 // Config is a Follower's settings, and the parts that it builds on.
@@ -125,7 +126,7 @@ func (f *Follower) Review() {
 	case host.Greeted():
 		f.askForSeats(host)
 	case now-host.OpenedAt() < hostPatience:
-		if f.retry.Due(now, f.since) {
+		if f.retry.Due(now, f.since, longestGap) {
 			f.ask(host.ID(), host.Run())
 		}
 	default:
@@ -137,7 +138,7 @@ func (f *Follower) Review() {
 
 func (f *Follower) askAll() {
 	life, now, timeout := f.cfg.Life, f.cfg.Endpoint.Now(), f.cfg.Options.ConnectTimeout
-	if f.retry.Due(now, f.since) {
+	if f.retry.Due(now, f.since, longestGap) {
 		for _, host := range f.hosts {
 			f.ask(host, 0)
 		}

@@ -27,10 +27,11 @@ func (g *Greeter) AllGreeted() bool {
 
 // Repeat sends again the hellos that have no answer yet, and gives up in the end.
 func (g *Greeter) Repeat() {
+	const longestGap = 100 * time.Millisecond // the other end may have started, and be timing our silence
 	life, now := g.cfg.Life, g.cfg.Endpoint.Now()
 	relay := life.Role() == lifecycle.Relay
 	for _, p := range g.cfg.Peers.All() {
-		if !p.Greeted() && (!relay || p.Run() != 0) && p.Hello.Retry.Due(now, p.OpenedAt()) { // a relay only answers
+		if !p.Greeted() && (!relay || p.Run() != 0) && p.Hello.Retry.Due(now, p.OpenedAt(), longestGap) { // a relay only answers
 			g.SendHello(p, p.Run(), false)
 		}
 	}
