@@ -84,10 +84,10 @@ func (e *Engine) needed() bool {
 }
 
 // waitsForKeptPeer reports whether a silent peer may still be within its turn's time.
-// Behind a relay, silences cannot be seen from here.
+// One behind a relay, or one that talks but cannot hear, does not seem silent from here.
 func (e *Engine) waitsForKeptPeer() bool {
-	behindRelay := e.peers.Upstream() != nil && e.endpoint.Now() < e.life.LeftAt()+e.peers.TurnLimit()
-	return (e.peers.KeepsSilentPeer() || behindRelay) && !e.doneWaitingForWord()
+	unseen := (e.peers.Upstream() != nil || e.judge.Withholding()) && e.endpoint.Now() < e.life.LeftAt()+e.peers.TurnLimit()
+	return (e.peers.KeepsSilentPeer() || unseen) && !e.doneWaitingForWord()
 }
 
 // doneWaitingForWord reports whether a finished match has waited long enough for a silent

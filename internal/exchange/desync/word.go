@@ -1,6 +1,7 @@
 package desync
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -96,3 +97,8 @@ func (d *Detector) Differs(m *agree.Member) bool { return d.trust(m) == diverged
 
 // Inquiring reports whether a desync is being looked into.
 func (d *Detector) Inquiring() bool { return d.inquiry != nil && !d.inquiry.closing }
+
+// Awaits reports whether an open inquiry lacks m's answer.
+func (d *Detector) Awaits(m *agree.Member) bool {
+	return d.inquiry != nil && slices.ContainsFunc(d.inquiry.answers, func(a answer) bool { return a.from == m && !a.given })
+}

@@ -157,7 +157,7 @@ func (j *Judge) Review(overdue bool) {
 			waiting = true
 		}
 	}
-	if waiting {
+	if waiting || !overdue && j.awaitsLeaver() {
 		if now-j.askedAt >= askEvery {
 			j.askedAt = now
 			detector.CompareLast()
@@ -166,6 +166,16 @@ func (j *Judge) Review(overdue bool) {
 	}
 	j.countFinishers()
 	j.announce()
+}
+
+// awaitsLeaver reports whether a member that has left its seats has yet to say why: its
+// game may have been over sooner than ours.
+func (j *Judge) awaitsLeaver() bool {
+	members := j.cfg.Members
+	return slices.ContainsFunc(members.All(), func(m *agree.Member) bool {
+		leaver := m != members.Self() && !slices.Contains(j.finishers, m) && !slices.Contains(j.newcomers, m)
+		return leaver && !m.Lost() && !members.Seated(m) && j.cfg.Detector.Awaits(m)
+	})
 }
 
 // countFinishers is CountSides for the end, where a member counts by its word.

@@ -74,6 +74,8 @@ func TestMatches(t *testing.T) {
 
 // Each of these seeds once found a fault that the first few hundred do not.
 func TestPastFindings(t *testing.T) {
+	playSeed(t, 14060, playTrouble)
+	playSeed(t, 13247, func(j *journal, seed uint64) { newMatch(j, seed, "turn").play() })
 	playSeed(t, 11884, func(j *journal, seed uint64) { newMatch(j, seed, "rollback", "lockstep").play() })
 }
 
