@@ -43,7 +43,8 @@ func (r *referee) read(p tandem.Player, command []byte) bool {
 	if len(command) < noteHead {
 		return false
 	}
-	timely, body := tandem.Frame(binary.LittleEndian.Uint64(command[1:])) == r.Began && s.ToMove, command[noteHead:]
+	thisTurn := tandem.Frame(binary.LittleEndian.Uint64(command[1:])) == r.Began
+	timely, body := thisTurn && s.ToMove, command[noteHead:]
 	switch {
 	case command[0] == commitment && len(body) == sha256.Size:
 		if timely = timely && r.Stage == planning && r.Sealed && !s.Fixed; timely {
@@ -51,7 +52,7 @@ func (r *referee) read(p tandem.Player, command []byte) bool {
 		}
 		return timely
 	case command[0] == lostTime && len(body) == 4:
-		if tandem.Frame(binary.LittleEndian.Uint64(command[1:])) == r.Began && r.Stage == planning {
+		if thisTurn && r.Stage == planning {
 			s.Lost = max(s.Lost, int64(binary.LittleEndian.Uint32(body)))
 		}
 		return true

@@ -138,13 +138,16 @@ func (e *Engine) breakDeadlock() {
 		return
 	}
 	for _, p := range e.peers.All() {
+		if p.Kind() != peers.Member || !e.members.HoldsUp(p.Member()) {
+			continue
+		}
 		// It may be taking in large commands, from us or from another.
 		download := time.Duration(e.logs.ExtraBytes(p.Complete())) * time.Second / slowestDownload
 		idle := min(stuck, e.endpoint.Now()-p.ProgressAt())
 		if stuck < lifecycle.MaxTransferWait { // or we may be taking in its
 			idle = min(idle, e.endpoint.Now()-p.AdvancedAt())
 		}
-		if p.Kind() == peers.Member && e.members.HoldsUp(p.Member()) && idle >= patience+download {
+		if idle >= patience+download {
 			e.peers.Lose(p.Member(), wire.CauseExpelled)
 			e.members.Stuck(e.endpoint.Now(), true)
 		}

@@ -32,7 +32,7 @@ func SetHeld(in *tandem.Input, present bool, data []byte) {
 	in.Present, in.Data, in.Commands = present, data[:len(data):len(data)], nil
 }
 
-// usualEffects is the room in a new Tick's Emitted, here as in the engine.
+// usualEffects is the room in a new Tick's Emitted.
 const usualEffects = 16
 
 // Tick is what Step sees of a frame whose inputs came from [Input]. It reuses the

@@ -53,7 +53,7 @@ type Mail interface {
 	TellUpstream(m wire.Message)
 	// UpstreamID is NoPeer if there is none.
 	UpstreamID() tandem.PeerID
-	// AdvancedAt is when a message last moved on, to or from a member or the upstream.
+	// AdvancedAt is when a transfer last moved on, to or from a member or the upstream.
 	AdvancedAt() time.Duration
 }
 

@@ -4,7 +4,6 @@ package play
 
 import (
 	"io"
-	"slices"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/desync"
@@ -66,10 +65,9 @@ type Outcome struct {
 
 // New returns a runner. Call UseStates before any frame is confirmed.
 func New(cfg Config) *Runner {
-	const usualEffects = 16
 	seats := len(cfg.Header.Match.Seats)
 	r := &Runner{cfg: cfg, inputs: make([]tandem.Input, seats), commands: make([][][]byte, seats)}
-	r.tick.Emitted = make([]tandem.Effect, 0, usualEffects)
+	r.tick = gamecall.Tick(0, r.inputs, nil)
 	r.finisher, _ = tandem.As[tandem.Finisher](cfg.Game)
 	return r
 }
@@ -133,6 +131,6 @@ func (r *Runner) unpack(p tandem.Player, f tandem.Frame, outcome *Outcome) (comm
 	r.commands[p] = commands
 	outcome.Paused = seatlog.PausedAfter(outcome.Paused, extra.Controls)
 	outcome.Over = outcome.Over || extra.Controls&wire.Finish != 0
-	r.inputs[p] = gamecall.Input(true, entry.Data, slices.Clip(commands))
+	r.inputs[p] = gamecall.Input(true, entry.Data, commands)
 	return len(commands) > 0
 }

@@ -41,7 +41,7 @@ func (q *queue) add(trip time.Duration, oneWay uint16, at time.Duration) {
 	q.noise += (min((trip-q.trip).Abs(), 2*q.noise+10*time.Millisecond) - q.noise) / time.Duration(q.samples)
 
 	q.trip, q.bases[0] = trip, min(q.bases[0], trip)
-	wait := min(max(time.Duration(int16(oneWay-q.oneWay))*tick, 0), trip-min(q.bases[0], q.bases[1]))
+	wait := min(max(time.Duration(int16(oneWay-q.oneWay))*tick, 0), trip-q.floor())
 	q.oneWay = oneWay - uint16(wait/tick)
 	// One late packet is echoed until the next arrives, and must not count several times.
 	if echoedAgain := (wait-q.recent[0]).Abs() <= tick && wait > q.recent[2]+tick && wait < longWait/2; !echoedAgain {
@@ -63,7 +63,9 @@ func (m *Meter) Queue() time.Duration {
 func (m *Meter) Patience() time.Duration { return max(m.RoundTrip+2*m.Jitter, m.queue.trip) }
 
 // Floor is the least of the recent round trips.
-func (m *Meter) Floor() time.Duration { return min(m.queue.bases[0], m.queue.bases[1]) }
+func (m *Meter) Floor() time.Duration { return m.queue.floor() }
+
+func (q *queue) floor() time.Duration { return min(q.bases[0], q.bases[1]) }
 
 // Waited reports whether the latest packet waited for longer than jitter explains.
 func (m *Meter) Waited() bool { return m.queue.recent[0] > queueSign/2+2*m.queue.noise }
