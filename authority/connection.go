@@ -36,7 +36,7 @@ func (c *connection) takeHeader(h *serverwire.Header, at time.Duration) bool {
 	}
 	c.Heard(at)
 	c.CountSeq(h.Seq)
-	c.Observe(&h.Timing, at)
+	c.Observe(&h.Timing, at, 0)
 	return true
 }
 

@@ -71,16 +71,18 @@ func (e *Engine) wrapUp() {
 
 // needed reports whether any peer still waits for something from this one.
 func (e *Engine) needed() bool {
+	// Those behind a relay cannot see a message advance towards it, and have stopped waiting by now.
+	unawaited := e.peers.Upstream() != nil && e.life.Overdue(e.endpoint.Now())
 	for _, p := range e.peers.All() {
 		if p.Kind() == peers.Follower {
 			if e.peers.StillFollowing(p) {
 				return true
 			}
-		} else if e.life.Role() == lifecycle.Player && (p.Acked() < e.sampler.Written() || p.Queued() > 0) {
+		} else if e.life.Role() == lifecycle.Player && (p.Acked() < e.sampler.Written() || p.Queued() > 0 && !unawaited) {
 			return true
 		}
 	}
-	return e.detector.Busy()
+	return e.detector.Busy() && !unawaited
 }
 
 // waitsForKeptPeer reports whether a silent peer may still be within its turn's time.

@@ -138,3 +138,18 @@ func TestASpectatorSeesTheEndThatFollowsItsHostsDeath(t *testing.T) {
 	r.End(peers[1-host], spectator)
 	assert.EqualValues(t, 129, only(t, spectator, tandem.Finished).Frame)
 }
+
+func TestASpectatorOfARematchOutwaitsAHostThatIsStillInTheLastMatch(t *testing.T) {
+	eachMode(t, rig.Trip(20, 0), rig.Seats(2), func(t *testing.T, r *rig.Rig) {
+		old := r.AddAll()
+		r.Reach(30, old...)
+		r.Match.Seed++
+		watcher := r.Add(5, rig.As(tandem.Watching, 0))
+		r.Run(200 * ms)
+		for _, p := range old {
+			p.Kill()
+		}
+		r.AddAll()
+		r.Reach(60, watcher)
+	})
+}

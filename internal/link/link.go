@@ -60,10 +60,11 @@ func (l *Link) CountSeq(seq uint8) { l.meter.Count(seq) }
 func (l *Link) Stamp(t *wire.Timing, now time.Duration) { l.meter.Stamp(t, now) }
 
 // Observe takes a timing that arrived at the given time, and returns when it was
-// sent, if that can be told.
-func (l *Link) Observe(t *wire.Timing, at time.Duration) (time.Duration, bool) {
+// sent, if that can be told. knownQueue is a wait that other links show on the same
+// uplink: one that opened behind a standing queue takes it for the length of the way.
+func (l *Link) Observe(t *wire.Timing, at, knownQueue time.Duration) (time.Duration, bool) {
 	sentAt, known := l.meter.Observe(t, at)
-	signs := capacity.Signs{RoundTrip: l.meter.Patience(), Queue: l.meter.Queue(), Waited: l.meter.Waited()}
+	signs := capacity.Signs{RoundTrip: l.meter.Patience(), Queue: max(l.meter.Queue(), knownQueue), Waited: l.meter.Waited()}
 	if loss, measured := l.out.TakeLoss(); measured {
 		// The other way's loss shows what is usual. Beside a queue, little more than that is overflow.
 		margin := 0.25
@@ -75,6 +76,9 @@ func (l *Link) Observe(t *wire.Timing, at time.Duration) (time.Duration, bool) {
 	l.capacity.Observe(at, signs)
 	return sentAt, known
 }
+
+// Queue is how long our packets wait on their way.
+func (l *Link) Queue() time.Duration { return l.meter.Queue() }
 
 // Capacity is the estimate from which all but fresh input draws.
 func (l *Link) Capacity() *capacity.Estimate { return &l.capacity }

@@ -170,6 +170,13 @@ func (f *Follower) ask(host tandem.PeerID, echo uint64) {
 	f.cfg.Endpoint.Send(host, h.Append(f.cfg.Endpoint.Buffer()))
 }
 
+func (f *Follower) noteRefusal(err error) {
+	if f.refusal == nil {
+		f.refusedAt = f.cfg.Endpoint.Now()
+	}
+	f.refusal = err
+}
+
 // OnHello takes a host's answer. It reports whether the session can now start from
 // the state that it has.
 func (f *Follower) OnHello(from tandem.PeerID, h *wire.Hello) (start bool) {
@@ -180,13 +187,12 @@ func (f *Follower) OnHello(from tandem.PeerID, h *wire.Hello) (start bool) {
 		return false
 	}
 	switch mismatch := greet.Compare(greeter.Terms(), from, h, f.cfg.Options.Role); {
+	case mismatch != nil && h.Terms.Seed != greeter.Terms().Seed:
+		f.noteRefusal(mismatch) // it is asked again, for at a rematch it may still be in the last match
 	case mismatch != nil && h.Refusal != wire.RefusedEnding:
 		f.cfg.Life.Fail(mismatch)
 	case h.Refusal != wire.NotRefused:
-		if f.refusal == nil {
-			f.refusedAt = f.cfg.Endpoint.Now()
-		}
-		f.refusal = fmt.Errorf("%w by peer %d: %v", tandem.ErrRefused, from, h.Refusal)
+		f.noteRefusal(fmt.Errorf("%w by peer %d: %v", tandem.ErrRefused, from, h.Refusal))
 		f.forgetHost(from)
 		if host != nil {
 			table.Close(host)

@@ -48,8 +48,12 @@ func (t *Table) OnHeader(p *Peer, frame *wire.Frame, how Arrival) {
 	}
 	p.ack = max(p.ack, frame.Ack)
 	if frame.HasTiming && !how.Untimed {
+		var knownQueue time.Duration
+		if p.kind == Follower {
+			knownQueue = t.uplinkQueue()
+		}
 		// A follower has no say in the match's time.
-		if sentAt, known := p.Observe(&frame.Timing, how.At); known && p.kind != Follower {
+		if sentAt, known := p.Observe(&frame.Timing, how.At, knownQueue); known && p.kind != Follower {
 			p.reading.Update(&frame.Timing, sentAt)
 		}
 	}

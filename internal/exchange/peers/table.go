@@ -197,6 +197,18 @@ func (t *Table) startRate() int {
 	return rate
 }
 
+// uplinkQueue is the wait that our packets to the other players have in common.
+// What a silent link last showed does not count.
+func (t *Table) uplinkQueue() (wait time.Duration) {
+	first := true
+	for _, p := range t.all {
+		if p.kind != Follower && p.Silence(t.now()) < time.Second && (first || p.Queue() < wait) {
+			wait, first = p.Queue(), false
+		}
+	}
+	return wait
+}
+
 // GreetHost is Greet for a follower's upstream, whose entries count from now on.
 func (t *Table) GreetHost(run, ownRun uint64) {
 	t.Greet(t.upstream, run, ownRun)

@@ -75,8 +75,11 @@ func TestMatches(t *testing.T) {
 // Each of these seeds once found a fault that the first few hundred do not.
 func TestPastFindings(t *testing.T) {
 	playSeed(t, 14060, playTrouble)
+	playSeed(t, 26558, playTrouble)
 	playSeed(t, 13247, func(j *journal, seed uint64) { newMatch(j, seed, "turn").play() })
-	playSeed(t, 11884, func(j *journal, seed uint64) { newMatch(j, seed, "rollback", "lockstep").play() })
+	for _, seed := range []uint64{4277, 11884, 22594} {
+		playSeed(t, seed, func(j *journal, seed uint64) { newMatch(j, seed, "rollback", "lockstep").play() })
+	}
 }
 
 func TestTurns(t *testing.T) {
