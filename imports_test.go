@@ -61,7 +61,7 @@ func TestANetworkLinksOnlyWhatItNeeds(t *testing.T) {
 		"transport":     {module + `/transport/internal/keyring`},
 		"transport/ipc": {hub, `github.com/gofrs/flock`, `golang.org/x/sys/.*`},
 		"transport/tcp": {hub},
-		"transport/udp": {hub, `github.com/pion/(dtls|logging|transport)(/.*)?`, `golang.org/x/(crypto|sys)/.*`},
+		"transport/udp": {hub, module + `/internal/udpsocket`, `github.com/pion/(dtls|logging|transport)(/.*)?`, `golang.org/x/(crypto|net|sys)/.*`},
 	}
 	for _, path := range list(t, "{{.ImportPath}}", "./p2p/...", "./transport/...") {
 		pkg := strings.TrimPrefix(path, module+"/")

@@ -8,6 +8,7 @@ import (
 	"github.com/pion/dtls/v3"
 	"github.com/pion/logging"
 
+	"github.com/tandem/tandem/internal/udpsocket"
 	"github.com/tandem/tandem/transport/internal/hub"
 	"github.com/tandem/tandem/transport/internal/keyring"
 )
@@ -17,11 +18,11 @@ type carrier struct{}
 func (carrier) Address(text string) (string, error) { return hub.HostPort(text) }
 
 func (carrier) Listen(address string, keys keyring.Ring) (hub.Listener, error) {
-	socket, err := net.ListenPacket("udp", address)
+	socket, err := udpsocket.Listen("udp", address)
 	if err != nil {
 		return nil, err
 	}
-	return newListener(socket.(*net.UDPConn), keys), nil
+	return newListener(socket, keys), nil
 }
 
 // Dial takes a new port each time, so that a link never meets an earlier one's remains.

@@ -3,7 +3,6 @@ package udp
 import (
 	"bytes"
 	"net"
-	"net/netip"
 	"os"
 	"sync"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/pion/dtls/v3/pkg/protocol"
 	"github.com/pion/transport/v5/deadline"
 
+	"github.com/tandem/tandem/internal/udpsocket"
 	"github.com/tandem/tandem/transport/internal/hub"
 	"github.com/tandem/tandem/transport/internal/keyring"
 )
@@ -24,20 +24,20 @@ const (
 // listener shares one socket among links, by remote address. Unlike pion's own, it
 // keeps nothing for a datagram that lacks the match's tag.
 type listener struct {
-	socket  *net.UDPConn
+	socket  *udpsocket.Socket
 	tag     []byte
 	options []dtls.ServerOption
 	buffer  []byte
 
 	mu    sync.Mutex
-	flows map[netip.AddrPort]*flow
+	flows map[udpsocket.Route]*flow
 }
 
-func newListener(socket *net.UDPConn, keys keyring.Ring) *listener {
+func newListener(socket *udpsocket.Socket, keys keyring.Ring) *listener {
 	_ = socket.SetReadBuffer(1 << 20) // for many clients at once; the system may grant less
 	return &listener{
 		socket: socket, tag: []byte(keys.Tag()), options: options[dtls.ServerOption](keys),
-		buffer: make([]byte, 1<<16), flows: map[netip.AddrPort]*flow{},
+		buffer: make([]byte, 1<<16), flows: map[udpsocket.Route]*flow{},
 	}
 }
 
@@ -47,7 +47,7 @@ func (l *listener) Close() error   { return l.socket.Close() }
 // Accept also feeds the links that it has returned, so it must be called all the time.
 func (l *listener) Accept() (hub.Link, error) {
 	for {
-		n, from, err := l.socket.ReadFromUDPAddrPort(l.buffer)
+		n, from, err := l.socket.Receive(l.buffer)
 		if err != nil {
 			return nil, err
 		}
@@ -66,8 +66,8 @@ func (l *listener) Accept() (hub.Link, error) {
 	}
 }
 
-func (l *listener) open(from netip.AddrPort, hello []byte) (hub.Link, error) {
-	f := &flow{listener: l, remote: from, inbox: make(chan []byte, maxBacklog), closed: make(chan struct{}), deadline: deadline.New()}
+func (l *listener) open(from udpsocket.Route, hello []byte) (hub.Link, error) {
+	f := &flow{listener: l, route: from, inbox: make(chan []byte, maxBacklog), closed: make(chan struct{}), deadline: deadline.New()}
 	path := &guard{Conn: f, answering: true}
 	secure, err := dtls.ServerWithOptions(path, f.RemoteAddr(), l.options...)
 	if err != nil {
@@ -83,7 +83,7 @@ func (l *listener) open(from netip.AddrPort, hello []byte) (hub.Link, error) {
 // flow is one remote address's share of a listener's socket, as a net.Conn.
 type flow struct {
 	listener *listener
-	remote   netip.AddrPort
+	route    udpsocket.Route
 	inbox    chan []byte
 	deadline *deadline.Deadline
 	closed   chan struct{}
@@ -112,7 +112,7 @@ func (f *flow) Write(datagram []byte) (int, error) {
 	case <-f.closed:
 		return 0, net.ErrClosed
 	default:
-		return f.listener.socket.WriteToUDPAddrPort(datagram, f.remote)
+		return f.listener.socket.Send(datagram, f.route)
 	}
 }
 
@@ -121,13 +121,13 @@ func (f *flow) Close() error {
 		close(f.closed)
 		f.listener.mu.Lock()
 		defer f.listener.mu.Unlock()
-		delete(f.listener.flows, f.remote)
+		delete(f.listener.flows, f.route)
 	})
 	return nil
 }
 
 func (f *flow) LocalAddr() net.Addr              { return f.listener.Addr() }
-func (f *flow) RemoteAddr() net.Addr             { return net.UDPAddrFromAddrPort(f.remote) }
+func (f *flow) RemoteAddr() net.Addr             { return net.UDPAddrFromAddrPort(f.route.Remote) }
 func (f *flow) SetDeadline(t time.Time) error    { return f.SetReadDeadline(t) }
 func (f *flow) SetWriteDeadline(time.Time) error { return nil } // the socket is shared
 
