@@ -9,6 +9,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/tandem/tandem/p2p"
 	"github.com/tandem/tandem/replay"
 	"github.com/tandem/tandem/transport"
@@ -42,6 +45,10 @@ func MachineKey(game string) (transport.Key, error) {
 	}
 	if err != nil {
 		return "", err
+	}
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	key, err := transport.ParseKey(string(text))
 	if err != nil {
