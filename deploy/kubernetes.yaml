@@ -16,7 +16,8 @@ spec:
       labels: {app: tandem-signal}
       annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9090"}
     spec:
-      terminationGracePeriodSeconds: 35
+      # Longer than preStop and --drain together.
+      terminationGracePeriodSeconds: 40
       automountServiceAccountToken: false
       # The Service's name would otherwise put variables in the command's prefix.
       enableServiceLinks: false
@@ -35,6 +36,11 @@ spec:
           ports:
             - {name: signal, containerPort: 8080}
             - {name: metrics, containerPort: 9090}
+          # A pod gets new connections until the proxies have heard that it is going, so it
+          # must take them for a while. The image has no shell; this needs Kubernetes 1.30.
+          lifecycle:
+            preStop:
+              sleep: {seconds: 10}
           livenessProbe:
             httpGet: {path: /healthz, port: signal}
           readinessProbe:

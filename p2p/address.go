@@ -1,10 +1,12 @@
 package p2p
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/pion/stun/v4"
@@ -41,6 +43,9 @@ func serverURL(typed string) (*url.URL, error) {
 	}
 	if u.Host == "" {
 		return nil, fmt.Errorf("the server's address %q has no host", typed)
+	}
+	if _, err := strconv.ParseUint(cmp.Or(u.Port(), "0"), 10, 16); err != nil || strings.ContainsAny(u.Host, ";") {
+		return nil, fmt.Errorf("the server's address %q has no valid host and port", typed)
 	}
 	u.Host = strings.ToLower(u.Host)
 	// What a server prints when it listens everywhere means this machine.

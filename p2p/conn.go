@@ -28,11 +28,15 @@ type Conn struct {
 	secret  []byte
 
 	server   *signaler
-	redialed time.Time // guarded by server.mu
 	loopback bool
-	api      *webrtc.API
-	rtc      webrtc.Configuration
-	changed  chan struct{} // a link has opened or failed
+	tune     func(*settings)
+	changed  chan struct{} // a link's state has changed
+	linked   atomic.Bool   // all the links that a session needs to begin have opened
+
+	// Only the goroutine that calls step uses these.
+	rtc          webrtc.Configuration
+	ticks        *time.Ticker
+	serverLostAt time.Time
 
 	mu      sync.Mutex
 	links   []*link           // replaced whole, so that a copy can be used without mu
@@ -44,7 +48,7 @@ type Conn struct {
 	unsent, overflowed, oversized atomic.Uint64
 
 	following  sync.WaitGroup
-	retiring   sync.WaitGroup // links that were replaced or outlived their peer
+	retiring   sync.WaitGroup // links and paths that were replaced or outlived their peer
 	serverLost chan struct{}
 	closeOnce  sync.Once
 	closing    chan struct{}
@@ -69,7 +73,7 @@ func (c *Conn) Stats() Stats {
 
 // Send never blocks and does not keep packet. It drops the packet and returns an
 // error if the link is down, or if more than 64 KiB would await the peer's
-// acknowledgement. After Close the error is [net.ErrClosed].
+// acknowledgement (in a browser, wait to be sent). After Close the error is [net.ErrClosed].
 func (c *Conn) Send(to tandem.PeerID, packet []byte) error {
 	err := c.send(to, packet)
 	if err != nil {
@@ -91,7 +95,7 @@ func (c *Conn) send(to tandem.PeerID, packet []byte) error {
 	if l == nil {
 		return errUnknownPeer
 	}
-	return l.send(packet)
+	return l.active.Load().send(packet)
 }
 
 // Recv never blocks. The newest 512 packets of each peer wait for it, also when
@@ -121,6 +125,7 @@ func (c *Conn) shutDown() {
 	var parts sync.WaitGroup
 	parts.Go(c.server.close)
 	c.following.Wait() // after which no link is added
+	c.ticks.Stop()
 	for _, l := range c.allLinks() {
 		parts.Go(l.close)
 	}

@@ -40,8 +40,8 @@ func virtualPair(t *testing.T, cut *atomic.Bool) (a, b *Conn) {
 		host, err := vnet.NewNet(&vnet.NetConfig{})
 		require.NoError(t, err)
 		require.NoError(t, router.AddNet(host))
-		configs[i].tune = func(s *webrtc.SettingEngine) {
-			s.SetNet(host)
+		configs[i].tune = func(s *settings) {
+			s.network = host
 			s.SetIncludeLoopbackCandidate(false)
 			s.SetIPFilter(nil)
 			s.SetRemoteIPFilter(nil)
@@ -84,7 +84,7 @@ func TestBadPacketsAreCounted(t *testing.T) {
 	assert.ErrorIs(t, a.Send(tandem.NoPeer, nil), errUnknownPeer)
 	assert.Equal(t, Stats{Unsent: 3}, a.Stats())
 
-	require.NoError(t, a.link(1).channel.Send(make([]byte, tandem.MaxPacket+1)))
+	require.NoError(t, inUse(a.link(1)).channel.Send(make([]byte, tandem.MaxPacket+1)))
 	eventually(t, func() bool { return b.Stats().Oversized == 1 })
 	requireMesh(t, []*Conn{a, b})
 }
@@ -96,9 +96,9 @@ func TestAFullQueueKeepsTheNewestAndStarvesNobody(t *testing.T) {
 		c.received.add(c.links[peer])
 	}
 	for i := range uint16(maxQueuedPackets + 100) {
-		c.links[0].receive(webrtc.DataChannelMessage{Data: binary.BigEndian.AppendUint16(nil, i)})
+		(&path{link: c.links[0]}).receive(webrtc.DataChannelMessage{Data: binary.BigEndian.AppendUint16(nil, i)})
 	}
-	c.links[1].receive(webrtc.DataChannelMessage{})
+	(&path{link: c.links[1]}).receive(webrtc.DataChannelMessage{})
 	assert.Equal(t, Stats{Overflowed: 100}, c.Stats())
 	assert.Equal(t, []byte{0, 100}, receive(t, c).Data)
 	assert.Equal(t, tandem.PeerID(1), receive(t, c).From)
@@ -109,11 +109,11 @@ func TestAReplacedLinkDeliversNothing(t *testing.T) {
 	c := &Conn{received: newReceived()}
 	old, renewed := &link{peer: 1, owner: c}, &link{peer: 1, owner: c}
 	c.received.add(old)
-	old.receive(webrtc.DataChannelMessage{Data: []byte("unread")})
+	(&path{link: old}).receive(webrtc.DataChannelMessage{Data: []byte("unread")})
 	c.received.remove(old)
 	c.received.add(renewed)
-	old.receive(webrtc.DataChannelMessage{Data: []byte("late")})
-	renewed.receive(webrtc.DataChannelMessage{Data: []byte("fresh")})
+	(&path{link: old}).receive(webrtc.DataChannelMessage{Data: []byte("late")})
+	(&path{link: renewed}).receive(webrtc.DataChannelMessage{Data: []byte("fresh")})
 	assert.Equal(t, 1, c.received.waiting(renewed))
 	assert.Equal(t, "fresh", string(receive(t, c).Data))
 }
@@ -124,7 +124,7 @@ func TestAMatchNeedsNoServer(t *testing.T) {
 	conns := joinAll(t, config, config)
 	require.NoError(t, rooms.Close())
 	for _, conn := range conns {
-		conn.following.Wait() // it has noticed
+		<-conn.serverLost
 	}
 	requireMesh(t, conns)
 }
@@ -143,7 +143,7 @@ func TestCloseTwiceUnderTrafficWithNobodyReading(t *testing.T) {
 	var all sync.WaitGroup
 	defer all.Wait()
 	all.Go(func() {
-		for l := b.link(0); l.isOpen(); {
+		for p := inUse(b.link(0)); p.isOpen(); {
 			_ = b.Send(0, []byte("unread"))
 			time.Sleep(50 * time.Microsecond)
 		}
@@ -183,5 +183,5 @@ func TestCloseDoesNotWaitForADeadPeer(t *testing.T) {
 	cut.Store(true)
 	require.NoError(t, a.Send(1, []byte("never acknowledged")))
 	require.NoError(t, a.Close())
-	assert.Equal(t, webrtc.PeerConnectionStateClosed, a.link(1).pc.ConnectionState())
+	assert.Equal(t, webrtc.PeerConnectionStateClosed, inUse(a.link(1)).pc.ConnectionState())
 }

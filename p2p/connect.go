@@ -9,20 +9,22 @@ import (
 
 	"github.com/pion/webrtc/v4"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
-// departureGrace is how long a link may still take to open once its peer has left the
-// server, or the server has gone: the two ends may already have all the signals they need.
-const departureGrace = 2 * time.Second
+// silentPartner is how long a quick match waits for a partner that has sent no signal, or is away.
+const silentPartner = 5 * time.Second
+
+var errNoTURN = errors.New("HideAddress needs a TURN server, and the signal server names none")
 
 // connect waits for the links that a session needs to begin: all of them to start
 // a match, and any one to enter or watch it.
 func (j *joiner) connect(ctx context.Context, start *rendezvous.Start) error {
 	c := j.conn
 	if j.config.HideAddress {
-		if !slices.ContainsFunc(c.rtc.ICEServers, isTURN) {
-			return errors.New("HideAddress needs a TURN server, and the signal server names none")
+		if len(turnURLs(c.rtc)) == 0 {
+			return errNoTURN
 		}
 		c.rtc.ICETransportPolicy = webrtc.ICETransportPolicyRelay
 	}
@@ -30,55 +32,91 @@ func (j *joiner) connect(ctx context.Context, start *rendezvous.Start) error {
 		return err
 	}
 	anyWillDo := start.Late || j.config.Role == Watching
+	if !anyWillDo && j.config.Role == Playing {
+		if j.unreachable = c.missingPeer(start); j.unreachable != tandem.NoPeer {
+			return ErrPeerLeft
+		}
+	}
 	unneeded := func(l *link) bool {
 		latecomer := l.role == rendezvous.Player && !slices.Contains(start.Seats, l.peer)
 		return !c.servedBy(l.peer, l.role) || latecomer && !anyWillDo
 	}
-	messages := c.server.messages
-	failTimers := map[*link]*time.Timer{}
-	failSoon := func(l *link, cause error) {
-		if failTimers[l] == nil {
-			failTimers[l] = time.AfterFunc(departureGrace, func() { l.fail(cause) })
-		}
-	}
-	defer func() {
-		for _, timer := range failTimers {
-			timer.Stop()
-		}
-	}()
-	for {
+	err := j.await(ctx, anyWillDo, func() (pending []*link, err error) {
 		needed := slices.DeleteFunc(slices.Clone(c.allLinks()), unneeded)
-		pending := slices.DeleteFunc(slices.Clone(needed), func(l *link) bool { return l.opened.Load() })
+		pending = slices.DeleteFunc(slices.Clone(needed), (*link).opened)
 		switch {
 		case anyWillDo && len(needed) == 0:
-			return errors.New("nobody in the room can serve this peer")
-		case len(pending) == 0, anyWillDo && len(pending) < len(needed):
-			return nil
+			return nil, errors.New("nobody in the room can serve this peer")
+		case anyWillDo && len(pending) < len(needed):
+			return nil, nil
+		}
+		return pending, nil
+	})
+	c.linked.Store(err == nil)
+	return err
+}
+
+// missingPeer returns one that this player cannot begin without, and that has left the room
+// while this one was away from it, or NoPeer.
+func (c *Conn) missingPeer(start *rendezvous.Start) tandem.PeerID {
+	needed := start.Seats
+	if start.Relay != nil {
+		needed = []tandem.PeerID{*start.Relay}
+	}
+	for _, peer := range needed {
+		if peer != c.local && peer != tandem.NoPeer && c.link(peer) == nil {
+			return peer
+		}
+	}
+	return tandem.NoPeer
+}
+
+// await serves the Conn until no link is pending. It fails if one is hopeless or, with anyWillDo, all are.
+func (j *joiner) await(ctx context.Context, anyWillDo bool, list func() (pending []*link, err error)) error {
+	for began := time.Now(); ; {
+		pending, err := list()
+		if len(pending) == 0 {
+			return err
+		}
+		if ctx.Err() != nil {
+			return j.gaveUp(ctx, pending[0])
 		}
 		failed := 0
 		for _, l := range pending {
-			if failure := l.failure.Load(); failure != nil {
+			if err := j.hopeless(l, began); err != nil {
 				if failed++; !anyWillDo || failed == len(pending) {
 					j.unreachable = l.peer
-					return *failure
+					return err
 				}
-			} else if messages == nil {
-				failSoon(l, c.server.err)
-			} else if !c.listed(l) {
-				failSoon(l, ErrPeerLeft)
 			}
 		}
-		select {
-		case m, ok := <-messages:
-			if !ok {
-				messages = nil
-			} else if err := c.handle(m); err != nil {
-				return err
-			}
-		case <-c.changed:
-		case <-ctx.Done():
-			j.unreachable = pending[0].peer
-			return fmt.Errorf("%w: %s", context.Cause(ctx), pending[0].progress())
+		if err := j.conn.step(ctx.Done()); err != nil {
+			return err
 		}
 	}
+}
+
+// hopeless returns why a link is not worth waiting for, or nil.
+func (j *joiner) hopeless(l *link, began time.Time) error {
+	since := func(t time.Time, d time.Duration) bool { return !t.IsZero() && time.Since(t) >= d }
+	silent := l.contact.Away || l.newest.number == 0 && l.newest.remote == ""
+	switch c := j.conn; {
+	case l.failure != nil:
+		return l.failure
+	case since(c.serverLostAt, departureGrace):
+		return c.server.err
+	case since(l.unlistedSince, departureGrace):
+		return ErrPeerLeft
+	case j.config.Quick != nil && !l.opened() && silent && since(began, silentPartner):
+		return ErrPeerLeft
+	}
+	return nil
+}
+
+func (j *joiner) gaveUp(ctx context.Context, l *link) error {
+	j.unreachable = l.peer
+	if cause := context.Cause(ctx); l.contact.Away && errors.Is(cause, tandem.ErrTimeout) {
+		return fmt.Errorf("%w: %w", cause, ErrPeerLeft)
+	}
+	return fmt.Errorf("%w: %s", context.Cause(ctx), l.progress())
 }

@@ -24,6 +24,9 @@ var (
 
 // flow decides what may enter a link's send buffer.
 type flow struct {
+	// queueOnly is for a browser, which counts only what it has yet to send. There a fall shows nothing.
+	queueOnly bool
+
 	mu       sync.Mutex
 	buffered uint64    // after the last send; if less is buffered now, the peer has acknowledged some
 	alive    time.Time // the peer's last message or acknowledgement
@@ -36,10 +39,16 @@ func (f *flow) heard(now time.Time) {
 	f.alive = now
 }
 
+func (f *flow) silence(now time.Time) time.Duration {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return now.Sub(f.alive)
+}
+
 func (f *flow) admit(now time.Time, buffered, size uint64) (send, probe bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if buffered == 0 || buffered < f.buffered {
+	if !f.queueOnly && (buffered == 0 || buffered < f.buffered) {
 		f.alive = now
 	}
 	f.buffered = buffered
@@ -55,16 +64,16 @@ func (f *flow) admit(now time.Time, buffered, size uint64) (send, probe bool) {
 	return false, false
 }
 
-func (l *link) send(packet []byte) error {
-	if !l.isOpen() {
+func (p *path) send(packet []byte) error {
+	if p == nil || !p.isOpen() {
 		return errNotOpen
 	}
-	send, probe := l.flow.admit(time.Now(), l.channel.BufferedAmount(), uint64(len(packet)))
+	send, probe := p.flow.admit(time.Now(), p.channel.BufferedAmount(), uint64(len(packet)))
 	if send {
-		return l.channel.Send(packet)
+		return p.channel.Send(packet)
 	}
 	if probe {
-		_ = l.channel.SendText("") // the packet is lost either way
+		_ = p.channel.SendText("") // the packet is lost either way
 	}
 	return errCongested
 }

@@ -1,42 +1,79 @@
 package p2p
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
-// maxLinks is more than a room lists. Links to peers that have left the server stay
-// for as long as they work, so they need a bound of their own.
-const maxLinks = 256
+const (
+	// maxLinks is more than a room lists. Links to peers that have left the server stay
+	// for as long as they work, so they need a bound of their own.
+	maxLinks = 256
+	// departureGrace is how long a link may still take to open once its peer has left the
+	// server, or the server has gone: the two ends may already have all the signals they need.
+	departureGrace = 2 * time.Second
 
-// follow serves the room for as long as the server is there. Open links do not depend on it.
+	tickInterval = 250 * time.Millisecond
+)
+
+// follow tends the links until Close. Open ones do not depend on the server.
 func (c *Conn) follow() {
-	defer close(c.serverLost)
 	for {
 		select {
-		case m, ok := <-c.server.messages:
-			if !ok {
-				return
-			}
-			_ = c.handle(m) // the peer whose link could not be made is the one to report it
-			if m.Room != nil {
-				c.prune()
-			}
 		case <-c.closing:
 			return
+		default:
+			_ = c.step(c.closing) // the peer whose link could not be made is the one to report it
+			c.prune()
 		}
 	}
 }
 
-func (c *Conn) handle(m rendezvous.Message) error {
-	if s := m.Signal; s != nil {
-		if l := c.link(s.Peer); l != nil && l.visit == s.Visit {
-			l.fail(l.negotiate(*s))
+// step waits for the next thing to happen, or for stop, and serves it. Only one goroutine
+// calls it: Join's, and then follow's.
+func (c *Conn) step(stop <-chan struct{}) (err error) {
+	messages := c.server.messages
+	if !c.serverLostAt.IsZero() {
+		messages = nil
+	}
+	select {
+	case m, ok := <-messages:
+		if ok {
+			err = c.handle(m)
+		} else {
+			c.serverLostAt = time.Now()
+			close(c.serverLost)
 		}
-	} else if m.Room != nil && m.Room.Start != nil {
+	case <-c.ticks.C:
+		for _, l := range c.allLinks() {
+			l.tidy()
+		}
+	case <-c.changed:
+	case <-stop:
+		return nil
+	}
+	if c.serverLostAt.IsZero() {
+		for _, l := range c.allLinks() {
+			l.heal()
+		}
+	}
+	return err
+}
+
+func (c *Conn) handle(m rendezvous.Message) error {
+	switch s := m.Signal; {
+	case s != nil:
+		if l := c.link(s.Peer); l != nil && l.visit == s.Visit {
+			l.take(*s)
+		}
+	case m.Welcome != nil: // each instance has its own TURN server, and each start its own secret
+		c.rtc.ICEServers = usableICEServers(m.Welcome.ICEServers, c.loopback)
+	case m.Room != nil && m.Room.Start != nil:
 		return c.relink(m.Room.Start)
 	}
 	return nil
@@ -44,12 +81,19 @@ func (c *Conn) handle(m rendezvous.Message) error {
 
 // relink starts the links that the room lists and this Conn lacks. It is safe beside Send and Recv.
 func (c *Conn) relink(start *rendezvous.Start) (err error) {
+	for _, l := range c.allLinks() {
+		if !slices.ContainsFunc(start.Links, func(to rendezvous.Contact) bool { return to.Peer == l.peer }) {
+			l.unlistedSince = cmp.Or(l.unlistedSince, time.Now())
+		}
+	}
+	resumed := c.latest != nil && c.latest.Resumes != start.Resumes
 	for _, to := range start.Links {
-		if old := c.link(to.Peer); to.Peer != c.local && (old == nil || old.visit != to.Visit) {
+		if old := c.link(to.Peer); old != nil && old.visit == to.Visit {
+			old.resumed = old.resumed || resumed || old.contact.Resumes != to.Resumes
+			old.contact, old.unlistedSince = to, time.Time{}
+		} else if to.Peer != c.local {
 			c.retire(old)
 			err = errors.Join(err, c.addLink(to))
-		} else if old != nil && !old.opened.Load() && c.reconnected(start, to) {
-			c.server.repeat(to.Peer)
 		}
 	}
 	c.mu.Lock()
@@ -57,13 +101,6 @@ func (c *Conn) relink(start *rendezvous.Start) (err error) {
 	close(c.updated)
 	c.latest, c.updated = start, make(chan struct{})
 	return err
-}
-
-// reconnected reports whether either end of a link has been away from the server since the last view.
-func (c *Conn) reconnected(start *rendezvous.Start, to rendezvous.Contact) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.latest != nil && (c.latest.Resumes != start.Resumes || !slices.Contains(c.latest.Links, to))
 }
 
 func (c *Conn) addLink(to rendezvous.Contact) error {
@@ -79,7 +116,7 @@ func (c *Conn) addLink(to rendezvous.Contact) error {
 	c.links = append(slices.Clip(c.links), l)
 	c.mu.Unlock()
 	if to.Call {
-		l.fail(l.offer())
+		l.fail(l.newest.offer())
 	}
 	return nil
 }
@@ -88,9 +125,11 @@ func (c *Conn) addLink(to rendezvous.Contact) error {
 // drops the newest working ones too, to keep a place for a player that comes back.
 func (c *Conn) prune() {
 	for _, l := range slices.Backward(c.allLinks()) {
-		closed := l.opened.Load() && !l.isOpen()
-		spent := l.failure.Load() != nil || closed && c.received.waiting(l) == 0
-		if !c.listed(l) && (spent || len(c.allLinks()) > maxLinks*3/4) {
+		if l.listed() {
+			continue
+		}
+		neverOpened := !l.opened() && time.Since(l.unlistedSince) >= departureGrace
+		if neverOpened || len(l.paths) == 0 && c.received.waiting(l) == 0 || len(c.allLinks()) > maxLinks*3/4 {
 			c.retire(l)
 		}
 	}
@@ -105,13 +144,5 @@ func (c *Conn) retire(l *link) {
 	c.links = slices.DeleteFunc(slices.Clone(c.links), func(other *link) bool { return other == l })
 	c.mu.Unlock()
 	c.received.remove(l)
-	c.server.forget(l.peer)
 	c.retiring.Go(l.close)
-}
-
-// listed reports whether l's peer is still connected to the server.
-func (c *Conn) listed(l *link) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.ContainsFunc(c.latest.Links, func(to rendezvous.Contact) bool { return to.Peer == l.peer })
 }

@@ -147,16 +147,29 @@ func requireMesh(t *testing.T, conns []*Conn) {
 
 // meddle puts a proxy before the server, which replaces each signal to the client with edit's result.
 func meddle(t *testing.T, config Config, edit func(rendezvous.Signal) []rendezvous.Signal) Config {
+	return rewrite(t, config, func(m rendezvous.Message) (edited []rendezvous.Message) {
+		if m.Signal == nil {
+			return []rendezvous.Message{m}
+		}
+		for _, s := range edit(*m.Signal) {
+			edited = append(edited, rendezvous.Message{Signal: &s})
+		}
+		return edited
+	})
+}
+
+// rewrite is the same for every message.
+func rewrite(t *testing.T, config Config, edit func(rendezvous.Message) []rendezvous.Message) Config {
 	upstream := "ws://" + config.Server
 	pump := func(ctx context.Context, from, to rendezvous.Socket, meddling bool) {
 		defer to.Close()
 		for m, err := from.Read(ctx); err == nil; m, err = from.Read(ctx) {
-			if !meddling || m.Signal == nil {
+			if !meddling {
 				_ = to.Write(ctx, m)
 				continue
 			}
-			for _, s := range edit(*m.Signal) {
-				_ = to.Write(ctx, rendezvous.Message{Signal: &s})
+			for _, edited := range edit(m) {
+				_ = to.Write(ctx, edited)
 			}
 		}
 	}
@@ -177,3 +190,5 @@ func meddle(t *testing.T, config Config, edit func(rendezvous.Signal) []rendezvo
 }
 
 func dropAll(rendezvous.Signal) []rendezvous.Signal { return nil }
+
+func inUse(l *link) *path { return l.active.Load() }

@@ -13,14 +13,16 @@ import (
 	"net/netip"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/pion/ice/v4"
+
 	"github.com/pion/logging"
 	"github.com/pion/transport/v5"
 	"github.com/pion/transport/v5/vnet"
-	"github.com/pion/webrtc/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -49,6 +51,7 @@ type weather struct {
 type internet struct {
 	*testing.T
 	wan    *vnet.Router
+	turn   *turnserver.Server
 	rooms  *signal.Server
 	door   *pipeListener
 	config Config
@@ -98,6 +101,7 @@ func (n *internet) serveTURN() []signal.ICEServer {
 	n.Cleanup(func() { assert.NoError(n, server.Close()) })
 	username, password, err := turnserver.Credentials("secret", "player", 0)
 	require.NoError(n, err)
+	n.turn = server
 	stunURL, turnURL := server.URLs()
 	return []signal.ICEServer{{URLs: []string{stunURL}}, {URLs: []string{turnURL}, Username: username, Credential: password}}
 }
@@ -139,6 +143,8 @@ type host struct {
 	networks [2]*vnet.Net
 	moved    atomic.Int32
 	sent     atomic.Int64
+	refused  atomic.Bool // its dials to the signal server are
+	latest   atomic.Pointer[signalConn]
 }
 
 // host adds a machine behind nat, or in the open if that is nil.
@@ -160,19 +166,40 @@ func (n *internet) host(nat *vnet.NATType) *host {
 	name, door := fmt.Sprintf("signal-%p.test", h), n.door
 	h.config.Server = "ws://" + name
 	virtualServers.Store(name, &http.Transport{DisableKeepAlives: true, DialContext: func(context.Context, string, string) (net.Conn, error) {
+		if h.refused.Load() {
+			return nil, syscall.ECONNREFUSED
+		}
 		conn, err := door.dial()
 		if err != nil {
 			return nil, err
 		}
-		return &signalConn{Conn: conn, origin: origin{h, h.moved.Load()}}, nil
+		h.latest.Store(&signalConn{Conn: conn, origin: origin{h, h.moved.Load()}})
+		return h.latest.Load(), nil
 	}})
 	n.Cleanup(func() { virtualServers.Delete(name) })
-	h.config.tune = func(s *webrtc.SettingEngine) {
-		s.SetNet(turnShortcut{h})
+	h.config.tune = func(s *settings) {
+		s.network = h
+		s.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 		// Closing in answer to the peer waits for a timer under a contended mutex, which stops virtual time.
 		s.DisableCloseByDTLS(true)
 	}
 	return h
+}
+
+// cut closes the socket to the signal server and refuses others for d, as a proxy's restart does.
+func (h *host) cut(d time.Duration) {
+	h.refused.Store(true)
+	time.AfterFunc(d, func() { h.refused.Store(false) })
+	if conn := h.latest.Load(); conn != nil {
+		_ = conn.Close()
+	}
+	synctest.Wait() // for the server to notice
+}
+
+// die leaves its sockets open and silent.
+func (h *host) die() {
+	h.refused.Store(true)
+	h.moved.Store(1)
 }
 
 func (h *host) Interfaces() ([]*transport.Interface, error) {
@@ -185,7 +212,7 @@ func (h *host) ListenUDP(network string, address *net.UDPAddr) (transport.UDPCon
 	if err != nil {
 		return nil, err
 	}
-	return &socket{UDPConn: conn, origin: origin{h, on}}, nil
+	return &udpSocket{UDPConn: conn, origin: origin{h, on}}, nil
 }
 
 func (h *host) ListenPacket(network, address string) (net.PacketConn, error) {
@@ -224,13 +251,13 @@ func (c *signalConn) Read(data []byte) (int, error) {
 	}
 }
 
-// socket applies the weather, below ICE, DTLS and SCTP.
-type socket struct {
+// udpSocket applies the weather, below ICE, DTLS and SCTP.
+type udpSocket struct {
 	transport.UDPConn
 	origin
 }
 
-func (s *socket) WriteTo(packet []byte, to net.Addr) (int, error) {
+func (s *udpSocket) WriteTo(packet []byte, to net.Addr) (int, error) {
 	n := s.host.internet
 	s.host.sent.Add(1)
 	n.mu.Lock()
@@ -243,7 +270,7 @@ func (s *socket) WriteTo(packet []byte, to net.Addr) (int, error) {
 	return len(packet), nil
 }
 
-func (s *socket) ReadFrom(packet []byte) (int, net.Addr, error) {
+func (s *udpSocket) ReadFrom(packet []byte) (int, net.Addr, error) {
 	for {
 		if n, from, err := s.UDPConn.ReadFrom(packet); err != nil || !s.stranded() {
 			return n, from, err

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -87,18 +88,19 @@ func TestRefusals(t *testing.T) {
 func TestBadConfig(t *testing.T) {
 	good, _ := serve(t, signal.Config{})
 	for text, change := range map[string]func(*Config){
-		"address is empty":   func(c *Config) { c.Server = " " },
-		"room code is empty": func(c *Config) { c.Room = " - " },
-		"number of players":  func(c *Config) { c.Players = 17 },
-		"local players":      func(c *Config) { c.LocalPlayers = 3 },
-		"rate":               func(c *Config) { c.Rate = 0 },
-		"setup":              func(c *Config) { c.Setup = make([]byte, tandem.MaxSetup+1) },
-		"UTF-8":              func(c *Config) { c.Game = "\xff" },
-		"needs at least 16":  func(c *Config) { c.Secret = []byte("alice") },
-		"to start with":      func(c *Config) { c.StartWith = 3 },
-		"unknown role":       func(c *Config) { c.Role = 9 },
-		"only a spectator":   func(c *Config) { c.Host = new(tandem.PeerID) },
-		"negative":           func(c *Config) { c.Timeout = -1 },
+		"address is empty":    func(c *Config) { c.Server = " " },
+		"valid host and port": func(c *Config) { c.Server = "127.0.0.1:80800" },
+		"room code is empty":  func(c *Config) { c.Room = " - " },
+		"number of players":   func(c *Config) { c.Players = 17 },
+		"local players":       func(c *Config) { c.LocalPlayers = 3 },
+		"rate":                func(c *Config) { c.Rate = 0 },
+		"setup":               func(c *Config) { c.Setup = make([]byte, tandem.MaxSetup+1) },
+		"UTF-8":               func(c *Config) { c.Game = "\xff" },
+		"needs at least 16":   func(c *Config) { c.Secret = []byte("alice") },
+		"to start with":       func(c *Config) { c.StartWith = 3 },
+		"unknown role":        func(c *Config) { c.Role = 9 },
+		"only a spectator":    func(c *Config) { c.Host = new(tandem.PeerID) },
+		"negative":            func(c *Config) { c.Timeout = -1 },
 	} {
 		config := good
 		change(&config)
@@ -181,7 +183,8 @@ func TestRepeatedAndUselessSignals(t *testing.T) {
 	conns := joinAll(t, config, config)
 	requireMesh(t, conns)
 	for _, conn := range conns {
-		assert.Nil(t, conn.allLinks()[0].failure.Load())
+		require.NoError(t, conn.Close())
+		assert.NoError(t, conn.allLinks()[0].failure)
 	}
 }
 
@@ -203,6 +206,8 @@ func TestNoUsableCandidate(t *testing.T) {
 		if s.Candidate != "" {
 			return nil
 		}
+		inDescription := regexp.MustCompile(`a=candidate:.*\n`)
+		s.Offer, s.Answer = inDescription.ReplaceAllString(s.Offer, ""), inDescription.ReplaceAllString(s.Answer, "")
 		return []rendezvous.Signal{s}
 	})
 	impatient := config
@@ -227,7 +232,7 @@ func TestASilentSTUNServerDelaysNothing(t *testing.T) {
 	conns := joinAll(t, config, config)
 	_, _, err := socket.ReadFrom(make([]byte, 1500))
 	require.NoError(t, err, "the STUN server was asked")
-	assert.Equal(t, "gathering", conns[0].allLinks()[0].pc.ICEGatheringState().String())
+	assert.Equal(t, "gathering", inUse(conns[0].allLinks()[0]).pc.ICEGatheringState().String())
 	requireMesh(t, conns)
 }
 
@@ -235,7 +240,7 @@ func TestLinksStayOnLoopback(t *testing.T) {
 	config, _ := serve(t, signal.Config{})
 	for _, conn := range joinAll(t, config, config) {
 		candidates := 0
-		for line := range strings.Lines(conn.allLinks()[0].pc.LocalDescription().SDP) {
+		for line := range strings.Lines(inUse(conn.allLinks()[0]).pc.LocalDescription().SDP) {
 			if strings.HasPrefix(line, "a=candidate:") {
 				candidates++
 				assert.True(t, net.ParseIP(strings.Fields(line)[4]).IsLoopback(), line)

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"slices"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
@@ -41,7 +42,7 @@ func (c *Conn) Options() tandem.Options {
 	// by itself. So Hosts is set only if one of them is neither.
 	allInMatch := true
 	for _, to := range c.latest.Links {
-		if c.servedBy(to.Peer, to.Role) {
+		if c.servedBy(to.Peer, to.Role) && !to.Away {
 			options.Hosts = append(options.Hosts, to.Peer)
 			allInMatch = allInMatch && (to.Role == rendezvous.Relay || slices.Contains(c.round.Seats, to.Peer))
 		}
@@ -57,7 +58,8 @@ func (c *Conn) servedBy(peer tandem.PeerID, role rendezvous.Role) bool {
 	return role != rendezvous.Spectator || c.request.Host != nil && *c.request.Host == peer
 }
 
-// Rematch waits until every player in the room has called it or left. Then Match and
+// Rematch waits until every player in the room has called it or left. One that has
+// lost the server is waited for, for 15 s. Then Match and
 // Options describe a new match on the same links: the server has drawn a new seed,
 // and seated those players in the order of their ids. Spectators and the relay call
 // it too, and nobody waits for them. Call it once the last session has ended.
@@ -78,7 +80,7 @@ func (c *Conn) Rematch(ctx context.Context) error {
 }
 
 func (c *Conn) awaitRound(ctx context.Context, after int) error {
-	for {
+	for began := time.Now(); ; {
 		c.mu.Lock()
 		latest, updated := c.latest, c.updated
 		c.mu.Unlock()
@@ -95,6 +97,12 @@ func (c *Conn) awaitRound(ctx context.Context, after int) error {
 		case <-updated:
 		case <-ctx.Done():
 			return context.Cause(ctx)
+		case <-c.closing:
+			return net.ErrClosed
+		case <-time.After(tickInterval):
+			if err := c.server.giveUpRematch(began); err != nil {
+				return err
+			}
 		case <-c.serverLost:
 			select {
 			case <-c.closing:

@@ -166,8 +166,8 @@ func TestAReturnDoesNotWaitForADeadMember(t *testing.T) {
 	require.NoError(t, conns[2].Close())
 	config.Secret = conns[2].Options().Secret
 	back := begin(t, config).succeeds()
-	assert.False(t, back.link(0).opened.Load())
-	assert.True(t, back.link(1).opened.Load())
+	assert.False(t, back.link(0).opened())
+	assert.True(t, back.link(1).opened())
 }
 
 func TestNewcomersTakeEmptyAndFreedSeatsAndStayForARematch(t *testing.T) {

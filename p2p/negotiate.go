@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -15,52 +16,61 @@ import (
 const maxCandidates = 64 // from one peer for one description
 
 var (
-	iceUser        = regexp.MustCompile(`a=ice-ufrag:\S+`) // new with each restart
+	iceUser        = regexp.MustCompile(`a=ice-ufrag:\S+`) // differs between two runs of ICE
 	candidateLine  = regexp.MustCompile(`candidate:[^\r\n]+`)
 	relatedAddress = regexp.MustCompile(`raddr \S+ rport \d+`) // the address behind a TURN candidate
+
+	// A path's number ends the text of each of its signals, as an attribute that WebRTC
+	// skips. So every release of the server passes it on, and every release of a peer can read the rest.
+	pathNumber = regexp.MustCompile(`(?:a=tandem-path:| tandem-path )(\d{1,9})(?:\r\n)?$`)
 )
+
+// takeNumber removes a signal's path number and returns it, or 0 and false if it has none.
+func takeNumber(s *rendezvous.Signal) (number int, found bool) {
+	for _, text := range []*string{&s.Offer, &s.Answer, &s.Candidate} {
+		if match := pathNumber.FindStringSubmatch(*text); match != nil {
+			*text = strings.TrimSuffix(*text, match[0])
+			number, err := strconv.Atoi(match[1])
+			return number, err == nil
+		}
+	}
+	return 0, false
+}
 
 func hideRelatedAddress(sdp string) string {
 	return relatedAddress.ReplaceAllString(sdp, "raddr 0.0.0.0 rport 0")
 }
 
-func isTURN(server webrtc.ICEServer) bool {
-	return strings.HasPrefix(strings.ToLower(server.URLs[0]), "turn")
-}
-
-func (l *link) hidden() bool { return l.rtc.ICETransportPolicy == webrtc.ICETransportPolicyRelay }
-
-func (l *link) signal(s rendezvous.Signal) {
-	s.Peer, s.Visit = l.peer, l.visit
-	if l.hidden() {
-		s.Offer, s.Answer, s.Candidate = hideRelatedAddress(s.Offer), hideRelatedAddress(s.Answer), hideRelatedAddress(s.Candidate)
+func (p *path) signal(s rendezvous.Signal) {
+	s.Peer, s.Visit = p.link.peer, p.link.visit
+	text, tag := &s.Candidate, " tandem-path %d"
+	if s.Offer != "" {
+		text, tag = &s.Offer, "a=tandem-path:%d\r\n"
+	} else if s.Answer != "" {
+		text, tag = &s.Answer, "a=tandem-path:%d\r\n"
 	}
-	l.owner.server.send(rendezvous.Message{Signal: &s})
+	if p.hidden() {
+		*text = hideRelatedAddress(*text)
+	}
+	*text += fmt.Sprintf(tag, p.number)
+	// The server would cut this client off. Only a repeat on a machine with very many addresses is so large.
+	if len(*text) <= rendezvous.MaxDescription {
+		p.link.owner.server.send(rendezvous.Message{Signal: &s})
+	}
 }
 
 // gathering is this end's candidates on their way to the peer.
 type gathering struct {
-	mu        sync.Mutex
-	addresses map[string]bool // since ICE last began
-	holding   bool
-	held      []string
+	mu      sync.Mutex
+	holding bool
+	held    []string
 }
 
-// note reports whether address is new.
-func (g *gathering) note(address string) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	known := g.addresses[address]
-	g.addresses[address] = true
-	return !known
-}
-
-func (l *link) found(c *webrtc.ICECandidate) {
+func (p *path) found(c *webrtc.ICECandidate) {
 	if c == nil {
 		return
 	}
-	g, candidate := &l.local, c.ToJSON().Candidate
-	g.note(c.Address)
+	g, candidate := &p.local, c.ToJSON().Candidate
 	g.mu.Lock()
 	holding := g.holding
 	if holding {
@@ -68,133 +78,122 @@ func (l *link) found(c *webrtc.ICECandidate) {
 	}
 	g.mu.Unlock()
 	if !holding {
-		l.signal(rendezvous.Signal{Candidate: candidate})
+		p.signal(rendezvous.Signal{Candidate: candidate})
 	}
 }
 
 // holdCandidates keeps new candidates behind the description that they belong to.
-// A peer that got them first would forget them when it restarts ICE.
-func (l *link) holdCandidates() (release func()) {
-	g := &l.local
+// A peer that got them first would have no path to give them to.
+func (p *path) holdCandidates() (release func()) {
+	g := &p.local
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.holding, g.addresses = true, map[string]bool{}
+	g.holding = true
 	return func() {
 		g.mu.Lock()
 		held := g.held
 		g.holding, g.held = false, nil
 		g.mu.Unlock()
 		for _, candidate := range held {
-			l.signal(rendezvous.Signal{Candidate: candidate})
+			p.signal(rendezvous.Signal{Candidate: candidate})
 		}
 	}
 }
 
-// offer begins the link or, if it has begun before, restarts ICE.
-func (l *link) offer() error {
-	defer l.holdCandidates()()
-	offer, err := l.pc.CreateOffer(&webrtc.OfferOptions{ICERestart: l.remote != ""})
+func (p *path) offer() error {
+	defer p.holdCandidates()()
+	offer, err := p.pc.CreateOffer(nil)
 	if err == nil {
-		err = l.pc.SetLocalDescription(offer)
+		err = p.pc.SetLocalDescription(offer)
 	}
 	if err != nil {
 		return fmt.Errorf("making an offer: %w", err)
 	}
-	l.signal(rendezvous.Signal{Offer: offer.SDP})
+	p.signal(rendezvous.Signal{Offer: offer.SDP})
 	return nil
 }
 
-func (l *link) answer(offer string) error {
-	defer l.holdCandidates()()
-	if err := l.accept(webrtc.SDPTypeOffer, offer); err != nil {
+func (p *path) answer(offer string) error {
+	defer p.holdCandidates()()
+	if err := p.accept(webrtc.SDPTypeOffer, offer); err != nil {
 		return err
 	}
-	answer, err := l.pc.CreateAnswer(nil)
+	answer, err := p.pc.CreateAnswer(nil)
 	if err == nil {
-		err = l.pc.SetLocalDescription(answer)
+		err = p.pc.SetLocalDescription(answer)
 	}
 	if err != nil {
 		return fmt.Errorf("making an answer: %w", err)
 	}
-	l.signal(rendezvous.Signal{Answer: answer.SDP})
+	p.signal(rendezvous.Signal{Answer: answer.SDP})
 	return nil
 }
 
-func (l *link) offering() bool { return l.pc.SignalingState() == webrtc.SignalingStateHaveLocalOffer }
+// repeat sends this end's description again, which by now holds all its candidates.
+func (p *path) repeat() {
+	switch description := p.pc.LocalDescription(); {
+	case description == nil:
+	case p.link.caller:
+		p.signal(rendezvous.Signal{Offer: description.SDP})
+	default:
+		p.signal(rendezvous.Signal{Answer: description.SDP})
+	}
+}
 
 // negotiate takes the peer's signals in any order and any number of times.
-func (l *link) negotiate(s rendezvous.Signal) error {
+func (p *path) negotiate(s rendezvous.Signal) error {
 	switch {
-	case s.Candidate == askRestart:
-		return l.restart()
 	case s.Candidate != "":
-		l.addCandidate(s.Candidate)
-	case l.repeats(s.Answer):
-		l.addCandidatesIn(s.Answer)
-	case l.repeats(s.Offer):
-		l.addCandidatesIn(s.Offer)
-		if answer := l.pc.LocalDescription(); answer != nil && !l.caller && l.broken() { // it may have been lost
-			l.signal(rendezvous.Signal{Answer: answer.SDP})
+		p.addCandidate(s.Candidate)
+	case p.repeats(s.Answer):
+		p.addCandidatesIn(s.Answer)
+	case p.repeats(s.Offer):
+		p.addCandidatesIn(s.Offer)
+		if !p.link.caller && !p.openFor(0) { // the answer may have been lost
+			p.repeat()
 		}
-	case s.Answer != "" && l.offering():
-		return l.accept(webrtc.SDPTypeAnswer, s.Answer)
-	case s.Offer != "" && !l.caller:
-		return l.answer(s.Offer)
+	case s.Answer != "" && p.link.caller && p.remote == "":
+		return p.accept(webrtc.SDPTypeAnswer, s.Answer)
+	case s.Offer != "" && !p.link.caller:
+		return p.answer(s.Offer)
 	}
 	return nil
 }
 
 // repeats reports whether sdp is of the run of ICE that has been applied already.
-func (l *link) repeats(sdp string) bool {
-	return sdp != "" && l.remote != "" && iceUser.FindString(sdp) == iceUser.FindString(l.remote)
+func (p *path) repeats(sdp string) bool {
+	return sdp != "" && p.remote != "" && iceUser.FindString(sdp) == iceUser.FindString(p.remote)
 }
 
-func (l *link) addCandidatesIn(sdp string) {
+func (p *path) addCandidatesIn(sdp string) {
 	for _, candidate := range candidateLine.FindAllString(sdp, maxCandidates) {
-		l.addCandidate(candidate)
+		p.addCandidate(candidate)
 	}
 }
 
-func (l *link) accept(kind webrtc.SDPType, sdp string) error {
-	if err := l.pc.SetRemoteDescription(webrtc.SessionDescription{Type: kind, SDP: sdp}); err != nil {
+func (p *path) accept(kind webrtc.SDPType, sdp string) error {
+	if err := p.pc.SetRemoteDescription(webrtc.SessionDescription{Type: kind, SDP: sdp}); err != nil {
 		return fmt.Errorf("reading its %v: %w", kind, err)
 	}
 	var early []string
-	if l.remote == "" {
-		early = l.candidates
+	if p.remote == "" {
+		early = p.candidates
 	}
-	l.remote, l.candidates = sdp, nil
+	p.remote, p.candidates = sdp, nil
 	for _, candidate := range early {
-		l.addCandidate(candidate)
+		p.addCandidate(candidate)
 	}
 	return nil
 }
 
-func (l *link) addCandidate(candidate string) {
-	if len(l.candidates) == maxCandidates || slices.Contains(l.candidates, candidate) {
+func (p *path) addCandidate(candidate string) {
+	if len(p.candidates) == maxCandidates || slices.Contains(p.candidates, candidate) {
 		return
 	}
-	l.candidates = append(l.candidates, candidate)
-	if l.remote == "" {
+	p.candidates = append(p.candidates, candidate)
+	if p.remote == "" {
 		return
 	}
 	// One unusable candidate is no failure, since another may work.
-	_ = l.pc.AddICECandidate(webrtc.ICECandidateInit{Candidate: candidate, SDPMLineIndex: new(uint16(0))})
-}
-
-// progress says how far a link that has not opened has come.
-func (l *link) progress() string {
-	switch {
-	case l.remote == "":
-		return "it sent no offer or answer"
-	case l.hasPath():
-		return "ICE found a path, but the handshake on it did not finish"
-	case l.hidden():
-		return "ICE found no path through the TURN server"
-	case l.owner.loopback:
-		return "ICE found no path, and with a loopback signal address it tries only this machine"
-	case len(l.rtc.ICEServers) == 0:
-		return "ICE found no path, and the signal server names no STUN or TURN server"
-	}
-	return "ICE found no path"
+	_ = p.pc.AddICECandidate(webrtc.ICECandidateInit{Candidate: candidate, SDPMLineIndex: new(uint16(0))})
 }

@@ -64,11 +64,13 @@ func (r *received) waiting(l *link) int {
 }
 
 // receive runs on pion's goroutine, and may keep m.Data.
-func (l *link) receive(m webrtc.DataChannelMessage) {
-	now := time.Now()
-	l.flow.heard(now)
+func (p *path) receive(m webrtc.DataChannelMessage) {
+	now, l := time.Now(), p.link
+	p.flow.heard(now)
+	p.pulse.unanswered.Store(0)
 	switch {
-	case m.IsString: // a probe, which only shows that the path works
+	case m.IsString:
+		p.hear(string(m.Data))
 	case len(m.Data) > tandem.MaxPacket:
 		l.owner.oversized.Add(1)
 	case l.owner.received.push(l, m.Data, now):

@@ -1,100 +1,96 @@
 package p2p
 
 import (
+	"cmp"
 	"context"
-	"math/rand/v2"
+	"fmt"
 	"time"
-
-	"github.com/coder/websocket"
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/wait"
 )
 
-const (
-	pingInterval   = 3 * time.Second
-	pingTimeout    = 8 * time.Second
-	attemptTimeout = 4 * time.Second // for one of several servers
-	minBackoff     = 100 * time.Millisecond
-	maxBackoff     = 2 * time.Second
-)
-
-// watch closes a socket that has died silently, as one does when the server's
-// machine fails or this one's address changes. A browser cannot ping, and does its own watching.
-func (s *signaler) watch(ctx context.Context, socket rendezvous.Socket) {
-	for wait.Sleep(ctx, pingInterval) {
-		ping, cancel := context.WithTimeout(ctx, pingTimeout)
-		err := socket.Ping(ping)
-		cancel()
-		if err != nil && len(s.messages) == 0 { // unread messages may be holding up the pong
-			_ = socket.Close()
-			return
+// reconnect tries until a server takes this client back or refuses it, or reconnectFor ends.
+// In a match it never gives up, since a link may need the server at any later time.
+func (s *signaler) reconnect(cause error) (socket, error) {
+	s.noteOutage(cause)
+	for limit := s.reconnectFor; ; limit = time.Minute {
+		resumed, err := s.resumeWithin(limit)
+		if err == nil || isRefusal(err) || !s.playing.Load() || s.staying.Err() != nil {
+			return resumed, err
 		}
 	}
 }
 
-// dialAny tries each server once, beginning after the one last tried.
-func (s *signaler) dialAny(ctx context.Context) (_ rendezvous.Socket, err error) {
-	for i := range s.servers {
-		attempt, cancel := ctx, func() {}
-		if i < len(s.servers)-1 {
-			attempt, cancel = context.WithTimeout(ctx, attemptTimeout)
-		}
-		var conn *websocket.Conn
-		conn, _, err = websocket.Dial(attempt, s.servers[s.next].String(), dialOptions())
-		cancel()
-		s.next = (s.next + 1) % len(s.servers)
-		if err == nil {
-			return rendezvous.NewSocket(conn), nil
-		}
+func (s *signaler) resumeWithin(limit time.Duration) (socket, error) {
+	end := time.Now().Add(limit)
+	tooLate := func(err error) bool {
+		s.noteOutage(err)
+		return time.Now().After(end)
 	}
-	return rendezvous.Socket{}, err
-}
-
-// reconnect tries until a server takes this client back or refuses it, or reconnectFor
-// ends. The waits are random, so that an instance's clients do not all come at once.
-func (s *signaler) reconnect() (rendezvous.Socket, error) {
-	ctx, cancel := context.WithTimeout(s.staying, s.reconnectFor)
+	ctx, cancel := context.WithDeadline(s.staying, end.Add(maxBackoff)) // for a last dial, when the limit has come
 	defer cancel()
 	err := context.DeadlineExceeded
-	for backoff := minBackoff; wait.Sleep(ctx, backoff/2+rand.N(backoff/2)); backoff = min(2*backoff, maxBackoff) {
-		var socket rendezvous.Socket
-		if socket, err = s.dialAny(ctx); err != nil {
-			continue
+	for wait.Sleep(ctx, s.dialer.pause()) {
+		var opened socket
+		if opened, err = s.dialer.dial(ctx, tooLate); err != nil {
+			break
 		}
-		if err = s.resume(ctx, socket); err == nil {
-			return socket, nil
+		if err = s.resume(opened); err == nil {
+			return opened, nil
 		}
-		if _ = socket.Close(); isRefusal(err) {
+		if _ = opened.Close(); isRefusal(err) || tooLate(err) {
 			break
 		}
 	}
-	return rendezvous.Socket{}, err
+	return nil, err
 }
 
 // resume asks for this client's place, and on a welcome puts the socket to use.
-func (s *signaler) resume(ctx context.Context, socket rendezvous.Socket) error {
-	if err := socket.Write(ctx, rendezvous.Message{Join: &s.request}); err != nil {
+func (s *signaler) resume(opened socket) error {
+	ctx, cancel := context.WithTimeout(s.staying, welcomeTimeout)
+	defer cancel()
+	err := opened.Write(ctx, s.joinMessage())
+	var m rendezvous.Message
+	for err == nil && m.Welcome == nil {
+		if m, err = opened.Read(ctx); m.Refusal != nil {
+			err = refused{m.Refusal}
+		}
+	}
+	if err != nil {
 		return err
 	}
-	for {
-		m, err := socket.Read(ctx)
-		switch {
-		case err != nil:
-			return err
-		case m.Refusal != nil:
-			return refused{m.Refusal}
-		case m.Welcome == nil:
-			continue
-		}
-		s.mu.Lock()
-		s.socket = socket
-		rematch := s.rematch
-		s.mu.Unlock()
-		if rematch != nil {
-			s.send(rendezvous.Message{Rematch: rematch})
-		}
-		s.messages <- m // in case the first socket ended before its welcome
+	s.mu.Lock()
+	s.socket, s.outage = opened, outage{}
+	rematch := s.rematch
+	s.mu.Unlock()
+	if rematch != nil {
+		s.send(rendezvous.Message{Rematch: rematch})
+	}
+	s.pass(m)
+	return nil
+}
+
+// outage is a time without the server. It is zero while there is a socket.
+type outage struct {
+	since time.Time
+	cause error // the latest
+}
+
+func (s *signaler) noteOutage(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outage = outage{since: cmp.Or(s.outage.since, time.Now()), cause: cause}
+}
+
+// giveUpRematch returns an [ErrServerLost] if a Rematch that began at that time has waited for
+// the server for reconnectFor. Its request is then not sent again.
+func (s *signaler) giveUpRematch(began time.Time) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.outage.cause == nil || min(time.Since(s.outage.since), time.Since(began)) < s.reconnectFor {
 		return nil
 	}
+	s.rematch = nil
+	return fmt.Errorf("%w: %w", ErrServerLost, s.outage.cause)
 }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -93,7 +94,9 @@ func TestSignalsAreRepeatedAfterEitherEndReconnects(t *testing.T) {
 			// A bad answer makes the caller leave, and all that it has repeated comes before that.
 			require.NoError(t, peer.Write(peer.ctx, rendezvous.Message{Signal: &rendezvous.Signal{Peer: 1, Answer: "nonsense"}}))
 			repeated := peer.signalsUntil(func(m rendezvous.Message) bool { return isView(m) && m.Room.Taken == 1 })
-			assert.Subset(t, repeated, sent)
+			require.NotEmpty(t, repeated)
+			assert.Equal(t, iceUser.FindString(sent[0].Offer), iceUser.FindString(repeated[0].Offer))
+			assert.Contains(t, repeated[0].Offer, strings.Fields(sent[1].Candidate)[5]+" typ host", "it holds the candidate's port")
 			assert.ErrorContains(t, caller.fails(StageConnect, nil), "reading its answer")
 		})
 	}

@@ -5,17 +5,26 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 const (
-	leaveTimeout      = 300 * time.Millisecond
-	maxKeptCandidates = 24 // for each peer
+	leaveTimeout = 300 * time.Millisecond
+	// welcomeTimeout allows for a server whose store is electing a leader.
+	welcomeTimeout = 12 * time.Second
+	// The server cuts off a client that sends more than 512 messages and then 20 a second.
+	// Healing, which goes on for as long as an outage does, stays well within that.
+	// Past spareMessages no path is begun, and past maxDebt more no signal is sent.
+	spareMessages, maxDebt, sparePerSecond = 256, 200, 12
+	relayFactor                            = 4
 )
 
 // signaler is the connection to the signal server. It outlives its sockets.
@@ -29,49 +38,68 @@ type signaler struct {
 	staying context.Context
 	leave   context.CancelFunc
 
+	needed  chan struct{}
+	budget  *rate.Limiter
+	maxDebt float64
+	pings   sync.WaitGroup
+	pongs   atomic.Bool // the server answers a ping message
+	playing atomic.Bool // Join has returned
+
 	// Only the reading goroutine uses these.
-	servers      []*url.URL
-	next         int // the server to dial
+	dialer       dialer
 	request      rendezvous.Join
+	searchBegan  time.Time
 	reconnectFor time.Duration
 
 	mu      sync.Mutex
-	socket  rendezvous.Socket
+	socket  socket
 	view    rendezvous.View // the latest
-	sent    map[tandem.PeerID]negotiation
 	rematch *rendezvous.Rematch
+	outage  outage
 }
 
-// negotiation is what was last sent to a peer, kept in case the server lost it.
-type negotiation struct {
-	description []rendezvous.Signal // at most one
-	candidates  []rendezvous.Signal
-}
-
-// dial reaches one of the servers. The caller sends the request the first time.
-func dial(ctx context.Context, servers []*url.URL, request rendezvous.Join, reconnectFor time.Duration) (_ *signaler, err error) {
+func newSignaler(servers []*url.URL, request rendezvous.Join, reconnectFor time.Duration, searchBegan time.Time) *signaler {
 	s := &signaler{
-		servers: servers, request: request, reconnectFor: reconnectFor,
-		messages: make(chan rendezvous.Message, 64), sent: map[tandem.PeerID]negotiation{},
+		request: request, reconnectFor: reconnectFor, searchBegan: searchBegan,
+		messages: make(chan rendezvous.Message, 64), needed: make(chan struct{}, 1),
 	}
-	s.socket, err = s.dialAny(ctx)
-	if err != nil {
-		return nil, err
+	factor := 1
+	if request.Role == rendezvous.Relay {
+		factor = relayFactor
+	}
+	s.budget, s.maxDebt = rate.NewLimiter(rate.Limit(factor*sparePerSecond), factor*spareMessages), float64(factor*maxDebt)
+	s.dialer = dialer{servers: servers, needed: s.needed}
+	return s
+}
+
+// open reaches one of the servers and sends the request. Unless it fails, close must follow.
+func (s *signaler) open(ctx context.Context, giveUp func(error) bool) (err error) {
+	if s.socket, err = s.dialer.dial(ctx, giveUp); err != nil {
+		return err
 	}
 	s.ctx, s.hangUp = context.WithCancel(context.Background())
 	s.staying, s.leave = context.WithCancel(s.ctx)
+	_ = s.socket.Write(ctx, s.joinMessage()) // a failure shows when reading
 	go s.run(s.socket)
-	return s, nil
+	return nil
 }
 
-func (s *signaler) run(socket rendezvous.Socket) {
+func (s *signaler) joinMessage() rendezvous.Message {
+	request := s.request
+	request.Pings = s.reconnectFor > 0
+	if request.Quick != nil {
+		request.Quick = new(*request.Quick)
+		request.Quick.Waited = int32(time.Since(s.searchBegan) / time.Second)
+	}
+	return rendezvous.Message{Join: &request}
+}
+
+func (s *signaler) run(socket socket) {
 	defer close(s.messages)
 	for {
 		err := s.read(socket)
-		s.request.Existing = false // a room that was still waiting may have gone with this client
-		mayReconnect := !isRefusal(err) && s.reconnectFor > 0 && s.staying.Err() == nil
-		if mayReconnect {
-			if socket, err = s.reconnect(); err == nil {
+		if !isRefusal(err) && s.reconnectFor > 0 && s.staying.Err() == nil {
+			if socket, err = s.reconnect(err); err == nil {
 				continue
 			}
 		}
@@ -86,38 +114,46 @@ func (s *signaler) run(socket rendezvous.Socket) {
 func isRefusal(err error) bool { return errors.Is(err, tandem.ErrRefused) }
 
 // read passes on one socket's messages until it ends.
-func (s *signaler) read(socket rendezvous.Socket) error {
+func (s *signaler) read(socket socket) error {
 	ctx, cancel := context.WithCancel(s.ctx)
-	var pinger sync.WaitGroup
-	defer pinger.Wait()
+	defer s.pings.Wait()
 	defer cancel()
 	defer socket.Close()
+	pulse := &heartbeat{server: s, socket: socket, heard: make(chan struct{}, 1), roundTrip: s.dialer.took / 2}
 	if s.reconnectFor > 0 {
-		pinger.Go(func() { s.watch(ctx, socket) })
+		s.pings.Go(func() { pulse.run(ctx) })
 	}
 	for {
 		m, err := socket.Read(ctx)
+		wait.Nudge(pulse.heard)
 		switch {
 		case err != nil:
 			return err
 		case m.Refusal != nil:
 			return refused{m.Refusal}
-		case m.Room != nil:
-			s.note(*m.Room)
+		case m.Pong == nil:
+			s.pass(m)
 		}
-		s.messages <- m
 	}
 }
 
-// note keeps the view, and what a reconnect needs to resume this place.
-func (s *signaler) note(view rendezvous.View) {
-	if s.request.Quick != nil {
-		s.request.Room = view.Code
+// pass hands a message on, and keeps what a reconnect needs to resume this place.
+func (s *signaler) pass(m rendezvous.Message) {
+	if m.Welcome != nil {
+		s.pongs.Store(m.Welcome.Pongs)
+		s.request.Existing = false // a room that is still waiting may go with its server
+		s.dialer.backoff = 0
 	}
-	s.request.Resume = view.Start != nil
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.view = view
+	if view := m.Room; view != nil {
+		if s.request.Quick != nil {
+			s.request.Room = view.Code
+		}
+		s.request.Resume = view.Start != nil
+		s.mu.Lock()
+		s.view = *view
+		s.mu.Unlock()
+	}
+	s.messages <- m
 }
 
 func (s *signaler) latest() rendezvous.View {
@@ -127,41 +163,26 @@ func (s *signaler) latest() rendezvous.View {
 }
 
 // send may be called from any goroutine. What a lost socket swallows is sent again:
-// a rematch by reconnect, and signals by repeat.
+// a rematch on resuming, and signals by their link.
 func (s *signaler) send(m rendezvous.Message) {
+	if m.Signal != nil && s.budget.Tokens() < -s.maxDebt {
+		return
+	}
+	s.budget.ReserveN(time.Now(), 1)
 	s.mu.Lock()
 	if m.Rematch != nil {
 		s.rematch = m.Rematch
-	}
-	if m.Signal != nil {
-		n := s.sent[m.Signal.Peer]
-		if m.Signal.Candidate != "" && m.Signal.Candidate != askRestart {
-			n.candidates = append(n.candidates[max(len(n.candidates)-maxKeptCandidates+1, 0):], *m.Signal)
-		} else if m.Signal.Offer != "" || m.Signal.Answer != "" {
-			n.description = []rendezvous.Signal{*m.Signal}
-		}
-		s.sent[m.Signal.Peer] = n
 	}
 	socket := s.socket
 	s.mu.Unlock()
 	_ = socket.Write(s.ctx, m)
 }
 
-// repeat sends a peer the latest negotiation again.
-func (s *signaler) repeat(peer tandem.PeerID) {
-	s.mu.Lock()
-	socket, signals := s.socket, slices.Concat(s.sent[peer].description, s.sent[peer].candidates)
-	s.mu.Unlock()
-	for _, signal := range signals {
-		_ = socket.Write(s.ctx, rendezvous.Message{Signal: &signal})
-	}
-}
+// need says that a link is broken. The socket is put to the test or, if there is none, dialled for.
+func (s *signaler) need() { wait.Nudge(s.needed) }
 
-func (s *signaler) forget(peer tandem.PeerID) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.sent, peer)
-}
+// hasRoom reports whether a link may send what it could also send later.
+func (s *signaler) hasRoom() bool { return s.budget.Tokens() > 0 }
 
 // hangUpSoon leaves just enough time for a goodbye.
 func (s *signaler) hangUpSoon() { time.AfterFunc(leaveTimeout, s.hangUp) }

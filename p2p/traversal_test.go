@@ -21,7 +21,7 @@ import (
 var nats = map[string]*vnet.NATType{"open": nil, "cone": cone, "symmetric": symmetric}
 
 func throughTURN(t require.TestingT, c *Conn) bool {
-	path, err := c.allLinks()[0].pc.SCTP().Transport().ICETransport().GetSelectedCandidatePair()
+	path, err := inUse(c.allLinks()[0]).pc.SCTP().Transport().ICETransport().GetSelectedCandidatePair()
 	require.NoError(t, err)
 	return path.Local.Address == turnIP || path.Remote.Address == turnIP
 }
@@ -72,7 +72,7 @@ func TestWithNoUsableCandidateJoinNamesTheStage(t *testing.T) {
 		"nothing passes": func(n *internet, _ *Config) { n.block(everything) },
 		"no interface": func(n *internet, c *Config) {
 			tune := c.tune
-			c.tune = func(s *webrtc.SettingEngine) {
+			c.tune = func(s *settings) {
 				tune(s)
 				s.SetInterfaceFilter(func(string) bool { return false })
 			}
@@ -107,8 +107,8 @@ func TestAHiddenPeerShowsOnlyTheTURNServer(t *testing.T) {
 				})
 				a, b := n.join(hidden, n.host(symmetric))
 				requireMesh(n.T, []*Conn{a, b})
-				told := b.link(0).pc.RemoteDescription().SDP
-				for _, stats := range b.link(0).pc.GetStats() {
+				told := inUse(b.link(0)).pc.RemoteDescription().SDP
+				for _, stats := range inUse(b.link(0)).pc.GetStats() {
 					if c, ok := stats.(webrtc.ICECandidateStats); ok && c.Type == webrtc.StatsTypeRemoteCandidate {
 						told += " " + c.IP
 					}
@@ -156,7 +156,8 @@ func TestAChangedAddressHeals(t *testing.T) {
 }
 
 func TestALongOutageHealsWithOrWithoutTheServer(t *testing.T) {
-	for server, limit := range map[bool]time.Duration{false: 200 * time.Millisecond, true: 4 * time.Second} {
+	const limit = 200 * time.Millisecond
+	for _, server := range []bool{false, true} {
 		t.Run(fmt.Sprint("server ", server), func(t *testing.T) {
 			simulate(t, 1, func(n *internet) {
 				a, b := n.join(n.host(cone), n.host(cone))

@@ -32,6 +32,7 @@ const (
 var (
 	errLeft       = errors.New("it left")
 	errSentAway   = errors.New("this instance has stopped serving")
+	errSuperseded = errors.New("it has connected again")
 	errNotReading = errors.New("it does not read its messages")
 	errPingFlood  = errors.New("it sends too many pings")
 )
@@ -46,9 +47,11 @@ type client struct {
 	id      room.MemberID
 	request rendezvous.Join
 
+	arrived time.Time
 	limiter *rate.Limiter
 	inbox   chan rendezvous.Message // closed when the reader ends
-	readErr error                   // why; set before inbox is closed
+	heard   chan struct{}
+	readErr error // why; set before inbox is closed
 	outbox  chan *rendezvous.Message
 	workers sync.WaitGroup
 	// startWriter is called once the client is admitted, so that one which is refused gets no welcome.
@@ -60,8 +63,8 @@ type client struct {
 
 func newClient(s *Server, log *slog.Logger) *client {
 	c := &client{
-		server: s, log: log, id: s.store.NewID(), limiter: rate.NewLimiter(messagesPerSecond, messageBurst),
-		inbox: make(chan rendezvous.Message), outbox: make(chan *rendezvous.Message, outboxMessages),
+		server: s, log: log, arrived: time.Now(), id: s.store.NewID(), limiter: rate.NewLimiter(messagesPerSecond, messageBurst),
+		heard: make(chan struct{}, 1), inbox: make(chan rendezvous.Message), outbox: make(chan *rendezvous.Message, outboxMessages),
 	}
 	c.startWriter = sync.OnceFunc(func() { c.workers.Go(c.write) })
 	c.ctx, c.disconnect = context.WithCancelCause(context.Background())
@@ -74,6 +77,9 @@ func (c *client) serve() {
 	err := c.readJoin()
 	if err == nil {
 		c.workers.Go(c.read)
+		if c.request.Pings {
+			c.workers.Go(c.expectPings)
+		}
 		err = c.serveRequest()
 	}
 	if refusal, ok := errors.AsType[*rendezvous.Refusal](err); ok {
@@ -119,7 +125,7 @@ func (c *client) serveRequest() error {
 	if err != nil {
 		return err
 	}
-	c.post(rendezvous.Message{Welcome: &rendezvous.Welcome{ICEServers: servers}})
+	c.post(rendezvous.Message{Welcome: &rendezvous.Welcome{ICEServers: servers, Pongs: true}})
 
 	if c.request.Room != "" {
 		// Two kinds of client may only resume a place that the room holds for their key.
@@ -152,6 +158,7 @@ func (c *client) read() {
 	defer close(c.inbox)
 	for c.readErr == nil {
 		m, err := c.socket.Read(c.ctx)
+		wait.Nudge(c.heard)
 		switch {
 		case err != nil:
 			c.readErr = cmp.Or(context.Cause(c.ctx), err)
@@ -160,6 +167,8 @@ func (c *client) read() {
 				c.limiter.Burst(), c.limiter.Limit())
 		case m.Leave != nil:
 			c.readErr = errLeft
+		case m.Ping != nil:
+			c.post(rendezvous.Message{Pong: &struct{}{}})
 		case m.Join != nil:
 			c.readErr = rendezvous.Refuse(rendezvous.Invalid, "a connection can join only once")
 		default:
@@ -189,9 +198,7 @@ func (c *client) write() {
 		case m := <-c.outbox:
 			err = c.socket.Write(c.ctx, *m)
 		case <-pings.C:
-			ctx, cancel := context.WithTimeout(c.ctx, c.server.config.KeepAlive)
-			err = c.socket.Ping(ctx)
-			cancel()
+			c.ping(c.server.config.KeepAlive)
 		case <-c.ctx.Done():
 			return
 		}

@@ -33,6 +33,8 @@ type Config struct {
 	// NATS is the URL of a NATS server with JetStream. All servers on it share their
 	// rooms and queues. Empty keeps them in memory.
 	NATS string
+	// AwaitNATS lets [New] succeed while NATS cannot be reached. The server is ready once it can.
+	AwaitNATS bool
 
 	// Origins are the web pages that may connect, as patterns such as "*.example.com"
 	// or "https://example.com". The server's own host always may. Nil adds pages on loopback.

@@ -71,7 +71,9 @@ func TestQuickMatchKeepsQueuesAndRatingsApart(t *testing.T) {
 	_, url := start(t, Config{RatingGrowth: 1})
 	otherVersion := quick("ranked", 1000)
 	otherVersion.Terms.Version = "2"
-	for _, r := range []rendezvous.Join{quick("casual", 1000), quick("ranked", 9000), otherVersion} {
+	otherProtocol := quick("ranked", 1000)
+	otherProtocol.Quick.Plays = 2
+	for _, r := range []rendezvous.Join{quick("casual", 1000), quick("ranked", 9000), otherVersion, otherProtocol} {
 		ask(t, url, r).view()
 	}
 	leaver := ask(t, url, quick("ranked", 1000))
@@ -91,7 +93,7 @@ func TestAQueueHoldsOneTicketForEachPlayer(t *testing.T) {
 	old := ask(t, url, r)
 	old.view()
 	renewed := ask(t, url, r)
-	assert.Equal(t, rendezvous.Replaced, old.refusal().Reason)
+	_ = old.awaitEnd()
 	assert.Equal(t, ask(t, url, quick("", 0)).started().Code, renewed.started().Code)
 }
 
@@ -277,4 +279,57 @@ func TestTURNLoginsWorkAndHoldADrain(t *testing.T) {
 	assert.ErrorIs(t, s.Drain(ctx), context.DeadlineExceeded)
 	assert.Equal(t, http.StatusServiceUnavailable, get(s, "/readyz").Code)
 	assert.Equal(t, http.StatusOK, get(s, "/healthz").Code)
+}
+
+func TestAPingIsAnswered(t *testing.T) {
+	_, url := start(t, Config{})
+	v := ask(t, url, request("a"))
+	assert.True(t, v.await(func(m rendezvous.Message) bool { return m.Welcome != nil }).Welcome.Pongs)
+	v.say(`{"ping":{}}`)
+	v.await(func(m rendezvous.Message) bool { return m.Pong != nil })
+}
+
+// A client of the first release cannot queue again, so the server must not start it with a ghost.
+func TestAGhostIsNotLetIntoAQuickMatch(t *testing.T) {
+	t.Parallel()
+	_, url := start(t, Config{RatingGrowth: 100})
+	ghost := quick("", 200) // a second passes before it is near enough
+	ghost.Profile.Name = "ghost"
+	ask(t, url, ghost).view() // and never reads again, so it answers no ping
+	first := ask(t, url, quick("", 0))
+	first.await(func(m rendezvous.Message) bool { return m.Room != nil && m.Room.Code != "" })
+	second, started := ask(t, url, quick("", 0)), make(chan *rendezvous.View)
+	go func() {
+		defer close(started)
+		for m, err := second.Read(second.ctx); err == nil; m, err = second.Read(second.ctx) {
+			if m.Room != nil && m.Room.Start != nil {
+				started <- m.Room
+				return
+			}
+		}
+	}()
+	assert.Equal(t, []rendezvous.Profile{{}, {}}, first.started().Start.Roster)
+	assert.NotNil(t, <-started)
+}
+
+func TestARelaysTokenBindsItsRoomToAGame(t *testing.T) {
+	secret := []byte(strings.Repeat("s", minTokenSecret))
+	_, url := start(t, Config{TokenSecret: secret})
+	enter := func(code string, role rendezvous.Role, game string) visitor {
+		r := request(code)
+		r.Role, r.Terms.Relayed, r.Terms.Game = role, true, game
+		if role == rendezvous.Relay {
+			r.Terms = rendezvous.Terms{}
+		}
+		var err error
+		all := jwt.MapClaims{"sub": "u", "aud": "tandem", "exp": time.Now().Add(time.Hour).Unix(), "game": game}
+		r.Token, err = jwt.NewWithClaims(jwt.SigningMethodHS256, all).SignedString(secret)
+		require.NoError(t, err)
+		return ask(t, url, r)
+	}
+	enter("a", rendezvous.Relay, "g").view()
+	assert.Equal(t, rendezvous.WrongGame, enter("a", rendezvous.Player, "h").refusedJoin("the relay's game").Reason)
+	enter("a", rendezvous.Player, "g").view()
+	enter("b", rendezvous.Player, "h").view()
+	assert.Equal(t, rendezvous.BadToken, enter("b", rendezvous.Relay, "g").refusedJoin("the room's game").Reason)
 }

@@ -8,16 +8,19 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net"
+	"log/slog"
 	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/pion/stun/v4"
 
+	"github.com/tandem/tandem/internal/signaling/natsstore"
 	"github.com/tandem/tandem/internal/signaling/netaddr"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/turnserver"
+	"github.com/tandem/tandem/internal/udpsocket"
+	"github.com/tandem/tandem/internal/wait"
 )
 
 // ICEServer is a STUN or TURN server.
@@ -56,7 +59,7 @@ type iceService struct {
 	builtIn *turnserver.Server // may be nil
 }
 
-func newICEService(fixed []ICEServer, turn TURN) (*iceService, error) {
+func newICEService(fixed []ICEServer, turn TURN, log *slog.Logger, portsChanged chan<- struct{}) (*iceService, error) {
 	s := &iceService{turn: turn}
 	s.turn.URLs = slices.Clone(turn.URLs)
 	for _, server := range fixed {
@@ -75,14 +78,14 @@ func newICEService(fixed []ICEServer, turn TURN) (*iceService, error) {
 		}
 	}
 	if turn.Listen != "" {
-		if err := s.listen(); err != nil {
+		if err := s.listen(log, portsChanged); err != nil {
 			return nil, fmt.Errorf("built-in TURN: %w", err)
 		}
 	}
 	return s, nil
 }
 
-func (s *iceService) listen() error {
+func (s *iceService) listen(log *slog.Logger, portsChanged chan<- struct{}) error {
 	t := &s.turn
 	t.Secret = cmp.Or(t.Secret, rand.Text())
 	if address, err := netip.ParseAddrPort(t.Listen); err == nil {
@@ -91,11 +94,12 @@ func (s *iceService) listen() error {
 	if !t.PublicIP.IsValid() || t.PublicIP.IsUnspecified() {
 		return errors.New("it needs the public IP address at which clients reach it")
 	}
+	t.PublicIP = t.PublicIP.Unmap()
 	network := "udp6"
 	if t.PublicIP.Is4() {
 		network = "udp4"
 	}
-	conn, err := net.ListenPacket(network, t.Listen)
+	conn, err := udpsocket.Listen(network, t.Listen)
 	if err != nil {
 		return err
 	}
@@ -104,6 +108,8 @@ func (s *iceService) listen() error {
 		Conn: conn, PublicIP: t.PublicIP, Secret: t.Secret, MinPort: t.MinPort, MaxPort: t.MaxPort,
 		MaxAllocations: t.MaxAllocations, MaxPerUser: t.MaxPerUser, BytesPerSecond: t.BytesPerSecond,
 		AllowPeer: func(peer netip.Addr) bool { return netaddr.IsPublic(peer) || contains(allowed, peer) },
+		OnPorts:   func() { wait.Nudge(portsChanged) },
+		OnFailure: func(err error) { log.Error("the TURN server has stopped", "error", err) },
 	})
 	if err != nil {
 		_ = conn.Close()
@@ -142,11 +148,34 @@ func (s *iceService) serversFor(user string) ([]rendezvous.ICEServer, error) {
 	return append(slices.Clip(s.fixed), rendezvous.ICEServer{URLs: s.turn.URLs, Username: name, Credential: password}), err
 }
 
-func (s *iceService) allocations() int {
+// ports lists those of the built-in server's allocations.
+func (s *iceService) ports() []uint16 {
 	if s.builtIn == nil {
-		return 0
+		return nil
 	}
-	return s.builtIn.Allocations()
+	return s.builtIn.Ports()
+}
+
+// noteOthers lets clients reach the allocations of other instances at this one's address.
+func (s *iceService) noteOthers(others []natsstore.Status) {
+	var ports []uint16
+	for _, other := range others {
+		if other.TURN == s.turn.PublicIP {
+			ports = append(ports, other.Ports...)
+		}
+	}
+	if s.builtIn != nil {
+		s.builtIn.SetSiblings(ports)
+	}
+}
+
+func (s *iceService) inUse() bool { return s.builtIn != nil && s.builtIn.InUse() }
+
+func (s *iceService) ready() error {
+	if s.builtIn == nil {
+		return nil
+	}
+	return s.builtIn.Err()
 }
 
 func (s *iceService) close() {

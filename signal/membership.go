@@ -19,11 +19,20 @@ import (
 const (
 	// gatherTimeout is how long those whom a queue has matched wait for each other.
 	gatherTimeout = 3 * time.Second
+	// confirmTimeout is how long one of them may take to show that it is still there.
+	confirmTimeout = 2 * time.Second
+	// evictionWait is how long a new player waits for the players of a deserted room to resume
+	// it, before it takes the code over. A client tries again at least every 2 s. Others
+	// could not play there anyway, and wait for nearly as long as their Join allows.
+	evictionWait, visitorWait = 2500 * time.Millisecond, 12 * time.Second
 	// startedIdleFactor stretches the idle timeout once a match runs, as its packets bypass the server.
 	startedIdleFactor = 24
 )
 
-var errAbandoned = errors.New("the others of a quick match did not come")
+var (
+	errAbandoned = errors.New("the others of a quick match did not come")
+	errHeld      = errors.New("the room is held for its players")
+)
 
 // membership is a client's time in one room. It is that room's [room.Listener].
 type membership struct {
@@ -46,8 +55,8 @@ func (c *client) enterRoom(request rendezvous.Join) (entered bool, err error) {
 	defer stop()
 
 	began, metrics := time.Now(), c.server.metrics
-	err = m.update(func(r room.Room, seed uint64) (room.Room, error) { return r.Join(c.id, request, seed) })
-	if isRefusal(err) {
+	err = m.join(request)
+	if isRefusal(err) || errors.Is(err, errHeld) {
 		return false, err
 	}
 	if err == nil { // if the store failed, the join may still have been saved, so depart runs below
@@ -60,10 +69,28 @@ func (c *client) enterRoom(request rendezvous.Join) (entered bool, err error) {
 		err = m.follow()
 	}
 	stop()
-	if !errors.Is(err, errSentAway) && !errors.Is(err, errAbandoned) {
+	if !errors.Is(err, errAbandoned) {
 		m.depart(errors.Is(err, errLeft) || isRefusal(err))
 	}
 	return true, err
+}
+
+func (m *membership) join(request rendezvous.Join) error {
+	deadline := time.Now().Add(evictionWait)
+	if request.Role != rendezvous.Player {
+		deadline = time.Now().Add(visitorWait)
+	}
+	for {
+		err := m.update(func(r room.Room, seed uint64) (room.Room, error) {
+			if r.WouldEvict(request) && time.Now().Before(deadline) {
+				return r, errHeld
+			}
+			return r.Join(m.id, request, seed)
+		})
+		if !errors.Is(err, errHeld) || !wait.Sleep(m.ctx, evictionWait/25) {
+			return err
+		}
+	}
 }
 
 func (m *membership) depart(forGood bool) {
@@ -71,10 +98,10 @@ func (m *membership) depart(forGood bool) {
 		if forGood {
 			return r.Leave(m.id, seed), nil
 		}
-		return r.Lose(m.id, seed), nil
+		return r.Lose(m.id, time.Now()), nil
 	})
 	if err != nil {
-		m.log.Error("could not free a place", "room", m.code, "error", err)
+		m.log.Debug("a place will be freed once the store works", "room", m.code, "error", err)
 	}
 }
 
@@ -142,7 +169,9 @@ func (m *membership) displaced() error {
 		return nil
 	case slices.ContainsFunc(r.Members, func(other room.Member) bool { return other.ID == m.id }):
 		return errSentAway // another instance took this one for dead, so the client must resume
-	case r.Exists():
+	case r.HasKey(m.request):
+		return errSuperseded // no refusal, in case the other connection is the stale one
+	case r.HasTicket(m.request):
 		return rendezvous.Refuse(rendezvous.Replaced, "another program has joined with this one's secret")
 	}
 	return rendezvous.Refuse(rendezvous.Closed, "every player has left the room")

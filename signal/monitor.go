@@ -47,7 +47,7 @@ func newMetrics(allocations func() int) *metrics {
 }
 
 // Monitor returns a handler for /healthz, which answers while the process runs,
-// /readyz, which fails during a drain or without NATS, and Prometheus's /metrics.
+// /readyz, which fails whenever a join would, and Prometheus's /metrics.
 func (s *Server) Monitor() http.Handler {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })

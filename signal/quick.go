@@ -30,11 +30,17 @@ const (
 // quickMatch queues the client until it is in a room that starts.
 func (c *client) quickMatch() error {
 	c.startWriter()
-	since := time.Now()
+	since := time.Now().Add(-min(time.Duration(max(c.request.Quick.Waited, 0))*time.Second, c.server.config.IdleTimeout))
 	for {
 		code, err := c.queue(since)
 		if err != nil {
 			return err
+		}
+		// A machine may have died with its socket open. One that is only slow has missed its partners.
+		if prompt, err := c.confirm(); err != nil {
+			return err
+		} else if !prompt {
+			continue
 		}
 		c.server.metrics.queueTime.Observe(time.Since(since).Seconds())
 		request := c.request
@@ -50,20 +56,28 @@ func (c *client) queue(since time.Time) (code string, err error) {
 	r.Terms.StartWith = 0 // a quick match fills every seat, so 0 and Players must name the same queue
 	w := &waiter{
 		ticket: room.Ticket{
-			ID: c.id, Owner: digest(cmp.Or(r.Profile.ID, r.Key, string(c.id))), Seats: r.Seats, Rating: r.Quick.Rating, Since: since,
+			ID: c.id, Owner: digest(cmp.Or(r.Profile.ID, r.Key, string(c.id))), Client: digest(cmp.Or(r.Key, string(c.id)))[:12],
+			Seats: r.Seats, Rating: r.Quick.Rating, Since: since, Arrived: c.arrived,
 		},
-		result: make(chan string, 1),
+		result: make(chan room.Ticket, 1),
 	}
-	defer c.server.queues.add(digest(fmt.Sprintf("%#v %q", r.Terms, r.Quick.Mode)), r.Terms.Players, w)()
+	name := fmt.Sprintf("%#v %q", r.Terms, r.Quick.Mode)
+	if r.Quick.Plays != 0 { // so that instances of the first release agree on the name for its clients
+		name += fmt.Sprint(" ", r.Quick.Plays)
+	}
+	defer c.server.queues.add(digest(name), r.Terms.Players, w)()
 	c.post(rendezvous.Message{Room: &rendezvous.View{}})
 	idle := time.After(c.server.config.IdleTimeout)
 	for {
 		select {
-		case code := <-w.result:
-			if code == "" {
-				return "", rendezvous.Refuse(rendezvous.Replaced, "the same player has entered the queue from elsewhere")
+		case settled := <-w.result:
+			switch {
+			case settled.ID == c.id:
+				return settled.Room, nil
+			case settled.Client == w.ticket.Client:
+				return "", errSuperseded
 			}
-			return code, nil
+			return "", rendezvous.Refuse(rendezvous.Replaced, "the same player has entered the queue from elsewhere")
 		case _, ok := <-c.inbox:
 			if !ok {
 				return "", c.readErr
@@ -97,7 +111,7 @@ type localQueue struct {
 
 type waiter struct {
 	ticket room.Ticket
-	result chan string // a room's code, or empty if a newer ticket has the same owner
+	result chan room.Ticket // its own, with a room, or the newer one of the same owner
 }
 
 // add queues w until remove is called.
@@ -136,9 +150,9 @@ func (m *matchmaker) run(l *localQueue) {
 		results := m.sync(l, waiters)
 
 		m.mu.Lock()
-		for id, code := range results {
+		for id, settled := range results {
 			if w := l.waiters[id]; w == waiters[id] {
-				w.result <- code
+				w.result <- settled
 				delete(l.waiters, id)
 			}
 		}
@@ -154,18 +168,18 @@ func (m *matchmaker) run(l *localQueue) {
 }
 
 // sync writes the waiters' tickets, matches the queue, and takes out those that are settled.
-func (m *matchmaker) sync(l *localQueue, waiters map[room.MemberID]*waiter) (results map[room.MemberID]string) {
-	if !m.server.store.Ready() {
+func (m *matchmaker) sync(l *localQueue, waiters map[room.MemberID]*waiter) (results map[room.MemberID]room.Ticket) {
+	if m.server.store.Ready() != nil {
 		return nil
 	}
 	config := &m.server.config
 	err := m.server.store.UpdateQueue(context.Background(), l.name, func(old room.Queue) (kept room.Queue) {
 		now := time.Now()
-		results = map[room.MemberID]string{}
+		results = map[room.MemberID]room.Ticket{}
 		q := l.merge(old, waiters, now, results)
 		for _, t := range q.Match(l.seats, room.Window{Start: config.RatingWindow, PerSecond: config.RatingGrowth}, now, newQuickCode) {
 			if t.Room != "" && waiters[t.ID] != nil {
-				results[t.ID] = t.Room
+				results[t.ID] = t
 			} else {
 				kept = append(kept, t)
 			}
@@ -182,7 +196,7 @@ func (m *matchmaker) sync(l *localQueue, waiters map[room.MemberID]*waiter) (res
 
 // merge returns the queue with this instance's tickets as they are now, and without
 // lapsed ones. An owner keeps one ticket: the newest, with the wait of the oldest.
-func (l *localQueue) merge(old room.Queue, waiters map[room.MemberID]*waiter, now time.Time, results map[room.MemberID]string) (q room.Queue) {
+func (l *localQueue) merge(old room.Queue, waiters map[room.MemberID]*waiter, now time.Time, results map[room.MemberID]room.Ticket) (q room.Queue) {
 	byOwner, listed := map[string]int{}, map[room.MemberID]bool{}
 	for _, t := range old {
 		ours := waiters[t.ID] != nil
@@ -200,11 +214,11 @@ func (l *localQueue) merge(old room.Queue, waiters map[room.MemberID]*waiter, no
 		t.Seen = now
 		switch i, taken := byOwner[t.Owner]; {
 		case listed[id]:
-		case taken && l.written[id] == w: // a newer ticket has replaced it in the store
-			results[id] = ""
+		case taken && (l.written[id] == w || q[i].Arrived.After(t.Arrived)): // a newer ticket has its place
+			results[id] = q[i]
 		case taken:
 			if waiters[q[i].ID] != nil {
-				results[q[i].ID] = ""
+				results[q[i].ID] = t
 			}
 			t.Since, t.Room = q[i].Since, q[i].Room
 			q[i] = t

@@ -10,7 +10,7 @@
 package signal
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -24,25 +24,24 @@ import (
 	"github.com/tandem/tandem/internal/signaling/natsstore"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
-	"github.com/tandem/tandem/internal/wait"
 )
-
-// drainQuiet is how long nobody must have negotiated for a drain to end.
-const drainQuiet = time.Second
 
 // Server is a signal server. It is safe for concurrent use.
 type Server struct {
 	config    Config
 	store     room.Store
+	shared    *natsstore.Store // the same, if it is NATS
 	ice       *iceService
 	addresses addressLimiter
 	queues    matchmaker
 	metrics   *metrics
 
-	draining   atomic.Bool
-	lastActive atomic.Pointer[time.Time] // the latest join or signal
-	handlers   sync.WaitGroup
-	closeOnce  sync.Once
+	draining              atomic.Bool
+	lastActive            atomic.Pointer[time.Time] // the latest join or signal
+	handlers              sync.WaitGroup
+	closeOnce             sync.Once
+	closed, statusChanged chan struct{}
+	announcer             sync.WaitGroup
 
 	mu      sync.Mutex
 	clients map[*client]struct{}
@@ -64,23 +63,41 @@ func newServer(config Config) (s *Server, err error) {
 	}
 	s = &Server{
 		config: config, store: room.NewMemory(), clients: map[*client]struct{}{},
+		closed: make(chan struct{}), statusChanged: make(chan struct{}, 1),
 		addresses: addressLimiter{maxClients: config.MaxClientsPerAddress, maxRooms: config.MaxRoomsPerAddress, usage: map[netip.Prefix]*addressUsage{}},
 	}
 	s.queues = matchmaker{server: s, local: map[string]*localQueue{}}
 	s.lastActive.Store(new(time.Time))
-	s.ice, err = newICEService(config.ICEServers, config.TURN)
+	s.ice, err = newICEService(config.ICEServers, config.TURN, config.Logger, s.statusChanged)
 	if err != nil {
 		return nil, err
 	}
-	s.metrics = newMetrics(s.ice.allocations)
+	s.metrics = newMetrics(func() int { return len(s.ice.ports()) })
 	if config.NATS != "" {
-		s.store, err = natsstore.Open(natsstore.Config{URL: config.NATS, Grace: config.KeepAlive, OnLost: s.sendAway, Logger: config.Logger})
+		s.shared, err = natsstore.Open(natsstore.Config{
+			URL: config.NATS, Await: config.AwaitNATS, Grace: config.KeepAlive,
+			OnLost: s.sendAway, OnOthers: s.ice.noteOthers, Logger: config.Logger,
+		})
 		if err != nil {
 			s.ice.close()
 			return nil, err
 		}
+		s.store = s.shared
+		s.announcer.Go(s.announce)
 	}
 	return s, nil
+}
+
+// announce keeps the other instances told of this one.
+func (s *Server) announce() {
+	for {
+		s.shared.Announce(natsstore.Status{Open: !s.draining.Load(), TURN: s.ice.turn.PublicIP, Ports: s.ice.ports()})
+		select {
+		case <-s.statusChanged:
+		case <-s.closed:
+			return
+		}
+	}
 }
 
 // ServeHTTP serves one client's websocket, and returns when it has gone.
@@ -117,11 +134,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) ready() error {
-	switch {
-	case s.draining.Load():
+	if s.draining.Load() {
 		return errors.New("the signal server is closed to new clients")
-	case !s.store.Ready():
-		return errors.New("the signal server has lost NATS")
+	}
+	if err := cmp.Or(s.store.Ready(), s.ice.ready()); err != nil {
+		return fmt.Errorf("the signal server is not ready: %w", err)
 	}
 	return nil
 }
@@ -149,42 +166,11 @@ func (s *Server) release(c *client) {
 	s.handlers.Done()
 }
 
-// sendAway disconnects every client, and leaves its place for it to resume elsewhere.
+// sendAway disconnects every client, which may then resume its place elsewhere.
 func (s *Server) sendAway() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for c := range s.clients {
 		c.disconnect(errSentAway)
 	}
-}
-
-func (s *Server) noteActivity() { s.lastActive.Store(new(time.Now())) }
-
-// Drain refuses new clients and fails /readyz, waits until no link is being
-// negotiated and the built-in TURN server is unused, or until ctx ends, and then
-// closes the server. It returns ctx's error if it had to cut something short.
-func (s *Server) Drain(ctx context.Context) error {
-	s.draining.Store(true)
-	defer s.Close()
-	for time.Since(*s.lastActive.Load()) < drainQuiet || s.ice.allocations() > 0 {
-		if !wait.Sleep(ctx, drainQuiet/20) {
-			return ctx.Err()
-		}
-	}
-	return nil
-}
-
-// Close disconnects every client, refuses new ones, and waits for their handlers.
-// Running matches go on, but for links through the built-in TURN server. With NATS,
-// clients resume on another instance. It may be called more than once.
-func (s *Server) Close() error {
-	s.closeOnce.Do(func() {
-		s.draining.Store(true)
-		s.sendAway()
-		s.handlers.Wait()
-		s.queues.workers.Wait()
-		s.store.Close()
-		s.ice.close()
-	})
-	return nil
 }

@@ -44,6 +44,9 @@ func (c *Config) identify(request *rendezvous.Join) error {
 	if err != nil {
 		return err
 	}
+	if request.Role == rendezvous.Relay { // which names no game, so its room must be of the token's
+		request.OnlyGame, request.Terms.Game = proved.Game, proved.Game
+	}
 	room, _ := rendezvous.CleanCode(proved.Room) // an unusable code matches no room
 	switch {
 	case proved.Subject == "":

@@ -7,6 +7,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,8 @@ import (
 // pollInterval is the longest that an input waits here. It is less than a frame at any rate.
 const pollInterval = 2 * time.Millisecond
 
+const tokenVariable = "TANDEM_RELAY_TOKEN"
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	if err := command().ExecuteContext(ctx); err != nil {
@@ -35,20 +38,24 @@ func main() {
 }
 
 func command() *cobra.Command {
-	return &cobra.Command{
+	var token string
+	cmd := &cobra.Command{
 		Use:          "relay URL ROOM",
 		Short:        "Forward the inputs of a room at a signal server, until its players have gone",
 		Example:      "  relay ws://127.0.0.1:8080 valley",
 		Args:         cobra.ExactArgs(2),
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			err := serve(cmd.Context(), p2p.Config{Server: args[0], Room: args[1], Role: p2p.Relaying}, cmd.OutOrStdout())
+			room := p2p.Config{Server: args[0], Room: args[1], Role: p2p.Relaying, Token: cmp.Or(token, os.Getenv(tokenVariable))}
+			err := serve(cmd.Context(), room, cmd.OutOrStdout())
 			if errors.Is(err, p2p.ErrRoomClosed) || errors.Is(err, context.Canceled) {
 				return nil
 			}
 			return err
 		},
 	}
+	cmd.Flags().StringVar(&token, "token", "", "show the server this `JWT`; "+tokenVariable+" keeps it out of the process list")
+	return cmd
 }
 
 // serve relays a room's first match and every rematch.
@@ -67,10 +74,21 @@ func serve(ctx context.Context, room p2p.Config, out io.Writer) error {
 		if err := forward(ctx, conn, out); !errors.Is(err, tandem.ErrEnded) {
 			return err
 		}
-		if err := conn.Rematch(ctx); err != nil {
+		if err := awaitRematch(ctx, conn); err != nil {
 			return err
 		}
 	}
+}
+
+// awaitRematch outlasts a loss of the server, since the players cannot do without this relay.
+func awaitRematch(ctx context.Context, conn *p2p.Conn) (err error) {
+	const attempts = 6 // of 10 s each
+	for range attempts {
+		if err = conn.Rematch(ctx); !errors.Is(err, p2p.ErrServerLost) {
+			break
+		}
+	}
+	return err
 }
 
 func forward(ctx context.Context, conn *p2p.Conn, out io.Writer) error {

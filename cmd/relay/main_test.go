@@ -7,9 +7,12 @@ import (
 	"errors"
 	"io"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -72,4 +75,28 @@ func TestRelaysAMatchAndItsRematchAndThenExits(t *testing.T) {
 	players.Wait()
 	assert.Equal(t, hashes[0], hashes[1])
 	assert.NotEqual(t, hashes[0][0], hashes[0][1], "the rematch has its own seed")
+}
+
+func TestATokenComesFromTheFlagOrTheEnvironment(t *testing.T) {
+	secret := []byte(strings.Repeat("s", 32))
+	rooms, err := signal.New(signal.Config{TokenSecret: secret, IdleTimeout: time.Millisecond})
+	require.NoError(t, err)
+	server := httptest.NewServer(rooms)
+	defer server.Close()
+	defer rooms.Close()
+	claims := jwt.MapClaims{"sub": "relay", "aud": "tandem", "exp": time.Now().Add(time.Hour).Unix()}
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(secret)
+	require.NoError(t, err)
+	run := func(flags ...string) error {
+		cmd := command()
+		cmd.SetArgs(append(flags, server.URL, "a"))
+		cmd.SetOut(io.Discard)
+		cmd.SetErr(io.Discard)
+		return cmd.ExecuteContext(t.Context())
+	}
+
+	assert.ErrorIs(t, run(), p2p.ErrBadToken)
+	assert.ErrorIs(t, run("--token", token), p2p.ErrRoomExpired, "it was let in")
+	t.Setenv(tokenVariable, token+"\r\n")
+	assert.ErrorIs(t, run(), p2p.ErrRoomExpired)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/spf13/pflag"
 
+	"github.com/tandem/tandem/internal/textfile"
 	"github.com/tandem/tandem/signal"
 )
 
@@ -85,6 +86,7 @@ func readEnvironment(flags *pflag.FlagSet) (err error) {
 
 func (o *options) serverConfig(log io.Writer) (c signal.Config, err error) {
 	c = o.config
+	c.AwaitNATS = true
 	handling := &slog.HandlerOptions{Level: o.logLevel}
 	c.Logger = slog.New(slog.NewTextHandler(log, handling))
 	if o.logJSON {
@@ -115,13 +117,13 @@ func (o *options) serverConfig(log io.Writer) (c signal.Config, err error) {
 }
 
 func readKey(file string) (ed25519.PublicKey, error) {
-	data, err := os.ReadFile(file)
+	data, err := textfile.Read(file)
 	if err != nil {
 		return nil, err
 	}
 	key, err := jwt.ParseEdPublicKeyFromPEM(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s holds no Ed25519 public key in PEM form: %w", file, err)
+		return nil, fmt.Errorf("%s holds no Ed25519 public key in PEM form, which begins with BEGIN PUBLIC KEY", file)
 	}
 	return key.(ed25519.PublicKey), nil
 }

@@ -7,6 +7,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -22,6 +23,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem/tandem/internal/textfile"
 	"github.com/tandem/tandem/signal"
 )
 
@@ -122,10 +124,19 @@ func (o *options) listener() (_ net.Listener, scheme string, err error) {
 	if o.certFile == "" {
 		return listener, "ws", nil
 	}
-	certificate, err := tls.LoadX509KeyPair(o.certFile, o.keyFile)
+	certificate, err := readCertificate(o.certFile, o.keyFile)
 	if err != nil {
 		_ = listener.Close()
 		return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
 	}
 	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}}), "wss", nil
+}
+
+func readCertificate(certFile, keyFile string) (tls.Certificate, error) {
+	chain, chainErr := textfile.Read(certFile)
+	key, keyErr := textfile.Read(keyFile)
+	if err := cmp.Or(chainErr, keyErr); err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(chain, key)
 }

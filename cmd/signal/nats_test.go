@@ -5,34 +5,24 @@ package main
 import (
 	"context"
 	"fmt"
-	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	natsserver "github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tandem/tandem/internal/testkit/natstest"
 	"github.com/tandem/tandem/p2p"
 )
 
-func startNATS(t *testing.T, port int, directory string) *natsserver.Server {
-	nats, err := natsserver.NewServer(&natsserver.Options{
-		Host: "127.0.0.1", Port: port, JetStream: true, StoreDir: directory, NoLog: true, NoSigs: true,
-	})
-	require.NoError(t, err)
-	nats.Start()
-	t.Cleanup(nats.Shutdown)
-	require.True(t, nats.ReadyForConnections(patience))
-	return nats
-}
-
 func cluster(t *testing.T, args ...string) (a, b instance) {
 	t.Parallel()
-	args = append(args, "--nats", startNATS(t, natsserver.RANDOM_PORT, t.TempDir()).ClientURL())
+	args = append(args, "--nats", natstest.Start(t, 1).URL())
 	return launch(t, args...), launch(t, args...)
 }
 
@@ -107,16 +97,7 @@ func TestClientsOutliveTheirInstance(t *testing.T) {
 	requirePair(t, connected(t, inRoom), connected(t, friend))
 	requirePair(t, connected(t, inQueue), connected(t, stranger))
 
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
-	first := playing[0].Match().Seed
-	var rematch sync.WaitGroup
-	for _, conn := range playing {
-		rematch.Go(func() { assert.NoError(t, conn.Rematch(ctx)) })
-	}
-	rematch.Wait()
-	assert.NotEqual(t, first, playing[0].Match().Seed)
-	requirePair(t, playing[0], playing[1])
+	rematch(t, playing[0], playing[1])
 }
 
 func TestADeadInstanceHoldsNoSeat(t *testing.T) {
@@ -134,25 +115,52 @@ func TestADeadInstanceHoldsNoSeat(t *testing.T) {
 	assert.Equal(t, 1, m.Room.Taken)
 }
 
-func TestAWaitSurvivesARestartOfNATS(t *testing.T) {
-	t.Parallel()
-	directory := t.TempDir()
-	nats := startNATS(t, natsserver.RANDOM_PORT, directory)
-	port := nats.Addr().(*net.TCPAddr).Port
-	a, b := launch(t, "--nats", nats.ClientURL()), launch(t, "--nats", nats.ClientURL())
-	waiting := begin(t, a.url, "abc")
-	a.awaitMetric("members", 1)
-	nats.Shutdown()
-	nats.WaitForShutdown()
-	a.awaitMetric("members", 0)
-	status, _ := a.get("/readyz")
-	assert.Equal(t, http.StatusServiceUnavailable, status)
-
-	startNATS(t, port, directory)
-	a.awaitMetric("members", 1)
-	for status = 0; status != http.StatusOK; status, _ = b.get("/readyz") {
-		time.Sleep(10 * time.Millisecond)
+func rematch(t *testing.T, a, b *p2p.Conn) {
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	first := a.Match().Seed
+	var both sync.WaitGroup
+	for _, conn := range []*p2p.Conn{a, b} {
+		both.Go(func() { assert.NoError(t, conn.Rematch(ctx)) })
 	}
-	friend := begin(t, b.url, "abc")
-	requirePair(t, connected(t, waiting), connected(t, friend))
+	both.Wait()
+	assert.NotEqual(t, first, a.Match().Seed)
+	requirePair(t, a, b)
+}
+
+func TestRoomsOutliveNATSAndItsDisk(t *testing.T) {
+	t.Parallel()
+	nats := natstest.Start(t, 1)
+	nats.Kill(0)
+	a, b := launch(t, "--nats", nats.URL()), launch(t, "--nats", nats.URL())
+	a.awaitReadiness(http.StatusServiceUnavailable)
+	nats.Restart(0)
+	here, there := begin(t, a.url, "playing"), begin(t, b.url, "playing")
+	playing := []*p2p.Conn{connected(t, here), connected(t, there)}
+
+	for _, code := range []string{"kept", "wiped"} {
+		waiting := begin(t, a.url, code)
+		require.Eventually(t, func() bool { return waiting.Progress().Taken == 1 }, patience, 5*time.Millisecond)
+		nats.Kill(0)
+		a.awaitMetric("members", 0)
+		a.awaitReadiness(http.StatusServiceUnavailable)
+		if code == "wiped" {
+			nats.Wipe(0)
+		}
+		nats.Restart(0)
+		friend := begin(t, b.url, code)
+		requirePair(t, connected(t, waiting), connected(t, friend))
+		rematch(t, playing[0], playing[1])
+	}
+}
+
+func TestTheDeploymentFilesWaitForWhatIsSlow(t *testing.T) {
+	for file, setting := range map[string]string{
+		"tandem-signal.service": `(?s)StartLimitIntervalSec=0\n.*\[Service\].*\nRestartSec=\d`,
+		"kubernetes.yaml":       `preStop:\s+sleep: \{seconds: \d+\}`,
+	} {
+		text, err := os.ReadFile(filepath.Join("..", "..", "deploy", file))
+		require.NoError(t, err)
+		assert.Regexp(t, setting, string(text))
+	}
 }

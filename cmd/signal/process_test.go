@@ -4,7 +4,9 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"crypto/ed25519"
 	"crypto/x509"
 	"encoding/pem"
 	"io"
@@ -21,11 +23,15 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/testkit/natstest"
 )
 
 const (
@@ -34,11 +40,15 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" {
+	natstest.ServeIfAsked()
+	switch {
+	case os.Getenv(asCommand) != "":
 		main()
-		return
+	case os.Getenv(asProxy) != "":
+		balance(os.Args[1], os.Args[2:])
+	default:
+		os.Exit(m.Run())
 	}
-	os.Exit(m.Run())
 }
 
 // instance is the command in a process of its own.
@@ -84,6 +94,11 @@ func (i instance) awaitMetric(name string, want int) {
 	for deadline := time.Now().Add(patience); i.metric("tandem_signal_"+name) != float64(want); time.Sleep(10 * time.Millisecond) {
 		require.True(i.t, time.Now().Before(deadline), "%s never became %d", name, want)
 	}
+}
+
+func (i instance) awaitReadiness(status int) {
+	i.t.Helper()
+	require.Eventually(i.t, func() bool { got, _ := i.get("/readyz"); return got == status }, patience, 10*time.Millisecond)
 }
 
 // enter speaks the protocol by hand, up to the first view of a room or a refusal.
@@ -138,22 +153,33 @@ func TestSIGTERMDrains(t *testing.T) {
 	assert.NoError(t, server.Wait())
 }
 
-func TestTLS(t *testing.T) {
+func TestTLSAndKeysAsTheyAreSaved(t *testing.T) {
 	t.Parallel()
 	donor := httptest.NewTLSServer(nil) // of a certificate for loopback, and a client that trusts it
 	defer donor.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
 	require.NoError(t, err)
-	file := filepath.Join(t.TempDir(), "both.pem")
-	require.NoError(t, os.WriteFile(file, append(
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}),
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))
-
-	server := launch(t, "--tls-cert", file, "--tls-key", file)
-	require.Contains(t, server.url, "wss://")
-	conn, _, err := websocket.Dial(t.Context(), server.url, &websocket.DialOptions{HTTPClient: donor.Client()})
+	public, _, err := ed25519.GenerateKey(nil)
 	require.NoError(t, err)
-	assert.NoError(t, conn.CloseNow())
+	tokenKey, err := x509.MarshalPKIXPublicKey(public)
+	require.NoError(t, err)
+
+	for _, saved := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		save := func(kind string, der []byte) string {
+			text := bytes.ReplaceAll(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), []byte("\n"), []byte("\r\n"))
+			text, err := saved.NewEncoder().Bytes(text)
+			require.NoError(t, err)
+			file := filepath.Join(t.TempDir(), "file.pem")
+			require.NoError(t, os.WriteFile(file, text, 0o600))
+			return file
+		}
+		server := launch(t, "--tls-cert", save("CERTIFICATE", donor.Certificate().Raw), "--tls-key", save("PRIVATE KEY", key),
+			"--token-key", save("PUBLIC KEY", tokenKey))
+		require.Contains(t, server.url, "wss://")
+		conn, _, err := websocket.Dial(t.Context(), server.url, &websocket.DialOptions{HTTPClient: donor.Client()})
+		require.NoError(t, err)
+		assert.NoError(t, conn.CloseNow())
+	}
 }
 
 func TestAClientLinksNoPartOfTheServer(t *testing.T) {

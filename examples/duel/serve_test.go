@@ -26,6 +26,7 @@ import (
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/playtest"
 	"github.com/tandem/tandem/internal/testkit/browsertest"
+	"github.com/tandem/tandem/internal/testkit/netlab"
 	"github.com/tandem/tandem/replay"
 	"github.com/tandem/tandem/session"
 )
@@ -42,7 +43,8 @@ func TestBrowser(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds wasm, and plays in real time")
 	}
-	browsertest.Confine(t, func(t *testing.T) {
+	browsertest.Find(t)
+	netlab.Confine(t, func(t *testing.T) {
 		site := startServing(t)
 		t.Setenv("XDG_CACHE_HOME", t.TempDir()) // where a native peer keeps its secret
 		tab := browsertest.Open(t,

@@ -3,6 +3,7 @@
 package natsstore
 
 import (
+	"context"
 	"log/slog"
 	"testing"
 	"time"
@@ -33,8 +34,10 @@ func startNATS(t *testing.T, jetStream bool) *natsserver.Server {
 	return server
 }
 
-func configFor(server *natsserver.Server) Config {
-	return Config{URL: server.ClientURL(), Grace: time.Hour, OnLost: func() {}, Logger: slog.New(slog.DiscardHandler)}
+func configFor(server *natsserver.Server) Config { return configAt(server.ClientURL()) }
+
+func configAt(url string) Config {
+	return Config{URL: url, Grace: time.Hour, OnLost: func() {}, Logger: slog.New(slog.DiscardHandler)}
 }
 
 func open(t *testing.T, config Config) *Store {
@@ -73,13 +76,13 @@ type member struct {
 	stop func()
 }
 
-// notice is a room's number of members or, if it is set, a signal's offer.
+// notice is a room's number of online members or, if it is set, a signal's offer.
 type notice struct {
 	members int
 	offer   string
 }
 
-func (m *member) RoomChanged(r room.Room)       { m.told <- notice{members: len(r.Members)} }
+func (m *member) RoomChanged(r room.Room)       { m.told <- notice{members: online(r)} }
 func (m *member) Signalled(s rendezvous.Signal) { m.told <- notice{offer: s.Offer} }
 
 // enter puts a new member into the room, which then has that many.
@@ -106,4 +109,28 @@ func receive[T any](t *testing.T, c <-chan T) (value T) {
 		require.FailNow(t, "nothing came")
 	}
 	return value
+}
+
+func online(r room.Room) (members int) {
+	for _, m := range r.Members {
+		if m.Online {
+			members++
+		}
+	}
+	return members
+}
+
+// writeSilently changes a room and sends no notice, as an instance does that dies just then.
+func writeSilently(t *testing.T, s *Store, key string, change func(room.Room) (room.Room, error)) (revision uint64) {
+	read := func(ctx context.Context, b *bucket, _ int) (stored[room.Room], error) {
+		return load[room.Room](ctx, b, key)
+	}
+	written, _, err := swap(t.Context(), s, key, read, change)
+	require.NoError(t, err)
+	return written.revision
+}
+
+func await(t *testing.T, what string, condition func() bool) {
+	t.Helper()
+	require.Eventually(t, condition, time.Minute, 10*time.Millisecond, what)
 }

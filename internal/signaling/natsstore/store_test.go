@@ -83,7 +83,7 @@ func TestOpenSaysWhatIsMissing(t *testing.T) {
 
 func TestValuesExpireUnlessTheBucketIsTheOperators(t *testing.T) {
 	ttl := func(s *Store) time.Duration {
-		status, err := s.kv.Status(t.Context())
+		status, err := s.bucket.Load().kv.Status(t.Context())
 		require.NoError(t, err)
 		return status.TTL()
 	}
@@ -95,7 +95,7 @@ func TestValuesExpireUnlessTheBucketIsTheOperators(t *testing.T) {
 	defer conn.Close()
 	js, err := jetstream.New(conn)
 	require.NoError(t, err)
-	_, err = js.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: bucket, TTL: 2 * lifetime})
+	_, err = js.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: bucketName, TTL: 2 * lifetime})
 	require.NoError(t, err)
 	assert.Equal(t, 2*lifetime, ttl(open(t, config)))
 }
@@ -105,8 +105,8 @@ func TestLosingNATSIsReported(t *testing.T) {
 	config := configFor(server)
 	config.OnLost = func() { lost <- struct{}{} }
 	s := open(t, config)
-	require.True(t, s.Ready())
+	require.NoError(t, s.Ready())
 	server.Shutdown()
 	receive(t, lost)
-	assert.False(t, s.Ready())
+	assert.Error(t, s.Ready())
 }

@@ -3,9 +3,10 @@
 package natsstore
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
+	"errors"
 	"strings"
 	"time"
 
@@ -14,59 +15,79 @@ import (
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
-	"github.com/tandem/tandem/internal/wait"
 )
 
+// A change reaches an instance in two ways. Its writer sends a notice, which is quick but
+// may be lost. And each instance reads through the bucket's stream, which needs only some
+// replica to answer. A JetStream consumer would live on one node, and miss its loss for 10 s.
 const (
-	signalSubject    = "tandem.signal.mail."
-	heartbeatSubject = "tandem.signal.alive"
-	beatsPerGrace    = 10
+	mailSubject    = "tandem.signal.mail."
+	followInterval = 250 * time.Millisecond
 )
 
-// watched is a room that has a listener on this instance.
+// watched is a room that has a listener on this instance, or that it has yet to tidy.
 type watched struct {
 	room      room.Room
 	revision  uint64
 	checked   time.Time
+	inDoubt   bool // the bucket may hold something else
 	listeners map[room.MemberID]room.Listener
+	stopped   map[room.MemberID]bool // listeners whom the room may still show as online
 }
 
-// routedSignal is a signal between instances. It may overtake the change that it answers,
-// so it names the revision that its sender had seen.
-type routedSignal struct {
+// recall returns what this instance has seen of a room, and the same for a bucket that has
+// lost it. In that, members elsewhere must show that they are still there.
+func (s *Store) recall(key string) (seen stored[room.Room], restored room.Room) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w := cmp.Or(s.watched[key], &watched{})
+	restored = w.room
+	for _, m := range w.room.Members {
+		if w.listeners[m.ID] == nil {
+			restored = restored.Lose(m.ID, time.Now())
+		}
+	}
+	return stored[room.Room]{value: w.room, revision: w.revision}, restored
+}
+
+// mail is a signal between instances or, without To, the notice of a change. A signal may
+// overtake the change that it answers, so it too names the revision that its sender had seen.
+type mail struct {
 	Key      string
 	Revision uint64
 	To       room.MemberID
 	Signal   rendezvous.Signal
 }
 
-// Listen implements [room.Store].
+// Listen implements [room.Store]. A member that is still online at stop is lost soon after.
 func (s *Store) Listen(code string, id room.MemberID, l room.Listener) func() {
 	key := keyOf("room", code)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w := s.watched[key]
-	if w == nil {
-		w = &watched{listeners: map[room.MemberID]room.Listener{}, checked: time.Now()}
-		s.watched[key] = w
-	}
+	w := s.watch(key)
 	w.listeners[id] = l
+	delete(w.stopped, id)
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(w.listeners, id)
-		if len(w.listeners) == 0 {
-			delete(s.watched, key)
-		}
+		w.stopped[id] = true
 	}
 }
 
+func (s *Store) watch(key string) *watched {
+	if s.watched[key] == nil {
+		s.watched[key] = &watched{listeners: map[room.MemberID]room.Listener{}, stopped: map[room.MemberID]bool{}, checked: time.Now()}
+	}
+	return s.watched[key]
+}
+
 // apply tells a room's listeners of a revision, unless they know a later one.
-func (s *Store) apply(key string, r room.Room, revision uint64) {
+func (s *Store) apply(b *bucket, key string, r room.Room, revision uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	w := s.watched[key]
-	if w == nil || revision <= w.revision {
+	if w == nil || revision <= w.revision || b != s.bucket.Load() {
 		return
 	}
 	for id, l := range w.listeners {
@@ -77,7 +98,16 @@ func (s *Store) apply(key string, r room.Room, revision uint64) {
 	w.room, w.revision = r, revision
 }
 
-// revision returns what this instance has seen of a room, if it listens.
+// doubt has a room read again.
+func (s *Store) doubt(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if w := s.watched[key]; w != nil {
+		w.inDoubt = true
+	}
+}
+
+// revision returns what this instance has seen of a room, if it watches it.
 func (s *Store) revision(key string) (uint64, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -87,37 +117,70 @@ func (s *Store) revision(key string) (uint64, bool) {
 	return 0, false
 }
 
-func (s *Store) watch(watcher jetstream.KeyWatcher) {
-	for entry := range watcher.Updates() { // closed with the connection
-		if entry == nil {
-			continue
+func (s *Store) lacks(key string, revision uint64) bool {
+	seen, watching := s.revision(key)
+	return watching && seen < revision
+}
+
+// follow applies the changes that the stream holds since the last call.
+func (s *Store) follow() {
+	if b := s.bucket.Load(); b != nil {
+		s.readOn(b, &b.followed, func(key string, revision uint64, data []byte) {
+			var r room.Room
+			if s.lacks(key, revision) && json.Unmarshal(data, &r) == nil {
+				s.apply(b, key, r, revision)
+			}
+		})
+	}
+}
+
+// readOn visits the rooms that have changed since a revision, and moves that on. It reports
+// whether it got to the end, which it does not if the bucket fails to answer.
+func (s *Store) readOn(b *bucket, revision *uint64, visit func(key string, revision uint64, data []byte)) bool {
+	for b == s.bucket.Load() && s.conn.IsConnected() {
+		ctx, cancel := context.WithTimeout(s.ctx, requestTimeout/2)
+		change, err := b.stream.GetMsg(ctx, *revision+1, jetstream.WithGetMsgSubject(keyPrefix+"room.*"))
+		if cancel(); err != nil {
+			return errors.Is(err, jetstream.ErrMsgNotFound)
 		}
-		var r room.Room
-		if seen, ok := s.revision(entry.Key()); ok && seen < entry.Revision() && json.Unmarshal(entry.Value(), &r) == nil {
-			s.apply(entry.Key(), r, entry.Revision())
+		*revision = change.Sequence
+		visit(strings.TrimPrefix(change.Subject, keyPrefix), change.Sequence, change.Data)
+	}
+	return false
+}
+
+// tellInstances sends the notice of a change to the instances of these members.
+func (s *Store) tellInstances(key string, revision uint64, members []room.Member) {
+	told := map[string]bool{s.instance: true}
+	for _, m := range members {
+		if instance := instanceOf(m.ID); m.Online && !told[instance] {
+			told[instance] = true
+			_ = s.post(instance, mail{Key: key, Revision: revision}) // if it is lost, follow finds the change
 		}
 	}
 }
 
 // Send implements [room.Store].
 func (s *Store) Send(_ context.Context, code string, to room.MemberID, signal rendezvous.Signal) error {
-	m := routedSignal{Key: keyOf("room", code), To: to, Signal: signal}
+	m := mail{Key: keyOf("room", code), To: to, Signal: signal}
 	m.Revision, _ = s.revision(m.Key)
+	return s.post(instanceOf(to), m)
+}
+
+func (s *Store) post(instance string, m mail) error {
 	data, err := json.Marshal(m)
 	if err != nil {
 		return err
 	}
-	return s.conn.Publish(signalSubject+instanceOf(to), data)
+	return s.conn.Publish(mailSubject+instance, data)
 }
 
 func (s *Store) deliver(message *nats.Msg) {
-	var m routedSignal
+	var m mail
 	if json.Unmarshal(message.Data, &m) != nil {
 		return
 	}
-	if seen, ok := s.revision(m.Key); ok && seen < m.Revision {
-		s.catchUp(m.Key, m.Revision)
-	}
+	s.catchUp(m.Key, m.Revision)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if w := s.watched[m.Key]; w != nil && w.listeners[m.To] != nil {
@@ -125,87 +188,16 @@ func (s *Store) deliver(message *nats.Msg) {
 	}
 }
 
-// catchUp reads a room until it has a revision, which a replica may briefly lack.
+// catchUp reads a room until it has a revision, which a replica may briefly lack. All mail
+// waits for it, so it soon gives up.
 func (s *Store) catchUp(key string, revision uint64) {
-	ctx, cancel := context.WithTimeout(s.ctx, time.Second)
+	ctx, cancel := context.WithTimeout(s.ctx, followInterval)
 	defer cancel()
-	for {
-		latest, err := load[room.Room](ctx, s.kv, key)
+	for b := s.bucket.Load(); b != nil && s.lacks(key, revision); {
+		latest, err := load[room.Room](ctx, b, key)
 		if err != nil || latest.revision == 0 {
 			return
 		}
-		s.apply(key, latest.value, latest.revision)
-		if latest.revision >= revision {
-			return
-		}
-	}
-}
-
-func instanceOf(id room.MemberID) string {
-	instance, _, _ := strings.Cut(string(id), ".")
-	return instance
-}
-
-func (s *Store) noteHeartbeat(beat *nats.Msg) {
-	instance, now := string(beat.Data), time.Now()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if instance == s.instance && now.Sub(s.heard[instance]) > s.config.Grace/2 {
-		s.connectedSince = now
-	}
-	s.heard[instance] = now
-}
-
-// orphans lists the online members of instances that have fallen silent. It lists none until
-// this instance has received its own heartbeats for a whole grace, since the silence may
-// be that of its own connection.
-func (s *Store) orphans(r room.Room) (ids []room.MemberID) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	own := s.heard[s.instance]
-	if own.Sub(s.connectedSince) < s.config.Grace {
-		return nil
-	}
-	for _, m := range r.Members {
-		if m.Online && own.Sub(s.heard[instanceOf(m.ID)]) > s.config.Grace {
-			ids = append(ids, m.ID)
-		}
-	}
-	return ids
-}
-
-func (s *Store) maintain() {
-	s.workers.Go(func() { s.every(func() { _ = s.conn.Publish(heartbeatSubject, []byte(s.instance)) }) })
-	s.every(s.sweep)
-}
-
-func (s *Store) every(work func()) {
-	for {
-		work()
-		if !wait.Sleep(s.ctx, s.config.Grace/beatsPerGrace) {
-			return
-		}
-	}
-}
-
-// sweep rewrites the watched rooms that hold orphans or would otherwise expire.
-func (s *Store) sweep() {
-	s.mu.Lock()
-	maps.DeleteFunc(s.heard, func(_ string, at time.Time) bool { return time.Since(at) > lifetime })
-	rooms := make(map[string]watched, len(s.watched))
-	for key, w := range s.watched {
-		rooms[key] = *w
-		if time.Since(w.checked) > refreshAfter {
-			w.checked = time.Now()
-		}
-	}
-	s.mu.Unlock()
-	for key, w := range rooms {
-		if time.Since(w.checked) > refreshAfter || len(s.orphans(w.room)) > 0 {
-			err := s.updateRoom(s.ctx, key, func(r room.Room) (room.Room, error) { return r, nil })
-			if err != nil && s.ctx.Err() == nil {
-				s.config.Logger.Warn("sweeping a room", "error", err)
-			}
-		}
+		s.apply(b, key, latest.value, latest.revision)
 	}
 }

@@ -28,16 +28,14 @@ func TestChangesAndSignalsCrossInstances(t *testing.T) {
 func TestASignalWaitsForTheChangeThatItAnswers(t *testing.T) {
 	a, b := twoInstances(t)
 	first := enter(t, a, 1)
-	// No watcher covers this key, so only the signal can bring the change.
-	const key = "unwatched"
+	// No instance follows this key, so only the signal can bring the change.
+	const key = "unfollowed"
 	a.mu.Lock()
-	a.watched[key] = &watched{listeners: map[room.MemberID]room.Listener{first.id: first}, checked: time.Now()}
+	a.watch(key).listeners[first.id] = first
 	a.mu.Unlock()
-	_, revision, err := swap(t.Context(), b.kv, key, join(first.id))
+	data, err := json.Marshal(mail{Key: key, Revision: writeSilently(t, b, key, join(first.id)), To: first.id, Signal: rendezvous.Signal{Offer: "early"}})
 	require.NoError(t, err)
-	data, err := json.Marshal(routedSignal{Key: key, Revision: revision, To: first.id, Signal: rendezvous.Signal{Offer: "early"}})
-	require.NoError(t, err)
-	require.NoError(t, b.conn.Publish(signalSubject+a.instance, data))
+	require.NoError(t, b.conn.Publish(mailSubject+a.instance, data))
 	first.expect(notice{members: 1}, notice{offer: "early"})
 }
 
@@ -47,7 +45,7 @@ func TestOnlyMembersThatListenAreTold(t *testing.T) {
 	stopped.stop()
 	stranger := &member{told: make(chan notice, 100)}
 	defer a.Listen(code, a.NewID(), stranger)()
-	present := enter(t, a, 2)
+	present := enter(t, a, 1)
 	for _, to := range []*member{stopped, present} {
 		require.NoError(t, a.Send(t.Context(), code, to.id, rendezvous.Signal{Offer: "hello"}))
 	}
@@ -85,6 +83,6 @@ func TestWhoCountsAsAnOrphan(t *testing.T) {
 			config: Config{Grace: grace}, instance: "own", connectedSince: now.Add(-c.connected),
 			heard: map[string]time.Time{"own": now, "other": now.Add(-c.otherIdle)},
 		}
-		assert.Equal(t, c.want, s.orphans(r), c.name)
+		assert.Equal(t, c.want, s.orphans("key", r), c.name)
 	}
 }

@@ -48,12 +48,22 @@ type Join struct {
 	// it gives the member its place back as it was. With Resume, no other place will do.
 	Key    string `json:"key,omitempty"`
 	Resume bool   `json:"resume,omitempty"`
+
+	// Pings promises a ping every 3 s, and to come back if the server hangs up.
+	Pings bool `json:"pings,omitempty"`
+
+	// OnlyGame is the game that a relay's token names. The server sets it.
+	OnlyGame string `json:"-"`
 }
 
 // Quick names a queue, together with the terms.
 type Quick struct {
 	Mode   string `json:"mode,omitempty"`
 	Rating int32  `json:"rating,omitempty"`
+	// Waited is the seconds for which this search has gone on before this connection.
+	Waited int32 `json:"waited,omitempty"`
+	// Plays is the version of the protocol between peers. Those who would refuse each other share no queue.
+	Plays int `json:"plays,omitempty"`
 }
 
 // QuickPrefix begins the code of a room that a queue has made.

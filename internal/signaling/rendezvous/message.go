@@ -17,6 +17,9 @@ import (
 // New fields and kinds of message do not change it: readers skip them.
 const Protocol = 1
 
+// PeerProtocol is the version that sessions speak. It stands here too, so that a client links no engine.
+const PeerProtocol = 2
+
 // Limits, in bytes.
 const (
 	MaxMessage       = 128 << 10 // room for a setup in base64
@@ -33,6 +36,8 @@ type Message struct {
 	Leave   *struct{} `json:"leave,omitempty"`   // to the server, last
 	Rematch *Rematch  `json:"rematch,omitempty"` // to the server
 	Signal  *Signal   `json:"signal,omitempty"`  // either way
+	Ping    *struct{} `json:"ping,omitempty"`    // to the server, since a browser cannot send the websocket's own
+	Pong    *struct{} `json:"pong,omitempty"`    // to the client, for each ping
 	Welcome *Welcome  `json:"welcome,omitempty"` // to the client, first and once
 	Room    *View     `json:"room,omitempty"`    // to the client, after every change
 	Refusal *Refusal  `json:"refusal,omitempty"` // to the client, last
@@ -46,6 +51,7 @@ type Rematch struct {
 // Welcome says that a Join was accepted.
 type Welcome struct {
 	ICEServers []ICEServer `json:"iceServers,omitempty"`
+	Pongs      bool        `json:"pongs,omitempty"` // this server answers a ping
 }
 
 // ICEServer is a STUN or TURN server.
@@ -75,7 +81,7 @@ type Start struct {
 	Resumes int             `json:"resumes,omitempty"` // yours; see Contact
 	Relay   *tandem.PeerID  `json:"relay,omitempty"`
 	Late    bool            `json:"late,omitempty"` // you came, or came back, after this round's start
-	Links   []Contact       `json:"links"`          // the online members that you are to have a link to
+	Links   []Contact       `json:"links"`          // the members that you are to have a link to
 }
 
 // Contact is the far end of a link.
@@ -86,6 +92,8 @@ type Contact struct {
 	Call  bool          `json:"call,omitempty"`  // you make the offer
 	// Resumes counts its reconnections. The link stays, but signals may have been lost.
 	Resumes int `json:"resumes,omitempty"`
+	// Away says that it has lost its connection, and is waited for.
+	Away bool `json:"away,omitempty"`
 }
 
 // Signal is one step in opening a link between two peers. Exactly one of Offer,
@@ -109,7 +117,9 @@ func Decode(data []byte) (Message, error) {
 	if err := json.Unmarshal(data, &m); err != nil {
 		return Message{}, fmt.Errorf("malformed message: %w", err)
 	}
-	if count(m.Join != nil, m.Leave != nil, m.Rematch != nil, m.Signal != nil, m.Welcome != nil, m.Room != nil, m.Refusal != nil) > 1 {
+	fromClient := count(m.Join != nil, m.Leave != nil, m.Rematch != nil, m.Ping != nil)
+	fromServer := count(m.Welcome != nil, m.Room != nil, m.Refusal != nil, m.Pong != nil)
+	if fromClient+fromServer+count(m.Signal != nil) > 1 {
 		return Message{}, errors.New("a message is of more than one kind")
 	}
 	if m.Signal != nil {
@@ -121,6 +131,15 @@ func Decode(data []byte) (Message, error) {
 		if err := m.Room.check(); err != nil {
 			return Message{}, err
 		}
+	}
+	return m, nil
+}
+
+// Parse is [Decode] for a socket, to which a message that does not decode is an [Invalid] *Refusal.
+func Parse(data []byte) (Message, error) {
+	m, err := Decode(data)
+	if err != nil {
+		return Message{}, Refuse(Invalid, "%v", err)
 	}
 	return m, nil
 }

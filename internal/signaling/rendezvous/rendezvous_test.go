@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/wire"
 )
 
 func TestCleanCode(t *testing.T) {
@@ -97,3 +98,5 @@ func FuzzDecode(f *testing.F) {
 		require.Equal(t, first, second)
 	})
 }
+
+func TestQueuesKnowTheProtocolOfSessions(t *testing.T) { assert.Equal(t, wire.Protocol, PeerProtocol) }

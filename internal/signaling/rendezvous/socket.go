@@ -1,3 +1,5 @@
+//go:build !js
+
 package rendezvous
 
 import (
@@ -30,11 +32,7 @@ func (s Socket) Read(ctx context.Context) (Message, error) {
 	if err != nil {
 		return Message{}, err
 	}
-	m, err := Decode(data)
-	if err != nil {
-		return Message{}, Refuse(Invalid, "%v", err)
-	}
-	return m, nil
+	return Parse(data)
 }
 
 // Write sends m, and gives up on a reader that takes too long.

@@ -2,8 +2,10 @@ package room
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"slices"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -22,40 +24,33 @@ const (
 // with seed, if that was all it lacked. A known ticket takes the place of its
 // earlier connection, and a known key resumes it. An error is a *rendezvous.Refusal.
 func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, error) {
-	m := Member{
-		ID: id, Role: request.Role, Seats: request.Seats, Host: request.Host, Online: true,
-		Profile: request.Profile, TicketHash: hash(request.Ticket), KeyHash: hash([]byte(request.Key)),
-	}
-	if i := slices.IndexFunc(r.Members, func(old Member) bool { return m.KeyHash != nil && bytes.Equal(old.KeyHash, m.KeyHash) }); i >= 0 {
-		r.Members = slices.Clone(r.Members)
-		r.Members[i].ID, r.Members[i].Online = id, true
-		r.Members[i].Resumes++
-		return r, nil
-	}
+	known := r.byKey(request)
 	switch {
+	case r.Connected(id): // a store that got no answer has tried again
+		return r, nil
+	case known >= 0 && r.Started():
+		return r.resume(known, id).startIfDue(seed), nil
+	case known >= 0:
+		return r.reenter(known, id, request, seed)
 	case request.Resume:
 		return r, rendezvous.Refuse(rendezvous.Closed, "the room has closed, or has given this member's place away")
-	case request.Existing && !r.Exists():
+	case request.Existing && (!r.Exists() || r.deserted()):
 		return r, rendezvous.Refuse(rendezvous.Unknown, "there is no room %q", request.Room)
 	}
-	// Hashes are compared, so the time that it takes tells nothing of a ticket.
-	same := func(old Member) bool { return m.TicketHash != nil && bytes.Equal(old.TicketHash, m.TicketHash) }
-	if i := slices.IndexFunc(r.Members, same); i >= 0 {
+	if i := r.byTicket(request); i >= 0 {
 		r = r.without(r.Members[i].ID)
 	}
-	if !r.Exists() {
+	if r.deserted() {
 		r = Room{}
 	}
-	if m.Role == rendezvous.Player && r.taken() == 0 {
-		r.Terms = request.Terms
-	}
-	earlier := slices.IndexFunc(r.Members, same)
-	if refusal := r.refuse(request, earlier >= 0); refusal != nil {
-		return r, refusal
+	r, err := r.withTerms(request)
+	if err != nil {
+		return r, err
 	}
 
+	m := newMember(id, request)
 	r.Members, m.Late = slices.Clone(r.Members), r.Started()
-	if earlier >= 0 {
+	if earlier := r.byTicket(request); earlier >= 0 {
 		old := r.Members[earlier]
 		m.Peer, m.Seats, m.Visit = old.Peer, old.Seats, old.Visit+1
 		r.Members = slices.Delete(r.Members, earlier, earlier+1)
@@ -65,6 +60,65 @@ func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, err
 	}
 	r.Members = append(r.Members, m)
 	return r.startIfDue(seed), nil
+}
+
+func newMember(id MemberID, request rendezvous.Join) Member {
+	return Member{
+		ID: id, Role: request.Role, Seats: request.Seats, Host: request.Host, Online: true, OnlyGame: request.OnlyGame,
+		Profile: request.Profile, TicketHash: hash(request.Ticket), KeyHash: hash([]byte(request.Key)),
+	}
+}
+
+func (r Room) resume(i int, id MemberID) Room {
+	r.Members = slices.Clone(r.Members)
+	m := &r.Members[i]
+	m.ID, m.Online, m.AwayUntil = id, true, time.Time{}
+	m.Resumes++
+	return r
+}
+
+// reenter gives a member of a waiting room its place in the order back, unless others
+// have taken its seats meanwhile.
+func (r Room) reenter(i int, id MemberID, request rendezvous.Join, seed uint64) (Room, error) {
+	old := r.Members[i]
+	request.Role, request.Seats, request.Terms, request.OnlyGame = old.Role, old.Seats, r.Terms, old.OnlyGame
+	if refusal := r.without(old.ID).refuse(request); refusal != nil {
+		return r, refusal
+	}
+	return r.resume(i, id).startIfDue(seed), nil
+}
+
+// withTerms lets a player set the terms of a room that has no other online, and
+// returns why the request does not fit them.
+func (r Room) withTerms(request rendezvous.Join) (Room, error) {
+	if r.termsWouldChange(request) {
+		r.Terms, r.Members = request.Terms, slices.DeleteFunc(slices.Clone(r.Members), Member.expected)
+	}
+	if refusal := r.refuse(request); refusal != nil {
+		return r, refusal
+	}
+	return r, nil
+}
+
+func (r Room) termsWouldChange(request rendezvous.Join) bool {
+	return request.Role == rendezvous.Player && r.taken() == 0 && refuseTerms(r.Terms, request.Terms) != nil
+}
+
+// HasKey reports whether the room knows the client that made this request.
+func (r Room) HasKey(request rendezvous.Join) bool { return r.byKey(request) >= 0 }
+
+// HasTicket reports whether the room knows the secret behind this request.
+func (r Room) HasTicket(request rendezvous.Join) bool { return r.byTicket(request) >= 0 }
+
+// Hashes are compared, so the time that it takes tells nothing of a key or a ticket.
+func (r Room) byKey(request rendezvous.Join) int {
+	want := hash([]byte(request.Key))
+	return slices.IndexFunc(r.Members, func(m Member) bool { return want != nil && bytes.Equal(m.KeyHash, want) })
+}
+
+func (r Room) byTicket(request rendezvous.Join) int {
+	want := hash(request.Ticket)
+	return slices.IndexFunc(r.Members, func(m Member) bool { return want != nil && bytes.Equal(m.TicketHash, want) })
 }
 
 func hash(secret []byte) []byte {
@@ -78,14 +132,17 @@ func hash(secret []byte) []byte {
 // forgetOne keeps within maxRemembered, by dropping the earliest offline member that had no
 // seat at the round's first frame.
 func (r *Room) forgetOne() {
-	i := slices.IndexFunc(r.Members, func(m Member) bool { return !m.Online && !slices.Contains(r.Seats, m.Peer) })
+	i := slices.IndexFunc(r.Members, func(m Member) bool { return !m.present() && !slices.Contains(r.Seats, m.Peer) })
 	if i >= 0 && r.count(rendezvous.Player) >= maxRemembered {
 		r.Members = slices.Delete(r.Members, i, i+1)
 	}
 }
 
-func (r Room) refuse(request rendezvous.Join, returning bool) *rendezvous.Refusal {
-	hasRelay, hasTerms := r.online(rendezvous.Relay) > 0, r.taken() > 0
+func (r Room) refuse(request rendezvous.Join) *rendezvous.Refusal {
+	relay := slices.IndexFunc(r.Members, func(m Member) bool {
+		return m.Role == rendezvous.Relay && (m.Online || m.away() && r.Started())
+	})
+	hasRelay, hasTerms := relay >= 0, r.taken() > 0
 	switch {
 	case r.Relay != nil && !hasRelay:
 		return rendezvous.Refuse(rendezvous.Full, "the room's relay has gone, so nobody can come in")
@@ -95,6 +152,8 @@ func (r Room) refuse(request rendezvous.Join, returning bool) *rendezvous.Refusa
 		return rendezvous.Refuse(rendezvous.Full, "the room has a relay already")
 	case request.Role == rendezvous.Relay && hasTerms && !r.Terms.Relayed:
 		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's players did not ask for a relay")
+	case request.Role == rendezvous.Relay && hasTerms && request.OnlyGame != "" && request.OnlyGame != r.Terms.Game:
+		return rendezvous.Refuse(rendezvous.BadToken, "the token is for the game %q", request.OnlyGame)
 	case request.Role == rendezvous.Relay:
 		return nil
 	}
@@ -104,7 +163,9 @@ func (r Room) refuse(request rendezvous.Join, returning bool) *rendezvous.Refusa
 	switch free := r.Terms.Players - r.taken(); {
 	case hasRelay && !request.Terms.Relayed:
 		return rendezvous.Refuse(rendezvous.WrongSettings, "the room has a relay, and this player did not ask for one")
-	case returning:
+	case hasRelay && cmp.Or(r.Members[relay].OnlyGame, r.Terms.Game) != r.Terms.Game:
+		return rendezvous.Refuse(rendezvous.WrongGame, "the room's relay serves only the game %q", r.Members[relay].OnlyGame)
+	case r.HasTicket(request) && r.Started():
 	case free <= 0:
 		return rendezvous.Refuse(rendezvous.Full, "the room is full")
 	case free < request.Seats:
@@ -119,7 +180,7 @@ func (r Room) refuseSpectator(request rendezvous.Join) *rendezvous.Refusal {
 		return rendezvous.Refuse(rendezvous.Full, "the room has its limit of %d spectators", maxSpectators)
 	}
 	if host := request.Host; host != nil {
-		if i := r.peerIndex(*host); i < 0 || !r.Members[i].Online || r.Members[i].Role != rendezvous.Spectator {
+		if i := r.peerIndex(*host); i < 0 || !r.Members[i].present() || r.Members[i].Role != rendezvous.Spectator {
 			return rendezvous.Refuse(rendezvous.Invalid, "the room has no spectator %d to be the host", *host)
 		}
 	}

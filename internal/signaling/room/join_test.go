@@ -84,13 +84,13 @@ func TestNobodyComesInOnceTheRelayHasGone(t *testing.T) {
 	} {
 		_, err := running.Join("late", request, 0)
 		require.NoError(t, err, "%s, while the relay is there", name)
-		for _, r := range []Room{running.Leave("relay", 0), running.Lose("relay", 0)} {
+		for _, r := range []Room{running.Leave("relay", 0), running.Lose("relay", noon).Expire(noon.Add(Grace), 0)} {
 			_, err = r.Join("late", request, 0)
 			assert.Equal(t, rendezvous.Refuse(rendezvous.Full, "the room's relay has gone, so nobody can come in"), err, name)
 		}
 	}
 
-	resumed := running.Lose("relay", 0)
+	resumed := running.Lose("relay", noon)
 	resumed.admit(t, "relay again", relay)
 	resumed.admit(t, "late", player("c", true))
 }

@@ -2,6 +2,8 @@ package room
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -55,7 +57,7 @@ func TestALostMemberResumesAsItWas(t *testing.T) {
 	r.admit(t, "a", player("a", true))
 	r.admit(t, "b", player("b", true))
 	r.admit(t, "relay", relay)
-	r = r.Lose("relay", 0)
+	r = r.Lose("relay", noon).Expire(noon.Add(Grace), 0)
 	view, _ := r.View("a")
 	require.Empty(t, view.Start.Links)
 
@@ -64,4 +66,32 @@ func TestALostMemberResumesAsItWas(t *testing.T) {
 	r.admit(t, "relay again", relay)
 	view, _ = r.View("a")
 	assert.Equal(t, []rendezvous.Contact{{Peer: 2, Role: rendezvous.Relay, Resumes: 1}}, view.Start.Links)
+}
+
+func TestPartiesOfTwoOneAndTwoFillFourSeats(t *testing.T) {
+	q := Queue{{Seats: 2}, {Seats: 1}, {Seats: 2}}.Match(4, Window{}, time.Time{}, counter())
+	assert.Equal(t, Queue{{Seats: 2, Room: "1"}, {Seats: 1}, {Seats: 2, Room: "1"}}, q)
+}
+
+func TestNoGroupIsLeftWaiting(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		seats, window, now := rapid.IntRange(2, 8).Draw(t, "seats"), Window{Start: 100, PerSecond: 25}, time.Unix(10, 0)
+		q := Queue(rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Ticket {
+			return Ticket{
+				Seats: rapid.IntRange(1, seats).Draw(t, "party"), Rating: rapid.Int32Range(0, 500).Draw(t, "rating"),
+				Since: time.Unix(rapid.Int64Range(0, 10).Draw(t, "since"), 0),
+			}
+		}), 0, 10).Draw(t, "queue"))
+		left := slices.DeleteFunc(q.Match(seats, window, now, counter()), func(t Ticket) bool { return t.Room != "" })
+		for subset := 1; subset < 1<<len(left); subset++ {
+			taken, lowest, highest, accepted := 0, math.Inf(1), math.Inf(-1), math.Inf(1)
+			for i, ticket := range left {
+				if rating := float64(ticket.Rating); subset>>i&1 == 1 {
+					taken, lowest, highest = taken+ticket.Seats, min(lowest, rating), max(highest, rating)
+					accepted = min(accepted, window.of(ticket, now))
+				}
+			}
+			require.False(t, taken == seats && highest-lowest <= accepted, "%b of %v", subset, left)
+		}
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
@@ -33,7 +34,8 @@ type Room struct {
 // MemberID names one connection of a member to the store. Clients never see it.
 type MemberID string
 
-// Member is one machine in a room. Only a started room keeps one that is offline.
+// Member is one machine in a room. It is online, or away, or has gone. Only a started
+// room remembers one that has gone.
 type Member struct {
 	ID         MemberID
 	Role       rendezvous.Role
@@ -44,6 +46,8 @@ type Member struct {
 	Profile    rendezvous.Profile
 	KeyHash    []byte
 	Resumes    int
+	AwayUntil  time.Time `json:",omitzero"`  // set from the loss of its connection until its grace ends
+	OnlyGame   string    `json:",omitempty"` // a relay's, if its token names one
 
 	Peer  tandem.PeerID // set from the start on
 	Visit int
@@ -57,26 +61,12 @@ func (m Member) hostedBy(host Member) bool { return m.Host != nil && *m.Host == 
 
 // Exists reports whether the room is worth keeping.
 func (r Room) Exists() bool {
-	return slices.ContainsFunc(r.Members, func(m Member) bool { return m.playing() || !r.Started() })
+	return slices.ContainsFunc(r.Members, func(m Member) bool { return m.expected() || m.present() && !r.Started() })
 }
 
 // Leave takes a member out, or marks a player of a started room offline. The seed
 // is used if a rematch was waiting only for this member.
 func (r Room) Leave(id MemberID, seed uint64) Room { return r.without(id).startIfDue(seed) }
-
-// Lose is Leave for a member that gave no notice, and so may resume.
-func (r Room) Lose(id MemberID, seed uint64) Room {
-	i := r.index(id)
-	if i < 0 || !r.Started() {
-		return r.Leave(id, seed)
-	}
-	r.Members = slices.Clone(r.Members)
-	r.Members[i].Online = false
-	if r.count(rendezvous.Spectator) > maxSpectators {
-		r.Members = slices.DeleteFunc(r.Members, func(m Member) bool { return !m.Online && m.Role == rendezvous.Spectator })
-	}
-	return r.startIfDue(seed)
-}
 
 // Started reports whether the first match has begun.
 func (r Room) Started() bool { return r.Seats != nil }
@@ -101,7 +91,7 @@ func (r Room) without(id MemberID) Room {
 	}
 	r.Members = slices.Clone(r.Members)
 	if r.Started() && r.Members[i].Role == rendezvous.Player {
-		r.Members[i].Online = false
+		r.Members[i].Online, r.Members[i].AwayUntil = false, time.Time{}
 	} else {
 		r.Members = slices.Delete(r.Members, i, i+1)
 	}
@@ -109,7 +99,7 @@ func (r Room) without(id MemberID) Room {
 }
 
 // Rematch notes that a player is done with a round. The next starts, with seed,
-// once every online player is. An error is a *rendezvous.Refusal.
+// once every player is online and ready, or has gone. An error is a *rendezvous.Refusal.
 func (r Room) Rematch(id MemberID, after int, seed uint64) (Room, error) {
 	i := r.index(id)
 	if i < 0 || !r.Started() || !r.Members[i].playing() {
@@ -129,13 +119,14 @@ func (r Room) startIfDue(seed uint64) Room {
 	case r.taken() == 0:
 		return r
 	case r.Started():
-		if slices.ContainsFunc(r.Members, func(m Member) bool { return m.playing() && !m.Ready }) {
+		if slices.ContainsFunc(r.Members, func(m Member) bool { return m.expected() && (m.away() || !m.Ready) }) {
 			return r
 		}
 		r.Round++
-	case r.taken() < startWith(r.Terms) || r.Terms.Relayed && r.count(rendezvous.Relay) == 0:
+	case r.taken() < startWith(r.Terms) || r.Terms.Relayed && r.online(rendezvous.Relay) == 0:
 		return r
 	default:
+		r.Members = slices.DeleteFunc(r.Members, func(m Member) bool { return !m.Online })
 		for i := range r.Members {
 			m := &r.Members[i]
 			m.Peer = r.newPeer()

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
@@ -13,7 +14,8 @@ import (
 // the server's connections share, so servers on one Store act as one.
 type Store interface {
 	// Update replaces a room with change's result, atomically, and tells those who
-	// are online members before or after. A room that no longer Exists is removed.
+	// are online members before or after. A room that no longer Exists is removed,
+	// and a member's grace is ended when it is due.
 	// change may run more than once; its error is returned as it is, and changes nothing.
 	Update(ctx context.Context, code string, change func(Room) (Room, error)) error
 	// UpdateQueue does the same for a queue, and tells nobody.
@@ -24,8 +26,8 @@ type Store interface {
 	Listen(code string, id MemberID, l Listener) (stop func())
 	// NewID returns an id for a connection to this server.
 	NewID() MemberID
-	// Ready reports whether the store can be reached.
-	Ready() bool
+	// Ready returns why rooms cannot be changed now, or nil.
+	Ready() error
 	// Close ends this server's use of the store.
 	Close()
 }
@@ -43,11 +45,14 @@ type Memory struct {
 	rooms     map[string]Room
 	queues    map[string]Queue
 	listeners map[MemberID]Listener
+	expiries  map[string]*time.Timer // of the rooms in which someone is away
 }
 
 // NewMemory returns an empty store.
 func NewMemory() *Memory {
-	return &Memory{rooms: map[string]Room{}, queues: map[string]Queue{}, listeners: map[MemberID]Listener{}}
+	return &Memory{
+		rooms: map[string]Room{}, queues: map[string]Queue{}, listeners: map[MemberID]Listener{}, expiries: map[string]*time.Timer{},
+	}
 }
 
 // Update implements [Store].
@@ -65,6 +70,7 @@ func (s *Memory) Update(_ context.Context, code string, change func(Room) (Room,
 		r = Room{}
 		delete(s.rooms, code)
 	}
+	s.scheduleExpiry(code, r)
 	told := map[MemberID]bool{}
 	for _, m := range slices.Concat(r.Members, old.Members) {
 		if l := s.listeners[m.ID]; l != nil && m.Online && !told[m.ID] {
@@ -73,6 +79,18 @@ func (s *Memory) Update(_ context.Context, code string, change func(Room) (Room,
 		}
 	}
 	return nil
+}
+
+func (s *Memory) scheduleExpiry(code string, r Room) {
+	if timer := s.expiries[code]; timer != nil {
+		timer.Stop()
+		delete(s.expiries, code)
+	}
+	if due, ok := r.NextExpiry(); ok {
+		s.expiries[code] = time.AfterFunc(time.Until(due), func() {
+			_ = s.Update(context.Background(), code, func(r Room) (Room, error) { return r.Expire(time.Now(), NewSeed()), nil })
+		})
+	}
 }
 
 // Send implements [Store].
@@ -112,7 +130,13 @@ func (s *Memory) UpdateQueue(_ context.Context, name string, change func(Queue) 
 func (*Memory) NewID() MemberID { return MemberID(rand.Text()) }
 
 // Ready implements [Store].
-func (*Memory) Ready() bool { return true }
+func (*Memory) Ready() error { return nil }
 
 // Close implements [Store].
-func (*Memory) Close() {}
+func (s *Memory) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, timer := range s.expiries {
+		timer.Stop()
+	}
+}

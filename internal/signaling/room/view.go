@@ -22,10 +22,10 @@ func (r Room) View(id MemberID) (rendezvous.View, bool) {
 		Roster: r.Roster, Resumes: you.Resumes,
 	}
 	for j, m := range r.Members {
-		if j != i && m.Online && r.linked(you, m) {
+		if j != i && m.present() && r.linked(you, m) {
 			// The later arrival makes the offer, so offers never cross.
 			view.Start.Links = append(view.Start.Links, rendezvous.Contact{
-				Peer: m.Peer, Role: m.Role, Visit: m.Visit, Call: j < i, Resumes: m.Resumes,
+				Peer: m.Peer, Role: m.Role, Visit: m.Visit, Call: j < i, Resumes: m.Resumes, Away: m.away(),
 			})
 		}
 	}

@@ -1,102 +1,25 @@
 package turnserver
 
 import (
-	"errors"
 	"net"
-	"net/netip"
+	"os"
 	"sync"
 	"time"
 
-	"github.com/pion/turn/v5"
+	"github.com/pion/stun/v4"
+
+	"github.com/tandem/tandem/internal/udpsocket"
+
 	"golang.org/x/time/rate"
 )
 
-var errOnlyUDP = errors.New("only UDP is relayed")
-
-// allocator opens the sockets of TURN allocations and counts them.
-type allocator struct {
-	turn.RelayAddressGenerator
-	config Config
-
-	mu     sync.Mutex
-	ports  map[uint16]bool
-	byUser map[string]int
-}
-
-func newAllocator(config Config) *allocator {
-	public, local := net.IP(config.PublicIP.AsSlice()), addrPort(config.Conn.LocalAddr()).Addr()
-	if local.IsUnspecified() && config.PublicIP.Is4() {
-		local = netip.IPv4Unspecified() // a socket for both families reports [::]
-	}
-	a := &allocator{config: config, ports: map[uint16]bool{}, byUser: map[string]int{}}
-	a.RelayAddressGenerator = &turn.RelayAddressGeneratorStatic{RelayAddress: public, Address: local.String(), Net: config.Net}
-	if config.MinPort != 0 {
-		a.RelayAddressGenerator = &turn.RelayAddressGeneratorPortRange{
-			RelayAddress: public, Address: local.String(), Net: config.Net,
-			MinPort: config.MinPort, MaxPort: config.MaxPort, MaxRetries: 100,
-		}
-	}
-	return a
-}
-
-func (a *allocator) count() int {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return len(a.ports)
-}
-
-// hasRoom stays true until the socket is opened, since one goroutine serves all requests.
-func (a *allocator) hasRoom(user string) bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return len(a.ports) < a.config.MaxAllocations && a.byUser[user] < a.config.MaxPerUser
-}
-
-// reaches keeps clients from this machine's other services: here, only other allocations may be sent to.
-func (a *allocator) reaches(to netip.AddrPort) bool {
-	if to.Addr() != a.config.PublicIP {
-		return true
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.ports[to.Port()]
-}
-
-func (a *allocator) AllocatePacketConn(request turn.AllocateListenerConfig) (net.PacketConn, net.Addr, error) {
-	if (request.Network == "udp6") != a.config.PublicIP.Is6() {
-		request.Network = "udp" // the public address decides the family, not the listening socket
-	}
-	conn, address, err := a.RelayAddressGenerator.AllocatePacketConn(request)
-	if err != nil {
-		return nil, nil, err
-	}
-	user, port := request.UserID, addrPort(address).Port()
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.ports[port] = true
-	a.byUser[user]++
-	return &allocation{
-		PacketConn: conn, owner: a,
-		budget:  rate.NewLimiter(rate.Limit(a.config.BytesPerSecond), a.config.BytesPerSecond),
-		release: sync.OnceFunc(func() { a.release(user, port) }),
-	}, address, nil
-}
-
-func (a *allocator) release(user string, port uint16) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	delete(a.ports, port)
-	a.byUser[user]--
-	if a.byUser[user] == 0 {
-		delete(a.byUser, user)
-	}
-}
-
-func (*allocator) AllocateListener(turn.AllocateListenerConfig) (net.Listener, net.Addr, error) {
-	return nil, nil, errOnlyUDP
-}
-
-func (*allocator) AllocateConn(turn.AllocateConnConfig) (net.Conn, error) { return nil, errOnlyUDP }
+// A link sends on its path every few seconds at the least, so a silent allocation has been
+// passed over or has lost its client. TURN itself would keep either for 10 minutes.
+const (
+	maxUnusedSilence = 10 * time.Second // of one that has carried only ICE's checks
+	maxSilence       = 45 * time.Second // of any other; ICE gives a path up after 30 s
+	inUseFor         = 5 * time.Second
+)
 
 // allocation is the socket of one TURN allocation. What it may not carry is lost, as on any UDP path.
 type allocation struct {
@@ -104,19 +27,48 @@ type allocation struct {
 	owner   *allocator
 	budget  *rate.Limiter
 	release func()
+
+	mu      sync.Mutex
+	sentAt  time.Time
+	carried bool // its client has sent more than checks
 }
 
+// ReadFrom fails once the client has been silent for too long, which makes pion end the allocation.
 func (a *allocation) ReadFrom(packet []byte) (int, net.Addr, error) {
 	for {
 		n, from, err := a.PacketConn.ReadFrom(packet)
-		if err != nil || a.budget.AllowN(time.Now(), n) {
+		switch {
+		case udpsocket.IsOversized(err):
+		case os.IsTimeout(err) && a.renew():
+		case err != nil || a.budget.AllowN(time.Now(), n):
 			return n, from, err
 		}
 	}
 }
 
+// renew moves the read deadline to when the silence would be too long, and reports whether that is still to come.
+func (a *allocation) renew() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	due := a.sentAt.Add(maxUnusedSilence)
+	if a.carried {
+		due = a.sentAt.Add(maxSilence)
+	}
+	return time.Now().Before(due) && a.SetReadDeadline(due) == nil
+}
+
+func (a *allocation) inUse() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return time.Since(a.sentAt) < inUseFor
+}
+
 func (a *allocation) WriteTo(packet []byte, to net.Addr) (int, error) {
-	if !a.owner.reaches(addrPort(to)) || !a.budget.AllowN(time.Now(), len(packet)) {
+	now := time.Now()
+	a.mu.Lock()
+	a.sentAt, a.carried = now, a.carried || !stun.IsMessage(packet)
+	a.mu.Unlock()
+	if !a.owner.reaches(addrPort(to)) || !a.budget.AllowN(now, len(packet)) {
 		return len(packet), nil
 	}
 	return a.PacketConn.WriteTo(packet, to)
@@ -125,10 +77,4 @@ func (a *allocation) WriteTo(packet []byte, to net.Addr) (int, error) {
 func (a *allocation) Close() error {
 	a.release()
 	return a.PacketConn.Close()
-}
-
-func addrPort(address net.Addr) netip.AddrPort {
-	udp, _ := address.(*net.UDPAddr)
-	both := udp.AddrPort() // zero for nil
-	return netip.AddrPortFrom(both.Addr().Unmap(), both.Port())
 }

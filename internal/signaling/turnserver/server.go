@@ -6,8 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/netip"
+	"slices"
+
+	"github.com/pion/transport/v5/stdnet"
 
 	"github.com/pion/logging"
 	"github.com/pion/transport/v5"
@@ -19,7 +23,7 @@ import (
 // Config needs Conn, PublicIP and Secret.
 type Config struct {
 	// Conn is where clients reach the server. It is the server's once New succeeds.
-	// Allocations are opened on the same local address.
+	// Allocations are opened on the local address that their client asked.
 	Conn net.PacketConn
 	// PublicIP is the address at which others reach this machine.
 	PublicIP netip.Addr
@@ -41,6 +45,10 @@ type Config struct {
 
 	// Net opens the allocations' sockets. Nil means the real network.
 	Net transport.Net
+	// OnPorts, if set, is called when [Server.Ports] has changed. It must not block.
+	OnPorts func()
+	// OnFailure, if set, is told why the server has stopped by itself.
+	OnFailure func(error)
 }
 
 // Server is a running STUN and TURN server.
@@ -61,7 +69,13 @@ func New(config Config) (*Server, error) {
 	if config.AllowPeer == nil {
 		config.AllowPeer = netaddr.IsPublic
 	}
-	allocator := newAllocator(config)
+	if config.Net == nil {
+		config.Net = new(stdnet.Net)
+	}
+	if config.OnPorts == nil {
+		config.OnPorts = func() {}
+	}
+	allocator := newAllocator(config, &front{PacketConn: config.Conn, onFailure: config.OnFailure})
 	quiet := &logging.DefaultLoggerFactory{Writer: io.Discard} // strangers would write the log
 	server, err := turn.NewServer(turn.ServerConfig{
 		Realm:         "tandem",
@@ -69,7 +83,7 @@ func New(config Config) (*Server, error) {
 		AuthHandler:   turn.LongTermTURNRESTAuthHandler(config.Secret, quiet.NewLogger("turn")),
 		QuotaHandler:  func(user, _ string, _ net.Addr) bool { return allocator.hasRoom(user) },
 		PacketConnConfigs: []turn.PacketConnConfig{{
-			PacketConn:            config.Conn,
+			PacketConn:            allocator.front,
 			RelayAddressGenerator: allocator,
 			PermissionHandler: func(_ net.Addr, peer net.IP) bool {
 				address, ok := netip.AddrFromSlice(peer)
@@ -106,8 +120,33 @@ func (s *Server) URLs() (stunURL, turnURL string) {
 	return "stun:" + address, "turn:" + address + "?transport=udp"
 }
 
-// Allocations returns how many allocations are open.
-func (s *Server) Allocations() int { return s.allocator.count() }
+// Ports lists those of the open allocations.
+func (s *Server) Ports() []uint16 { return slices.Sorted(maps.Keys(s.allocator.all())) }
+
+// SetSiblings names the allocations of other servers at the same public address. Clients
+// may send to those as to this server's own.
+func (s *Server) SetSiblings(ports []uint16) {
+	siblings := make(map[uint16]bool, len(ports))
+	for _, port := range ports {
+		siblings[port] = true
+	}
+	s.allocator.mu.Lock()
+	defer s.allocator.mu.Unlock()
+	s.allocator.siblings = siblings
+}
+
+// InUse reports whether any allocation is new, or has lately carried a packet of its client's.
+func (s *Server) InUse() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.allocator.all())), (*allocation).inUse)
+}
+
+// Err returns why the server has stopped by itself, or nil.
+func (s *Server) Err() error {
+	if err := s.allocator.front.failure.Load(); err != nil {
+		return fmt.Errorf("the TURN server has stopped: %w", *err)
+	}
+	return nil
+}
 
 // Close closes the socket, which ends every allocation.
 func (s *Server) Close() error { return s.turn.Close() }

@@ -1,12 +1,17 @@
 package turnserver
 
 import (
+	"errors"
 	"io"
 	"net"
 	"net/netip"
+	"os"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/pion/stun/v4"
 
 	"github.com/pion/logging"
 	"github.com/pion/transport/v5/vnet"
@@ -37,14 +42,14 @@ func inWorld(t *testing.T, config Config, test func(world)) {
 		w := world{T: t, here: host("1.0.0.1"), away: host("1.0.0.2")}
 		require.NoError(t, router.Start())
 		t.Cleanup(func() { assert.NoError(t, router.Stop()) })
-		config.Conn, config.Net = w.listen(w.here, "1.0.0.1:3478"), w.here
+		config.Conn, config.Net = windowsSocket{w.listen(w.here, "1.0.0.1:3478")}, windowsNet{w.here}
 		config.PublicIP, config.Secret = netip.MustParseAddr("1.0.0.1"), "secret"
 		w.server, err = New(config)
 		require.NoError(t, err)
 		test(w)
 		require.NoError(t, w.server.Close())
 		synctest.Wait()
-		assert.Zero(t, w.server.Allocations())
+		assert.Empty(t, w.server.Ports())
 	})
 }
 
@@ -110,7 +115,10 @@ func TestAnAllocationOutlivesALongMatch(t *testing.T) {
 		allocation, peer := w.allocate("a"), w.listen(w.away, "1.0.0.2:9")
 		assert.Contains(w, []uint16{6000, 6001}, addrPort(allocation.LocalAddr()).Port())
 		assert.Equal(w, 1, w.carried(allocation, peer, 1))
-		time.Sleep(3 * time.Hour)
+		for range 3 * time.Hour / (30 * time.Second) {
+			time.Sleep(29 * time.Second)
+			require.Equal(w, 1, w.carried(allocation, peer, 1))
+		}
 		assert.Equal(w, 1, w.carried(allocation, peer, 1))
 		assert.Equal(w, 1, w.carried(peer, allocation, 1))
 	})
@@ -158,4 +166,77 @@ func TestABadConfigIsNamed(t *testing.T) {
 		_, err := New(config)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+// windowsSocket is a mock: it fails a read into a buffer that is too small, as Windows does.
+type windowsSocket struct{ net.PacketConn }
+
+func (s windowsSocket) ReadFrom(packet []byte) (int, net.Addr, error) {
+	n, from, err := s.PacketConn.ReadFrom(packet)
+	switch {
+	case errors.Is(err, io.ErrShortBuffer):
+		err = &net.OpError{Op: "read", Err: os.NewSyscallError("wsarecvfrom", syscall.Errno(10040))}
+	case string(packet[:n]) == "break":
+		err = errors.New("the interface is on fire")
+	}
+	return n, from, err
+}
+
+type windowsNet struct{ *vnet.Net }
+
+func (n windowsNet) ListenPacket(network, address string) (net.PacketConn, error) {
+	conn, err := n.Net.ListenPacket(network, address)
+	return windowsSocket{conn}, err
+}
+
+func TestAnOversizedDatagramStopsNothing(t *testing.T) {
+	inWorld(t, Config{}, func(w world) {
+		allocation, peer := w.allocate("a"), w.listen(w.away, "1.0.0.2:9")
+		for _, to := range []net.Addr{w.server.allocator.front.LocalAddr(), allocation.LocalAddr()} {
+			_, err := peer.WriteTo(make([]byte, 9000), to)
+			require.NoError(w, err)
+		}
+		time.Sleep(time.Second)
+		assert.Equal(w, 1, w.carried(allocation, peer, 1))
+		assert.Equal(w, 1, w.carried(peer, allocation, 1))
+		assert.NoError(w, w.server.Err())
+	})
+}
+
+func TestASocketThatFailsIsReported(t *testing.T) {
+	var told error
+	inWorld(t, Config{OnFailure: func(err error) { told = err }}, func(w world) {
+		_, err := w.listen(w.away, "1.0.0.2:9").WriteTo([]byte("break"), w.server.allocator.front.LocalAddr())
+		require.NoError(w, err)
+		time.Sleep(time.Second)
+		synctest.Wait()
+		assert.ErrorContains(w, w.server.Err(), "on fire")
+		assert.ErrorContains(w, told, "on fire")
+	})
+}
+
+func TestSilentAllocationsEnd(t *testing.T) {
+	inWorld(t, Config{}, func(w world) {
+		checked, used, peer := w.allocate("a"), w.allocate("b"), w.listen(w.away, "1.0.0.2:9")
+		_, err := checked.WriteTo(stun.MustBuild(stun.TransactionID, stun.BindingRequest).Raw, peer.LocalAddr())
+		require.NoError(w, err)
+		w.carried(used, peer, 1)
+		assert.True(w, w.server.InUse())
+
+		time.Sleep(maxUnusedSilence)
+		assert.Equal(w, []uint16{addrPort(used.LocalAddr()).Port()}, w.server.Ports())
+		assert.False(w, w.server.InUse())
+		time.Sleep(maxSilence - maxUnusedSilence)
+		assert.Empty(w, w.server.Ports())
+	})
+}
+
+func TestASiblingsAllocationIsReachedWhileItIsOne(t *testing.T) {
+	inWorld(t, Config{}, func(w world) {
+		allocation, sibling := w.allocate("a"), w.listen(w.here, "1.0.0.1:9")
+		w.server.SetSiblings([]uint16{9})
+		assert.Equal(w, 1, w.carried(allocation, sibling, 1))
+		w.server.SetSiblings(nil)
+		assert.Zero(w, w.carried(allocation, sibling, 1))
+	})
 }

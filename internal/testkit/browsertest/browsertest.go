@@ -5,8 +5,6 @@ package browsertest
 
 import (
 	"context"
-	"os"
-	"os/exec"
 	"slices"
 	"sync"
 	"testing"
@@ -15,6 +13,8 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
+
+	"github.com/tandem/tandem/internal/testkit/need"
 )
 
 // patience is for the browser's whole life, on a loaded machine.
@@ -36,7 +36,7 @@ func Open(t testing.TB, options ...chromedp.ExecAllocatorOption) *Tab {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(find(t)),
+		chromedp.ExecPath(Find(t)),
 		chromedp.NoSandbox, // which containers lack, and the pages are the test's own
 		chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
@@ -69,24 +69,10 @@ func newTab(ctx context.Context, t testing.TB, options ...chromedp.ContextOption
 	return tab
 }
 
-func find(t testing.TB) string {
+// Find returns the browser's path. Without one it skips the test, or fails it if CI is "true".
+func Find(t testing.TB) string {
 	t.Helper()
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	lack(t, "Chromium on PATH")
-	return ""
-}
-
-// lack skips the test, except in CI, where nothing may be missing.
-func lack(t testing.TB, what string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal("CI needs " + what)
-	}
-	t.Skip("this test needs " + what)
+	return need.Program(t, "chromium", "chromium-browser", "google-chrome")
 }
 
 // Do runs steps, and fails the test on an error.

@@ -1,4 +1,4 @@
-package browsertest
+package netlab
 
 import (
 	"net"
@@ -12,20 +12,21 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/tandem/tandem/internal/testkit/need"
 )
 
 const confinedVariable = "TANDEM_TEST_CONFINED"
 
 // Confine runs body in a copy of this process whose network namespace has only
-// loopback, since a browser's WebRTC uses every interface that it finds. t must be
-// a top-level test. Where no namespace can be made, it skips or fails as [Open] does.
+// loopback, since WebRTC uses every interface that it finds. t must be
+// a top-level test. Where no namespace can be made, it calls [need.Missing].
 func Confine(t *testing.T, body func(*testing.T)) {
 	if os.Getenv(confinedVariable) == t.Name() {
 		raiseLoopback(t)
 		body(t)
 		return
 	}
-	find(t)
 	self, err := os.Executable()
 	require.NoError(t, err)
 	// Of go test's flags only the choice of subtests is passed on: the others name this process's files.
@@ -35,7 +36,7 @@ func Confine(t *testing.T, body func(*testing.T)) {
 			pattern += "/" + subtests
 		}
 	}
-	child := exec.CommandContext(t.Context(), self, "-test.v", "-test.timeout=8m", "-test.run="+pattern)
+	child := exec.CommandContext(t.Context(), self, "-test.v", "-test.parallel=4", "-test.timeout=8m", "-test.run="+pattern)
 	child.Env = append(os.Environ(), confinedVariable+"="+t.Name())
 	child.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
@@ -45,7 +46,7 @@ func Confine(t *testing.T, body func(*testing.T)) {
 	}
 	out, err := child.CombinedOutput()
 	if child.Process == nil {
-		lack(t, "a network namespace: "+err.Error())
+		need.Missing(t, "a network namespace: "+err.Error())
 	}
 	require.NoError(t, err, "%s", out)
 	if strings.Contains(string(out), "--- SKIP: "+t.Name()+" ") {
@@ -63,7 +64,7 @@ func raiseLoopback(t *testing.T) {
 	require.NoError(t, err)
 	request.SetUint16(unix.IFF_UP)
 	if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request); err != nil {
-		lack(t, "the right to set up its network namespace: "+err.Error())
+		need.Missing(t, "the right to set up its network namespace: "+err.Error())
 	}
 	interfaces, err := net.Interfaces()
 	require.NoError(t, err)

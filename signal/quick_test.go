@@ -1,0 +1,55 @@
+//go:build !js
+
+package signal
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tandem/tandem/internal/signaling/room"
+)
+
+func TestAnOwnersNewestTicketStaysWhicheverIsWrittenFirst(t *testing.T) {
+	now := time.Now()
+	older := room.Ticket{ID: "older", Owner: "ann", Arrived: now.Add(-time.Second), Seen: now}
+	newer := room.Ticket{ID: "newer", Owner: "ann", Arrived: now, Seen: now}
+	for name, c := range map[string]struct {
+		stored, local room.Queue
+		displaced     map[room.MemberID]room.Ticket
+	}{
+		"both wait here":         {nil, room.Queue{older, newer}, map[room.MemberID]room.Ticket{older.ID: newer}},
+		"the older is elsewhere": {room.Queue{older}, room.Queue{newer}, map[room.MemberID]room.Ticket{}},
+		"the newer is elsewhere": {room.Queue{newer}, room.Queue{older}, map[room.MemberID]room.Ticket{older.ID: newer}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			waiters := map[room.MemberID]*waiter{}
+			for _, ticket := range c.local {
+				waiters[ticket.ID] = &waiter{ticket: ticket}
+			}
+			for range 200 { // a map's order varies
+				results := map[room.MemberID]room.Ticket{}
+				require.Equal(t, room.Queue{newer}, new(localQueue).merge(c.stored, waiters, now, results))
+				require.Equal(t, c.displaced, results)
+			}
+		})
+	}
+}
+
+func TestAFullQueueFitsInANATSMessage(t *testing.T) {
+	const defaultMaxPayload, headers = 1 << 20, 1 << 10
+	at := time.Date(2026, 1, 1, 0, 0, 0, 999999999, time.FixedZone("", 3600))
+	largest := room.Ticket{
+		ID: room.MemberID(strings.Repeat("i", 48)), Owner: digest(""), Client: digest("")[:12], Seats: 64, Rating: math.MinInt32,
+		Since: at, Arrived: at, Seen: at, Room: newQuickCode(),
+	}
+	encoded, err := json.Marshal(slices.Repeat(room.Queue{largest}, maxTickets))
+	require.NoError(t, err)
+	assert.Less(t, len(encoded), defaultMaxPayload-headers)
+}
