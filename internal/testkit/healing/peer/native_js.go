@@ -1,0 +1,3 @@
+package main
+
+func native(string, []string) {}
