@@ -162,7 +162,9 @@ func TestABucketThatHasGainedReplicasIsNotTakenForOneWithout(t *testing.T) {
 	s := open(t, configAt(nats.URL()))
 	require.True(t, s.onOneNode(s.bucket.Load()))
 	config.Replicas = 3
-	_, err = s.js.UpdateKeyValue(t.Context(), config)
-	require.NoError(t, err)
+	await(t, "a young cluster counts every node as online", func() bool {
+		_, err := s.js.UpdateKeyValue(t.Context(), config)
+		return err == nil
+	})
 	await(t, "the replicas are known", func() bool { return !s.onOneNode(s.bucket.Load()) })
 }
