@@ -4,12 +4,12 @@ import (
 	"errors"
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/testkit/bubble"
 )
 
 // pipe is a sound transport in memory, until a test replaces one of its methods.
@@ -115,7 +115,7 @@ func whenEmpty(wait time.Duration) pipe {
 
 // verdict runs one check in virtual time.
 func verdict(t *testing.T, mesh Mesh, check func(*probe)) (err error) {
-	synctest.Test(t, func(*testing.T) {
+	bubble.Test(t, func(*testing.T) {
 		err = runCheck(mesh, check)
 		time.Sleep(2 * time.Hour) // for a call that hung to return
 	})

@@ -6,13 +6,13 @@ import (
 	"math"
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/testkit/bubble"
 )
 
 const ms = time.Millisecond
@@ -155,7 +155,7 @@ func TestBadLinksAreNamed(t *testing.T) {
 }
 
 func TestWrapDelaysWhatArrives(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		inner := New(1, Link{}) // its clock, like the bubble's, starts in 2000
 		wrapped, err := Wrap(inner.Endpoint(1), 1, Link{Delay: 150 * ms})
 		require.NoError(t, err)

@@ -27,6 +27,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem/internal/signaling/turnserver"
+	"github.com/tandem/tandem/internal/testkit/bubble"
 	"github.com/tandem/tandem/signal"
 )
 
@@ -68,7 +69,7 @@ const turnIP = "1.0.0.1"
 // simulate runs test in a bubble, which also fails if a goroutine outlives it.
 func simulate(t *testing.T, seed uint64, test func(*internet)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		wan, err := vnet.NewRouter(&vnet.RouterConfig{CIDR: "1.0.0.0/8", LoggerFactory: quiet})
 		require.NoError(t, err)
 		n := &internet{T: t, wan: wan, random: rand.New(rand.NewPCG(seed, 0)), weather: clean}

@@ -10,6 +10,8 @@ import (
 	"testing/synctest"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/tandem/tandem/internal/testkit/bubble"
 )
 
 func TestCreateWritesAllInOrder(t *testing.T) {
@@ -37,7 +39,7 @@ func TestCreateWritesAllInOrder(t *testing.T) {
 }
 
 func TestWritesReachTheDiskWithoutClose(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		disk, pipe := io.Pipe()
 		file := newFile(pipe)
 		_, err := file.Write([]byte("frames"))
@@ -50,7 +52,7 @@ func TestWritesReachTheDiskWithoutClose(t *testing.T) {
 
 // A Write that waited would deadlock the bubble, which fails the test.
 func TestAStuckDiskNeverBlocksWrite(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		disk, pipe := io.Pipe()
 		file := newFile(pipe)
 		keyframe := make([]byte, 65<<20)

@@ -11,13 +11,13 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/testkit/bubble"
 	"github.com/tandem/tandem/internal/testkit/replaytest"
 )
 
@@ -105,7 +105,7 @@ func TestJSONKeepsTextsAndOrder(t *testing.T) {
 }
 
 func TestProgressShowsOnlyOnLongRuns(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		draw := func(length time.Duration) string {
 			var terminal bytes.Buffer
 			var done atomic.Int64

@@ -14,7 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/coder/websocket"
@@ -24,6 +23,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/testkit/bubble"
 )
 
 func request(code string) rendezvous.Join {
@@ -229,7 +229,7 @@ func TestARunningRoomOutlastsTheIdleTimeout(t *testing.T) {
 		{"waiting", 1, 30 * time.Minute},
 		{"running", 2, 12 * time.Hour},
 	} {
-		synctest.Test(t, func(t *testing.T) {
+		bubble.Test(t, func(t *testing.T) {
 			s, err := New(Config{})
 			require.NoError(t, err)
 			defer s.Close()

@@ -3,10 +3,11 @@ package wait
 import (
 	"context"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/tandem/tandem/internal/testkit/bubble"
 )
 
 func TestSleepEndsWithItsTimeOrItsContext(t *testing.T) {
@@ -18,7 +19,7 @@ func TestSleepEndsWithItsTimeOrItsContext(t *testing.T) {
 		{time.Second, time.Second, false},
 		{0, 0, false},
 	} {
-		synctest.Test(t, func(t *testing.T) {
+		bubble.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), c.timeout)
 			defer cancel()
 			start := time.Now()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/testkit/bubble"
 )
 
 var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
@@ -133,7 +134,7 @@ func TestAJoinThatIsStoredTwiceCountsOnce(t *testing.T) {
 }
 
 func TestTheMemoryStoreEndsAGrace(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		store := NewMemory()
 		require.NoError(t, store.Update(t.Context(), "code", func(Room) (Room, error) {
 			return underWay(t).Lose("a", time.Now()).Lose("b", time.Now().Add(time.Second)), nil

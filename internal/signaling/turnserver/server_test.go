@@ -18,6 +18,8 @@ import (
 	"github.com/pion/turn/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/tandem/tandem/internal/testkit/bubble"
 )
 
 var quiet = &logging.DefaultLoggerFactory{Writer: io.Discard}
@@ -30,7 +32,7 @@ type world struct {
 }
 
 func inWorld(t *testing.T, config Config, test func(world)) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		router, err := vnet.NewRouter(&vnet.RouterConfig{CIDR: "1.0.0.0/24", LoggerFactory: quiet})
 		require.NoError(t, err)
 		host := func(ip string) *vnet.Net {

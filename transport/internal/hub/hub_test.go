@@ -5,13 +5,13 @@ import (
 	"context"
 	"net"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/testkit/bubble"
 	"github.com/tandem/tandem/transport"
 	"github.com/tandem/tandem/transport/internal/keyring"
 )
@@ -52,7 +52,7 @@ func TestAClientAcceptsOnlyTheHostOnThisLink(t *testing.T) {
 		"no id":          {signGreeting(kindWelcome, 0, tandem.NoPeer, keys.Host, []byte("this link")), tandem.ErrRefused},
 		"no answer":      {nil, tandem.ErrTimeout},
 	} {
-		synctest.Test(t, func(t *testing.T) {
+		bubble.Test(t, func(t *testing.T) {
 			conn, err := Dial(t.Context(), scripted{answer: c.welcome}, "", transport.ClientConfig{Key: transport.Key(keys.ClientText())})
 			if assert.ErrorIs(t, err, c.want, name); err == nil {
 				conn.Close()
@@ -87,7 +87,7 @@ func TestAClientCannotTakeAnotherID(t *testing.T) {
 }
 
 func TestABlockedStreamDropsStalePacketsAndClosesPromptly(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		near, far := net.Pipe()
 		p, ended := newPeer(1, pipeEnd(near)), make(chan error)
 		go func() { ended <- p.run(nil) }()
