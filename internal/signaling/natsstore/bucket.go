@@ -4,10 +4,13 @@ package natsstore
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/tandem/tandem/internal/wait"
 )
 
 const (
@@ -21,12 +24,17 @@ const (
 
 	// restoreTime is what the instances get to find that the bucket is new, and to write their rooms back.
 	restoreTime = 3 * time.Second
+	// placementTime outlasts the second for which a node that has just started may count as offline.
+	placementTime = 2 * time.Second
+
+	noPeers, notClustered = 10005, 10074 // JetStream's error codes
 )
 
 // bucket is one life of the JetStream bucket. Revisions of two lives cannot be compared.
 type bucket struct {
 	kv         jetstream.KeyValue
 	stream     jetstream.Stream
+	life       string // what this instance's own key holds in it, and in no other
 	restoredBy time.Time
 
 	describedAt time.Time
@@ -39,27 +47,43 @@ type bucket struct {
 
 // openBucket creates the bucket if there is none. An operator's own is taken as it is.
 func (s *Store) openBucket() (*bucket, error) {
+	b, err := s.findBucket()
+	if !errors.Is(err, jetstream.ErrBucketNotFound) {
+		return b, err
+	}
+	if err := s.createBucket(); err != nil {
+		return nil, err
+	}
+	return s.findBucket()
+}
+
+func (s *Store) findBucket() (*bucket, error) {
 	ctx, cancel := context.WithTimeout(s.ctx, 2*requestTimeout)
 	defer cancel()
 	kv, err := s.js.KeyValue(ctx, bucketName)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		kv, err = s.createBucket(ctx)
-	}
 	if err != nil {
 		return nil, err
 	}
 	stream, err := s.js.Stream(ctx, streamName)
-	return &bucket{kv: kv, stream: stream}, err
+	return &bucket{kv: kv, stream: stream, life: rand.Text()}, err
 }
 
 // createBucket asks for three replicas, and settles for one. Two would need both their nodes.
-func (s *Store) createBucket(ctx context.Context) (jetstream.KeyValue, error) {
-	const noPeers, notClustered = 10005, 10074
-	kv, err := s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, TTL: lifetime, Replicas: 3})
-	if hasCode(err, noPeers, notClustered) {
-		kv, err = s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, TTL: lifetime})
+func (s *Store) createBucket() error {
+	create := func(replicas int) error {
+		ctx, cancel := context.WithTimeout(s.ctx, 2*requestTimeout)
+		defer cancel()
+		_, err := s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: bucketName, TTL: lifetime, Replicas: replicas})
+		return err
 	}
-	return kv, err
+	err := create(3)
+	for end := time.Now().Add(placementTime); hasCode(err, noPeers) && time.Now().Before(end) && wait.Sleep(s.ctx, retryPause); {
+		err = create(3)
+	}
+	if hasCode(err, noPeers, notClustered) {
+		return create(1)
+	}
+	return err
 }
 
 // adopt puts a bucket to use. All that is remembered of rooms must be checked against it.

@@ -102,12 +102,12 @@ func (s *Store) probeKey() string { return "probe." + s.instance }
 // touch rewrites this instance's own key, which only the same life of the bucket holds at that revision.
 func (s *Store) touch(b *bucket) error {
 	key := s.probeKey()
-	revision, err := save(s.ctx, b, key, stored[struct{}]{revision: b.probed})
+	revision, err := save(s.ctx, b, key, stored[string]{value: b.life, revision: b.probed})
 	if !conflict(err) {
 		b.probed = cmp.Or(revision, b.probed)
 		return err
 	}
-	found, err := load[struct{}](s.ctx, b, key)
+	found, err := load[string](s.ctx, b, key)
 	if err == nil && found.revision <= b.probed {
 		return errOtherBucket
 	}

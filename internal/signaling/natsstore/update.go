@@ -87,9 +87,9 @@ func (s *Store) readRoom(ctx context.Context, b *bucket, key string, trustMemory
 	case restored.Exists():
 		return stored[room.Room]{value: restored}, nil
 	}
-	// A bucket that lacks this instance's own key is one that it has yet to find out about.
-	own, err := load[struct{}](ctx, b, s.probeKey())
-	if err == nil && (own.revision == 0 || time.Now().Before(b.restoredBy)) {
+	// If this instance's own key is not as it was written to b, another bucket has taken b's name.
+	own, err := load[string](ctx, b, s.probeKey())
+	if err == nil && (own.value != b.life || time.Now().Before(b.restoredBy)) {
 		err = errRestoring
 	}
 	return loaded, err
