@@ -99,7 +99,7 @@ var errOtherBucket = errors.New("the bucket is not the one that was last written
 
 func (s *Store) probeKey() string { return "probe." + s.instance }
 
-// touch rewrites this instance's own key, which only the same life of the bucket holds at that revision.
+// touch rewrites this instance's own key. Its revision and value tell one life of the bucket from the next.
 func (s *Store) touch(b *bucket) error {
 	key := s.probeKey()
 	revision, err := save(s.ctx, b, key, stored[string]{value: b.life, revision: b.probed})
@@ -108,7 +108,7 @@ func (s *Store) touch(b *bucket) error {
 		return err
 	}
 	found, err := load[string](s.ctx, b, key)
-	if err == nil && found.revision <= b.probed {
+	if err == nil && (found.revision <= b.probed || b.probed > 0 && found.value != b.life) {
 		return errOtherBucket
 	}
 	b.probed = max(b.probed, found.revision) // an earlier probe was stored without an answer

@@ -26,8 +26,9 @@ func (s *Store) sweep() {
 		if i < sweepers {
 			workers.Go(func() {
 				for key := range keys {
-					// After a failure the room is in doubt, and so comes up again.
-					_ = s.updateRoom(s.ctx, key, func(r room.Room) (room.Room, error) { return r, nil })
+					// After a failure the room is in doubt, and so comes up again. To wait for it
+					// would keep the rooms behind it from being written back in time.
+					_ = s.updateRoom(s.ctx, key, false, func(r room.Room) (room.Room, error) { return r, nil })
 				}
 			})
 		}

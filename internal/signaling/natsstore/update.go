@@ -25,7 +25,10 @@ const (
 	retryPause     = 100 * time.Millisecond
 )
 
-var errRestoring = errors.New("the bucket is new, and another instance may yet write this room back")
+var (
+	errRestoring = errors.New("the bucket is new, and another instance may yet write this room back")
+	errPutOff    = errors.New("the change is left for later") // from a read, it ends a swap
+)
 
 // keyOf hashes a name, which a client chose, so that it cannot act as a subject.
 func keyOf(kind, name string) string {
@@ -35,14 +38,19 @@ func keyOf(kind, name string) string {
 // Update implements [room.Store]. change does not see as online the members whose
 // instance has died or has stopped listening for them.
 func (s *Store) Update(ctx context.Context, code string, change func(room.Room) (room.Room, error)) error {
-	return s.updateRoom(ctx, keyOf("room", code), change)
+	return s.updateRoom(ctx, keyOf("room", code), true, change)
 }
 
-func (s *Store) updateRoom(ctx context.Context, key string, change func(room.Room) (room.Room, error)) error {
+// updateRoom waits for a room that may yet be written back only if it is patient.
+func (s *Store) updateRoom(ctx context.Context, key string, patient bool, change func(room.Room) (room.Room, error)) error {
 	var before room.Room
 	var refusal error
 	read := func(ctx context.Context, b *bucket, attempt int) (stored[room.Room], error) {
-		return s.readRoom(ctx, b, key, attempt == 1)
+		found, err := s.readRoom(ctx, b, key, attempt == 1)
+		if !patient && errors.Is(err, errRestoring) {
+			err = errPutOff
+		}
+		return found, err
 	}
 	after, b, err := swap(ctx, s, key, read, func(r room.Room) (room.Room, error) {
 		before = r
@@ -129,7 +137,7 @@ func swap[T any](
 		if conflict(err) {
 			pause = rand.N(time.Duration(min(attempt, 25)) * 2 * time.Millisecond)
 		}
-		if err == nil || !wait.Sleep(ctx, pause) || s.ctx.Err() != nil {
+		if err == nil || errors.Is(err, errPutOff) || !wait.Sleep(ctx, pause) || s.ctx.Err() != nil {
 			return next, b, err
 		}
 	}

@@ -61,7 +61,7 @@ type node struct {
 	process         *exec.Cmd
 }
 
-// Start returns once JetStream can place a replica on each node.
+// Start returns once JetStream has placed a replica on each node. For a second it may yet refuse another.
 func Start(t *testing.T, nodes int) *Cluster {
 	c := &Cluster{t: t}
 	for range nodes {
