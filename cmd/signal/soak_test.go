@@ -178,8 +178,11 @@ func (n *tally) search(ctx context.Context, t *testing.T, server string) {
 	if conn.Match().Seed%4 == 0 {
 		again, cancel := context.WithTimeout(t.Context(), patience)
 		defer cancel()
-		if n.rematches.Add(1); conn.Rematch(again) != nil || slices.Contains(conn.Match().Seats, tandem.NoPeer) {
+		n.rematches.Add(1)
+		asked := time.Now()
+		if err := conn.Rematch(again); err != nil || slices.Contains(conn.Match().Seats, tandem.NoPeer) {
 			n.lostRematches.Add(1)
+			t.Logf("a rematch in %s failed after %v, with seats %v: %v", conn.Room(), time.Since(asked), conn.Match().Seats, err)
 		}
 		time.Sleep(time.Second)
 	}
