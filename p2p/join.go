@@ -28,6 +28,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -189,11 +190,25 @@ func (j *joiner) bounded(ctx context.Context, work func(context.Context) error) 
 	timeout := cmp.Or(j.config.Timeout, 15*time.Second)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w after %v", tandem.ErrTimeout, timeout))
 	defer cancel()
-	// A write to a server that does not read must not outlast the stage.
-	if j.conn != nil {
-		defer context.AfterFunc(ctx, j.conn.server.hangUpSoon)()
+	if j.conn == nil {
+		return work(ctx)
 	}
-	return work(ctx)
+	// A write to a server that does not read must not outlast the stage. But work may
+	// succeed just as ctx ends, and then either its success or the hanging up must give way.
+	var decided atomic.Bool
+	server := j.conn.server
+	defer context.AfterFunc(ctx, func() {
+		time.AfterFunc(leaveTimeout, func() {
+			if !decided.Swap(true) {
+				server.hangUp()
+			}
+		})
+	})()
+	err := work(ctx)
+	if err == nil && decided.Swap(true) {
+		return context.Cause(ctx)
+	}
+	return err
 }
 
 func (j *joiner) report(stage Stage, taken int) {

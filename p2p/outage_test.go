@@ -55,6 +55,23 @@ func TestARematchWaitsForALostSocket(t *testing.T) {
 	})
 }
 
+func TestAStageThatSucceedsAsItsTimeEndsKeepsTheServerOrFails(t *testing.T) {
+	simulate(t, 1, func(n *internet) {
+		a, b := n.join(n.host(cone), n.host(cone))
+		succeedLate := func(by time.Duration) error {
+			return (&joiner{conn: a}).bounded(n.Context(), func(ctx context.Context) error {
+				<-ctx.Done()
+				time.Sleep(by)
+				return nil
+			})
+		}
+		require.NoError(n, succeedLate(leaveTimeout/2))
+		time.Sleep(time.Second)
+		rematchAll(n.T, a, b)
+		assert.ErrorIs(n, succeedLate(2*leaveTimeout), tandem.ErrTimeout)
+	})
+}
+
 func TestALostSocketWhileConnectingIsNoDeparture(t *testing.T) {
 	simulate(t, 1, func(n *internet) {
 		first, second := n.host(cone), n.host(cone)

@@ -184,15 +184,12 @@ func (s *signaler) need() { wait.Nudge(s.needed) }
 // hasRoom reports whether a link may send what it could also send later.
 func (s *signaler) hasRoom() bool { return s.budget.Tokens() > 0 }
 
-// hangUpSoon leaves just enough time for a goodbye.
-func (s *signaler) hangUpSoon() { time.AfterFunc(leaveTimeout, s.hangUp) }
-
 // close waits briefly for the server to hang up, which it does once the seats are
 // free. So a Join that follows does not find this connection still in the room.
 func (s *signaler) close() {
 	defer s.hangUp()
 	s.leave()
-	s.hangUpSoon()
+	time.AfterFunc(leaveTimeout, s.hangUp) // just enough for a goodbye
 	s.send(rendezvous.Message{Leave: &struct{}{}})
 	for range s.messages {
 	}
