@@ -41,7 +41,8 @@ func (l *link) heal() {
 	if active := l.active.Load(); active != nil && !broken && active.faltering() {
 		l.owner.server.need() // so that a socket is ready by the time that the link is sure
 	}
-	if !broken && !l.strandedOnTURN() && !l.asked() && l.opened() {
+	wantsPath := broken || l.strandedOnTURN() || l.asked()
+	if !wantsPath && l.opened() {
 		l.troubleSince, l.resumed = time.Time{}, false
 		return
 	}
@@ -63,7 +64,7 @@ func (l *link) heal() {
 	}
 	due := first || l.resumed || now.Sub(l.signalledAt) >= gap
 	if due && l.listed() && !l.contact.Away && l.owner.server.hasRoom() {
-		l.attempt(broken || l.strandedOnTURN() || l.asked())
+		l.attempt(wantsPath)
 		l.signalledAt, l.resumed = now, false
 	}
 }

@@ -8,12 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pion/stun/v4"
-	"github.com/pion/transport/v5"
-
 	"github.com/pion/ice/v4"
 	"github.com/pion/interceptor"
 	"github.com/pion/logging"
+	"github.com/pion/stun/v4"
+	"github.com/pion/transport/v5"
 	"github.com/pion/transport/v5/stdnet"
 	"github.com/pion/webrtc/v4"
 )

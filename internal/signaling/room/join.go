@@ -110,15 +110,18 @@ func (r Room) HasKey(request rendezvous.Join) bool { return r.byKey(request) >= 
 // HasTicket reports whether the room knows the secret behind this request.
 func (r Room) HasTicket(request rendezvous.Join) bool { return r.byTicket(request) >= 0 }
 
-// Hashes are compared, so the time that it takes tells nothing of a key or a ticket.
 func (r Room) byKey(request rendezvous.Join) int {
-	want := hash([]byte(request.Key))
-	return slices.IndexFunc(r.Members, func(m Member) bool { return want != nil && bytes.Equal(m.KeyHash, want) })
+	return r.bySecret([]byte(request.Key), func(m Member) []byte { return m.KeyHash })
 }
 
 func (r Room) byTicket(request rendezvous.Join) int {
-	want := hash(request.Ticket)
-	return slices.IndexFunc(r.Members, func(m Member) bool { return want != nil && bytes.Equal(m.TicketHash, want) })
+	return r.bySecret(request.Ticket, func(m Member) []byte { return m.TicketHash })
+}
+
+// bySecret compares hashes, so the time that it takes tells nothing of a key or a ticket.
+func (r Room) bySecret(secret []byte, hashOf func(Member) []byte) int {
+	want := hash(secret)
+	return slices.IndexFunc(r.Members, func(m Member) bool { return want != nil && bytes.Equal(hashOf(m), want) })
 }
 
 func hash(secret []byte) []byte {

@@ -7,10 +7,9 @@ import (
 	"time"
 
 	"github.com/pion/stun/v4"
+	"golang.org/x/time/rate"
 
 	"github.com/tandem/tandem/internal/udpsocket"
-
-	"golang.org/x/time/rate"
 )
 
 // A link sends on its path every few seconds at the least, so a silent allocation has been

@@ -11,10 +11,9 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/pion/transport/v5/stdnet"
-
 	"github.com/pion/logging"
 	"github.com/pion/transport/v5"
+	"github.com/pion/transport/v5/stdnet"
 	"github.com/pion/turn/v5"
 
 	"github.com/tandem/tandem/internal/signaling/netaddr"
