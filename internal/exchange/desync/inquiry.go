@@ -221,6 +221,9 @@ func (d *Detector) earliestDifference(q *inquiry) (first tandem.Frame, culprit *
 	first = lifecycle.NoLimit
 	for i := range q.answers {
 		a := &q.answers[i]
+		if a.from != nil && d.Differs(a.from) { // its end was reported while we asked
+			continue
+		}
 		if !a.given && a.from != nil { // its own question may say as much
 			a.marks = slices.DeleteFunc(slices.Clone(d.told[a.from].question), func(mark wire.Mark) bool { return !a.from.Shares(mark.At) })
 		}
