@@ -22,6 +22,10 @@ type Stats struct {
 	PacketsReceived, BytesReceived int64
 	PacketsRejected                int64 // malformed, out of bounds, or not of this match
 
+	// StandIns counts, for each seat, the frames for which a relay that keeps time did not
+	// get the input in time. Players hear of them within a second. It is nil without such a relay.
+	StandIns []int64
+
 	Peers []PeerStats // the peers with which packets are exchanged
 }
 

@@ -12,6 +12,10 @@ import (
 type Config struct {
 	Match     tandem.Match
 	Transport tandem.Transport
+	// Deadline is how long a late input is awaited, up to 10 s. The relay then repeats the player's
+	// held input, and plays the late one when it comes. 0 waits until the player is dropped, as
+	// does a match in turns. Players learn it from the relay. 50 ms suits a rollback window of 8.
+	Deadline time.Duration
 	// Options apply where they concern admission, spectators and timeouts.
 	tandem.Options
 }
@@ -20,9 +24,10 @@ type Config struct {
 // for concurrent use.
 type Relay struct{ engine *exchange.Engine }
 
-// New returns a relay that waits for the match's players.
+// New returns a relay that waits for the match's players. If they have lost a relay with the
+// same Config and peer id, and not yet given it up, it takes their match over.
 func New(cfg Config) (*Relay, error) {
-	engine, err := exchange.NewRelay(exchange.Config{Match: cfg.Match, Transport: cfg.Transport, Options: cfg.Options})
+	engine, err := exchange.NewRelay(exchange.Config{Match: cfg.Match, Transport: cfg.Transport, Options: cfg.Options}, cfg.Deadline)
 	if err != nil {
 		return nil, fmt.Errorf("relay: %w", err)
 	}
@@ -39,11 +44,12 @@ func (r *Relay) Frame() tandem.Frame { return r.engine.Frame() }
 // Events returns what happened during the last Update, valid until the next.
 func (r *Relay) Events() []tandem.Event { return r.engine.Events() }
 
-// Stats returns the relay's figures. Their Peers are valid until the next call.
+// Stats returns the relay's figures. Their slices are valid until the next call.
 func (r *Relay) Stats() tandem.Stats { return r.engine.Stats() }
 
 // Kick drops the peer that plays p, and frees its seats.
 func (r *Relay) Kick(p tandem.Player) error { return r.engine.Kick(p) }
 
-// Close ends the relay at once. Each player then goes on alone.
+// Close ends the relay at once. Each player then goes on alone. To leave the match to another
+// relay, just stop calling Update.
 func (r *Relay) Close() error { return r.engine.Close() }

@@ -45,7 +45,7 @@ func (t *timeline) Guess(p tandem.Player, f tandem.Frame) (data []byte, present 
 // firstWrongGuess compares the inputs that have arrived with what was used in their
 // place. It returns the present frame if all was right.
 func (t *timeline) firstWrongGuess() tandem.Frame {
-	wrong := t.frame
+	wrong := min(t.frame, t.engine.TakeOverruled())
 	for p, f := range t.guessedFrom {
 		if f == allKnown {
 			continue

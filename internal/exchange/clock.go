@@ -12,6 +12,9 @@ import (
 // runFrames has the mode run the frames that are due.
 func (e *Engine) runFrames() {
 	keeper, role, elapsed, planning := e.keeper, e.life.Role(), e.endpoint.Elapsed(), e.runner.Waiting()
+	if e.offering && e.sampler.Writing() && e.logs.Complete() > e.sampler.Written() {
+		keeper.CatchUp() // until then, all that we press comes late
+	}
 	switch chasing := keeper.Advance(elapsed, role, planning); {
 	case chasing && role == lifecycle.Spectator:
 		keeper.ChaseAsSpectator(e.mode.Frame(), e.logs.Complete(), e.peers.Upstream() != nil)
@@ -25,9 +28,11 @@ func (e *Engine) runFrames() {
 	if repair := e.detector.TakeRepair(); repair != nil {
 		e.repair(repair)
 	}
-	due := keeper.Due(e.mode.Frame())
-	ran := e.mode.Advance(due)
 	frame := e.mode.Frame()
+	keeper.NoteRoom(frame, e.logs.Complete())
+	due := keeper.Due(frame)
+	ran := e.mode.Advance(due)
+	frame = e.mode.Frame()
 	keeper.Ran(due, ran, frame, e.sampler.Writing())
 	if ran == 0 && due > 0 && frame < e.life.Limit() {
 		keeper.Stalled(elapsed)
@@ -52,6 +57,9 @@ func (e *Engine) keepTime(elapsed time.Duration) {
 			e.peers.Announce(kind, peer)
 		}
 	}
+	if e.umpire != nil {
+		e.umpire.Review(elapsed)
+	}
 	if role == lifecycle.Player && keeper.Adapts() {
 		keeper.TuneDelay(e.peers.All().Transit(e.rate, e.peers.Meshed()), elapsed)
 	}
@@ -66,13 +74,17 @@ func (e *Engine) sharedClock() timing.Shared {
 func (e *Engine) stamp(p *peers.Peer, t *wire.Timing) {
 	p.Stamp(t, e.endpoint.Now())
 	relay, writing := e.life.Role() == lifecycle.Relay, e.sampler.Writing()
-	if relay {
+	switch {
+	case e.umpire != nil:
+		own := e.umpire.ClockFor(p)
+		own.Stamp(t)
+	case relay:
 		shared := e.sharedClock()
 		shared.Stamp(t)
-	} else {
+	default:
 		e.keeper.Stamp(t, e.endpoint.Now(), writing && e.life.Phase() == lifecycle.Running)
 	}
-	t.Slowdown = e.keeper.Overload(writing)
+	t.Quiet, t.Slowdown = p.Asked(), e.keeper.Overload(writing)
 	if relay || p.Kind() == peers.Follower {
 		t.Slowdown = e.keeper.Slowdown()
 	}

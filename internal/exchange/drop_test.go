@@ -24,7 +24,7 @@ func fade(r *rig.Rig, id tandem.PeerID, last map[tandem.PeerID]tandem.Frame) *ri
 	return r.Add(id, rig.Delay(6), cut.install, func(c *rig.Config) {
 		c.Input = func(_ tandem.Player, f tandem.Frame, dst []byte) []byte {
 			newest = f
-			return append(dst, byte(f/98))
+			return append(dst, byte(f/98), byte(f)) // no packet is left out
 		}
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/deadline"
 	"github.com/tandem/tandem/internal/exchange/desync"
 	"github.com/tandem/tandem/internal/exchange/ending"
 	"github.com/tandem/tandem/internal/exchange/feed"
@@ -28,6 +29,7 @@ import (
 	"github.com/tandem/tandem/internal/exchange/play"
 	"github.com/tandem/tandem/internal/exchange/relaying"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/exchange/takeover"
 	"github.com/tandem/tandem/internal/exchange/timing"
 	"github.com/tandem/tandem/internal/link"
 	"github.com/tandem/tandem/internal/link/pace"
@@ -61,12 +63,18 @@ type Engine struct {
 	judge    *ending.Judge
 	host     *hosting.Host
 	source   hosting.Source
+	caller   *takeover.Caller
 
 	// Each of these exists only in some roles. Ask life for the role, not whether they are nil.
-	runner   *play.Runner        // all but Relay
-	mode     Mode                // likewise
-	follower *following.Follower // Spectator and Joiner
-	relay    *relaying.Relay     // Relay
+	runner    *play.Runner        // all but Relay
+	mode      Mode                // likewise
+	follower  *following.Follower // Spectator and Joiner
+	relay     *relaying.Relay     // Relay
+	rebuilder *takeover.Rebuilder // likewise
+
+	umpire   *deadline.Umpire // nil unless this is a relay that has begun to keep time
+	offering bool             // this is a player of such a relay
+	standIns []int64          // by seat
 
 	reviewedAt   time.Duration
 	timeUpAt     time.Duration // when the relay was last told
@@ -90,6 +98,9 @@ func (e *Engine) Update(now time.Time) error {
 	}
 
 	e.receive()
+	if e.umpire != nil {
+		e.writeLogs()
+	}
 	e.extendLogs()
 	if elapsed := e.endpoint.Now() - e.reviewedAt; first || elapsed >= reviewEvery*7/8 {
 		e.review(elapsed)
@@ -121,6 +132,9 @@ func (e *Engine) review(elapsed time.Duration) {
 	if !e.life.Role().Follows() && e.life.Phase() < lifecycle.Parting {
 		e.greeter.Repeat()
 	}
+	if !e.peers.Meshed() {
+		e.caller.Review()
+	}
 	e.watchLinks()
 	if e.life.Role().Follows() {
 		e.follower.Review()
@@ -131,6 +145,7 @@ func (e *Engine) review(elapsed time.Duration) {
 	}
 	if e.life.Phase() == lifecycle.Running {
 		e.keepTime(elapsed)
+		e.askForQuiet()
 		e.reviewHashes()
 		e.breakDeadlock()
 		e.trimLogs()
@@ -143,8 +158,15 @@ func (e *Engine) connect() {
 	if life.Role().Follows() || e.greeter.Mismatched() {
 		return
 	}
+	if life.Role() == lifecycle.Relay && e.rebuilder.Active() {
+		e.rebuild()
+		return
+	}
 	if life.Phase() == lifecycle.Connecting && e.greeter.AllGreeted() {
 		life.Prime()
+		if life.Role() == lifecycle.Player {
+			e.openOffers(e.members.Self())
+		}
 		e.Sample(e.logs.Confirmed())
 		e.extendLogs()
 	}
@@ -158,6 +180,9 @@ func (e *Engine) start() {
 	e.life.Run()
 	e.keeper.Start(e.logs.Confirmed())
 	e.journal.Emit(tandem.Event{Kind: tandem.Started, Frame: e.logs.Confirmed(), Peer: tandem.NoPeer})
+	if e.life.Role() == lifecycle.Relay {
+		e.startRelay()
+	}
 }
 
 // trimLogs forgets what no peer can still need.

@@ -95,7 +95,7 @@ func TestAMismatchIsNamedOnBothSides(t *testing.T) {
 		{"setup", "0 bytes", "65536 bytes", func(c *rig.Config) { c.Match.Setup = make([]byte, tandem.MaxSetup) }},
 		{"hash interval", "1", "5", func(c *rig.Config) { c.HashEvery = 5 }},
 		{"starting state", "hash", "hash", nil},
-		{"protocol", "2", "3", nextProtocol.install},
+		{"protocol", "3", "4", nextProtocol.install},
 	} {
 		t.Run(c.field, func(t *testing.T) {
 			r := rig.New(t, 1, rig.Trip(100, 0.3), 0, 1)

@@ -53,7 +53,7 @@ func TestARestartedPeerTakesItsSeatsBack(t *testing.T) {
 						return rig.Mash(p, f, dst)
 					}
 				})
-				r.Until(3*time.Second, "rejoining", seated(back))
+				r.Until(4*time.Second, "rejoining", seated(back))
 				assert.Equal(t, []tandem.Player{0, 3}, back.Players())
 				heard := listen(peers[2], 3)
 				require.NoError(t, back.Submit(3, order(1, 3000)))

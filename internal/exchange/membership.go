@@ -29,6 +29,9 @@ func (e *Engine) takeFirstSeats() {
 
 // extendLogs acts on each change of the roster as soon as its frame is complete.
 func (e *Engine) extendLogs() {
+	if e.offering {
+		e.tendOwnLogs()
+	}
 	for changes := e.logs.Extend(); changes != nil; changes = e.logs.Extend() {
 		for _, change := range changes {
 			if e.life.Role() == lifecycle.Relay { // it confirms nothing, so this is its only chance to tell
@@ -56,7 +59,7 @@ func (e *Engine) onJoin(joined tandem.Event) {
 		e.follower = nil
 		e.members.Become(m)
 		e.sampler.Seat(m)
-		e.keeper.Seated()
+		e.keeper.CatchUp()
 		e.detector.Seated()
 		e.peers.EnterMatch()
 	case role.Follows():
@@ -65,6 +68,7 @@ func (e *Engine) onJoin(joined tandem.Event) {
 	case e.peers.Meshed() || role == lifecycle.Relay:
 		e.peers.AddMember(m)
 	}
+	e.openOffers(m)
 	e.judge.OnJoin(m)
 }
 
@@ -119,6 +123,9 @@ func (e *Engine) settle() {
 		e.members.DeferToUpstream()
 		return
 	}
+	if e.umpire != nil {
+		e.umpire.PlayOut()
+	}
 	for closed := true; closed; e.extendLogs() {
 		if e.life.Role() == lifecycle.Relay {
 			closed = e.members.SettleAlone()
@@ -157,9 +164,14 @@ func (e *Engine) breakDeadlock() {
 // onDismissal takes a peer's word that it has dropped us.
 func (e *Engine) onDismissal(p *peers.Peer, body []byte) bool {
 	theirSide, err := wire.ParseMembers(body)
-	if err != nil || p.Kind() == peers.Follower {
+	if err != nil || p.Kind() == peers.Follower || p.Kind() == peers.Returning {
 		return false
 	}
+	e.dismissedBy(p, theirSide)
+	return true
+}
+
+func (e *Engine) dismissedBy(p *peers.Peer, theirSide wire.Members) {
 	life := e.life
 	switch verdict := e.members.OnDismissal(p.Member(), theirSide, e.peers); {
 	case life.AtLimit() && !e.judge.InDoubt(p.Member()) || life.Phase() == lifecycle.Parting:
@@ -172,7 +184,6 @@ func (e *Engine) onDismissal(p *peers.Peer, body []byte) bool {
 	default:
 		life.Fail(fmt.Errorf("%w by peer %d", tandem.ErrDropped, p.ID()))
 	}
-	return true
 }
 
 // Kick drops the peer that holds a seat.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/deadline"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
 	"github.com/tandem/tandem/internal/exchange/relaying"
@@ -14,6 +15,8 @@ import (
 func (e *Engine) onMessage(p *peers.Peer, m *wire.Message) bool {
 	role := e.life.Role()
 	switch {
+	case p.Kind() == peers.Returning:
+		return e.rebuilder.OnMessage(p, m)
 	case m.Topic == wire.TopicBatch:
 		return e.feed.OnBatch(p, m)
 	case m.Topic == wire.TopicReady:
@@ -74,6 +77,15 @@ func (e *Engine) onRelayMessage(m *wire.Message) bool {
 			e.sampler.Propose(join)
 		}
 		return err == nil
+	case wire.TopicStandIns:
+		return deadline.TakeStandIns(e.standIns, m)
+	case wire.TopicOwners:
+		return relaying.TakeOwners(m, e.logs)
+	case wire.TopicAskAccount:
+		if e.life.Role() == lifecycle.Player {
+			e.caller.Testify(e.mail.Return(e.peers.Upstream(), tandem.NoPeer), m)
+		}
+		return e.life.Role() == lifecycle.Player
 	case wire.TopicNews:
 		if relay := e.peers.Upstream(); m.Seat == relaying.Reassurance {
 			relay.NoteAdvance(e.endpoint.Now())

@@ -43,8 +43,16 @@ func (e *Engine) Horizon(window int) tandem.Frame {
 	if e.life.Role() != lifecycle.Player {
 		window = 0
 	}
-	return min(e.logs.Complete()+tandem.Frame(window), e.life.Limit())
+	horizon := e.logs.Complete() + tandem.Frame(window)
+	if e.offering && e.sampler.Left() { // the relay may give us more frames, but we cannot guess those
+		horizon = min(horizon, max(e.logs.Complete(), e.sampler.Written()-1))
+	}
+	return min(horizon, e.life.Limit())
 }
+
+// TakeOverruled returns the first frame that may have run on an input of our own which the relay
+// has since replaced. If there is none, it is one that no match reaches.
+func (e *Engine) TakeOverruled() tandem.Frame { return e.logs.TakeOverruled() }
 
 // Step runs frame f on the game as it stands. guesser may be nil if f is complete.
 func (e *Engine) Step(f tandem.Frame, paused bool, guesser play.Guesser) play.Outcome {

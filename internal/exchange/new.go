@@ -18,8 +18,8 @@ import (
 	"github.com/tandem/tandem/internal/exchange/local"
 	"github.com/tandem/tandem/internal/exchange/peers"
 	"github.com/tandem/tandem/internal/exchange/play"
-	"github.com/tandem/tandem/internal/exchange/relaying"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/exchange/takeover"
 	"github.com/tandem/tandem/internal/exchange/timing"
 	"github.com/tandem/tandem/internal/gamecall/rerun"
 	"github.com/tandem/tandem/internal/gamecall/statediff"
@@ -86,26 +86,6 @@ func New(game tandem.Game, cfg Config, newMode func(*Engine, tandem.Game) Mode) 
 	return e, nil
 }
 
-// NewRelay returns the engine of a relay. It learns the mode, and the starting frame
-// and state, from the first player to greet it.
-func NewRelay(cfg Config) (*Engine, error) {
-	if cfg.Transport == nil {
-		return nil, errors.New("a relay needs a transport")
-	}
-	cfg.Relay, cfg.Delay = new(cfg.Transport.Local()), inputbuf.Fixed(0)
-	if err := cfg.validate(); err != nil {
-		return nil, err
-	}
-	e := assemble(cfg, lifecycle.Relay, nil, 0, 0)
-	e.relay = relaying.New(relaying.Config{
-		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Feed: e.feed, Host: e.host,
-	})
-	e.source = e.relay
-	e.journal.CountWith(heldFrames{e.logs})
-	e.peers.LinkMembers()
-	return e, nil
-}
-
 // newEnded returns an engine that never had a match or a game.
 func newEnded() *Engine {
 	e := assemble(Config{Match: tandem.Match{Rate: 1}, Delay: inputbuf.Fixed(0)}, lifecycle.Spectator, nil, 0, 0)
@@ -122,11 +102,6 @@ type ownGame struct {
 	*local.Sampler
 	*desync.Detector
 }
-
-// heldFrames counts a relay's frames, as it runs none.
-type heldFrames struct{ logs *seatlog.Set }
-
-func (h heldFrames) Frame() tandem.Frame { return h.logs.Complete() }
 
 // assemble makes the parts that every role has. Each builds only on those before it.
 func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Frame, startHash uint64) *Engine {
@@ -169,8 +144,16 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 		Rate: e.rate, Options: options,
 		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Greeter: e.greeter, Chain: e.chain, Journal: e.journal,
 	})
+	e.standIns = make([]int64, len(cfg.Match.Seats))
+	e.caller = takeover.NewCaller(e.takeoverConfig())
 	e.openMatch()
 	return e
+}
+
+func (e *Engine) takeoverConfig() takeover.Config {
+	return takeover.Config{
+		Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Greeter: e.greeter, StandIns: e.standIns,
+	}
 }
 
 // openMatch starts at the beginning that the terms name.

@@ -70,7 +70,7 @@ func (e *Engine) onFrame(p *peers.Peer, packet []byte, how peers.Arrival) bool {
 	e.feed.Take(p, frame, packet)
 	// A follower's desync is its own affair.
 	switch hash := (desync.ShortHash{At: frame.HashAt, Hash: frame.Hash, Valid: frame.HasHash}); {
-	case p.Kind() == peers.Follower:
+	case p.Kind() == peers.Follower || p.Kind() == peers.Returning:
 	case role != lifecycle.Relay:
 		if hash.Valid {
 			e.detector.OnHash(p.Member(), &p.Hashes, hash)
@@ -98,10 +98,17 @@ func (e *Engine) onHello(from tandem.PeerID, p *peers.Peer, packet []byte, how p
 	// A joiner that is a member here may not know that yet, and still asks as a follower.
 	asksToFollow := h.Role != tandem.Playing && (!sameRun || p.Kind() != peers.Member)
 	switch {
+	case p != nil && p.Kind() == peers.Upstream && (!sameRun || h.Refusal != wire.NotRefused) && e.caller.Calling():
+		if refused := e.caller.OnHello(h, how); refused {
+			e.dismissedBy(p, nil)
+		}
 	case sameRun && p.Greeted():
 		e.greeter.OnRepeat(p, h)
 	case e.peers.Spent(h.Run):
 		return false
+	case e.life.Role() == lifecycle.Relay && e.rebuilder.Wants(h):
+		e.adoptTerms(h)
+		e.rebuilder.OnHello(from, h, how)
 	case asksToFollow:
 		e.host.OnHello(from, h, e.detector.Odd())
 	case e.life.Role().Follows():
@@ -113,9 +120,7 @@ func (e *Engine) onHello(from tandem.PeerID, p *peers.Peer, packet []byte, how p
 		e.greeter.TurnAway(from, h)
 		return false
 	default:
-		if e.greeter.AdoptTerms(h) {
-			e.openMatch()
-			e.peers.LinkMembers()
+		if e.adoptTerms(h) {
 			p = e.peers.At(from)
 		}
 		e.greeter.OnHello(p, h, how)

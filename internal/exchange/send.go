@@ -18,7 +18,7 @@ func (e *Engine) transmit() {
 	}
 	// A relay cannot tell thinking from play, except that in play new frames keep coming.
 	resting := e.cadence.AllowsRests() && e.resting() && (e.life.Role() != lifecycle.Relay || e.passedOn == e.logs.Complete())
-	if now := e.endpoint.Now(); e.cadence.Due(now, resting, e.keeper.Flowing()) {
+	if now := e.endpoint.Now(); e.cadence.Due(now, resting, e.keeper.Flowing() || e.umpire != nil && now-e.passedOnAt < 2*e.cadence.Period()) {
 		if e.passedOn != e.logs.Complete() {
 			e.passedOn, e.passedOnAt = e.logs.Complete(), now
 		}
@@ -26,17 +26,41 @@ func (e *Engine) transmit() {
 			e.peers.SayGoodbyeToAll()
 			return
 		}
-		// A transfer learns of the queue that it builds from the timings.
-		timed := e.cadence.TimingDue(now) || e.mail.Streaming()
 		e.feed.BeginRound()
 		for _, p := range e.peers.All() {
-			if gap := e.leastGap(p, now); p.Greeted() && (gap == 0 || now-p.Fed.SentAt > gap) {
-				e.sendFrame(p, timed || gap > 0)
+			if !p.Greeted() || p.Quiet() > 0 && e.leavesOut(p) {
+				continue
+			}
+			if gap := e.leastGap(p, now); gap == 0 || now-p.Fed.SentAt > gap {
+				// A transfer learns of the queue that it builds from the timings.
+				e.sendFrame(p, p.TimingDue(now) || e.mail.Streaming() || gap > 0)
 			}
 		}
 	}
 	if e.mail.Streaming() {
 		e.mail.Pump()
+	}
+}
+
+// leavesOut reports whether p has guessed all that this round would tell it, and can wait for the next.
+func (e *Engine) leavesOut(p *peers.Peer) bool {
+	steady := e.keeper.Flowing() || e.life.Role() == lifecycle.Relay
+	return e.feed.Newsless(p) && steady && e.peers.MayLeaveOut(p, 1+e.keeper.Skipped())
+}
+
+// askForQuiet lets each peer leave out the packets that we can do without.
+func (e *Engine) askForQuiet() {
+	var room int
+	switch deadline := e.greeter.Deadline(); {
+	case e.life.Role() == lifecycle.Player && e.sampler.Writing():
+		room = e.keeper.Room(e.endpoint.Now()) - int(e.rate.Frames(deadline)) // any frame may be waited for
+	case e.life.Role() == lifecycle.Relay && deadline == 0:
+		room = e.peers.All().Room()
+	}
+	for _, p := range e.peers.All() {
+		if p.Kind() != peers.Follower {
+			e.peers.Ask(p, e.peers.Bearable(p, room))
+		}
 	}
 }
 
@@ -59,6 +83,7 @@ func (e *Engine) sendFrame(p *peers.Peer, timed bool) {
 	}
 	var hash desync.ShortHash
 	switch role := e.life.Role(); {
+	case !timed && p.Quiet() > 0 && !e.life.Leaving(): // a desync stays, and the next timing will show it
 	case role == lifecycle.Relay:
 		hash = e.relay.HashFor(p)
 	case role.Follows() && p.Kind() == peers.Upstream: // a host does not care for ours

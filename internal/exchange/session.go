@@ -96,9 +96,12 @@ func (e *Engine) WaitingFor() (players []tandem.Player) {
 	return players
 }
 
-// Stats returns the figures. Their Peers are valid until the next call.
+// Stats returns the figures. Their slices are valid until the next call.
 func (e *Engine) Stats() tandem.Stats {
 	e.stats.Peers = e.peers.AppendStats(e.stats.Peers[:0], e.sampler.Written(), e.keeper)
+	if e.greeter.Deadline() > 0 {
+		e.stats.StandIns = append(e.stats.StandIns[:0], e.standIns...)
+	}
 	return e.totals()
 }
 

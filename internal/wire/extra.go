@@ -92,6 +92,15 @@ func Sent(extra []byte) []byte {
 	return extra
 }
 
+// InlineCommands returns the list of an extra that has nothing else, and otherwise nil.
+// Another list may be appended to such an extra.
+func InlineCommands(extra []byte) []byte {
+	if len(extra) < 2 || extra[0] != 0 {
+		return nil
+	}
+	return extra[1:]
+}
+
 func (r *reader) extra() (x Extra) {
 	flags := r.Byte()
 	r.Require(flags < 2*hasBatch)

@@ -16,7 +16,7 @@ const (
 	flagWide
 )
 
-// Frame is the packet that a peer sends each other peer on every frame.
+// Frame is the packet that a peer sends each other peer on every frame that has news.
 type Frame struct {
 	Seq         uint8
 	Complete    tandem.Frame // the sender holds every seat's entries before this frame
@@ -52,13 +52,20 @@ type Timing struct {
 	// only now and then.
 	HasTrail bool `json:",omitempty"`
 	Trail    int  `json:",omitempty"`
+	// Quiet is how many packets without news the sender can do without, in a row. It needs
+	// HasClock, and never comes with a Trail.
+	Quiet int `json:",omitempty"`
 }
+
+// MaxQuiet is the most that a [Timing] allows.
+const MaxQuiet = 2
 
 const (
 	timingLead    = 0x3F
 	timingEcho    = 0x40
 	timingClock   = 0x80
 	trailUnit     = 100 // the slowdown is under this
+	trails        = tandem.MaxDelay + 1
 	clockPerFrame = 16
 	moreFollows   = 1 // the low bit of the clock's offset
 )
@@ -166,6 +173,8 @@ func (t *Timing) append(dst []byte, base tandem.Frame) []byte {
 	more := t.Slowdown
 	if t.HasTrail {
 		more += (t.Trail + 1) * trailUnit
+	} else if t.Quiet > 0 {
+		more += (trails + t.Quiet) * trailUnit
 	}
 	if more == 0 {
 		return binary.AppendVarint(dst, offset)
@@ -183,8 +192,13 @@ func (t *Timing) parse(r *reader, base tandem.Frame) {
 		offset := r.offset()
 		t.Clock = int64(base)*clockPerFrame + offset>>1
 		if offset&moreFollows != 0 {
-			more := r.Count((tandem.MaxDelay+2)*trailUnit - 1)
-			t.Slowdown, t.HasTrail, t.Trail = more%trailUnit, more >= trailUnit, max(more/trailUnit-1, 0)
+			more := r.Count((trails+MaxQuiet+1)*trailUnit - 1)
+			t.Slowdown = more % trailUnit
+			if units := more / trailUnit; units > trails {
+				t.Quiet = units - trails
+			} else if units > 0 {
+				t.HasTrail, t.Trail = true, units-1
+			}
 		}
 	}
 }

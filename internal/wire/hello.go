@@ -5,6 +5,7 @@ import (
 	"crypto/ed25519"
 	"encoding/binary"
 	"math"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -17,7 +18,9 @@ const (
 	MaxHashEvery = 1024
 	// MaxSpectatorDelay is ten minutes at the top rate, in frames.
 	MaxSpectatorDelay = 600 * tandem.MaxRate
-	maxModeName       = 32
+	// MaxDeadline is the longest that a relay can be told to wait for an input.
+	MaxDeadline = 10 * time.Second
+	maxModeName = 32
 )
 
 // Hello opens a link. Every protocol version keeps its first five fields and its
@@ -40,7 +43,22 @@ type Hello struct {
 	Have         tandem.Frame                // the stream could start here,
 	HistoryHash  uint64                      `json:"Lineage"` // if the host has the same history up to there
 	UsesSnapshot bool                        // asking: one would do; answering: one will come
+
+	// Deadline is the relay's, as far as the sender knows. It is 0 unless that keeps time.
+	Deadline time.Duration `json:",omitempty"`
+	// Resumes is set by a player that calls for a new relay, with Have as its complete frames,
+	// and in the answer of a relay that is rebuilding the match.
+	Resumes Resumption `json:",omitempty"`
 }
+
+// Resumption is how far a match had come when its relay was lost.
+type Resumption uint8
+
+const (
+	NotResuming  Resumption = iota
+	ResumesEarly            // before the first frame, so that it can simply start again
+	ResumesPlay
+)
 
 // Terms are what peers must agree on.
 type Terms struct {
@@ -110,7 +128,14 @@ func (h *Hello) Append(dst []byte) []byte {
 	if h.Role != tandem.Playing {
 		dst = le.AppendUint64(appendCount(appendCount(dst, h.Delay), h.Have), h.HistoryHash)
 	}
-	return appendChecksum(appendBool(dst, h.UsesSnapshot))
+	dst = appendBool(dst, h.UsesSnapshot)
+	if h.Protocol >= 3 {
+		dst = appendCount(appendCount(dst, h.Deadline), h.Resumes)
+	}
+	if h.Resumes != NotResuming {
+		dst = appendCount(dst, h.Have)
+	}
+	return appendChecksum(dst)
 }
 
 func appendChecksum(packet []byte) []byte {
@@ -141,6 +166,13 @@ func ParseHello(packet []byte) (*Hello, error) {
 		h.Delay, h.Have, h.HistoryHash = r.Count(MaxSpectatorDelay), r.frame(), r.Uint64()
 	}
 	h.UsesSnapshot = r.Bool()
+	if h.Protocol >= 3 {
+		h.Deadline, h.Resumes = time.Duration(r.Uvarint(uint64(MaxDeadline))), Resumption(r.Count(int(ResumesPlay)))
+	}
+	if h.Resumes != NotResuming {
+		r.Require(h.Role == tandem.Playing)
+		h.Have = r.frame()
+	}
 	return h, r.end()
 }
 

@@ -26,6 +26,10 @@ const (
 	TopicNews                     // relay to player: an event of kind Seat happened to member Number
 	TopicTimeUp                   // player to relay: the turn's time and the drop timeout have passed
 	TopicRival                    // member to newcomer: the loss of member Number left our side a minority
+	TopicStandIns                 // relay to player: Body is Counts, of each seat's stand-ins so far
+	TopicOwners                   // relay to player: Body is a Snapshot, whose roster has the first members' keys
+	TopicAskAccount               // new relay to player: send an account that starts at frame Number, if you can
+	TopicAccount                  // Body is the Account that answers the question with this Number
 	topicCount
 )
 
@@ -93,4 +97,27 @@ func ParseMarks(body []byte) ([]Mark, error) {
 		marks = append(marks, Mark{At: at, Chain: r.Uint64()})
 	}
 	return marks, r.end()
+}
+
+// AppendCounts appends a figure for each seat.
+func AppendCounts(dst []byte, counts []int64) []byte {
+	dst = appendCount(dst, len(counts))
+	for _, count := range counts {
+		dst = appendCount(dst, count)
+	}
+	return dst
+}
+
+// ParseCounts decodes what AppendCounts wrote.
+func ParseCounts(body []byte) ([]int64, error) {
+	r := newReader(body)
+	counts := r.counts()
+	return counts, r.end()
+}
+
+func (r *reader) counts() (counts []int64) {
+	for range r.Count(tandem.MaxPlayers) {
+		counts = append(counts, int64(r.frame()))
+	}
+	return counts
 }

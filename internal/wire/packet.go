@@ -13,7 +13,7 @@ import (
 )
 
 // Protocol is the version of everything in this package.
-const Protocol = 2
+const Protocol = 3
 
 // ErrMalformed is every decoder's answer to bytes that no encoder here writes.
 var ErrMalformed = errors.New("malformed packet")

@@ -26,6 +26,9 @@ type Member struct {
 	held      tandem.Frame // how many it was known to hold when it was lost
 	cause     wire.Cause
 	report    report
+
+	// Interrupted is package relaying's: the relay has said that it does not hear the member.
+	Interrupted bool
 }
 
 // Number is the member's place in the order of entry.
@@ -188,3 +191,6 @@ func (ms *Members) Numbered(number uint64) *Member {
 
 // Seated reports whether the log of a member's first seat is open.
 func (ms *Members) Seated(m *Member) bool { return !ms.logs.Closed(m.seats[0]) }
+
+// Holds reports whether m is Seated, and not somebody in its place.
+func (ms *Members) Holds(m *Member) bool { return ms.holders[m.seats[0]] == m && ms.Seated(m) }

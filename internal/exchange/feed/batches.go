@@ -40,7 +40,7 @@ func (f *Feed) Spread(seat tandem.Player) {
 	heldByAll, heldByAny, receivers := pending[len(pending)-1].ID, logs.BatchHeldByAll(seat), 0
 	for _, p := range table.All() {
 		switch {
-		case p.Kind() == peers.Follower || p.Member() == holder:
+		case p.Kind() == peers.Follower || p.Member() == holder || p.Late: // one that is late gets them with the entry
 		case !p.Greeted():
 			heldByAll = 0
 		default:
@@ -82,10 +82,16 @@ func (f *Feed) OnBatchHeld(m *wire.Message) bool {
 func (f *Feed) stopAtBatch(p *peers.Peer, s *span) {
 	sent, held := p.Batches(s.seat)
 	for at, log := s.first, f.cfg.Logs.Log(s.seat); sent > held && at < s.end; at++ {
-		if entry := log.At(at); !entry.Absent && wire.ReadExtra(entry.Extra).Batch > held {
-			s.end, f.ackable = at, min(f.ackable, at)
+		if entry := log.At(at); !entry.Absent {
+			if id := wire.ReadExtra(entry.Extra).Batch; id > held && !madeBy(p, id) {
+				s.end, f.ackable = at, min(f.ackable, at)
+			}
 		}
 	}
+}
+
+func madeBy(p *peers.Peer, id wire.BatchID) bool {
+	return p.Kind() == peers.Member && p.Member().Number() == seatlog.BatchMaker(id)
 }
 
 // pushLogged makes sure that p gets the batches to which some entries refer.
@@ -98,7 +104,7 @@ func (f *Feed) pushLogged(p *peers.Peer, seat tandem.Player, first, end tandem.F
 	for at := max(first, log.First()); at < min(end, lastAt+1); at++ {
 		if entry := log.At(at); !entry.Absent {
 			sent, _ := p.Batches(seat)
-			if extra := wire.ReadExtra(entry.Extra); extra.Batch > sent {
+			if extra := wire.ReadExtra(entry.Extra); extra.Batch > sent && !madeBy(p, extra.Batch) {
 				f.cfg.Mail.PushBatch(p, seat, seatlog.Batch{ID: extra.Batch, List: slices.Clone(extra.Commands)})
 			}
 		}

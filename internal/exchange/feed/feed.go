@@ -42,6 +42,22 @@ type Feed struct {
 // New returns a feed.
 func New(cfg Config) *Feed { return &Feed{cfg: cfg, buffer: cfg.Endpoint.Buffer()} }
 
+// incoming is where a seat's entries go: a relay gets what the holder writes.
+func (f *Feed) incoming(seat tandem.Player) *seatlog.Track {
+	if f.cfg.Life.Role() == lifecycle.Relay {
+		return f.cfg.Logs.Written(seat)
+	}
+	return f.cfg.Logs.Logged(seat)
+}
+
+// outgoing is where they come from.
+func (f *Feed) outgoing(seat tandem.Player) *seatlog.Track {
+	if f.cfg.Life.Role() == lifecycle.Relay {
+		return f.cfg.Logs.Logged(seat)
+	}
+	return f.cfg.Logs.Written(seat)
+}
+
 // mayWrite reports whether p is trusted with a seat's entries: its own, a lost
 // member's, or any if it is our upstream.
 func (f *Feed) mayWrite(p *peers.Peer, seat tandem.Player) bool {

@@ -22,8 +22,11 @@ func (f *Feed) Check(p *peers.Peer, packet []byte, maxAck tandem.Frame) *wire.Fr
 	if frame.Parse(packet, p.ReceiveKey(), p.Complete(), firstSeat) != nil || !f.plausible(p, frame, maxAck) {
 		return nil
 	}
+	if p.Kind() == peers.Returning { // there are no logs for its entries yet, and they will come again
+		frame.Runs = frame.Runs[:0]
+	}
 	for i := range frame.Runs {
-		if run := &frame.Runs[i]; !f.mayWrite(p, run.Seat) || !f.cfg.Logs.Consistent(run) {
+		if run := &frame.Runs[i]; !f.mayWrite(p, run.Seat) || !f.cfg.Logs.Consistent(f.incoming(run.Seat), run) {
 			return nil
 		}
 	}
@@ -34,7 +37,7 @@ func (f *Feed) Check(p *peers.Peer, packet []byte, maxAck tandem.Frame) *wire.Fr
 // none can come.
 func (f *Feed) plausible(p *peers.Peer, frame *wire.Frame, maxAck tandem.Frame) bool {
 	switch {
-	case p.Kind() == peers.Follower:
+	case p.Kind() == peers.Follower || p.Kind() == peers.Returning:
 		return !frame.HasView
 	case frame.HasView && !f.cfg.Peers.Meshed():
 		return false
@@ -83,13 +86,14 @@ func (f *Feed) retryEarly() {
 
 func (f *Feed) take(frame *wire.Frame) (early bool) {
 	for i := range frame.Runs {
-		if run := &frame.Runs[i]; !f.cfg.Members.Own(run.Seat) {
+		if run := &frame.Runs[i]; !f.cfg.Members.Own(run.Seat) || f.cfg.Logs.HasOffers(run.Seat) {
 			room := lifecycle.NoLimit
 			if f.cfg.Life.Role().Follows() {
 				room = f.followerRoom()
 			}
-			early = early || run.First > f.cfg.Logs.Next(run.Seat)
-			f.cfg.Logs.Take(run, room)
+			track := f.incoming(run.Seat)
+			early = early || run.First > track.Next()
+			f.cfg.Logs.Take(track, run, room)
 		}
 	}
 	return early

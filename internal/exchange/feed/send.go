@@ -23,6 +23,7 @@ func (f *Feed) Prepare(p *peers.Peer) (header *wire.Frame, shown tandem.Frame) {
 	header.Complete, header.Ack, header.NeedsDetour = logs.Complete(), logs.Complete(), f.cfg.Peers.NeedsDetour(p)
 	if p.Kind() == peers.Member {
 		header.Ack = logs.Held(p.Member().Seats())
+		header.Complete = min(header.Complete, header.Ack) // stand-ins may have gone past its offers
 	}
 	// Only a player's packets to the other players or to its relay can be narrow.
 	player := f.cfg.Life.Role() == lifecycle.Player
@@ -51,7 +52,7 @@ func (f *Feed) listOwed(p *peers.Peer) (shown tandem.Frame) {
 	switch {
 	case role == lifecycle.Relay && p.Kind() == peers.Member:
 		for seat := range f.cfg.Logs.Seats() {
-			if members.Holder(seat) == p.Member() {
+			if members.Holder(seat) == p.Member() && !f.cfg.Logs.HasOffers(seat) {
 				f.owe(seat, p.Complete(), p.Member().From()) // those of its earlier holders
 			} else {
 				f.owe(seat, p.Complete(), all)
@@ -65,7 +66,7 @@ func (f *Feed) listOwed(p *peers.Peer) (shown tandem.Frame) {
 		}
 		return shown
 	case role == lifecycle.Player:
-		f.acked, f.ackable = p.Acked(), f.cfg.Logs.Next(members.Self().Seats()[0])
+		f.acked, f.ackable = p.Acked(), f.outgoing(members.Self().Seats()[0]).Next()
 		f.listOwn(p)
 	}
 	return all
@@ -97,7 +98,7 @@ func (f *Feed) listOwn(p *peers.Peer) {
 }
 
 func (f *Feed) owe(seat tandem.Player, first, end tandem.Frame) {
-	if end = min(end, f.cfg.Logs.SendableEnd(seat, first)); first < end {
+	if end = min(end, f.outgoing(seat).SendableEnd(first)); first < end {
 		f.spans = append(f.spans, span{seat, first, end})
 	}
 }
@@ -113,7 +114,7 @@ func (f *Feed) Send(p *peers.Peer) {
 	bare, whole := len(packet), true
 	for i := range f.spans {
 		s := &f.spans[i]
-		if _, lastBatchAt := f.cfg.Logs.LastBatch(s.seat); lastBatchAt >= s.first {
+		if _, lastBatchAt := f.cfg.Logs.LastBatch(s.seat); lastBatchAt >= s.first && f.outgoing(s.seat) == f.cfg.Logs.Logged(s.seat) {
 			f.pushLogged(p, s.seat, s.first, s.end)
 			f.stopAtBatch(p, s)
 		}
@@ -124,7 +125,8 @@ func (f *Feed) Send(p *peers.Peer) {
 		}
 	}
 	size := len(packet) - bare
-	if whole && (size <= freeResend || f.affords(p, size)) {
+	p.Fed.Backlog = !whole || size > freeResend && !f.affords(p, size)
+	if !p.Fed.Backlog {
 		f.finishPacket(p, packet)
 		if p.Fed.Sent != nil {
 			f.noteWhole(p)
@@ -138,7 +140,7 @@ func (f *Feed) Send(p *peers.Peer) {
 // appendRun adds as much of a span as fits, and returns the first frame left out.
 func (f *Feed) appendRun(packet []byte, isFirst bool, s span) ([]byte, tandem.Frame) {
 	unnamed := isFirst && !f.out.Wide && s.seat == f.cfg.Members.Self().Seats()[0]
-	return f.out.AppendRun(packet, s.seat, unnamed, f.cfg.Logs.Log(s.seat), s.first, s.end)
+	return f.out.AppendRun(packet, s.seat, unnamed, f.outgoing(s.seat).History(), s.first, s.end)
 }
 
 func (f *Feed) startPacket(p *peers.Peer) []byte {

@@ -202,6 +202,7 @@ func (f *Follower) OnHello(from tandem.PeerID, h *wire.Hello) (start bool) {
 		f.ask(from, h.Run)
 	case h.Settled && host != nil && host.Run() == h.Run:
 		table.GreetHost(h.Run, greeter.Run())
+		greeter.SetDeadline(h.Deadline)
 		connecting := f.cfg.Life.Phase() == lifecycle.Connecting
 		f.refusal, f.released, f.awaitsSnapshot = nil, false, connecting && h.UsesSnapshot
 		return connecting && !h.UsesSnapshot

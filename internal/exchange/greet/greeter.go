@@ -39,6 +39,7 @@ type Greeter struct {
 	knowsTerms bool
 	signer     ed25519.PrivateKey // nil without a secret
 	run        uint64
+	deadline   time.Duration
 
 	// After a mismatch, hellos go on for a moment so that the other side sees it too.
 	mismatch   *tandem.MismatchError
@@ -71,8 +72,17 @@ func (g *Greeter) AdoptTerms(h *wire.Hello) bool {
 		return false
 	}
 	g.terms, g.knowsTerms = terms, true
+	if terms.TakesTurns() { // a turn has a time limit of its own
+		g.deadline = 0
+	}
 	return true
 }
+
+// Deadline is the relay's, as far as it is known. It is 0 unless that keeps time.
+func (g *Greeter) Deadline() time.Duration { return g.deadline }
+
+// SetDeadline sets it.
+func (g *Greeter) SetDeadline(deadline time.Duration) { g.deadline = deadline }
 
 // Run tells this session from every other of this peer.
 func (g *Greeter) Run() uint64 { return g.run }
@@ -96,7 +106,7 @@ func (g *Greeter) publicKey() (key wire.PublicKey) {
 
 // Hello returns ours, in answer to the given run, or to none if that is 0.
 func (g *Greeter) Hello(echo uint64) *wire.Hello {
-	return &wire.Hello{Protocol: wire.Protocol, Run: g.run, Echo: echo, Terms: g.terms, Key: g.publicKey()}
+	return &wire.Hello{Protocol: wire.Protocol, Run: g.run, Echo: echo, Terms: g.terms, Key: g.publicKey(), Deadline: g.deadline}
 }
 
 // Prove signs a hello with our secret, if we have one.

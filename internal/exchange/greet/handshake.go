@@ -141,12 +141,15 @@ func (g *Greeter) open(p *peers.Peer, h *wire.Hello) {
 	m := p.Member()
 	if p.Greeted() {
 		// The peer restarted while we were waiting. That is fine unless we hold its inputs.
-		if m == nil || g.cfg.Logs.Next(m.Seats()[0]) > g.cfg.Logs.Confirmed() {
+		if m == nil || g.cfg.Logs.Held(m.Seats()[:1]) > g.cfg.Logs.Confirmed() {
 			return
 		}
 		g.cfg.Peers.Restart(p)
 	}
 	g.cfg.Peers.Greet(p, h.Run, g.run)
+	if p.Kind() == peers.Upstream {
+		g.deadline = h.Deadline
+	}
 	if m != nil && g.cfg.Life.Phase() == lifecycle.Connecting {
 		g.cfg.Members.Identify(m, h.Run, h.Key)
 	}

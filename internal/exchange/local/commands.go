@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/wire"
 )
@@ -78,14 +79,13 @@ func (s *Sampler) Seats() []tandem.Player {
 func (s *Sampler) Unplayed() int {
 	count, _ := s.Waiting()
 	for _, p := range s.Seats() {
-		log := s.cfg.Logs.Log(p)
-		for f := s.cfg.Logs.Confirmed(); f < s.next; f++ {
-			if entry := log.At(f); !entry.Absent {
+		s.cfg.Logs.Unconfirmed(p, s.next, func(entry inputbuf.Entry) {
+			if !entry.Absent {
 				for list := wire.ReadExtra(entry.Extra).Commands; len(list) > 0; count++ {
 					_, list = wire.NextCommand(list)
 				}
 			}
-		}
+		})
 	}
 	return count
 }
@@ -98,13 +98,13 @@ func (s *Sampler) takeCommands(p tandem.Player, q *queue) (id wire.BatchID, list
 	if q.oversize || len(q.list) > 2*wire.MaxInline {
 		s.makeBatches(p, q)
 	}
-	if pending := logs.PendingBatches(p); len(pending) > 0 {
+	if pending := logs.UnwrittenBatches(p); len(pending) > 0 {
 		s.cfg.Spreader.Spread(p)
 		id, list = pending[0].ID, pending[0].List
 		if id > logs.BatchHeldByAll(p) {
 			return 0, nil
 		}
-		logs.UseBatch(p, id)
+		logs.WriteBatch(p, id)
 	} else {
 		list, _ = split(q.list, wire.MaxInline)
 		q.taken = len(list)

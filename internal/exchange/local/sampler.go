@@ -47,7 +47,7 @@ func New(cfg Config) *Sampler { return &Sampler{cfg: cfg, data: make([]byte, 0, 
 // Seat starts writing a member's logs.
 func (s *Sampler) Seat(self *agree.Member) {
 	s.self, s.queues, s.writing = self, make([]queue, len(self.Seats())), true
-	s.next = s.cfg.Logs.Next(self.Seats()[0])
+	s.next = s.cfg.Logs.Held(self.Seats())
 }
 
 // Writing is true from Seat until Close.
@@ -95,7 +95,7 @@ func (s *Sampler) sampleSeat(p tandem.Player, q *queue) {
 	if s.controls != 0 || s.join != nil || q.count > 0 {
 		entry.Extra = s.takeExtra(p, q)
 	}
-	s.cfg.Logs.Append(p, entry)
+	s.cfg.Logs.Write(p, entry)
 }
 
 func (s *Sampler) takeExtra(p tandem.Player, q *queue) []byte {
@@ -132,16 +132,18 @@ func (s *Sampler) Drained() bool {
 	return commands == 0 && s.controls == 0
 }
 
-// Close appends the entries with which this peer leaves, and stops the session there.
-// It reports whether the sampler was Writing.
+// Close writes the entries with which this peer leaves, and stops the session there, unless
+// they are only offers. It reports whether the sampler was Writing.
 func (s *Sampler) Close() bool {
 	if !s.writing {
 		return false
 	}
 	for _, p := range s.self.Seats() {
-		s.cfg.Logs.Close(p, tandem.Departed)
+		s.cfg.Logs.Write(p, seatlog.Leaving(tandem.Departed))
 	}
-	s.cfg.Life.StopAt(s.next)
+	if !s.cfg.Logs.HasOffers(s.self.Seats()[0]) {
+		s.cfg.Life.StopAt(s.next)
+	}
 	s.writing, s.left, s.next = false, true, s.next+1
 	return true
 }

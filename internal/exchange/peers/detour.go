@@ -31,7 +31,7 @@ func (t *Table) hasThirdMember() bool { return len(t.cfg.Members.All()) > 2 }
 // NeedsDetour reports whether p's packets have stopped for longer than loss explains.
 // That must be noticed before the window runs out, and a false alarm costs little.
 func (t *Table) NeedsDetour(p *Peer) bool {
-	return t.hasThirdMember() && p.kind == Member && t.now()-p.detour.directAt > 4*t.cfg.Cadence.MaxGap()+2*p.Jitter()
+	return t.hasThirdMember() && p.kind == Member && t.now()-p.detour.directAt > 3*t.gap(p)+t.cfg.Cadence.MaxGap()+2*p.Jitter()
 }
 
 // HelloDetoured notes that p's hello came through carrier, so its answer should too.

@@ -78,11 +78,12 @@ func (t *Table) Horizon(p *Peer) tandem.Frame {
 	return t.heldByAll() - p.follower.Delay
 }
 
-// heldByAll is the number of frames that every member holds, and no drop can change.
+// heldByAll is the number of frames that every member holds, and no drop can change. One
+// that gets stand-ins has no say in them.
 func (t *Table) heldByAll() tandem.Frame {
 	held := t.cfg.Logs.Complete()
 	for _, p := range t.all {
-		if p.kind == Member {
+		if p.kind == Member && !p.Late {
 			held = min(held, max(p.complete, p.fedUntil))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange/timing"
 	"github.com/tandem/tandem/internal/link/pace"
+	"github.com/tandem/tandem/internal/wire"
 )
 
 // List is a table's links, in the order of their opening. Its methods sum them up,
@@ -41,6 +42,17 @@ func (l List) Slowest(slowdown int, id tandem.PeerID) (int, tandem.PeerID) {
 		}
 	}
 	return slowdown, id
+}
+
+// Room is what a relay may take to be its own: the least for which its members' wishes stand.
+func (l List) Room() int {
+	quiet := wire.MaxQuiet
+	for _, p := range l {
+		if p.kind == Member {
+			quiet = min(quiet, p.Quiet())
+		}
+	}
+	return minTries * (1 + quiet)
 }
 
 // Transit sums up the links that inputs take.

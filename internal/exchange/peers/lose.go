@@ -26,7 +26,7 @@ func (t *Table) Drop(p *Peer, cause wire.Cause) {
 	switch p.kind {
 	case Member:
 		t.Lose(p.member, cause)
-	case Follower:
+	case Follower, Returning:
 		t.Close(p)
 	case Upstream:
 		t.loseRelay()

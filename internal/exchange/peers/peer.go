@@ -18,10 +18,11 @@ type Kind uint8
 const (
 	// Closed is a peer that has left the table. It keeps only its address, so
 	// whatever still refers to it finds nothing to do.
-	Closed   Kind = iota
-	Member        // a player, in a mesh or seen from a relay
-	Upstream      // our relay, or our host
-	Follower      // a spectator or a joiner whose host we are
+	Closed    Kind = iota
+	Member         // a player, in a mesh or seen from a relay
+	Upstream       // our relay, or our host
+	Follower       // a spectator or a joiner whose host we are
+	Returning      // a player, seen from a relay that is still rebuilding its match
 )
 
 // Peer is the link to one run of another peer, and what is known of it.
@@ -43,6 +44,8 @@ type Peer struct {
 	progressAt    time.Duration
 	fedUntil      tandem.Frame
 	reading       timing.Reading
+	asked         ask
+	timingAt      time.Duration   // when its next timing is due
 	batches       []batchProgress // by seat; nil until needed
 	receipts      []receipt
 
@@ -52,6 +55,7 @@ type Peer struct {
 	Excused tandem.Frame // package hosting's: how far it fell behind while its snapshot travelled
 	Relayed RelayNote
 	Fed     FeedNote
+	Late    bool // package deadline's: it is getting stand-ins
 }
 
 // FeedNote is package feed's.
@@ -60,6 +64,10 @@ type FeedNote struct {
 	SentAt  time.Duration  // of the last round
 	Acked   tandem.Frame
 	AckedAt time.Duration // when that last rose, or nothing was owed
+
+	Backlog    bool // the last round could not repeat all that is owed
+	Changes    int  // in what the peer is sent, as of the last round
+	CopiesOwed int  // of the newest of those
 }
 
 // HelloNote is package greet's.
@@ -74,6 +82,7 @@ type RelayNote struct {
 	Hash     desync.ShortHash // a member's latest
 	Rotation int              // whose hash it gets next
 	AskedAt  time.Duration    // when a follower's question was last passed on
+	StandIns int64            // the total that it was last told
 }
 
 // Kind is the present one. A follower or an upstream can become a member.
@@ -116,3 +125,12 @@ func (p *Peer) Newcomer() bool { return p.complete < p.fedUntil }
 
 // Lead is the peer's delay, less its trail.
 func (p *Peer) Lead() int { return p.reading.Lead() }
+
+// Quiet is how many packets without news the peer can do without, in a row.
+func (p *Peer) Quiet() int { return p.reading.Quiet() }
+
+// Clock is the peer's match clock as it should stand now, if that is known.
+func (p *Peer) Clock(keeper *timing.Keeper, now time.Duration) (shared timing.Shared) {
+	keeper.Include(&shared, &p.reading, now, p.RoundTrip())
+	return shared
+}

@@ -95,6 +95,19 @@ func (t *Table) patienceWith(p *Peer) time.Duration {
 	return t.cfg.DropAfter
 }
 
+// Missed reports whether p has been silent for longer than a few losses explain.
+func (t *Table) Missed(p *Peer) bool {
+	return p.Silence(t.now()) >= min(max(250*time.Millisecond, 2*t.gap(p)), t.cfg.DropAfter/2)
+}
+
+// Patience is how long a silent player is waited for at present.
+func (t *Table) Patience() time.Duration {
+	if t.now() < t.timeUpUntil {
+		return t.cfg.DropAfter
+	}
+	return t.cfg.DropAfter + t.turnLimit
+}
+
 // KeepThroughTurns is for a match whose turns have a time limit. A silent peer on which
 // the match depends is then kept for that much longer, or until [Table.TimeIsUp].
 func (t *Table) KeepThroughTurns(limit time.Duration) { t.turnLimit = limit }
@@ -138,7 +151,7 @@ func (t *Table) Contact(m *agree.Member) agree.Contact {
 		return agree.Contact{}
 	}
 	unbroken := t.now()-p.calmSince >= t.cfg.DropAfter
-	justHeard := p.Silence(t.now()) <= 6*t.cfg.Cadence.MaxGap()+2*p.Jitter()
+	justHeard := p.Silence(t.now()) <= 3*t.gap(p)+3*t.cfg.Cadence.MaxGap()+2*p.Jitter()
 	return agree.Contact{Linked: true, Interrupted: p.Interrupted(), Steady: p.greeted && unbroken && justHeard}
 }
 

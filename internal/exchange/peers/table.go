@@ -139,9 +139,30 @@ func (t *Table) AddMember(m *agree.Member) *Peer {
 	return p
 }
 
+// AddReturning opens a new relay's link to a player that holds so many complete frames.
+func (t *Table) AddReturning(id tandem.PeerID, complete tandem.Frame) *Peer {
+	p := t.add(Returning, id, 0)
+	p.complete = complete
+	return p
+}
+
+// ReplaceRelay links a player to another run of its relay, which holds acked of its entries.
+func (t *Table) ReplaceRelay(run, ownRun uint64, acked tandem.Frame, how Arrival) {
+	old := *t.upstream
+	t.Spend(old.Run())
+	t.AddUpstream(old.ID(), run)
+	t.Greet(t.upstream, run, ownRun)
+	t.upstream.ack, t.upstream.Hashes = acked, old.Hashes
+	t.upstream.SetInterrupted(old.Interrupted())
+	t.Heard(t.upstream, how)
+}
+
+// Clear forgets every link, before a match has begun.
+func (t *Table) Clear() { t.all = nil }
+
 // LinkMembers starts afresh, with a link to each of a new match's other members.
 func (t *Table) LinkMembers() {
-	t.all = nil
+	t.Clear()
 	for _, m := range t.cfg.Members.All() {
 		if m != t.cfg.Members.Self() {
 			t.AddMember(m)

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange/desync"
 	"github.com/tandem/tandem/internal/exchange/journal"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
@@ -98,13 +99,17 @@ func (r *Runner) gather(f tandem.Frame, guesser Guesser, outcome *Outcome) (comm
 	for i := range r.inputs {
 		p, present := tandem.Player(i), true
 		var data []byte
-		switch log := r.cfg.Logs.Log(p); {
+		log := r.cfg.Logs.Log(p)
+		if f >= log.Next() {
+			log = r.cfg.Logs.Written(p).History() // the best guess at our own entry is our offer
+		}
+		switch {
 		case f >= log.Next():
 			data, present = guesser.Guess(p, f)
 		case log.Plain(f):
 			data = log.Data(f)
 		default:
-			commanded = r.unpack(p, f, outcome) || commanded
+			commanded = r.unpack(p, log.At(f), outcome) || commanded
 			continue
 		}
 		gamecall.SetHeld(&r.inputs[i], present, data)
@@ -113,8 +118,7 @@ func (r *Runner) gather(f tandem.Frame, guesser Guesser, outcome *Outcome) (comm
 }
 
 // unpack is gather for an entry that has more than held input, or none.
-func (r *Runner) unpack(p tandem.Player, f tandem.Frame, outcome *Outcome) (commanded bool) {
-	entry := r.cfg.Logs.Log(p).At(f)
+func (r *Runner) unpack(p tandem.Player, entry inputbuf.Entry, outcome *Outcome) (commanded bool) {
 	if entry.Absent {
 		if r.cfg.Referee != nil && len(entry.Extra) > 0 {
 			r.cfg.Referee.Vacate(p, tandem.Reason(entry.Extra[0]))

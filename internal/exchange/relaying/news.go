@@ -1,12 +1,14 @@
 package relaying
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/journal"
 	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -29,11 +31,37 @@ func TakeNews(news *wire.Message, members *agree.Members, links *peers.Table, ev
 	case kind == tandem.Slowed || kind == tandem.Recovered:
 		events.Notify(kind, about.Peer())
 	case about == members.Self(): // we know our own link better
-	case kind == tandem.Interrupted || kind == tandem.Restored:
+	case kind == tandem.Interrupted && !about.Interrupted || kind == tandem.Restored && about.Interrupted:
+		about.Interrupted = !about.Interrupted
 		events.Notify(kind, about.Peer())
 	case kind == tandem.Left:
 		links.Lose(about, wire.CauseQuit)
 	}
+}
+
+// TellOwners gives the players the first members' keys, which only a relay has heard. The next
+// relay then still knows whose seats they are.
+func (r *Relay) TellOwners() {
+	owners := r.cfg.Logs.Snapshot()
+	if !slices.ContainsFunc(owners.Roster.Seats, func(place wire.Seat) bool { return place.Key != wire.PublicKey{} }) {
+		return
+	}
+	message := wire.Message{Topic: wire.TopicOwners, Body: owners.Append(nil)}
+	for _, m := range r.cfg.Members.All() {
+		r.cfg.Mail.Tell(m, message)
+	}
+}
+
+// TakeOwners is the other end of that, and reports whether the message was valid.
+func TakeOwners(m *wire.Message, logs *seatlog.Set) bool {
+	owners, err := wire.ParseSnapshot(m.Body)
+	if err != nil || len(owners.Roster.Seats) != int(logs.Seats()) {
+		return false
+	}
+	for seat, place := range owners.Roster.Seats {
+		logs.Identify(tandem.Player(seat), place.Member, place.Run, place.Key)
+	}
+	return true
 }
 
 // Reassurance is the kind of news that says only that a transfer is advancing.

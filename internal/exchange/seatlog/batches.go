@@ -76,8 +76,26 @@ func (s *Set) AddBatch(p tandem.Player, batch Batch) {
 	b.pending, b.pendingBytes = append(b.pending, batch), b.pendingBytes+len(batch.List)
 }
 
-// UseBatch notes that a seat's next entry carries a batch, and forgets those up to it.
-func (s *Set) UseBatch(p tandem.Player, id wire.BatchID) {
+// UnwrittenBatches are the pending ones to which no offer refers either.
+func (s *Set) UnwrittenBatches(p tandem.Player) []Batch {
+	pending, o := s.seats[p].pending, s.seats[p].offers
+	for o != nil && len(pending) > 0 && pending[0].ID <= o.batch {
+		pending = pending[1:]
+	}
+	return pending
+}
+
+// WriteBatch notes that what a seat's holder writes next carries a batch.
+func (s *Set) WriteBatch(p tandem.Player, id wire.BatchID) {
+	if o := s.seats[p].offers; o != nil {
+		o.batch = id
+	} else {
+		s.useBatch(p, id)
+	}
+}
+
+// useBatch notes that a seat's next entry carries a batch, and forgets those up to it.
+func (s *Set) useBatch(p tandem.Player, id wire.BatchID) {
 	s.seats[p].forgetBatches(id)
 	s.seats[p].usedAt = s.Next(p)
 }

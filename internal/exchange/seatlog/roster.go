@@ -47,19 +47,47 @@ func presentBefore(place wire.Seat, f tandem.Frame) bool {
 
 // Identify notes what a hello told of one of the first members, who has seat p.
 func (s *Set) Identify(p tandem.Player, holder wire.Member, run uint64, key wire.PublicKey) {
-	for _, place := range []*wire.Seat{&s.roster.Seats[p], &s.confirmedRoster.Seats[p]} {
-		if place.Member == holder {
+	identify := func(roster *wire.Roster) {
+		if place := &roster.Seats[p]; place.Member == holder {
 			place.Run, place.Key = run, key
 		}
 	}
+	identify(&s.roster)
+	identify(&s.confirmedRoster)
+	for i := range s.pastRosters {
+		identify(&s.pastRosters[i].Roster)
+	}
+}
+
+type pastRoster struct {
+	wire.Roster
+	from tandem.Frame // the number of frames after which it holds
+}
+
+func (s *Set) rememberRoster() {
+	past := pastRoster{s.confirmedRoster, s.confirmed}
+	past.Seats = slices.Clone(past.Seats)
+	s.pastRosters = append(s.pastRosters, past)
 }
 
 // Snapshot returns the logs' share of a snapshot after the confirmed frames. It is
 // valid until the set changes.
-func (s *Set) Snapshot() wire.Snapshot {
-	snapshot := wire.Snapshot{Frame: s.confirmed, Roster: s.confirmedRoster}
+func (s *Set) Snapshot() wire.Snapshot { return s.SnapshotNear(s.confirmed) }
+
+// SnapshotNear is Snapshot after so many frames, or as near to that as the set remembers.
+func (s *Set) SnapshotNear(frames tandem.Frame) wire.Snapshot {
+	frames = max(min(frames, s.confirmed), s.pastRosters[0].from)
 	for i := range s.seats {
-		snapshot.Last = append(snapshot.Last, s.seats[i].log.Data(s.confirmed-1))
+		frames = max(frames, s.seats[i].log.First()+1)
+	}
+	snapshot := wire.Snapshot{Frame: frames}
+	for _, past := range s.pastRosters {
+		if past.from <= frames {
+			snapshot.Roster = past.Roster
+		}
+	}
+	for i := range s.seats {
+		snapshot.Last = append(snapshot.Last, s.seats[i].log.Data(frames-1))
 	}
 	return snapshot
 }
@@ -86,7 +114,10 @@ func (s *Set) Absent(f tandem.Frame) (seats uint64) {
 }
 
 func (s *Set) confirmedEvents(f tandem.Frame) []tandem.Event {
-	s.changes = slices.DeleteFunc(s.amend(&s.confirmedRoster, f), func(event tandem.Event) bool { return event.Kind == tandem.Joined })
+	if len(s.amend(&s.confirmedRoster, f)) > 0 && s.pastRosters != nil { // a cursor keeps none
+		s.rememberRoster()
+	}
+	s.changes = slices.DeleteFunc(s.changes, func(event tandem.Event) bool { return event.Kind == tandem.Joined })
 	for p, place := range s.confirmedRoster.Seats {
 		if place.From == f && f > 0 && !place.Vacant {
 			s.changes = append(s.changes, tandem.Event{Kind: tandem.Joined, Frame: f, Peer: place.Peer, Player: tandem.Player(p)})

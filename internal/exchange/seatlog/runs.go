@@ -8,11 +8,10 @@ import (
 	"github.com/tandem/tandem/internal/wire"
 )
 
-// Consistent checks a run of one of the seats against its log, and changes nothing.
+// Consistent checks a run against one of the set's tracks, and changes nothing.
 // Entries that are held must be the same, and new ones must fit those before.
-func (s *Set) Consistent(run *wire.Run) bool {
-	seat := &s.seats[run.Seat]
-	log := seat.log
+func (s *Set) Consistent(t *Track, run *wire.Run) bool {
+	log := t.log
 	if run.First <= log.First() || run.First > log.Next()+MaxAhead {
 		return false
 	}
@@ -33,11 +32,11 @@ func (s *Set) Consistent(run *wire.Run) bool {
 			return false
 		}
 		firstNewRepeats := f <= next && until > next
-		if firstNewRepeats && !seat.closed && !log.Plain(next-1) && log.At(next-1).Absent {
+		if firstNewRepeats && !t.closed && !log.Plain(next-1) && log.At(next-1).Absent {
 			return false // a holder's first entry cannot repeat the empty seat
 		}
 		isNew := until >= next
-		if until == run.End || isNew && seat.closed {
+		if until == run.End || isNew && t.closed {
 			return true // any more is a later holder's, and will come again
 		}
 		change, fits := &run.Changes[i], false
@@ -63,19 +62,29 @@ func same(log *inputbuf.History, change *wire.Change, data []byte) bool {
 	return held.Absent == change.Absent() && bytes.Equal(held.Data, data) && bytes.Equal(held.Extra, change.Extra)
 }
 
-// Take appends what is new in a consistent run, up to the frame end. It stops short
-// at an entry whose batch has not arrived, and at MaxAhead.
-func (s *Set) Take(run *wire.Run, end tandem.Frame) {
-	seat := &s.seats[run.Seat]
-	log, changes := seat.log, run.Changes
-	if run.First > log.Next() {
-		return
+// Take appends to a track of a run's seat what is new in that run, which is consistent with it,
+// up to the frame end. It stops short at an entry whose batch has not arrived, and at MaxAhead.
+func (s *Set) Take(t *Track, run *wire.Run, end tandem.Frame) {
+	seat, first := &s.seats[run.Seat], t.Next()
+	switch o := seat.offers; {
+	case run.First > first:
+	case o == nil:
+		s.take(t, run, end, false)
+	case t == &o.Track:
+		s.take(t, run, min(end, o.unsettled+MaxAhead), true)
+	default:
+		s.take(t, run, end, false)
+		s.review(seat, first)
 	}
+}
+
+func (s *Set) take(t *Track, run *wire.Run, end tandem.Frame, offered bool) {
+	log, changes := t.log, run.Changes
 	for len(changes) > 0 && changes[0].Frame < log.Next() {
 		changes = changes[1:]
 	}
 	end = min(end, run.End, s.complete+MaxAhead)
-	for log.Next() < end && !seat.closed {
+	for log.Next() < end && !t.closed {
 		if len(changes) == 0 || changes[0].Frame > log.Next() {
 			log.Repeat()
 			continue
@@ -84,10 +93,14 @@ func (s *Set) Take(run *wire.Run, end tandem.Frame) {
 		changes = changes[1:]
 		entry := inputbuf.Entry{Extra: change.Extra, Absent: change.Absent()}
 		entry.Data, _ = change.Apply(append(s.data[:0], log.Data(log.Next()-1)...))
-		if !entry.Absent && len(entry.Extra) > 0 && !s.attachBatch(run.Seat, &entry) {
+		switch mayHaveBatch := !entry.Absent && len(entry.Extra) > 0; {
+		case offered && (!mayHaveBatch || s.HasBatch(run.Seat, wire.ReadExtra(entry.Extra).Batch)):
+			t.append(entry) // its batch stays pending, and so reaches newcomers, until it is in the log
+		case !offered && (!mayHaveBatch || s.attachBatch(run.Seat, &entry)):
+			s.Append(run.Seat, entry)
+		default:
 			return
 		}
-		s.Append(run.Seat, entry)
 	}
 }
 
@@ -104,6 +117,6 @@ func (s *Set) attachBatch(p tandem.Player, entry *inputbuf.Entry) bool {
 	}
 	s.extra = append(append(s.extra[:0], entry.Extra...), list...)
 	entry.Extra = s.extra
-	s.UseBatch(p, id)
+	s.useBatch(p, id)
 	return true
 }

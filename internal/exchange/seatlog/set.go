@@ -31,11 +31,16 @@ const (
 // Confirmed <= Complete, and between two calls of Open both only rise.
 type Set struct {
 	seats []seat
+	rate  pace.Rate
 	spare tandem.Frame
 
 	complete, confirmed     tandem.Frame
 	roster, confirmedRoster wire.Roster
+	pastRosters             []pastRoster // the confirmed one after each change, as far back as the logs
 	quietFrom               tandem.Frame
+
+	offering  bool // some seat has had offers
+	overruled tandem.Frame
 
 	changes []tandem.Event
 	data    [tandem.MaxInput]byte
@@ -43,14 +48,15 @@ type Set struct {
 }
 
 type seat struct {
-	log    *inputbuf.History
-	closed bool         // the seat has no holder who may append
-	end    tandem.Frame // if closed, the frame on which the holder left
+	Track
+	offers *offers // nil unless a relay writes the log for its holder
 	batches
 }
 
 // New returns a set that is yet to be opened.
-func New(rate pace.Rate) *Set { return &Set{spare: max(rate.Frames(SpareTime), MinSpare)} }
+func New(rate pace.Rate) *Set {
+	return &Set{rate: rate, spare: max(rate.Frames(SpareTime), MinSpare), overruled: wire.MaxFrame}
+}
 
 // Open starts the logs afresh at a frame, and keeps roster. last is each seat's held
 // input on the frame before, or nil. Each occupied seat then needs a call of Give.
@@ -58,15 +64,19 @@ func (s *Set) Open(start tandem.Frame, roster wire.Roster, last [][]byte) {
 	s.complete, s.confirmed, s.quietFrom = start, start, start
 	s.roster, s.confirmedRoster = roster, roster
 	s.confirmedRoster.Seats = slices.Clone(roster.Seats)
-	s.seats = make([]seat, len(roster.Seats))
+	s.seats, s.pastRosters = make([]seat, len(roster.Seats)), nil
+	s.rememberRoster()
 	for p, place := range roster.Seats {
 		before := inputbuf.Entry{Absent: !presentBefore(place, start)}
 		if last != nil && !before.Absent {
 			before.Data = last[p]
 		}
-		log := inputbuf.NewHistory(start, before, int(s.spare)+wire.MaxRun/2)
-		s.seats[p] = seat{log: log, closed: place.Vacant, end: start - 1, batches: batches{usedAt: -1}}
+		s.seats[p] = seat{Track: Track{log: s.newHistory(start, before), closed: place.Vacant, end: start - 1}, batches: batches{usedAt: -1}}
 	}
+}
+
+func (s *Set) newHistory(next tandem.Frame, before inputbuf.Entry) *inputbuf.History {
+	return inputbuf.NewHistory(next, before, int(s.spare)+wire.MaxRun/2)
 }
 
 // Give opens a seat's log to a member, from the frame that the roster names.
@@ -75,7 +85,7 @@ func (s *Set) Give(p tandem.Player, holder wire.Member) {
 	for seat.log.Next() < from {
 		seat.log.Repeat()
 	}
-	seat.closed = false
+	seat.closed, seat.offers = false, nil
 	seat.forgetBatches(BatchID(holder, 0))
 	s.quietFrom = max(s.quietFrom, from+1)
 }
@@ -85,15 +95,25 @@ func (s *Set) Append(p tandem.Player, entry inputbuf.Entry) {
 	seat := &s.seats[p]
 	if len(entry.Extra) > 0 {
 		s.quietFrom = max(s.quietFrom, seat.log.Next()+1)
-		seat.closed, seat.end = entry.Absent, seat.log.Next()
 	}
-	seat.log.Append(entry)
+	seat.append(entry)
 }
 
-// Close appends the entry with which a seat's holder leaves.
-func (s *Set) Close(p tandem.Player, reason tandem.Reason) {
-	s.Append(p, inputbuf.Entry{Absent: true, Extra: []byte{byte(reason)}})
+// Restore is Append for an entry that comes with its batch's commands.
+func (s *Set) Restore(p tandem.Player, entry inputbuf.Entry) {
+	if id := wire.ReadExtra(entry.Extra).Batch; id != 0 && !entry.Absent {
+		s.useBatch(p, id)
+	}
+	s.Append(p, entry)
 }
+
+// Leaving is the entry with which a seat's holder leaves.
+func Leaving(reason tandem.Reason) inputbuf.Entry {
+	return inputbuf.Entry{Absent: true, Extra: []byte{byte(reason)}}
+}
+
+// Close appends that.
+func (s *Set) Close(p tandem.Player, reason tandem.Reason) { s.Append(p, Leaving(reason)) }
 
 // Extend moves Complete over the frames for which every entry is held. It stops
 // after one that changes the roster, and returns the changes, which are valid until
@@ -155,14 +175,17 @@ func (s *Set) QuietFrom() tandem.Frame { return s.quietFrom }
 // Log is a seat's entries, for reading only. It is valid until Open.
 func (s *Set) Log(p tandem.Player) *inputbuf.History { return s.seats[p].log }
 
+// Logged is the same, for sending and receiving.
+func (s *Set) Logged(p tandem.Player) *Track { return &s.seats[p].Track }
+
 // Next is the first frame for which a seat has no entry.
 func (s *Set) Next(p tandem.Player) tandem.Frame { return s.seats[p].log.Next() }
 
-// Held is the least Next of some seats.
+// Held is how much there is of what the holder of some seats has written.
 func (s *Set) Held(seats []tandem.Player) tandem.Frame {
 	held := tandem.Frame(wire.MaxFrame)
 	for _, p := range seats {
-		held = min(held, s.Next(p))
+		held = min(held, s.Written(p).Next())
 	}
 	return held
 }
@@ -172,19 +195,6 @@ func (s *Set) Closed(p tandem.Player) bool { return s.seats[p].closed }
 
 // End is the frame on which a closed seat's holder left.
 func (s *Set) End(p tandem.Player) tandem.Frame { return s.seats[p].end }
-
-// SendableEnd is how far one run of a seat can go from first on. The absent entries
-// after its holder's last need no sending. It is first if the log has forgotten that.
-func (s *Set) SendableEnd(p tandem.Player, first tandem.Frame) tandem.Frame {
-	seat := &s.seats[p]
-	switch {
-	case first <= seat.log.First():
-		return first
-	case seat.closed:
-		return min(first+wire.MaxRun, seat.end+1)
-	}
-	return min(first+wire.MaxRun, seat.log.Next())
-}
 
 // Repeats reports whether every entry of a complete frame repeats the one before.
 func (s *Set) Repeats(f tandem.Frame) bool {
@@ -203,11 +213,21 @@ func (s *Set) Spare() tandem.Frame { return s.spare }
 // needed on, and those from wanted on too, unless a log has grown large.
 func (s *Set) Trim(needed, wanted tandem.Frame) {
 	for i := range s.seats {
-		if log := s.seats[i].log; log.Size() > spareBytes {
-			log.Trim(needed - MinSpare)
-		} else {
-			log.Trim(min(wanted, needed-1))
-		}
+		trim(s.seats[i].log, needed, wanted)
+	}
+	if s.offering {
+		s.trimOffers(needed, wanted)
+	}
+	for len(s.pastRosters) > 1 && s.pastRosters[1].from <= min(wanted, needed) {
+		s.pastRosters = s.pastRosters[1:]
+	}
+}
+
+func trim(log *inputbuf.History, needed, wanted tandem.Frame) {
+	if log.Size() > spareBytes {
+		log.Trim(needed - MinSpare)
+	} else {
+		log.Trim(min(wanted, needed-1))
 	}
 }
 

@@ -162,10 +162,10 @@ func TestARunNeverChangesWhatIsHeld(t *testing.T) {
 		{"an input for a leaving", "ax", "ab", 0, ""},
 	} {
 		s, r := open(two, "", c.held), run(t, open(two, "", c.sent), c.first)
-		require.Equal(t, c.after != "", s.Consistent(r), c.name)
+		require.Equal(t, c.after != "", s.Consistent(s.Logged(1), r), c.name)
 		require.Equal(t, c.held, script(s, 1), c.name)
 		if c.after != "" {
-			s.Take(r, wire.MaxFrame)
+			s.Take(s.Logged(1), r, wire.MaxFrame)
 			assert.Equal(t, c.after, script(s, 1), c.name)
 		}
 	}
@@ -174,7 +174,7 @@ func TestARunNeverChangesWhatIsHeld(t *testing.T) {
 func TestALogRunsOnlySoFarAhead(t *testing.T) {
 	s, sender := open(two), open(two, "", strings.Repeat("a", 2*MaxAhead))
 	for range 2 * MaxAhead / wire.MaxRun {
-		s.Take(run(t, sender, s.Next(1)), wire.MaxFrame)
+		s.Take(s.Logged(1), run(t, sender, s.Next(1)), wire.MaxFrame)
 	}
 	assert.EqualValues(t, MaxAhead, s.Next(1))
 }
@@ -184,10 +184,10 @@ func TestAnEntryWaitsForItsBatch(t *testing.T) {
 	s, sender := open(two), open(two, "", "a")
 	sender.Append(1, extra(wire.Extra{Batch: batch.ID, Commands: batch.List}))
 
-	s.Take(run(t, sender, 0), wire.MaxFrame)
+	s.Take(s.Logged(1), run(t, sender, 0), wire.MaxFrame)
 	require.EqualValues(t, 1, s.Next(1))
 	s.AddBatch(1, batch)
-	s.Take(run(t, sender, 0), wire.MaxFrame)
+	s.Take(s.Logged(1), run(t, sender, 0), wire.MaxFrame)
 	assert.Equal(t, sender.Log(1).At(1), s.Log(1).At(1))
 	assert.Empty(t, s.PendingBatches(1))
 	assert.True(t, s.HasBatch(1, batch.ID), "a late copy must not be kept")
@@ -205,11 +205,12 @@ func TestTrimKeepsWhatIsNeededOrWanted(t *testing.T) {
 func TestAnOpenSeatIsNeverEmptyWithoutAReason(t *testing.T) {
 	leaver := open(two, "", "a")
 	leaver.Log(1).Append(inputbuf.Entry{Absent: true})
-	assert.False(t, open(two, "", "a").Consistent(run(t, leaver, 0)), "leaving without one")
+	s := open(two, "", "a")
+	assert.False(t, s.Consistent(s.Logged(1), run(t, leaver, 0)), "leaving without one")
 
 	// A joiner's log opens after absent entries, and its first must not repeat them.
 	joiner, empty := open(oneAndFree), open(oneAndFree, "aa")
 	joiner.Give(1, 1)
 	extend(empty)
-	assert.False(t, joiner.Consistent(run(t, empty, 0)))
+	assert.False(t, joiner.Consistent(joiner.Logged(1), run(t, empty, 0)))
 }

@@ -7,8 +7,7 @@ import (
 )
 
 const (
-	maxPeriod   = 100 * time.Millisecond
-	timingEvery = 60 * time.Millisecond
+	maxPeriod = 100 * time.Millisecond
 	// restPeriod is the time between packets while everyone thinks about a turn.
 	restPeriod = 250 * time.Millisecond
 )
@@ -18,7 +17,6 @@ const (
 type Cadence struct {
 	period, maxGap, restGap time.Duration
 	dueAt                   time.Duration
-	timingAt                time.Duration
 	rests                   bool
 	urgent                  bool
 }
@@ -45,6 +43,9 @@ func (c *Cadence) MaxGap() time.Duration { return c.maxGap }
 // lets every third one through, unless the peer would then seem silent.
 func (c *Cadence) ChokedGap() time.Duration { return min(c.period*5/2, c.restGap-c.period) }
 
+// MaxQuiet is how many rounds in a row a peer may leave out without seeming silent.
+func (c *Cadence) MaxQuiet() int { return int(c.restGap/c.period) - 1 }
+
 // Hurry says that there is something new to send.
 func (c *Cadence) Hurry() { c.urgent = true }
 
@@ -66,14 +67,5 @@ func (c *Cadence) Due(now time.Duration, resting, flowing bool) bool {
 		c.dueAt = now
 	}
 	c.dueAt, c.urgent = c.dueAt+c.period, false
-	return true
-}
-
-// TimingDue reports whether the round that goes out now carries timings.
-func (c *Cadence) TimingDue(now time.Duration) bool {
-	if now < c.timingAt {
-		return false
-	}
-	c.timingAt = now + timingEvery
 	return true
 }

@@ -20,6 +20,8 @@ type Policy struct {
 	Trail bool
 	// Debt is the most lost time that is made up for after a stall.
 	Debt time.Duration
+	// Repeats is for how many frames the mode goes on by guessing that inputs repeat.
+	Repeats int
 }
 
 // Config sets up a Keeper.
@@ -53,6 +55,8 @@ type Keeper struct {
 	stalled     pace.Position
 	slowest     tandem.PeerID
 	trailSentAt time.Duration
+	timed       bool // a relay keeps the time
+	room        room
 }
 
 // New returns a keeper whose clock is yet to start.
@@ -65,8 +69,13 @@ func (k *Keeper) Start(first tandem.Frame) {
 	k.clock, k.justStarted = pace.New(int(k.cfg.Rate), first), true
 }
 
-// Seated notes that a joiner has become a player, and has the others to catch up with.
-func (k *Keeper) Seated() { k.catchingUp = true }
+// CatchUp notes that this player has the others to catch up with: it has only just joined,
+// or the match has gone on without it.
+func (k *Keeper) CatchUp() { k.catchingUp = true }
+
+// FollowRelay is for a relay that keeps time. Its clock says when to read each input, in
+// any mode, so the whole delay is spent behind it.
+func (k *Keeper) FollowRelay() { k.timed, k.cfg.Trail = true, false }
 
 // Advance moves the clock, before frames run. planning means that a turn waits for
 // orders. It reports whether this peer is behind the match on purpose, and so needs
@@ -110,7 +119,7 @@ func (k *Keeper) ChaseAsJoiner(complete tandem.Frame) { k.moveTo(pace.At(complet
 // is not known, with its own first frame.
 func (k *Keeper) ChaseAsPlayer(frames, complete, first tandem.Frame, shared Shared) {
 	if shared.Known() {
-		target := shared.position() - k.trail()
+		target := shared.Position() - k.trail()
 		k.catchingUp = target > pace.At(frames+2)
 		k.moveTo(target)
 	} else {
@@ -143,6 +152,9 @@ func (k *Keeper) Due(frames tandem.Frame) int { return k.clock.Due(frames) }
 func (k *Keeper) Ran(due, ran int, frames tandem.Frame, sampling bool) {
 	k.clock.Ran(due, ran, frames, k.debt)
 	k.flowing = ran == due && sampling
+	if k.timed && ran < due { // its link allows no more, and it is not to wait at speed for ever
+		k.catchingUp = false
+	}
 }
 
 // Stalled counts a time in which no frame could run, unless nobody would have seen one.
@@ -157,6 +169,9 @@ func (k *Keeper) Flowing() bool { return k.flowing }
 
 // Stalls is the time spent stalled, in frames.
 func (k *Keeper) Stalls() int64 { return int64((k.stalled + pace.One/2) / pace.One) }
+
+// Skipped is how many frames pass between two drawings of a slow loop, without a call.
+func (k *Keeper) Skipped() int { return k.clock.Skipped() }
 
 // Speed is the match's, as a share of its rate.
 func (k *Keeper) Speed() float64 { return float64(100-k.clock.Slowdown()) / 100 }

@@ -25,12 +25,13 @@ type Reading struct {
 	lead     int
 	trail    int
 	slowdown int
+	quiet    int
 }
 
 // Update takes a timing that was sent at the given uptime of ours.
 func (r *Reading) Update(t *wire.Timing, sentAt time.Duration) {
 	r.hasClock, r.clock, r.sentAt = t.HasClock, pace.Position(t.Clock)*wireUnit+wireUnit/2, sentAt
-	r.lead, r.slowdown = t.Lead, t.Slowdown
+	r.lead, r.slowdown, r.quiet = t.Lead, t.Slowdown, t.Quiet
 	if t.HasTrail {
 		r.trail = t.Trail
 	}
@@ -44,6 +45,9 @@ func (r *Reading) Lead() int { return r.lead }
 
 // Slowdown is the percentage of the rate that the peer asks everyone to give up.
 func (r *Reading) Slowdown() int { return r.slowdown }
+
+// Quiet is how many packets without news the peer can do without, in a row.
+func (r *Reading) Quiet() int { return r.quiet }
 
 // Shared is the mean of the other peers' match clocks. Start from the zero value,
 // and add each with [Keeper.Include].
@@ -66,20 +70,27 @@ func (k *Keeper) Advantage(r *Reading, now, roundTrip time.Duration) float64 {
 	if k.cfg.Trail {
 		behind = r.trail
 	}
-	return float64(k.clock.Position()-theirs.position())/float64(pace.One) + float64(behind)
+	return float64(k.clock.Position()-theirs.Position())/float64(pace.One) + float64(behind)
 }
 
 // Known reports whether any clock was included.
 func (s *Shared) Known() bool { return s.count > 0 }
 
-func (s *Shared) position() pace.Position { return s.sum / max(s.count, 1) }
+// Position means nothing unless it is Known.
+func (s *Shared) Position() pace.Position { return s.sum / max(s.count, 1) }
+
+// SharedAt is a clock that a relay keeps itself.
+func SharedAt(position pace.Position) Shared { return Shared{position, 1} }
+
+// Span converts real time into a distance at the match's present speed.
+func (k *Keeper) Span(d time.Duration) pace.Position { return k.clock.Span(d) }
 
 // Follow steers a player's clock towards the shared one. step is the time by which
 // it has yet to advance in this Update, and elapsed the time since the last call.
 func (k *Keeper) Follow(shared Shared, step, elapsed time.Duration) {
 	if shared.Known() && !k.catchingUp {
 		own := k.clock.Position() + k.clock.Span(min(step, time.Second)) + k.trail()
-		k.clock.Follow(shared.position()-own, elapsed)
+		k.clock.Follow(shared.Position()-own, elapsed)
 	}
 }
 
@@ -126,7 +137,7 @@ func (k *Keeper) Stamp(t *wire.Timing, now time.Duration, playing bool) {
 	t.HasTrail, t.Trail = k.cfg.Trail && now == k.trailSentAt, k.delay.frames-t.Lead
 }
 
-// Stamp fills in the shared clock, which a relay sends for want of its own.
+// Stamp fills in a relay's clock.
 func (s *Shared) Stamp(t *wire.Timing) {
-	t.HasClock, t.Clock, t.Lead = s.Known(), int64(s.position()/wireUnit), 0
+	t.HasClock, t.Clock, t.Lead = s.Known(), int64(s.Position()/wireUnit), 0
 }

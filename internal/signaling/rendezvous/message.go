@@ -18,7 +18,7 @@ import (
 const Protocol = 1
 
 // PeerProtocol is the version that sessions speak. It stands here too, so that a client links no engine.
-const PeerProtocol = 2
+const PeerProtocol = 3
 
 // Limits, in bytes.
 const (

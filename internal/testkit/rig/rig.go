@@ -46,6 +46,8 @@ type Rig struct {
 	Bare bool
 	// Slack is how many recorded frames a hash interval may leave unchecked.
 	Slack tandem.Frame
+	// Deadline is that of the relays that are added.
+	Deadline time.Duration
 
 	rand       rng.Rand
 	relay      *tandem.PeerID

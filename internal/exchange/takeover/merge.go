@@ -1,0 +1,173 @@
+package takeover
+
+import (
+	"slices"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/seatlog"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// Finish fills the logs from the accounts, and makes the witnesses members. A member is lost if it
+// gave no account, or one that the logs contradict. handle gets the messages that had to wait.
+func (r *Rebuilder) Finish(handle func(*peers.Peer, *wire.Message) bool) {
+	believed, base := r.believed(), r.cfg.Logs.Complete()
+	for grown := true; grown; {
+		grown = r.fill(believed)
+		grown = r.extend() || grown
+	}
+	for _, m := range r.cfg.Members.All() {
+		if w := r.witnessAt(m.Peer()); !m.Lost() && slices.Contains(believed, w) && r.mayReturn(w, m, base) {
+			r.seat(w, m)
+		} else {
+			r.cfg.Peers.Lose(m, wire.CauseUnknown)
+		}
+	}
+	for _, w := range believed {
+		r.takeHearsay(w.account)
+	}
+	for _, w := range r.witnesses {
+		if w.link.Kind() == peers.Returning { // when it calls again, it is refused
+			r.cfg.Peers.Close(w.link)
+		}
+		for i := 0; i < len(w.held) && w.link.Kind() == peers.Member; i++ {
+			handle(w.link, &w.held[i])
+		}
+	}
+	*r = Rebuilder{cfg: r.cfg}
+}
+
+// fill appends what the accounts have for the seats that are open, and reports whether there was any.
+func (r *Rebuilder) fill(witnesses []*witness) (grown bool) {
+	logs := r.cfg.Logs
+	for seat := range logs.Seats() {
+		for !logs.Closed(seat) && logs.Next(seat) < logs.Complete()+seatlog.MaxAhead {
+			entry, found := r.entry(witnesses, seat, logs.Next(seat))
+			if !found {
+				break
+			}
+			logs.Restore(seat, entry)
+			grown = true
+		}
+	}
+	return grown
+}
+
+// entry prefers what came through the old relay to a holder's own word, for that relay may
+// have dropped the holder, and told only some.
+func (r *Rebuilder) entry(witnesses []*witness, seat tandem.Player, f tandem.Frame) (best inputbuf.Entry, found bool) {
+	for _, w := range witnesses {
+		switch entry, held := w.account.Entries[seat].At(f); {
+		case !held || entry.Absent && len(entry.Extra) == 0:
+		case entry.Absent:
+			return entry, true
+		case !found || w.account.Self != r.cfg.Members.Holder(seat).Number():
+			best, found = entry, true
+		}
+	}
+	return best, found
+}
+
+// extend follows the roster, and reports whether it changed. The players know of all that already.
+func (r *Rebuilder) extend() (changed bool) {
+	members, now := r.cfg.Members, r.cfg.Endpoint.Now()
+	for changes := r.cfg.Logs.Extend(); changes != nil; changes = r.cfg.Logs.Extend() {
+		for _, change := range changes {
+			switch {
+			case change.Kind == tandem.Joined:
+				if earlier := members.At(change.Peer); earlier != nil {
+					members.Lose(earlier, wire.CauseQuit, now)
+				}
+				members.Admit(change.Player)
+			case change.Kind == tandem.Left && change.Reason != tandem.Departed:
+				members.Lose(members.Holder(change.Player), wire.CauseUnknown, now)
+			}
+		}
+		changed = true
+	}
+	return changed
+}
+
+// mayReturn reports whether w is m, and can go on with these logs, which start at base.
+func (r *Rebuilder) mayReturn(w *witness, m *agree.Member, base tandem.Frame) bool {
+	a, logs := w.account, r.cfg.Logs
+	sameRun := m.Run() == 0 || m.Run() == w.link.Run()
+	if w.link.Kind() != peers.Returning || a.Self != m.Number() || !sameRun || w.link.Complete() < base {
+		return false
+	}
+	for seat := range logs.Seats() {
+		for f := max(a.Base.Frame, base); f < a.Next(seat); f++ {
+			theirs, _ := a.Entries[seat].At(f)
+			if f >= logs.Next(seat) && !theirs.Absent || f < logs.Next(seat) && !seatlog.Equal(theirs, logs.Log(seat).At(f)) {
+				return false
+			}
+		}
+	}
+	if !r.offers(m) {
+		return true
+	}
+	for i, seat := range m.Seats() {
+		if len(a.Offers) != len(m.Seats()) || a.Next(seat) < base || max(a.Next(seat), a.Offers[i].Unsettled) > logs.Next(seat) {
+			return false
+		}
+	}
+	return true
+}
+
+// offers reports whether we are to write m's log for it.
+func (r *Rebuilder) offers(m *agree.Member) bool {
+	open := func(seat tandem.Player) bool { return !r.cfg.Logs.Closed(seat) && r.cfg.Members.Holder(seat) == m }
+	return r.cfg.Greeter.Deadline() > 0 && !slices.ContainsFunc(m.Seats(), func(seat tandem.Player) bool { return !open(seat) })
+}
+
+func (r *Rebuilder) seat(w *witness, m *agree.Member) {
+	r.cfg.Members.Identify(m, w.link.Run(), w.key)
+	r.cfg.Peers.AddMember(m)
+	if r.offers(m) {
+		for i, seat := range m.Seats() {
+			r.cfg.Logs.ResumeOffers(seat, w.account.OffersFrom, w.account.Offers[i], w.account.Next(seat))
+		}
+	}
+	if r.cfg.Greeter.Deadline() > 0 {
+		r.level(m)
+	}
+}
+
+// level brings a member's logs to one length, as they are written together from here on.
+// Nobody can have confirmed a frame that one of them lacks.
+func (r *Rebuilder) level(m *agree.Member) {
+	logs, longest, left := r.cfg.Logs, tandem.Frame(0), false
+	seats := slices.DeleteFunc(slices.Clone(m.Seats()), func(seat tandem.Player) bool { return r.cfg.Members.Holder(seat) != m })
+	for _, seat := range seats {
+		if logs.Closed(seat) {
+			longest, left = max(longest, logs.End(seat)), true
+		} else {
+			longest = max(longest, logs.Next(seat))
+		}
+	}
+	for _, seat := range seats {
+		for !logs.Closed(seat) && logs.Next(seat) < longest {
+			logs.Append(seat, inputbuf.Entry{Data: slices.Clone(logs.Log(seat).Data(logs.Next(seat) - 1))})
+		}
+		if left && !logs.Closed(seat) {
+			logs.Close(seat, tandem.Departed)
+		}
+	}
+}
+
+// takeHearsay picks up what the old relay had told a player.
+func (r *Rebuilder) takeHearsay(a *wire.Account) {
+	for _, m := range r.cfg.Members.All() {
+		if slices.Contains(a.Lost, m.Number()) {
+			r.cfg.Peers.Lose(m, wire.CauseUnknown)
+		} else if p := r.cfg.Peers.Of(m); p != nil && slices.Contains(a.Interrupted, m.Number()) {
+			p.SetInterrupted(true) // so that its next packet is news
+		}
+	}
+	for seat := range min(len(a.StandIns), len(r.cfg.StandIns)) {
+		r.cfg.StandIns[seat] = max(r.cfg.StandIns[seat], a.StandIns[seat])
+	}
+}

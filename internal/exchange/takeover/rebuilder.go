@@ -1,0 +1,209 @@
+package takeover
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/greet"
+	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+const (
+	// shortWait is for those whom the match does not need: members who have left their seats,
+	// and the first members, before anyone else is believed.
+	shortWait = time.Second
+	// maxWitnesses allows each seat a holder and one that is still leaving it.
+	maxWitnesses = 2 * tandem.MaxPlayers
+	// maxHeld is more than an honest player sends before the match goes on, in bytes.
+	maxHeld = 4 * tandem.MaxWaitingBytes
+	// latest asks for an account that starts after the confirmed frames.
+	latest = wire.MaxFrame
+)
+
+// Rebuilder is a new relay's end. It writes no entry of its own until it has every player's
+// account, or has given that player up. So whatever a member has confirmed is in its logs.
+type Rebuilder struct {
+	cfg Config
+	// margin is how far the logs are to reach back before the players' needs, for spectators.
+	margin tandem.Frame
+
+	active    bool
+	calledAt  time.Duration // by a peer that had no seat at first; 0 if never
+	since     time.Duration // the present wait began
+	witnesses []*witness
+
+	historian *witness // who is asked for the frames that some lack
+	from      tandem.Frame
+}
+
+// witness is a player that has called.
+type witness struct {
+	link    *peers.Peer
+	key     wire.PublicKey
+	account *wire.Account
+	answers uint64 // the question that the account is for
+
+	held      []wire.Message // until there is a match for them
+	heldBytes int
+}
+
+// NewRebuilder returns one that does nothing unless a player calls.
+func NewRebuilder(cfg Config, margin tandem.Frame) *Rebuilder {
+	return &Rebuilder{cfg: cfg, margin: margin}
+}
+
+// Active reports whether the match is being rebuilt.
+func (r *Rebuilder) Active() bool { return r.active }
+
+// Wants reports whether a hello is for OnHello.
+func (r *Rebuilder) Wants(h *wire.Hello) bool {
+	return r.active || h.Resumes == wire.ResumesPlay && r.cfg.Life.Phase() == lifecycle.Connecting
+}
+
+// OnHello takes a player's call. Anyone else will ask again.
+func (r *Rebuilder) OnHello(from tandem.PeerID, h *wire.Hello, how peers.Arrival) {
+	greeter, table := r.cfg.Greeter, r.cfg.Peers
+	if h.Resumes == wire.NotResuming || len(r.witnesses) == maxWitnesses {
+		return
+	}
+	believed := h.Echo == greeter.Run() && greeter.KnowsTerms() && greet.Compare(greeter.Terms(), from, h, tandem.Playing) == nil
+	if !believed || !r.active && !r.begin(from, h) {
+		r.cfg.Endpoint.Send(from, greeter.Hello(0).Append(r.cfg.Endpoint.Buffer()))
+		return
+	}
+	if r.witnessAt(from) != nil {
+		return
+	}
+	p := table.AddReturning(from, h.Have)
+	table.Greet(p, h.Run, greeter.Run())
+	table.Heard(p, how)
+	greeter.SendHello(p, h.Run, true)
+	r.witnesses = append(r.witnesses, &witness{link: p, key: h.Key})
+	r.ask(p, latest)
+}
+
+// begin reports whether the hello that began the rebuilding still counts.
+func (r *Rebuilder) begin(from tandem.PeerID, h *wire.Hello) bool {
+	greeter, now := r.cfg.Greeter, r.cfg.Endpoint.Now()
+	greeted := slices.ContainsFunc(r.cfg.Peers.All(), (*peers.Peer).Greeted)
+	if !r.isFirstMember(from) { // it may be a spectator that lies, while a new match gathers
+		if r.calledAt = cmp.Or(r.calledAt, now); greeted || now-r.calledAt < shortWait {
+			return false
+		}
+	}
+	r.active, r.since = true, now
+	r.cfg.Peers.Clear()
+	if h.Deadline == 0 || greeter.Deadline() == 0 { // who writes the logs cannot change in a match
+		greeter.SetDeadline(h.Deadline)
+	}
+	if greeted { // they took us for the relay of a new match, and will call again
+		greeter.NewRun()
+	}
+	return !greeted
+}
+
+func (r *Rebuilder) isFirstMember(id tandem.PeerID) bool {
+	return slices.Contains(r.cfg.Greeter.Terms().Seats, id)
+}
+
+func (r *Rebuilder) witnessAt(id tandem.PeerID) *witness {
+	for _, w := range r.witnesses {
+		if w.link.ID() == id {
+			return w
+		}
+	}
+	return nil
+}
+
+func (r *Rebuilder) ask(p *peers.Peer, from tandem.Frame) {
+	r.cfg.Mail.Return(p, tandem.NoPeer).Reply(wire.Message{Topic: wire.TopicAskAccount, Number: uint64(from)})
+}
+
+// OnMessage takes one from a returning player, and reports whether it was valid.
+func (r *Rebuilder) OnMessage(p *peers.Peer, m *wire.Message) bool {
+	const overhead = 64
+	w := r.witnessAt(p.ID())
+	switch m.Topic {
+	case wire.TopicAccount:
+		account, err := wire.ParseAccount(m.Body)
+		if err != nil || len(account.Entries) != int(r.cfg.Logs.Seats()) {
+			return false
+		}
+		w.account, w.answers = account, m.Number
+	case wire.TopicTimeUp:
+		r.cfg.Peers.TimeIsUp()
+	default:
+		if w.heldBytes += len(m.Body) + overhead; w.heldBytes > maxHeld*int(r.cfg.Logs.Seats()) {
+			return false
+		}
+		w.held = append(w.held, *m)
+	}
+	return true
+}
+
+// Base returns where the logs start once the accounts are in, and until then nil. Open the logs
+// and the members there, and call Finish.
+func (r *Rebuilder) Base() *wire.Snapshot {
+	now, patience := r.cfg.Endpoint.Now(), r.cfg.Peers.Patience()
+	movedAt := min(max(r.since, r.cfg.Mail.AdvancedAt()), r.since+lifecycle.MaxTransferWait)
+	overdue, believed := now-movedAt >= patience, r.believed()
+	if len(believed) == 0 {
+		if overdue {
+			r.cfg.Life.Fail(fmt.Errorf("%w after %v: no player gave an account of the match", tandem.ErrTimeout, patience))
+		}
+		return nil
+	}
+	byConfirmed := func(a, b *witness) int { return cmp.Compare(a.account.Confirmed, b.account.Confirmed) }
+	if r.historian == nil {
+		newest := slices.MaxFunc(believed, byConfirmed)
+		if !overdue && (r.lacks(newest.account.Awaited) || now-r.since < shortWait && r.lacks(newest.account.Lingering)) {
+			return nil
+		}
+		r.historian, r.since, overdue = newest, now, false
+		r.from = max(slices.MinFunc(believed, byConfirmed).account.Confirmed-r.margin, 0)
+		r.ask(newest.link, r.from)
+	}
+	switch {
+	case r.historian.answers == uint64(r.from):
+		return &r.historian.account.Base
+	case overdue || r.historian.link.Kind() == peers.Closed:
+		return &slices.MinFunc(believed, byConfirmed).account.Base // the accounts may still overlap
+	}
+	return nil
+}
+
+// lacks reports whether one of some peers has given no account, and may yet.
+func (r *Rebuilder) lacks(ids []tandem.PeerID) bool {
+	return slices.ContainsFunc(ids, func(id tandem.PeerID) bool {
+		w := r.witnessAt(id)
+		return w == nil || w.account == nil && w.link.Kind() != peers.Closed
+	})
+}
+
+// believed are the witnesses with an account that had a seat at first, and those whom they name.
+// If none of the first has called, anyone is believed.
+func (r *Rebuilder) believed() (believed []*witness) {
+	add := func(ids []tandem.PeerID) {
+		for _, id := range ids {
+			if w := r.witnessAt(id); w != nil && w.account != nil && !slices.Contains(believed, w) {
+				believed = append(believed, w)
+			}
+		}
+	}
+	add(r.cfg.Greeter.Terms().Seats)
+	if !slices.ContainsFunc(r.witnesses, func(w *witness) bool { return r.isFirstMember(w.link.ID()) }) {
+		for _, w := range r.witnesses {
+			add([]tandem.PeerID{w.link.ID()})
+		}
+	}
+	for i := 0; i < len(believed); i++ {
+		add(believed[i].account.Awaited)
+		add(believed[i].account.Lingering)
+	}
+	return believed
+}
