@@ -38,6 +38,10 @@ type Header struct {
 	HashEvery int           // one frame in this many is checked
 	Recorder  tandem.PeerID // the peer that wrote the file, or NoPeer
 	Params    []byte        // the mode's own
+
+	// Relayed means that a relay wrote the file, which so has the players' claims in place
+	// of hashes. With Partial, it starts in mid-match, on a player's word.
+	Relayed, Partial bool
 }
 
 func (h Header) validate() error {
@@ -74,10 +78,14 @@ type position struct {
 	seats  []tandem.PeerID
 	paused bool
 	held   [][]byte // each player's last Data, which the next is coded against
+
+	relayed  bool
+	finished bool // in a relay's file, frame finishAt is the last
+	finishAt tandem.Frame
 }
 
-func newPosition(start Keyframe) position {
-	p := position{next: start.Frame, paused: start.Paused}
+func newPosition(h *Header, start Keyframe) position {
+	p := position{next: start.Frame, paused: start.Paused, relayed: h.Relayed}
 	p.seats = append(p.seats, start.Seats...)
 	for range start.Seats {
 		p.held = append(p.held, make([]byte, 0, tandem.MaxInput))
@@ -85,15 +93,24 @@ func newPosition(start Keyframe) position {
 	return p
 }
 
-// apply follows an event that changes who is present or whether play is paused.
+// apply follows an event that changes who is present or whether play is paused, or
+// that announces the last frame of a relay's file.
 func (p *position) apply(e tandem.Event) error {
 	switch e.Kind {
 	case tandem.Left, tandem.Joined, tandem.Paused, tandem.Resumed, tandem.TurnBegan, tandem.TurnEnded:
+	case tandem.Finished:
+		if !p.relayed || p.finished {
+			return nil
+		}
 	default:
 		return nil
 	}
 	if e.Frame != p.next {
 		return fmt.Errorf("%q for frame %d comes before frame %d", e.Kind, e.Frame, p.next)
+	}
+	if e.Kind == tandem.Finished {
+		p.finished, p.finishAt = true, e.Frame
+		return nil
 	}
 	if e.Kind != tandem.Left && e.Kind != tandem.Joined {
 		p.paused = e.Kind == tandem.Paused || e.Kind == tandem.TurnBegan
@@ -116,6 +133,9 @@ func (p *position) apply(e tandem.Event) error {
 // passKeyframe checks k against the history, and forgets the held inputs so
 // that a reader can start from k.
 func (p *position) passKeyframe(k Keyframe) error {
+	if p.relayed {
+		return errors.New("a relay's recording has a keyframe after its start")
+	}
 	if k.Frame != p.next || k.Paused != p.paused || !slices.Equal(k.Seats, p.seats) {
 		return fmt.Errorf("a keyframe has frame %d, seats %v and paused %t, but the history has %d, %v and %t",
 			k.Frame, k.Seats, k.Paused, p.next, p.seats, p.paused)

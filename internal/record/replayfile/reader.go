@@ -21,6 +21,7 @@ const (
 	EventItem
 	KeyframeItem
 	SampleItem
+	ClaimItem
 	EndItem
 )
 
@@ -30,8 +31,9 @@ type Frame struct {
 	Inputs  []tandem.Input
 	Stepped bool // false during a pause, unless someone has a command
 	// Hash is the bits of the running hash that HashMask selects. On a frame that
-	// is not checked, both are zero.
+	// is not checked, both are zero, as they are on all of a relay's.
 	Hash, HashMask uint64
+	Finishes       bool // in a relay's file, a player finished the match on this frame
 }
 
 // Reader streams a file, in memory that depends only on its largest record.
@@ -49,7 +51,9 @@ type Reader struct {
 	Keyframe  Keyframe
 	Mark      Mark // of Keyframe
 	Sample    Sample
-	FinalHash uint64 // of the state after the last frame
+	Claim     Claim
+	Claimant  tandem.PeerID // who made Claim
+	FinalHash uint64        // of the state after the last frame; a relay does not know it
 
 	records recordReader
 	at      position
@@ -63,6 +67,7 @@ type Reader struct {
 	unchanged int  // inputs before the next change
 	reusable  bool // Frame.Inputs have no command, so a frame without changes can keep them
 	figures   int  // of each network sample
+	claims    bool
 	commands  [][]byte
 }
 
@@ -96,11 +101,19 @@ func (r *Reader) openStart() error {
 	if err != nil {
 		return err
 	}
+	if kind == relayRecord && !r.Header.Relayed {
+		if r.body.relay(&r.Header); r.body.err != nil {
+			return r.records.corrupt(r.body.err)
+		}
+		if kind, err = r.nextRecord(); err != nil {
+			return err
+		}
+	}
 	r.readStart(kind)
 	if r.body.err != nil {
 		return r.records.corrupt(r.body.err)
 	}
-	r.at, r.Mark = newPosition(r.Keyframe), r.markOfKeyframe()
+	r.at, r.Mark = newPosition(&r.Header, r.Keyframe), r.markOfKeyframe()
 	return nil
 }
 
@@ -134,7 +147,7 @@ func (r *Reader) nextRecord() (recordKind, error) {
 		switch {
 		case err != nil:
 			return 0, err
-		case kind <= endRecord || kind == networkRecord:
+		case kind <= claimsRecord || kind == networkRecord:
 			r.body = newDecoder(body)
 			return kind, nil
 		case kind < firstOptional:
@@ -184,10 +197,13 @@ func (r *Reader) advance() (Item, error) {
 	case r.figures > 0 && r.body.bytesLeft() > 0:
 		r.Sample = r.body.sample(r.Sample, r.figures)
 		return SampleItem, nil
+	case r.claims && r.body.bytesLeft() > 0:
+		r.readClaim()
+		return ClaimItem, nil
 	case r.ended:
 		return EndItem, r.records.finish()
 	}
-	r.figures = 0
+	r.figures, r.claims = 0, false
 	kind, err := r.nextRecord()
 	if err != nil {
 		return 0, err
@@ -198,6 +214,9 @@ func (r *Reader) advance() (Item, error) {
 		r.openFrames()
 	case networkRecord:
 		r.Sample, r.figures = Sample{}, r.body.count("number of network figures", math.MaxUint8)
+	case claimsRecord:
+		r.Claimant, r.claims = r.body.peer(), true
+		err = r.at.admitClaims(r.Claimant)
 	case eventRecord:
 		r.Event = r.body.event()
 		item, err = EventItem, r.at.apply(r.Event)
@@ -225,9 +244,14 @@ func (r *Reader) openFrames() {
 	if r.frames == 0 {
 		r.body.fail(errors.New("a record of frames has none"))
 	}
+	if err := r.at.admitFrames(r.frames); err != nil {
+		r.body.fail(err)
+	}
 	every := tandem.Frame(r.Header.HashEvery)
 	size := 2 * int((r.at.next+tandem.Frame(r.frames))/every-r.at.next/every)
-	if size > 0 {
+	if r.Header.Relayed {
+		size = 0
+	} else if size > 0 {
 		size += 6 // the last hash is whole
 	}
 	r.hashes, r.reusable = r.body.raw(size), false
@@ -236,14 +260,14 @@ func (r *Reader) openFrames() {
 
 func (r *Reader) readFrame() {
 	f := &r.Frame
-	f.Number, f.Stepped = r.at.next, !r.at.paused
+	f.Number, f.Stepped, f.Finishes = r.at.next, !r.at.paused, r.at.finished
 	if r.reusable && r.unchanged >= len(f.Inputs) {
 		r.unchanged -= len(f.Inputs)
 	} else {
 		r.readInputs()
 	}
 	switch {
-	case !digest.Checked(f.Number, r.Header.HashEvery):
+	case r.Header.Relayed || !digest.Checked(f.Number, r.Header.HashEvery):
 		f.Hash, f.HashMask = 0, 0
 	case len(r.hashes) == 8:
 		f.Hash, f.HashMask = binary.LittleEndian.Uint64(r.hashes), math.MaxUint64

@@ -26,6 +26,8 @@ const (
 	framesRecord
 	eventRecord
 	endRecord
+	relayRecord
+	claimsRecord
 
 	firstOptional recordKind = 0x80 // a reader may skip kinds from here up
 	networkRecord            = firstOptional
@@ -34,7 +36,7 @@ const (
 // maxBody is the size of the largest body.
 func (k recordKind) maxBody() int {
 	switch k {
-	case headerRecord, freshRecord, eventRecord, endRecord, networkRecord:
+	case headerRecord, freshRecord, eventRecord, endRecord, relayRecord, claimsRecord, networkRecord:
 		return 1 << 20
 	case framesRecord:
 		return 16 << 20

@@ -284,10 +284,15 @@ func FuzzReader(f *testing.F) {
 	}
 	start := replaytest.Records(replaytest.Script{}.Record())[:3]
 	f.Add(start[1][0], start[1][7:len(start[1])-4], uint8(1))
+	relayed, _ := replaytest.Relayed{To: 2}.Record()
+	f.Add(byte(0), relayed, uint8(0))
+	f.Add(byte(7), []byte{1}, uint8(2))
+	f.Add(byte(8), []byte{1, 0, 0, 0xab, 0xcd, 1<<2 | 2, 1, 2, 3, 4, 5, 6, 7, 8}, uint8(3))
+	relayStart := replaytest.Records(relayed)[:5:5]
 	f.Fuzz(func(t *testing.T, kind byte, body []byte, at uint8) {
 		// Right checksums let the fuzzer reach the bodies' decoders.
 		records := slices.Insert(slices.Clone(start), 1+int(at+2)%3, replaytest.Record(kind, body...))
-		for _, file := range [][]byte{body, replaytest.Seal(records)} {
+		for _, file := range [][]byte{body, replaytest.Seal(records), replaytest.Seal(append(relayStart, replaytest.Record(kind, body...)))} {
 			r, err := replayfile.NewReader(bytes.NewReader(file))
 			for err == nil {
 				_, err = r.Next()

@@ -25,7 +25,7 @@ func From(src io.ReaderAt) io.Reader { return &offsetReader{src: src} }
 func (r *Reader) Jump(src io.ReaderAt, mark Mark) error {
 	r.records = recordReader{src: &offsetReader{src, mark.offset}, space: r.records.space, sum: mark.sum, offset: mark.offset}
 	r.records.unread = r.records.space[:0]
-	r.body, r.frames, r.figures, r.ended = decoder{}, 0, 0, false
+	r.body, r.frames, r.figures, r.claims, r.ended = decoder{}, 0, 0, false, false
 	r.err = r.openStart()
 	return r.err
 }

@@ -44,8 +44,8 @@ type Writer struct {
 }
 
 // NewWriter writes the header and the start at once. If fresh, start is the
-// state that the game makes from h.Match, and only its hash is stored. Without
-// Seats, start has those of h.Match.
+// state that the game makes from h.Match, and only its hash is stored; a relay
+// has only that, as start.Chain. Without Seats, start has those of h.Match.
 func NewWriter(dst io.Writer, h Header, start Keyframe, fresh bool) *Writer {
 	if start.Seats == nil {
 		start.Seats = h.Match.Seats
@@ -54,7 +54,7 @@ func NewWriter(dst io.Writer, h Header, start Keyframe, fresh bool) *Writer {
 	if !w.check(cmp.Or(h.validate(), validateStart(h, start, fresh))) {
 		return w
 	}
-	w.at, w.hashEvery = newPosition(start), h.HashEvery
+	w.at, w.hashEvery = newPosition(&h, start), h.HashEvery
 	w.flushEvery = max(1, h.Match.Rate*5/6)
 	w.keyframeGap, w.lastKeyframe = keyframeSeconds*tandem.Frame(h.Match.Rate), start.Frame
 	w.samples = make([]Sample, 0, samplesPerRecord)
@@ -70,10 +70,18 @@ func NewWriter(dst io.Writer, h Header, start Keyframe, fresh bool) *Writer {
 	w.out.open(headerRecord)
 	w.out.header(h)
 	w.out.close()
+	startHash := start.Chain
+	if h.Relayed {
+		w.out.open(relayRecord)
+		w.out.relay(h)
+		w.out.close()
+	} else if fresh {
+		startHash = digest.State(start.State)
+	}
 	if fresh {
 		w.out.open(freshRecord)
 		w.out.keyframeHead(start)
-		w.out.u64(digest.State(start.State))
+		w.out.u64(startHash)
 		w.out.close()
 	} else {
 		w.closeKeyframe(start)
@@ -117,8 +125,8 @@ func (w *Writer) Event(e tandem.Event) {
 	w.write()
 }
 
-// Frame adds the next confirmed frame; chain is the running hash after it.
-// Frames are written once they make five sixths of a second.
+// Frame adds the next confirmed frame; chain is the running hash after it, which
+// a relay's file leaves out. Frames are written once they make five sixths of a second.
 func (w *Writer) Frame(inputs []tandem.Input, chain uint64) {
 	if w.stopped {
 		return
@@ -160,7 +168,10 @@ func (w *Writer) Repeat(chain uint64) bool {
 }
 
 func (w *Writer) endFrame(chain uint64) {
-	if digest.Checked(w.at.next, w.hashEvery) {
+	if w.at.finished && !w.check(w.at.admitFrames(1)) {
+		return
+	}
+	if !w.at.relayed && digest.Checked(w.at.next, w.hashEvery) {
 		w.hashes.u16(uint16(chain))
 		w.chain = chain
 	}
