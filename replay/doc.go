@@ -5,7 +5,8 @@
 // hashes of its states. [Verify] plays the inputs into the game again and names
 // the first frame that comes out differently, and [Inspect] describes a
 // recording without the game. [Open] returns a [Playback], which steps and seeks.
-// [Save] and [Load] keep a match to resume later.
+// [Save] and [Load] keep a match to resume later. A relay's recording has the
+// players' reports in place of hashes: see [RelayReport].
 //
 // The functions that read treat their input as hostile: they stream it, and
 // allocate only for bytes that are really there. See [the replay format].

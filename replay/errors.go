@@ -10,7 +10,8 @@ import (
 // What can be wrong with a file. Test for these with [errors.Is].
 var (
 	// ErrIncomplete means that the file is sound as far as it goes, but stops
-	// before its end: it was cut, or its recorder died or is still writing.
+	// before its end: it was cut, or its recorder died or is still writing. From
+	// [Verify], it also means that a relay's recording lacks the players' reports.
 	ErrIncomplete = replayfile.ErrIncomplete
 	// ErrCorrupt means that the file was altered, or is no replay.
 	ErrCorrupt = replayfile.ErrCorrupt

@@ -18,6 +18,9 @@ type Info struct {
 	Mode      string        // such as "rollback" or "lockstep"
 	HashEvery int           // one frame in this many is hashed
 	Recorder  tandem.PeerID // the peer that wrote it, or NoPeer
+	// Relayed means that a relay wrote it. It then has no FinalHash, and its Frames may go
+	// on past the game's Over. Partial is as in [RelayReport].
+	Relayed, Partial bool
 
 	Start       tandem.Frame // the first frame
 	StoredStart bool         // the starting state is in the file, and not made by the game
@@ -46,7 +49,7 @@ func Inspect(r io.Reader) (Info, error) {
 	header := file.Header
 	info := Info{
 		Match: header.Match, Mode: header.Mode, HashEvery: header.HashEvery, Recorder: header.Recorder,
-		Start: file.Position(), StoredStart: !file.Fresh,
+		Start: file.Position(), StoredStart: !file.Fresh, Relayed: header.Relayed, Partial: header.Partial,
 	}
 	var roundTrips, losses float64
 	for {
@@ -75,7 +78,9 @@ func Inspect(r io.Reader) (Info, error) {
 			info.RoundTrip = time.Duration(roundTrips / float64(info.NetworkSamples))
 			info.Loss = losses / float64(info.NetworkSamples)
 		case replayfile.EndItem:
-			info.FinalHash = file.FinalHash
+			if !info.Relayed {
+				info.FinalHash = file.FinalHash
+			}
 			return info, nil
 		}
 	}

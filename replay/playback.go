@@ -17,6 +17,10 @@ import (
 //
 // It checks every hash that it passes. A game that diverges plays on, and is put
 // back on the recorded course by the next keyframe.
+//
+// A relay's recording has neither hashes nor keyframes: only [Verify] checks it, and
+// a Seek backwards re-simulates from the start. Play stops where the game is over,
+// which End cannot know until play has been there.
 type Playback struct {
 	src   io.ReaderAt
 	file  *replayfile.Reader
@@ -26,6 +30,7 @@ type Playback struct {
 
 	runner resim.Runner
 	events []tandem.Event
+	overAt tandem.Frame // the end of the match in a relay's file, once play has found it
 
 	diverged   *DivergedError // why the game's state is not the recorded one
 	unreported *DivergedError // found, and not yet returned
@@ -47,7 +52,7 @@ func Open(src io.ReaderAt, newGame func(tandem.Match) (tandem.Game, error)) (*Pl
 	if err != nil {
 		return nil, err
 	}
-	p := &Playback{src: src, file: file, index: newIndex(ahead)}
+	p := &Playback{src: src, file: file, index: newIndex(ahead), overAt: math.MaxInt64}
 	p.game, err = makeGame(newGame, p.Match())
 	if err != nil {
 		return nil, fmt.Errorf("making the game: %w", err)
@@ -76,7 +81,7 @@ func (p *Playback) Frame() tandem.Frame { return p.runner.Frame() }
 // says why it stops there. Each call reads only what earlier ones have not.
 func (p *Playback) End() (tandem.Frame, error) {
 	err := p.index.readPast(math.MaxInt64)
-	return p.index.end, err
+	return min(p.index.end, p.overAt), err
 }
 
 // Tick returns the frame that the last Step ran, with its inputs and effects.
@@ -129,7 +134,8 @@ func (p *Playback) Step() error {
 //
 // With a [*DivergedError] it has arrived, but at a state that is not the recorded
 // one. A frame outside Start to End is an error that wraps End's, and leaves the
-// Playback where it was.
+// Playback where it was. If the game in a relay's recording is over before frame,
+// Seek stops there, with an error that wraps [io.EOF].
 func (p *Playback) Seek(frame tandem.Frame) error {
 	if frame < p.Start() {
 		return fmt.Errorf("cannot seek to frame %d: the recording starts at %d", frame, p.Start())
@@ -165,6 +171,9 @@ func (p *Playback) moveTo(frame tandem.Frame) error {
 		}
 	}
 	for p.Frame() < frame {
+		if p.runner.Over() {
+			return fmt.Errorf("cannot seek to frame %d: the match ends at %d: %w", frame, p.Frame(), io.EOF)
+		}
 		if err := p.advance(); err != nil {
 			return err
 		}
@@ -220,6 +229,9 @@ func (p *Playback) note(result resim.Result) {
 
 // advance reads up to the next frame, and runs it.
 func (p *Playback) advance() error {
+	if p.runner.Over() {
+		return io.EOF
+	}
 	for {
 		item, err := p.file.Next()
 		if err != nil {
@@ -228,6 +240,9 @@ func (p *Playback) advance() error {
 		p.note(p.runner.Apply(item))
 		switch {
 		case item == replayfile.FrameItem:
+			if p.runner.Over() {
+				p.overAt = p.Frame()
+			}
 			return nil
 		case item == replayfile.EventItem && len(p.events) < maxListedEvents:
 			p.events = append(p.events, p.file.Event)

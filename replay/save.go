@@ -34,7 +34,7 @@ func Load(r io.Reader) (tandem.Snapshot, error) {
 	if err != nil {
 		return tandem.Snapshot{}, err
 	}
-	onlyAStoredStart := item == replayfile.EndItem && !file.Fresh && file.FinalHash == file.StartHash
+	onlyAStoredStart := item == replayfile.EndItem && !file.Fresh && !file.Header.Relayed && file.FinalHash == file.StartHash
 	if !onlyAStoredStart {
 		return tandem.Snapshot{}, errNotSaved
 	}

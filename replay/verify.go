@@ -24,6 +24,9 @@ type Report struct {
 	Frames tandem.Frame
 	// FinalHash is the hash of the last state. It is set only without an error.
 	FinalHash uint64
+	// Relay is nil unless a relay made the recording. Frames and FinalHash are then as
+	// of the last frame that a player's report bears out.
+	Relay *RelayReport
 }
 
 // Verify re-simulates a recording in a game that newGame makes, and compares
@@ -32,12 +35,16 @@ type Report struct {
 // The error is nil; [ErrIncomplete], [ErrCorrupt] or [ErrVersion]; a
 // [*DivergedError]; or a wrapped error of r or newGame. A game that panics or
 // refuses the stored starting state has diverged, and the error also says why.
+// [RelayReport] has the rules for a relay's recording.
 func Verify(r io.Reader, newGame func(tandem.Match) (tandem.Game, error)) (Report, error) {
 	file, err := replayfile.NewReader(r)
 	if err != nil {
 		return Report{}, err
 	}
 	report := Report{Start: file.Position(), StoredStart: !file.Fresh}
+	if file.Header.Relayed {
+		report.Relay = &RelayReport{Partial: file.Header.Partial}
+	}
 	game, err := makeGame(newGame, file.Header.Match)
 	if err != nil {
 		return report, fmt.Errorf("making the game: %w", err)
@@ -88,10 +95,11 @@ func (v *verifier) checkAll() error {
 	if v.runner.CheckStart(v.runner.State()) == resim.Different {
 		return v.diverged()
 	}
+	if v.file.Header.Relayed {
+		return v.checkRelayed()
+	}
 	for {
-		v.reading = true
-		item, err := v.file.Next()
-		v.reading = false
+		item, err := v.next()
 		if err != nil {
 			return err
 		}
@@ -106,6 +114,13 @@ func (v *verifier) checkAll() error {
 			return nil
 		}
 	}
+}
+
+func (v *verifier) next() (replayfile.Item, error) {
+	v.reading = true
+	item, err := v.file.Next()
+	v.reading = false
+	return item, err
 }
 
 // diverged blames the last frame that was read, which then does not count as

@@ -26,6 +26,9 @@ const (
 // Different the running hash covers every checked frame so far, as the recorder's
 // did. From then on frames run unchecked. After a panic or a failed Load, nothing
 // holds until the next Load.
+//
+// A relay's file has nothing to compare, but for a [Jury], and may have frames after
+// the match's end, which the caller must not apply.
 type Runner struct {
 	game tandem.Game
 	file *replayfile.Reader
@@ -35,11 +38,19 @@ type Runner struct {
 	diverged bool
 	tick     tandem.Tick
 	state    []byte // scratch
+
+	// For a relay's file only.
+	finisher  tandem.Finisher
+	over      bool
+	stateHash uint64 // of the latest state in the running hash
 }
 
 // New returns a Runner at the start of file.
 func New(game tandem.Game, file *replayfile.Reader) Runner {
 	r := Runner{game: game, file: file}
+	if file.Header.Relayed {
+		r.finisher, _ = tandem.As[tandem.Finisher](game)
+	}
 	r.Reset()
 	r.ClearTick()
 	return r
@@ -47,7 +58,7 @@ func New(game tandem.Game, file *replayfile.Reader) Runner {
 
 // Reset takes the game, as it is, to be at the reader's start or latest keyframe.
 func (r *Runner) Reset() {
-	r.frame, r.chain, r.diverged = r.file.Keyframe.Frame, r.file.Keyframe.Chain, false
+	r.frame, r.chain, r.diverged, r.over = r.file.Keyframe.Frame, r.file.Keyframe.Chain, false, false
 }
 
 // Load is Reset for a game that first needs the state of that point. The error is
@@ -59,6 +70,9 @@ func (r *Runner) Load(state []byte) error {
 
 // Frame returns the next frame to run.
 func (r *Runner) Frame() tandem.Frame { return r.frame }
+
+// Over reports whether the match in a relay's file has ended.
+func (r *Runner) Over() bool { return r.over }
 
 // Tick returns the last frame's inputs and effects. It is valid until the reader or
 // the Runner moves on.
@@ -89,6 +103,9 @@ func (r *Runner) Apply(item replayfile.Item) Result {
 			r.game.Step(&r.tick)
 		}
 		r.frame++
+		if r.file.Header.Relayed {
+			r.hashAsPlayer(frame)
+		}
 		if frame.HashMask == 0 || r.diverged {
 			return Unchecked
 		}
@@ -98,9 +115,29 @@ func (r *Runner) Apply(item replayfile.Item) Result {
 		keyframe := &r.file.Keyframe
 		return r.result(keyframe.Chain == r.chain && bytes.Equal(keyframe.State, r.State()))
 	case replayfile.EndItem:
-		return r.result(digest.State(r.State()) == r.file.FinalHash)
+		if !r.file.Header.Relayed {
+			return r.result(digest.State(r.State()) == r.file.FinalHash)
+		}
 	}
 	return Unchecked
+}
+
+// hashAsPlayer keeps the running hash as a session does, which hashes the last frame
+// whatever the interval. The state comes first, as a wasm game sends it with the step.
+func (r *Runner) hashAsPlayer(frame *replayfile.Frame) {
+	checked := digest.Checked(frame.Number, r.file.Header.HashEvery)
+	if checked {
+		r.fold()
+	}
+	r.over = frame.Finishes || frame.Stepped && r.finisher != nil && r.finisher.Over()
+	if r.over && !checked {
+		r.fold()
+	}
+}
+
+func (r *Runner) fold() {
+	r.stateHash = digest.State(r.State())
+	r.chain = digest.Chain(r.chain, r.stateHash)
 }
 
 func (r *Runner) result(same bool) Result {
