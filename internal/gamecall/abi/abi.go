@@ -8,6 +8,7 @@
 // A request is an operation's byte and a reply a status byte, each followed by
 // numbers (uvarints) and blobs (a number, then that many bytes). Built modules
 // outlive the tool that they were built for, so any change needs new exports.
+// Only an operation can be added without: an older module answers that it is broken.
 package abi
 
 import (
@@ -37,6 +38,7 @@ const (
 	opLoad                   // a state; nothing
 	opFields                 // a state and an offset; fields, until the reply ends
 	opFormat                 // a command; its text
+	opOver                   // nothing; whether the game is over, which one that is no Finisher never is
 )
 
 // The statuses. A text fills the rest of each reply but the first.

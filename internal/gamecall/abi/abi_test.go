@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/testkit/replaytest"
 	"github.com/tandem/tandem/state"
 )
@@ -64,6 +65,25 @@ func TestAStandInIsLikeItsGame(t *testing.T) {
 		want := slices.Collect(local.(tandem.Inspector).Fields(last, offset))
 		assert.Equal(t, want, slices.Collect(remote.(tandem.Inspector).Fields(last, offset)), "from byte %d", offset)
 	}
+}
+
+func TestAStandInTellsWhenItsGameIsOver(t *testing.T) {
+	guest, old := testGuest(), false
+	guest.Offer("ending", "1", replaytest.NewEnding)
+	game, err := NewGame(serveFunc(func(request []byte) []byte {
+		if old {
+			request = []byte{0xff} // an operation that it does not know
+		}
+		return guest.Serve(request)
+	}), matchOf("ending"))
+	require.NoError(t, err)
+	finisher := game.(tandem.Finisher)
+	assert.False(t, finisher.Over())
+	game.Step(&tandem.Tick{Frame: replaytest.OverFrames - 1})
+	assert.True(t, finisher.Over())
+
+	old = true
+	assert.ErrorContains(t, gamecall.Guard(func() error { finisher.Over(); return nil }), "build it again")
 }
 
 func TestAStandInClaimsNoAbilityThatItsGameLacks(t *testing.T) {

@@ -74,6 +74,9 @@ func (g *Guest) serve(request []byte) []byte {
 			g.addFields(inspector, state, offset)
 			return g.reply
 		}
+	case opOver:
+		finisher, ok := tandem.As[tandem.Finisher](g.game)
+		return appendBool(g.reply, ok && finisher.Over())
 	case opFormat:
 		if formatter, ok := tandem.As[tandem.CommandFormatter](g.game); ok {
 			return append(g.reply, formatter.FormatCommand(d.Tail())...)

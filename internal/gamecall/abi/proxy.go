@@ -63,7 +63,7 @@ func NewGame(conn Conn, match tandem.Match) (tandem.Game, error) {
 	return p, nil
 }
 
-// Attach returns another stand-in, with no optional interface, for the game that
+// Attach returns another stand-in, with no optional interface but Over, for the game that
 // the guest has already made.
 func Attach(conn Conn) tandem.Game { return &proxy{conn: conn} }
 
@@ -116,6 +116,8 @@ func (p *proxy) call(request []byte) ([]byte, error) {
 		return nil, refusal(printable(body))
 	case status == unknown && op == opNew:
 		return nil, &UnknownError{printable(body)}
+	case status == broken && op == opOver:
+		return nil, p.conn.Abort(errors.New("it cannot tell when its game is over, which a relay's recording needs: build it again with this version of Tandem"))
 	case status == broken:
 		return nil, p.conn.Abort(errors.New(printable(body)))
 	}
@@ -161,6 +163,17 @@ func (p *proxy) LoadState(src []byte) error {
 		must(nil, err)
 	}
 	return err
+}
+
+// Over makes every stand-in a [tandem.Finisher]. An older host would refuse a module
+// that named it among its abilities.
+func (p *proxy) Over() bool {
+	d := newDecoder(must(p.call(p.begin(opOver))))
+	over := d.Bool()
+	if d.Failed() {
+		panic(p.conn.Abort(errMalformed))
+	}
+	return over
 }
 
 type formatter struct{ game *proxy }
