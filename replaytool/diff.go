@@ -75,7 +75,8 @@ type differ struct {
 func (d *differ) compare() {
 	a, b := d.a, d.b
 	d.Match = compareMatches(a.file.Header.Match, b.file.Header.Match)
-	d.unlinked = a.file.Header.HashEvery != b.file.Header.HashEvery
+	relayed := a.file.Header.Relayed || b.file.Header.Relayed // such a file has no hashes to compare
+	d.unlinked = relayed || a.file.Header.HashEvery != b.file.Header.HashEvery
 	if a.start == b.start {
 		d.sawHashes(a.start-1, a.file.StartHash == b.file.StartHash)
 		d.linked = d.Hash == nil && !d.unlinked && a.file.Keyframe.Chain == b.file.Keyframe.Chain
@@ -91,7 +92,7 @@ func (d *differ) compare() {
 	}
 	for statesDue := !d.linked; ; {
 		last := a.ended || b.ended
-		if last && a.whole() && b.whole() {
+		if last && !relayed && a.whole() && b.whole() {
 			d.sawHashes(a.at-1, a.file.FinalHash == b.file.FinalHash)
 		}
 		suspect := d.Hash != nil || d.unlinked

@@ -39,6 +39,7 @@ type pair struct {
 
 type diffFile struct {
 	outcome
+	origin
 	Recorder  *tandem.PeerID `json:"recorder"`
 	Start     tandem.Frame   `json:"start"`
 	Frames    tandem.Frame   `json:"frames"`
@@ -57,7 +58,7 @@ type liveDesync struct {
 
 func newDiffFile(path string, s *side) diffFile {
 	f := diffFile{
-		outcome: newOutcome(path, s.damage, "intact"), Recorder: peerOrNil(s.file.Header.Recorder),
+		outcome: newOutcome(path, s.damage, "intact"), Recorder: peerOrNil(s.file.Header.Recorder), origin: originOf(&s.file.Header),
 		Start: s.start, Frames: s.at - s.start, Simulated: s.simulated && s.gameErr == nil, Diverged: s.divergedAt,
 	}
 	if s.gameErr != nil {
@@ -98,6 +99,9 @@ func (c comparison) lines() (lines []string) {
 	names := [2]string{"A", "B"}
 	for i, f := range c.Files {
 		add(names[i], "%s; %d frames from %d, recorded by %s", f.headline(), f.Frames, f.Start, peerName(f.Recorder))
+		if f.Partial {
+			add("", "%s", partialNote)
+		}
 	}
 	if c.Match != nil {
 		add("match", "differs")
@@ -116,6 +120,8 @@ func (c comparison) lines() (lines []string) {
 	case !c.Overlap:
 	case !c.Linked && c.Hash != nil:
 		add("hashes", "differ %s; the running hashes cannot be compared", after(*c.Hash))
+	case c.Files[0].Relayed || c.Files[1].Relayed:
+		add("hashes", "cannot be compared: a relay's recording has none, and verify checks its players' reports")
 	case !c.Linked:
 		add("hashes", "cannot be compared: they differ in interval, or already on the first shared frame")
 	case c.Hash != nil:

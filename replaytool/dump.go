@@ -98,8 +98,14 @@ func (d *dumper) items(r io.Reader, end *endLine) error {
 			d.frame(&file.Frame)
 		case replayfile.EventItem:
 			d.print(newEventLine(file.Event))
+		case replayfile.ClaimItem:
+			if file.Claim.Form != replayfile.ShortClaim { // those come with every frame
+				d.print(newClaimLine(file))
+			}
 		case replayfile.EndItem:
-			end.FinalHash = formatHash(file.FinalHash)
+			if !file.Header.Relayed {
+				end.FinalHash = formatHash(file.FinalHash)
+			}
 			return nil
 		}
 	}

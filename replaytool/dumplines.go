@@ -18,7 +18,7 @@ type matchLine struct {
 func newMatchLine(file *replayfile.Reader) matchLine {
 	header := file.Header
 	line := matchLine{Type: "match", heading: newHeading(header.Match, header.Mode, header.HashEvery, header.Recorder)}
-	line.Start, line.StoredStart = file.Position(), !file.Fresh
+	line.Start, line.StoredStart, line.origin = file.Position(), !file.Fresh, originOf(&header)
 	return line
 }
 
@@ -27,6 +27,9 @@ func (m matchLine) lines() []string {
 		gameName(m.Game, m.Version), m.Mode, m.Rate, m.Seed, m.seatNames())}
 	if m.StoredStart {
 		lines = append(lines, fmt.Sprintf("note: it starts from a stored state at frame %d", m.Start))
+	}
+	for _, note := range m.notes() {
+		lines = append(lines, "note: "+note)
 	}
 	if m.Note != "" {
 		lines = append(lines, "note: "+m.Note)
@@ -78,7 +81,9 @@ type endLine struct {
 
 func (e endLine) lines() []string {
 	line := e.headline()
-	if e.Code == passed {
+	if e.Code == passed && e.FinalHash == "" {
+		line += fmt.Sprintf(": %d frames", e.Frames)
+	} else if e.Code == passed {
 		line += fmt.Sprintf(": %d frames, final hash %s", e.Frames, e.FinalHash)
 	} else if e.Frames > 0 {
 		line += fmt.Sprintf("; %d frames were read", e.Frames)

@@ -49,6 +49,7 @@ type heading struct {
 	Recorder    *tandem.PeerID   `json:"recorder"`
 	Start       tandem.Frame     `json:"start"`
 	StoredStart bool             `json:"stored_start"`
+	origin
 }
 
 func newHeading(match tandem.Match, mode string, hashEvery int, recorder tandem.PeerID) heading {
@@ -108,14 +109,14 @@ func describe(path string, r io.Reader) result {
 		heading: newHeading(info.Match, info.Mode, info.HashEvery, info.Recorder),
 		Frames:  info.Frames, Commands: info.Commands, Keyframes: info.Keyframes, Events: []event{}, MoreEvents: info.MoreEvents,
 	}
-	d.Start, d.StoredStart = info.Start, info.StoredStart
+	d.Start, d.StoredStart, d.origin = info.Start, info.StoredStart, origin{info.Relayed, info.Partial}
 	for _, e := range info.Events {
 		d.Events = append(d.Events, newEvent(e))
 	}
 	if info.NetworkSamples > 0 {
 		d.Network = &network{float64(info.RoundTrip) / float64(time.Millisecond), info.Loss}
 	}
-	if err == nil {
+	if err == nil && !info.Relayed {
 		d.FinalHash = formatHash(info.FinalHash)
 	}
 	return d
@@ -147,6 +148,9 @@ func (d description) lines() []string {
 	add("setup", fmt.Sprintf("%d bytes", len(d.Setup)))
 	add("players", fmt.Sprintf("%d: %s", len(d.Seats), d.seatNames()))
 	add("recorder", peerName(d.Recorder))
+	for _, note := range d.notes() {
+		add("note", note)
+	}
 	add("length", span(d.Frames, d.Rate, d.Start, d.StoredStart))
 	add("commands", fmt.Sprint(d.Commands))
 	add("keyframes", fmt.Sprint(d.Keyframes))

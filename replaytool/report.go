@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -66,9 +67,18 @@ func (t *tool) report(path, output string) (string, error) {
 	}
 	damage := damageOf(file)
 	newGame, finish := t.openGame()
-	_, err = replay.Verify(replayfile.From(file), newGame)
+	verified, err := replay.Verify(replayfile.From(file), newGame)
+	check := checkOf(finish(err))
+	if verified.Relay != nil && check.Passed {
+		check.Text = "Verified: the game reproduces what a player reported."
+	} else if verified.Relay != nil && damage == nil && statusOf(err) == incomplete {
+		check.Text = "Not verified: " + err.Error() + "."
+	}
+	for _, finding := range newRelayVerdict(verified).findings() {
+		check.Text += " " + strings.ToUpper(finding[:1]) + finding[1:] + "."
+	}
 	var page bytes.Buffer // its size does not grow with the match
-	if err := report.Write(&page, file, filepath.Base(path), checkOf(finish(err))); err != nil {
+	if err := report.Write(&page, file, filepath.Base(path), check); err != nil {
 		return "", err
 	}
 	if err := os.WriteFile(output, page.Bytes(), 0o666); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall"
+	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/replay"
 )
 
@@ -53,6 +54,7 @@ type stateLine struct {
 	outcome
 	Frame *tandem.Frame `json:"frame,omitempty"`
 	Size  int           `json:"size"`
+	origin
 }
 
 func (s stateLine) lines() []string {
@@ -60,12 +62,18 @@ func (s stateLine) lines() []string {
 		return []string{s.headline()}
 	}
 	title := fmt.Sprintf("%s: the state after frame %d, %d bytes", s.File, *s.Frame, s.Size)
+	if s.Partial {
+		title += "; " + partialNote
+	}
 	switch s.Code {
 	case passed:
 		return []string{title}
 	case diverged:
 		return []string{title, "warning: this is not what the recorder had: " + s.Error}
 	default:
+		if s.Relayed {
+			return []string{title, "warning: " + s.Error}
+		}
 		return []string{title, "warning: this is only the last state that can be read: " + s.Error}
 	}
 }
@@ -86,11 +94,13 @@ func (t *tool) state(path string, frame *tandem.Frame) {
 		return
 	}
 	defer file.Close()
-	damage := damageOf(file)
+	info, damage := replay.Inspect(replayfile.From(file))
 	newGame, finish := t.openGame()
-	player, state, err := stateAfter(file, frame, newGame)
+	player, state, err := stateAfter(file, info.Relayed, frame, newGame)
 	if player == nil {
 		err = finish(err)
+	} else if err == nil && info.Relayed {
+		err = t.vouchFor(file, player.Frame())
 	}
 	if damage != nil {
 		if err == nil && frame == nil || statusOf(err) == noGame {
@@ -103,7 +113,7 @@ func (t *tool) state(path string, frame *tandem.Frame) {
 		t.printResult(stateLine{outcome: newOutcome(path, err, "")})
 		return
 	}
-	title := stateLine{newOutcome(path, err, "reproduced"), new(player.Frame() - 1), len(state)}
+	title := stateLine{newOutcome(path, err, "reproduced"), new(player.Frame() - 1), len(state), origin{info.Relayed, info.Partial}}
 	t.status = title.Code
 	out := dumper{tool: t, out: bufio.NewWriter(t.stdout)}
 	out.print(title)
@@ -123,12 +133,22 @@ func (t *tool) state(path string, frame *tandem.Frame) {
 
 // stateAfter returns no player unless it has a state, diverged or not. A nil
 // frame is the last that the file has.
-func stateAfter(file io.ReaderAt, frame *tandem.Frame, newGame func(tandem.Match) (tandem.Game, error)) (*replay.Playback, []byte, error) {
+func stateAfter(file io.ReaderAt, relayed bool, frame *tandem.Frame, newGame func(tandem.Match) (tandem.Game, error)) (*replay.Playback, []byte, error) {
 	player, err := replay.Open(file, newGame)
 	if err != nil {
 		return nil, nil, err
 	}
 	end, damage := player.End()
+	if relayed { // only play shows where its game is over
+		target := end
+		if frame != nil && *frame >= player.Start() && *frame < end {
+			target = *frame + 1
+		}
+		if err := player.Seek(target); err != nil && !errors.Is(err, io.EOF) && statusOf(err) != diverged {
+			return nil, nil, err
+		}
+		end, damage = player.End()
+	}
 	if frame == nil {
 		frame = new(end - 1)
 	}
@@ -147,9 +167,11 @@ func stateAfter(file io.ReaderAt, frame *tandem.Frame, newGame func(tandem.Match
 }
 
 // stateBefore seeks to frame. With a divergence it returns the state as well, and
-// with any other error none.
+// with any other error none. Past the end of a relay's match, the state is the last.
 func stateBefore(player *replay.Playback, frame tandem.Frame) (state []byte, err error) {
-	if err = player.Seek(frame); err != nil && statusOf(err) != diverged {
+	if err = player.Seek(frame); errors.Is(err, io.EOF) {
+		err = nil
+	} else if err != nil && statusOf(err) != diverged {
 		return nil, err
 	}
 	if panicked := gamecall.Catch(func() { state = player.Game().AppendState([]byte{}) }); panicked != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/internal/testkit/bubble"
 	"github.com/tandem/tandem/internal/testkit/replaytest"
 )
@@ -26,6 +27,7 @@ const hostileName = "OK\x1b[2J\nOK\u009b\u202e\xff\U000e0001"
 var testGames = []Game{
 	{Name: "toy", Version: "0", New: replaytest.WrongAt(0)},
 	{Name: "toy", Version: "1", New: replaytest.New},
+	{Name: "ending", Version: "1", New: replaytest.NewEnding},
 	{Name: "patched", Version: "1", New: replaytest.WrongAt(77)},
 	{Name: "fragile", Version: "1", New: replaytest.Meddled(func(*replaytest.Game, *tandem.Tick) { panic("not OK") })},
 	{Name: "picky", Version: "1", New: func(tandem.Match) (tandem.Game, error) { return nil, errors.New("no such map") }},
@@ -39,6 +41,11 @@ func writeReplays(dir string) error {
 	named := func(game string) []byte { return replaytest.Script{Game: game, To: 9000}.Record() }
 	flipped := func(file []byte) []byte { return append(slices.Clone(file[:len(file)-1]), file[len(file)-1]^1) }
 	good, other := replaytest.Eventful().Record(), named("other")
+	relayed := func(script replaytest.Relayed) []byte {
+		script.To = 150
+		file, _ := script.Record()
+		return file
+	}
 	newer := replaytest.Records(slices.Clone(good))
 	newer[0][8]++
 	for name, file := range map[string][]byte{
@@ -46,6 +53,10 @@ func writeReplays(dir string) error {
 		"late": replaytest.Script{From: 60, To: 120}.Record(), "newer": replaytest.Seal(newer),
 		"patched": named("patched"), "fragile": named("fragile"), "picky": named("picky"), "hostile": named(hostileName),
 		"other": other, "other-cut": other[:len(other)-1], "other-flipped": flipped(other),
+		"relay":         relayed(replaytest.Relayed{Edit: replaytest.LiesFrom(40)}),
+		"relay-altered": relayed(replaytest.Relayed{Altered: 50}),
+		"relay-partial": relayed(replaytest.Relayed{Partial: true}),
+		"relay-silent":  relayed(replaytest.Relayed{Edit: func(tandem.PeerID, *replayfile.Claim) bool { return false }}),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name+".rep"), file, 0o600); err != nil {
 			return err

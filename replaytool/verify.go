@@ -55,7 +55,8 @@ type verdict struct {
 	Frames      tandem.Frame  `json:"frames"`
 	DivergedAt  *tandem.Frame `json:"diverged_at,omitempty"`
 	FinalHash   string        `json:"final_hash,omitempty"`
-	rate        int           // 0 unless a game ran
+	relayVerdict
+	rate int // 0 unless a game ran
 }
 
 func (t *tool) verify(path string, r io.Reader) result {
@@ -87,6 +88,7 @@ func (t *tool) verify(path string, r io.Reader) result {
 	}
 	v.outcome = newOutcome(path, err, "verified")
 	v.Start, v.StoredStart, v.Frames = report.Start, report.StoredStart, report.Frames
+	v.relayVerdict = newRelayVerdict(report)
 	var divergence *replay.DivergedError
 	if err == nil {
 		v.FinalHash = formatHash(report.FinalHash)
@@ -97,15 +99,23 @@ func (t *tool) verify(path string, r io.Reader) result {
 }
 
 func (v verdict) lines() []string {
+	lines := []string{v.summary()}
+	for _, finding := range v.findings() {
+		lines = append(lines, "  "+finding)
+	}
+	return lines
+}
+
+func (v verdict) summary() string {
 	line := v.headline()
 	if v.rate == 0 || v.Code != passed && v.Frames == 0 {
-		return []string{line}
+		return line
 	}
 	matched := span(v.Frames, v.rate, v.Start, v.StoredStart)
 	if v.Code == passed {
-		return []string{fmt.Sprintf("%s: %s, %s, final hash %s", line, gameName(v.Game, v.Version), matched, v.FinalHash)}
+		return fmt.Sprintf("%s: %s, %s, final hash %s", line, gameName(v.Game, v.Version), matched, v.FinalHash)
 	}
-	return []string{fmt.Sprintf("%s; %s matched", line, matched)}
+	return fmt.Sprintf("%s; %s matched", line, matched)
 }
 
 func gameName(name, version string) string { return fmt.Sprintf("%q version %q", name, version) }

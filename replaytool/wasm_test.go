@@ -60,9 +60,20 @@ func TestWasmGames(t *testing.T) {
 	require.NoError(t, err, string(out))
 
 	t.Run("verdicts", b.testVerdicts)
+	t.Run("relayed", b.testRelayed)
 	t.Run("isolation", b.testIsolation)
 	t.Run("folder", b.testFolder)
 	t.Run("names", b.testNames)
+}
+
+func (b wasmBench) testRelayed(t *testing.T) {
+	file, finalHash := replaytest.Relayed{To: 150, HashEvery: 7, Edit: replaytest.LiesFrom(40)}.Record()
+	path := b.write(t, "relay.rep", file)
+	out := b.run(t, 0, "verify", "--game", b.guest, path)
+	for _, want := range []string{formatHash(finalHash), "the match reached its end", "peer 1 differs"} {
+		assert.Contains(t, out, want)
+	}
+	assert.Contains(t, b.run(t, 0, "state", "--game", b.guest, path), "after frame 99,")
 }
 
 func (b wasmBench) testVerdicts(t *testing.T) {

@@ -125,6 +125,8 @@ func (v *verification) Step(t *tandem.Tick) {
 	v.Game.Step(t)
 }
 
+func (v *verification) Unwrap() tandem.Stepper { return v.Game }
+
 func (v *verification) Call(request []byte) ([]byte, error) {
 	reply := v.child.call(request)
 	if time.Since(v.reported) >= busyEvery {
