@@ -28,6 +28,14 @@ func (h *Host) Offer(frame tandem.Frame, snapshot []byte) {
 	h.snapshot, h.snapshotFrame, h.snapshotAt, h.vouched = snapshot, frame, h.cfg.Time.Now(), false
 }
 
+// Snapshot returns a recent and good one, or sees to it and returns nil.
+func (h *Host) Snapshot(source Source) []byte {
+	if !h.hasSnapshot(source) {
+		return nil
+	}
+	return h.snapshot
+}
+
 // DropSnapshot forgets the latest.
 func (h *Host) DropSnapshot() { h.snapshot = nil }
 
