@@ -2,6 +2,7 @@ package relay
 
 import (
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -16,6 +17,11 @@ type Config struct {
 	// held input, and plays the late one when it comes. 0 waits until the player is dropped, as
 	// does a match in turns. Players learn it from the relay. 50 ms suits a rollback window of 8.
 	Deadline time.Duration
+	// Record, if set, gets a replay of the match: its inputs, and the hashes that the players
+	// reported. It is written during Update, so give it a file from replay.Create. A failure
+	// is a RecordingFailed event, and never ends the match; turn-based matches always fail.
+	// A match that starts from a saved state is recorded whole only with that as Options.From.
+	Record io.Writer
 	// Options apply where they concern admission, spectators and timeouts.
 	tandem.Options
 }
@@ -27,7 +33,7 @@ type Relay struct{ engine *exchange.Engine }
 // New returns a relay that waits for the match's players. If they have lost a relay with the
 // same Config and peer id, and not yet given it up, it takes their match over.
 func New(cfg Config) (*Relay, error) {
-	engine, err := exchange.NewRelay(exchange.Config{Match: cfg.Match, Transport: cfg.Transport, Options: cfg.Options}, cfg.Deadline)
+	engine, err := exchange.NewRelay(exchange.Config{Match: cfg.Match, Transport: cfg.Transport, Record: cfg.Record, Options: cfg.Options}, cfg.Deadline)
 	if err != nil {
 		return nil, fmt.Errorf("relay: %w", err)
 	}
@@ -51,5 +57,5 @@ func (r *Relay) Stats() tandem.Stats { return r.engine.Stats() }
 func (r *Relay) Kick(p tandem.Player) error { return r.engine.Kick(p) }
 
 // Close ends the relay at once. Each player then goes on alone. To leave the match to another
-// relay, just stop calling Update.
+// relay, just stop calling Update. The error is the recording's.
 func (r *Relay) Close() error { return r.engine.Close() }

@@ -27,6 +27,7 @@ import (
 	"github.com/tandem/tandem/internal/exchange/local"
 	"github.com/tandem/tandem/internal/exchange/peers"
 	"github.com/tandem/tandem/internal/exchange/play"
+	"github.com/tandem/tandem/internal/exchange/recording"
 	"github.com/tandem/tandem/internal/exchange/relaying"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/exchange/takeover"
@@ -71,6 +72,7 @@ type Engine struct {
 	follower  *following.Follower // Spectator and Joiner
 	relay     *relaying.Relay     // Relay
 	rebuilder *takeover.Rebuilder // likewise
+	scribe    *recording.Scribe   // a Relay that records; nil does nothing
 
 	umpire   *deadline.Umpire // nil unless this is a relay that has begun to keep time
 	offering bool             // this is a player of such a relay
@@ -121,6 +123,7 @@ func (e *Engine) Update(now time.Time) error {
 	}
 	e.transmit()
 	e.tendRecording()
+	e.scribe.Tend()
 	if life.Err() != nil {
 		e.shutDown()
 	}
@@ -172,7 +175,9 @@ func (e *Engine) connect() {
 	}
 	primed := life.Role() == lifecycle.Relay || e.logs.Complete() > e.logs.Confirmed()
 	if life.Phase() == lifecycle.Priming && primed {
-		e.start()
+		if e.start(); life.Role() == lifecycle.Relay {
+			e.startRelay(false)
+		}
 	}
 }
 
@@ -180,9 +185,6 @@ func (e *Engine) start() {
 	e.life.Run()
 	e.keeper.Start(e.logs.Confirmed())
 	e.journal.Emit(tandem.Event{Kind: tandem.Started, Frame: e.logs.Confirmed(), Peer: tandem.NoPeer})
-	if e.life.Role() == lifecycle.Relay {
-		e.startRelay()
-	}
 }
 
 // trimLogs forgets what no peer can still need.

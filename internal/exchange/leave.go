@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -116,7 +117,7 @@ func (e *Engine) Ending() tandem.Ending {
 func (e *Engine) Close() error {
 	e.life.Fail(tandem.ErrEnded)
 	e.shutDown()
-	return e.recorder.Err()
+	return cmp.Or(e.recorder.Err(), e.scribe.Err())
 }
 
 func (e *Engine) shutDown() {
@@ -128,6 +129,7 @@ func (e *Engine) shutDown() {
 		e.recorder.Event(e.judge.Finished()) // the frames are the whole match, though the game did not wait to hear it
 	}
 	e.recorder.End(e.Hash)
+	e.scribe.End()
 	e.tendRecording()
 	e.life.End()
 }

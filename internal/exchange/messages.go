@@ -23,6 +23,7 @@ func (e *Engine) onMessage(p *peers.Peer, m *wire.Message) bool {
 		p.OnReady(e.endpoint.Now())
 		return true
 	case role == lifecycle.Relay:
+		e.scribe.OnMessage(p.Member(), m)
 		return e.relay.OnMessage(p, m)
 	}
 

@@ -77,6 +77,7 @@ func (e *Engine) onFrame(p *peers.Peer, packet []byte, how peers.Arrival) bool {
 		}
 	case hash.Valid || frame.HasTiming: // a round's first packet lacks a hash only if its sender is odd
 		e.relay.OnHash(p, hash)
+		e.scribe.OnHash(p.Member(), hash)
 	}
 	if frame.HasView {
 		e.extendLogs()

@@ -10,6 +10,7 @@ import (
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/deadline"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
+	"github.com/tandem/tandem/internal/exchange/recording"
 	"github.com/tandem/tandem/internal/exchange/relaying"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/exchange/takeover"
@@ -38,6 +39,10 @@ func NewRelay(cfg Config, deadline time.Duration) (*Engine, error) {
 	})
 	e.rebuilder = takeover.NewRebuilder(e.takeoverConfig(), e.rate.Frames(spectatorLag+cfg.SpectatorDelay))
 	e.source = e.relay
+	e.scribe = recording.New(recording.Config{
+		Record: cfg.Record, Match: e.cfg.Match, Local: e.local, Saved: cfg.From,
+		Time: &e.endpoint.Uptime, Logs: e.logs, Greeter: e.greeter, Journal: e.journal, Host: e.host, Source: e.source,
+	})
 	e.greeter.SetDeadline(deadline)
 	e.journal.CountWith(heldFrames{e.logs})
 	e.peers.LinkMembers()
@@ -83,10 +88,12 @@ func (e *Engine) rebuild() {
 		e.open(base)
 		e.rebuilder.Finish(e.onMessage)
 		e.start()
+		e.startRelay(true)
 	}
 }
 
-func (e *Engine) startRelay() {
+func (e *Engine) startRelay(tookOver bool) {
+	e.scribe.Begin(tookOver)
 	e.relay.TellOwners()
 	if wait := e.greeter.Deadline(); wait > 0 {
 		e.umpire = deadline.New(deadline.Config{

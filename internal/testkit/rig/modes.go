@@ -46,7 +46,7 @@ func (r *Rig) AddRelay(tweaks ...func(*Config)) (*Peer, *relay.Relay) {
 	for _, tweak := range tweaks {
 		tweak(&cfg)
 	}
-	hub, err := relay.New(relay.Config{Match: cfg.Match, Transport: cfg.Transport, Deadline: r.Deadline, Options: cfg.Options})
+	hub, err := relay.New(relay.Config{Match: cfg.Match, Transport: cfg.Transport, Deadline: r.Deadline, Record: cfg.Record, Options: cfg.Options})
 	if err != nil {
 		r.T.Fatalf("relay: %v", err)
 	}
