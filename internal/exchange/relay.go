@@ -17,9 +17,6 @@ import (
 	"github.com/tandem/tandem/internal/wire"
 )
 
-// spectatorLag is how far a spectator may be behind the players, beyond its delay, and outlast a takeover.
-const spectatorLag = 2 * time.Second
-
 // NewRelay returns the engine of a relay. It learns the mode, and the starting frame
 // and state, from the first player to greet it. It keeps time unless deadline is 0.
 func NewRelay(cfg Config, deadline time.Duration) (*Engine, error) {
@@ -37,7 +34,7 @@ func NewRelay(cfg Config, deadline time.Duration) (*Engine, error) {
 	e.relay = relaying.New(relaying.Config{
 		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Feed: e.feed, Host: e.host,
 	})
-	e.rebuilder = takeover.NewRebuilder(e.takeoverConfig(), e.rate.Frames(spectatorLag+cfg.SpectatorDelay))
+	e.rebuilder = takeover.NewRebuilder(e.takeoverConfig(), cfg.SpectatorDelay)
 	e.source = e.relay
 	e.scribe = recording.New(recording.Config{
 		Record: cfg.Record, Match: e.cfg.Match, Local: e.local, Saved: cfg.From,

@@ -17,8 +17,8 @@ type Account struct {
 	Confirmed tandem.Frame
 
 	// Of the members, as the sender last heard.
-	Awaited     []tandem.PeerID // those who are seated and not lost
-	Lingering   []tandem.PeerID // those who have left their seats, but not said goodbye
+	Awaited     []tandem.PeerID // those who are not lost, and have a seat or have only just left it
+	Lingering   []tandem.PeerID // the others who are not lost
 	Lost        Members
 	Interrupted Members
 	StandIns    []int64

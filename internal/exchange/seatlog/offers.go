@@ -109,7 +109,7 @@ func (s *Set) Commit(seats []tandem.Player) {
 // Backlogged reports whether one of some seats has an offer that Commit has yet to get to.
 func (s *Set) Backlogged(seats []tandem.Player) bool {
 	for _, p := range seats {
-		if o := s.seats[p].offers; o.unsettled < o.playable() {
+		if o := s.seats[p].offers; o != nil && o.unsettled < o.playable() {
 			return true
 		}
 	}

@@ -12,11 +12,14 @@ import (
 	"github.com/tandem/tandem/internal/exchange/peers"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire"
 )
 
 // Config names the parts that both ends build on.
 type Config struct {
+	Rate pace.Rate
+
 	Endpoint *link.Endpoint
 	Life     *lifecycle.State
 	Logs     *seatlog.Set
@@ -107,10 +110,10 @@ func (c *Caller) Testify(back peers.Return, question *wire.Message) {
 	from := max(tandem.Frame(min(question.Number, wire.MaxFrame)), logs.Confirmed()-logs.Spare())
 	account := wire.Account{Self: members.Self().Number(), Confirmed: logs.Confirmed(), StandIns: c.cfg.StandIns, Base: logs.SnapshotNear(from)}
 	for _, m := range members.All() {
-		switch {
+		switch seat := m.Seats()[0]; {
 		case m.Lost():
 			account.Lost = append(account.Lost, m.Number())
-		case members.Holds(m):
+		case members.Holds(m) || members.Holder(seat) == m && logs.End(seat) >= logs.Confirmed()-c.cfg.Rate.Frames(c.cfg.Peers.Patience()):
 			account.Awaited = append(account.Awaited, m.Peer())
 		default:
 			account.Lingering = append(account.Lingering, m.Peer())

@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// shortWait is for those whom the match does not need: members who have left their seats,
-	// and the first members, before anyone else is believed.
-	shortWait = time.Second
+	// headStart is the first members', before anyone else's call is believed.
+	headStart = time.Second
+	// spectatorLag is how far a spectator may be behind the players, beyond its delay, and go on.
+	spectatorLag = 2 * time.Second
 	// maxWitnesses allows each seat a holder and one that is still leaving it.
 	maxWitnesses = 2 * tandem.MaxPlayers
 	// maxHeld is more than an honest player sends before the match goes on, in bytes.
@@ -53,8 +54,8 @@ type witness struct {
 }
 
 // NewRebuilder returns one that does nothing unless a player calls.
-func NewRebuilder(cfg Config, margin tandem.Frame) *Rebuilder {
-	return &Rebuilder{cfg: cfg, margin: margin}
+func NewRebuilder(cfg Config, spectatorDelay time.Duration) *Rebuilder {
+	return &Rebuilder{cfg: cfg, margin: cfg.Rate.Frames(spectatorLag + spectatorDelay)}
 }
 
 // Active reports whether the match is being rebuilt.
@@ -92,7 +93,7 @@ func (r *Rebuilder) begin(from tandem.PeerID, h *wire.Hello) bool {
 	greeter, now := r.cfg.Greeter, r.cfg.Endpoint.Now()
 	greeted := slices.ContainsFunc(r.cfg.Peers.All(), (*peers.Peer).Greeted)
 	if !r.isFirstMember(from) { // it may be a spectator that lies, while a new match gathers
-		if r.calledAt = cmp.Or(r.calledAt, now); greeted || now-r.calledAt < shortWait {
+		if r.calledAt = cmp.Or(r.calledAt, now); greeted || now-r.calledAt < headStart {
 			return false
 		}
 	}
@@ -161,7 +162,7 @@ func (r *Rebuilder) Base() *wire.Snapshot {
 	byConfirmed := func(a, b *witness) int { return cmp.Compare(a.account.Confirmed, b.account.Confirmed) }
 	if r.historian == nil {
 		newest := slices.MaxFunc(believed, byConfirmed)
-		if !overdue && (r.lacks(newest.account.Awaited) || now-r.since < shortWait && r.lacks(newest.account.Lingering)) {
+		if !overdue && r.lacks(newest.account.Awaited) {
 			return nil
 		}
 		r.historian, r.since, overdue = newest, now, false

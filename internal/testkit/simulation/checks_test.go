@@ -146,6 +146,9 @@ func (m *match) calm() {
 			return ours
 		})
 		m.Run(time.Second)
+		if m.replacesRelays && m.chance(15) {
+			m.planRelayDeath(time.Second)
+		}
 		m.Finish(side...)
 	}
 	m.Until(2*time.Minute, "everyone ending", func() bool {

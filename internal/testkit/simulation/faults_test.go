@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/testkit/rig"
 )
 
 func (m *match) disturb() {
@@ -38,8 +39,12 @@ func (m *match) disturb() {
 		m.outage(a, live)
 	case 6:
 		link := m.drawLink()
-		m.logf("the link from %d to %d becomes %+v", a.ID, b.ID, link)
-		m.Net.SetLink(a.ID, b.ID, link)
+		from, to := a.ID, b.ID
+		if m.replacesRelays {
+			*pick(m, &from, &to) = rig.RelayID
+		}
+		m.logf("the link from %d to %d becomes %+v", from, to, link)
+		m.Net.SetLink(from, to, link)
 	case 7:
 		if a != b && len(live) > 2 {
 			m.logf("the link from %d to %d breaks", a.ID, b.ID)

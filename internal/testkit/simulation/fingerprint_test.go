@@ -23,6 +23,7 @@ var fingerprinted = []struct {
 	{"turn", func(j *journal, seed uint64) { newMatch(j, seed, "turn").play() }},
 	{"authority", func(j *journal, seed uint64) { newHosted(j, seed).play() }},
 	{"trouble", playTrouble},
+	{"relays", playRelays},
 	{"repair", playRepair},
 }
 

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bytes"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -37,6 +38,10 @@ type match struct {
 	capped    bool // some machines have a narrow uplink
 	ballast   int
 	broken    []tandem.Frame // on which some game went wrong
+
+	replacesRelays  bool
+	relayDoomed     bool // its death is planned, or its successor's start
+	relayRecordings []*bytes.Buffer
 
 	// ending means that someone has been told to finish at a moment of the dice's choice.
 	ending bool
@@ -124,9 +129,12 @@ func newTable(j *journal, seed uint64, modes ...string) *match {
 func (m *match) gather() {
 	if m.chance(25) {
 		m.logf("through a relay")
-		m.hub, m.relay = m.AddRelay(func(c *rig.Config) { c.DropAfter, c.Transport = m.dropAfter, m.tap(c.Transport) })
-		m.watchRelay(m.hub, m.relay)
+		m.startRelay()
 	}
+	m.gatherPlayers()
+}
+
+func (m *match) gatherPlayers() {
 	for id := range tandem.PeerID(m.machines) {
 		m.start(id, tandem.Playing, int(id), nil)
 		m.Run(m.upTo(200 * ms))
@@ -210,6 +218,9 @@ func (m *match) play() {
 	for range 2 + m.dice.IntN(10) {
 		if m.chance(8) {
 			m.plantWhim()
+		}
+		if m.replacesRelays && m.chance(20) {
+			m.planRelayDeath(pick(m, 200*ms, 2*time.Second, m.dropAfter+time.Second))
 		}
 		m.disturb()
 		m.Run(m.upTo(pick(m, 50*ms, 500*ms, 2*time.Second)))

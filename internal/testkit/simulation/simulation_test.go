@@ -13,8 +13,9 @@ import (
 )
 
 var (
-	seeds = flag.Uint64("seeds", 200, "how many seeds to run")
-	first = flag.Uint64("seed", 0, "the first seed")
+	seeds     = flag.Uint64("seeds", 200, "how many seeds to run")
+	keepGoing = flag.Bool("all", false, "go on after a seed has failed")
+	first     = flag.Uint64("seed", 0, "the first seed")
 )
 
 // journal is the rig's T for one seed. It keeps the story for a failure.
@@ -45,7 +46,7 @@ func eachSeed(t *testing.T, play func(*journal, uint64)) {
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for n := next.Add(1) - 1; n < count && !t.Failed(); n = next.Add(1) - 1 {
+			for n := next.Add(1) - 1; n < count && (*keepGoing || !t.Failed()); n = next.Add(1) - 1 {
 				playSeed(t, *first+n, play)
 			}
 		})
