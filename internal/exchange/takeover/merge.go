@@ -95,7 +95,10 @@ func (r *Rebuilder) extend() (changed bool) {
 func (r *Rebuilder) mayReturn(w *witness, m *agree.Member, base tandem.Frame) bool {
 	a, logs := w.account, r.cfg.Logs
 	sameRun := m.Run() == 0 || m.Run() == w.link.Run()
-	if w.link.Kind() != peers.Returning || a.Self != m.Number() || !sameRun || w.link.Complete() < base {
+	if w.link.Kind() != peers.Returning || a.Self != m.Number() || !sameRun {
+		return false
+	}
+	if w.link.Complete() < base || a.Confirmed > logs.Complete() {
 		return false
 	}
 	for seat := range logs.Seats() {

@@ -152,28 +152,29 @@ func (r *Rebuilder) OnMessage(p *peers.Peer, m *wire.Message) bool {
 func (r *Rebuilder) Base() *wire.Snapshot {
 	now, patience := r.cfg.Endpoint.Now(), r.cfg.Peers.Patience()
 	movedAt := min(max(r.since, r.cfg.Mail.AdvancedAt()), r.since+lifecycle.MaxTransferWait)
-	overdue, believed := now-movedAt >= patience, r.believed()
-	if len(believed) == 0 {
+	overdue := now-movedAt >= patience
+	if h := r.historian; h != nil {
+		if h.answers == uint64(r.from) {
+			return &h.account.Base
+		}
+		if !overdue && h.link.Kind() != peers.Closed {
+			return nil
+		}
+		r.cfg.Peers.Close(h.link)
+		overdue = true // nobody else is waited for again
+	}
+	able := slices.DeleteFunc(r.believed(), func(w *witness) bool { return w.link.Kind() == peers.Closed })
+	if len(able) == 0 {
 		if overdue {
 			r.cfg.Life.Fail(fmt.Errorf("%w after %v: no player gave an account of the match", tandem.ErrTimeout, patience))
 		}
 		return nil
 	}
+	// The one who has confirmed most holds all that comes before the others' accounts.
 	byConfirmed := func(a, b *witness) int { return cmp.Compare(a.account.Confirmed, b.account.Confirmed) }
-	if r.historian == nil {
-		newest := slices.MaxFunc(believed, byConfirmed)
-		if !overdue && r.lacks(newest.account.Awaited) {
-			return nil
-		}
-		r.historian, r.since, overdue = newest, now, false
-		r.from = max(slices.MinFunc(believed, byConfirmed).account.Confirmed-r.margin, 0)
+	if newest := slices.MaxFunc(able, byConfirmed); overdue || !r.lacks(newest.account.Awaited) {
+		r.historian, r.since, r.from = newest, now, max(slices.MinFunc(able, byConfirmed).account.Confirmed-r.margin, 0)
 		r.ask(newest.link, r.from)
-	}
-	switch {
-	case r.historian.answers == uint64(r.from):
-		return &r.historian.account.Base
-	case overdue || r.historian.link.Kind() == peers.Closed:
-		return &slices.MinFunc(believed, byConfirmed).account.Base // the accounts may still overlap
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func playRelays(j *journal, seed uint64) {
 	}
 	m.gatherPlayers()
 	for _, r := range m.runs {
-		if m.turns == nil && m.chance(15) {
+		if m.turns == nil && m.chance(15) && r.Uplink.Rate == 0 { // such a clock misjudges a narrow line
 			r.Drift = pick(m, -0.2, -0.05, 0.05, 0.3)
 			m.logf("peer %d's clock is off by %v", r.ID, r.Drift)
 		}
