@@ -158,6 +158,9 @@ func (r *Rebuilder) level(m *agree.Member) {
 		if left && !logs.Closed(seat) {
 			logs.Close(seat, tandem.Departed)
 		}
+		if left { // m may not know that yet, and is sent its own entries only if it makes offers
+			logs.OpenOffers(seat)
+		}
 	}
 }
 

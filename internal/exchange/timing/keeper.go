@@ -144,7 +144,13 @@ func (k *Keeper) trail() pace.Position {
 func (k *Keeper) LastDue() tandem.Frame { return tandem.Frame(k.clock.Position()/pace.One) - 1 }
 
 // Due is how many frames should run now, after so many have.
-func (k *Keeper) Due(frames tandem.Frame) int { return k.clock.Due(frames) }
+func (k *Keeper) Due(frames tandem.Frame) int {
+	due := k.clock.Due(frames)
+	if k.timed && k.catchingUp { // it is being played meanwhile, and must go on drawing
+		return min(due, joinerSpeed/100+2*k.clock.Skipped())
+	}
+	return due
+}
 
 // Ran notes that of the frames that were due, some ran, which makes so many in all. It
 // writes off what is still owed beyond the debt. sampling means that this peer still

@@ -15,6 +15,7 @@ import (
 // command is one that a run saw in Step. Each carries its number and size.
 type command struct {
 	frame        tandem.Frame
+	steps        uint64 // of the game; a paused frame that ran on a guess may not run again
 	player       tandem.Player
 	number, size int
 	whole        bool
@@ -32,13 +33,13 @@ func (r *run) submit(p tandem.Player, size int) error {
 func (r *run) listen() {
 	inner := r.Game.OnStep
 	r.Game.OnStep = func(t *tandem.Tick) {
-		for len(r.heard) > 0 && r.heard[len(r.heard)-1].frame >= t.Frame {
+		for len(r.heard) > 0 && (r.heard[len(r.heard)-1].frame >= t.Frame || r.heard[len(r.heard)-1].steps >= r.Game.Steps) {
 			r.heard = r.heard[:len(r.heard)-1]
 		}
 		for p, in := range t.Inputs {
 			for _, c := range in.Commands {
 				number, size := int(binary.LittleEndian.Uint32(c)), int(binary.LittleEndian.Uint32(c[4:]))
-				r.heard = append(r.heard, command{t.Frame, tandem.Player(p), number, size, len(c) == 8+size})
+				r.heard = append(r.heard, command{t.Frame, r.Game.Steps, tandem.Player(p), number, size, len(c) == 8+size})
 			}
 		}
 		inner(t)

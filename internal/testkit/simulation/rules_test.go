@@ -147,7 +147,7 @@ func (m *match) checkTurnClock(r *run) {
 func (m *match) checkPace(r *run) {
 	most := tandem.Frame(2 + 8*max(r.Burst, 1))
 	if m.Deadline > 0 { // it must catch up with a match that went on without it
-		most *= 4
+		most += 12
 	}
 	if ran := r.Frame() - r.frame; ran > most && r.role == tandem.Playing && r.frame > 0 && !m.troubled {
 		m.T.Fatalf("one Update of peer %d ran %d frames\n%s", r.ID, ran, m.Rig)
