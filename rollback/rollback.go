@@ -75,14 +75,12 @@ func New(game tandem.Game, cfg Config) (*Session, error) {
 	if cfg.Saving > SaveDeltas {
 		return nil, fmt.Errorf("rollback: unknown way of saving %d", cfg.Saving)
 	}
-	policy := timing.Policy{Debt: debt, Absorb: min(int(unnoticed*time.Duration(cfg.Match.Rate)/time.Second), window-1)}
-	if cfg.Predict == nil {
-		policy.Repeats = window
-	}
 	engine, err := exchange.New(game, exchange.Config{
 		Match: cfg.Match, Transport: cfg.Transport, Input: cfg.Input, Delay: cfg.Delay, Record: cfg.Record, Options: cfg.Options,
 		Mode: "rollback", LateEvidence: cfg.Saving != SaveWhole,
-		Timing: policy,
+		Timing: timing.Policy{
+			Debt: debt, Absorb: min(int(unnoticed*time.Duration(cfg.Match.Rate)/time.Second), window-1), Window: window, Repeats: cfg.Predict == nil,
+		},
 	}, func(engine *exchange.Engine, game tandem.Game) exchange.Mode {
 		return newTimeline(engine, game, &cfg, window)
 	})

@@ -61,7 +61,7 @@ func (e *Engine) keepTime(elapsed time.Duration) {
 		e.umpire.Review(elapsed)
 	}
 	if role == lifecycle.Player && keeper.Adapts() {
-		keeper.TuneDelay(e.peers.All().Transit(e.rate, e.peers.Meshed()), elapsed)
+		keeper.TuneDelay(e.peers.All().Transit(e.rate, e.peers.Meshed(), e.greeter.Deadline()), elapsed)
 	}
 }
 

@@ -119,6 +119,20 @@ func (d *Detector) open(q *inquiry) {
 	}
 }
 
+// AskAgain repeats the open inquiry, whose questions or answers may have been lost with a relay.
+func (d *Detector) AskAgain() {
+	q := d.inquiry
+	if q == nil {
+		return
+	}
+	q.openedAt = d.cfg.Time.Now()
+	for _, a := range q.answers {
+		if !a.given && a.from != nil {
+			d.cfg.Mail.Tell(a.from, d.marksMessage(wire.TopicAskMarks, q.number, q.marks))
+		}
+	}
+}
+
 // OnQuestion takes a peer's inquiry, in place of its last, and reports whether it
 // was valid. from is nil for a follower.
 func (d *Detector) OnQuestion(asker Asker, from *agree.Member, m *wire.Message) bool {

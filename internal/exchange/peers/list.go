@@ -55,13 +55,20 @@ func (l List) Room() int {
 	return minTries * (1 + quiet)
 }
 
-// Transit sums up the links that inputs take.
-func (l List) Transit(rate pace.Rate, meshed bool) timing.Transit {
+// Transit sums up the links that inputs take. deadline is the relay's.
+func (l List) Transit(rate pace.Rate, meshed bool, deadline time.Duration) timing.Transit {
+	const (
+		worthDelay = 100 * time.Millisecond // a longer wait had better be a freeze now and then
+		updates    = 2                      // frames, for the relay's next and ours
+	)
 	sum := timing.Transit{Best: tandem.MaxDelay, Alone: len(l) == 0}
 	for _, p := range l {
 		if p.kind != Follower && p.Measured() {
 			frames := inputbuf.Transit(p.Stats(), int(rate))
 			sum.Best, sum.Worst, sum.Shortfall, sum.Measured = min(sum.Best, frames), max(sum.Worst, frames), max(sum.Shortfall, frames-p.Lead()), true
+			if deadline > 0 {
+				sum.Waited = int(rate.Frames(p.RoundTrip()+2*p.Jitter()+min(deadline, worthDelay))) + updates
+			}
 		}
 	}
 	if !meshed {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/desync"
 	"github.com/tandem/tandem/internal/exchange/greet"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
@@ -27,6 +28,7 @@ type Config struct {
 	Peers    *peers.Table
 	Mail     *peers.Mail
 	Greeter  *greet.Greeter
+	Detector *desync.Detector
 	// StandIns has a count for each seat.
 	StandIns []int64
 }
@@ -97,6 +99,7 @@ func (c *Caller) change(h *wire.Hello, how peers.Arrival) {
 	}
 	c.cfg.Greeter.SetDeadline(h.Deadline)
 	c.cfg.Peers.ReplaceRelay(h.Run, c.cfg.Greeter.Run(), acked, how)
+	c.cfg.Detector.AskAgain()
 	for _, seat := range self.Seats() {
 		for _, batch := range logs.PendingBatches(seat) {
 			c.cfg.Mail.PushBatch(c.cfg.Peers.Upstream(), seat, batch)

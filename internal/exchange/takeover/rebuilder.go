@@ -173,7 +173,11 @@ func (r *Rebuilder) Base() *wire.Snapshot {
 	// The one who has confirmed most holds all that comes before the others' accounts.
 	byConfirmed := func(a, b *witness) int { return cmp.Compare(a.account.Confirmed, b.account.Confirmed) }
 	if newest := slices.MaxFunc(able, byConfirmed); overdue || !r.lacks(newest.account.Awaited) {
-		r.historian, r.since, r.from = newest, now, max(slices.MinFunc(able, byConfirmed).account.Confirmed-r.margin, 0)
+		from := slices.MinFunc(able, byConfirmed).account.Confirmed - r.margin
+		if len(able) == 1 { // it may have needed no relay to play on
+			from -= r.cfg.Rate.Frames(patience)
+		}
+		r.historian, r.since, r.from = newest, now, max(from, 0)
 		r.ask(newest.link, r.from)
 	}
 	return nil

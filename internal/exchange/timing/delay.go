@@ -27,8 +27,10 @@ type Transit struct {
 	// Shortfall is the most by which another player's inputs lead the shared clock too
 	// little for their way here.
 	Shortfall int
-	Measured  bool // else the figures mean nothing
-	Alone     bool // there is no link at all
+	// Waited is how long ours takes to come back from a relay that waits out its deadline for another.
+	Waited   int
+	Measured bool // else the figures mean nothing
+	Alone    bool // there is no link at all
 }
 
 func newDelay(bounds inputbuf.Delay, offline bool) delay {
@@ -83,7 +85,7 @@ func (k *Keeper) TuneDelay(links Transit, elapsed time.Duration) {
 		d.wanted, d.early = low, 0
 	case !links.Measured:
 	case !k.cfg.Trail:
-		d.wanted = d.tuner.Tune(max(links.Worst-k.cfg.Absorb, 0)+skipped, elapsed)
+		d.wanted = d.tuner.Tune(max(links.Worst-k.cfg.Absorb, links.Waited-k.cfg.Window, 0)+skipped, elapsed)
 		d.early = min(d.earlyTuner.Tune(skipped, elapsed), d.wanted-low)
 	default:
 		d.wanted = d.tuner.Tune(links.Best+links.Shortfall+skipped, elapsed)

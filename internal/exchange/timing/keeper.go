@@ -20,8 +20,10 @@ type Policy struct {
 	Trail bool
 	// Debt is the most lost time that is made up for after a stall.
 	Debt time.Duration
-	// Repeats is for how many frames the mode goes on by guessing that inputs repeat.
-	Repeats int
+	// Window is for how many frames the mode goes on by guessing, and Repeats whether it
+	// guesses that inputs repeat.
+	Window  int
+	Repeats bool
 }
 
 // Config sets up a Keeper.

@@ -29,7 +29,7 @@ type room struct {
 // NoteRoom takes how many frames have run, and how many are complete, before more run.
 func (k *Keeper) NoteRoom(frames, complete tandem.Frame) {
 	if r := &k.room; complete != r.complete {
-		r.complete, r.least = complete, min(r.least, int(complete-frames)+k.cfg.Repeats)
+		r.complete, r.least = complete, min(r.least, int(complete-frames)+k.cfg.Window)
 	}
 }
 
@@ -49,7 +49,7 @@ func (k *Keeper) Room(now time.Duration) int {
 	if now >= r.spanEnd {
 		r.least, r.before, r.spanEnd = 2*tandem.MaxWindow, r.least, now+roomLasts
 	}
-	if k.cfg.Repeats == 0 || now < r.waryUntil {
+	if !k.cfg.Repeats || now < r.waryUntil {
 		return 0
 	}
 	return min(r.least, r.before)

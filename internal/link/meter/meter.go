@@ -29,6 +29,7 @@ type Meter struct {
 	stampedAt time.Duration
 	skew      time.Duration // the peer's clock less ours
 	skews     int
+	outliers  int // in a row on one side, with its sign
 
 	seq                uint8
 	seen               uint64 // bit i: packet seq-i arrived
@@ -89,10 +90,22 @@ func (m *Meter) addSkew(skew time.Duration) {
 	const (
 		outlier = 10 * time.Millisecond
 		jump    = 500 * time.Millisecond // no queue explains this: a clock was set
+		trend   = 4                      // nor so many outliers in a row: a clock runs at another speed
 	)
 	step := skew - m.skew
 	if step.Abs() > jump {
 		m.skews = 0
+	}
+	switch {
+	case step > outlier:
+		m.outliers = max(m.outliers, 0) + 1
+	case step < -outlier:
+		m.outliers = min(m.outliers, 0) - 1
+	default:
+		m.outliers = 0
+	}
+	if max(m.outliers, -m.outliers) >= trend {
+		m.skews = min(m.skews, 1)
 	}
 	if m.skews == settled {
 		step = min(max(step, -outlier), outlier)
