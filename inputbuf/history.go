@@ -69,8 +69,9 @@ func (h *History) At(f tandem.Frame) Entry {
 }
 
 // Data is At(f).Data.
-func (h *History) Data(f tandem.Frame) []byte {
-	s := h.slot(f)
+func (h *History) Data(f tandem.Frame) []byte { return h.data(h.slot(f)) }
+
+func (h *History) data(s *slot) []byte {
 	start := s.start - h.arenaStart
 	end := start + uint32(s.data)
 	return h.arena[start:end:end]
@@ -100,7 +101,7 @@ func (h *History) Repeats(f tandem.Frame) bool { return h.slot(f).repeat }
 
 // Append adds a copy of e, whose slices must not come from this history.
 func (h *History) Append(e Entry) {
-	if len(e.Extra) == 0 && e.Absent == h.slot(h.next-1).absent && bytes.Equal(e.Data, h.Data(h.next-1)) {
+	if last := h.slot(h.next - 1); len(e.Extra) == 0 && e.Absent == last.absent && bytes.Equal(e.Data, h.data(last)) {
 		h.Repeat()
 		return
 	}
@@ -110,8 +111,9 @@ func (h *History) Append(e Entry) {
 // Repeat adds the last entry again, without its Extra.
 func (h *History) Repeat() {
 	h.makeRoom()
-	last := h.slot(h.next - 1)
-	*h.slot(h.next) = slot{start: last.start, data: last.data, absent: last.absent, repeat: true}
+	last, next := h.slot(h.next-1), h.slot(h.next)
+	*next = *last
+	next.extra, next.repeat = 0, true
 	h.next++
 }
 

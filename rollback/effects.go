@@ -10,9 +10,6 @@ import (
 // last run, if it had one.
 func (t *timeline) retell(f tandem.Frame, emitted []tandem.Effect) {
 	m := t.at(f)
-	if len(m.effects) == 0 && len(emitted) == 0 {
-		return
-	}
 	// Most runs emit the same effects in the same order, so the first of old is
 	// nearly always the match.
 	old := m.effects

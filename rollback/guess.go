@@ -51,6 +51,9 @@ func (t *timeline) firstWrongGuess() tandem.Frame {
 			continue
 		}
 		log, _ := t.engine.Log(tandem.Player(p))
+		if log.Next() <= f {
+			continue
+		}
 		known := min(log.Next(), wrong)
 		if t.predict == nil {
 			f = log.NextChange(f, known)

@@ -97,7 +97,7 @@ func (t *timeline) mayRun() bool { return t.frame < t.engine.Horizon(t.window) &
 func (t *timeline) correct() {
 	e := t.engine
 	wrong := t.firstWrongGuess()
-	for !t.sparse && e.Confirmed() < min(wrong, e.Horizon(0)) {
+	for !t.sparse && e.Confirmed() < min(wrong, e.Complete()) && e.Confirmed() < e.Horizon(0) {
 		t.confirm()
 	}
 	// With no saved states to hash, frames are confirmed by running them again. That
@@ -129,11 +129,14 @@ func (t *timeline) step() {
 	if !final && (first || !t.sparse) {
 		t.states.get(f)
 	}
-	outcome := t.engine.Step(f, t.at(f).paused, t)
+	before, after := t.at(f), t.at(f+1)
+	outcome := t.engine.Step(f, before.paused, t)
 	t.frame++
 	t.reached = max(t.reached, t.frame)
-	t.at(t.frame).paused, t.at(t.frame).over = outcome.Paused, outcome.Over
-	t.retell(f, outcome.Effects)
+	after.paused, after.over = outcome.Paused, outcome.Over
+	if len(before.effects)+len(outcome.Effects) > 0 {
+		t.retell(f, outcome.Effects)
+	}
 	if final {
 		t.confirm()
 	}

@@ -37,8 +37,12 @@ import (
 	"github.com/tandem/tandem/internal/record"
 )
 
-// reviewEvery paces the work that need not happen on every frame.
-const reviewEvery = 50 * time.Millisecond
+const (
+	// reviewEvery paces the work that need not happen on every frame.
+	reviewEvery = 50 * time.Millisecond
+	// tidyEvery paces that for which nobody waits.
+	tidyEvery = 200 * time.Millisecond
+)
 
 // Engine is one peer's side of a match: a player's, a follower's or a relay's.
 type Engine struct {
@@ -79,6 +83,7 @@ type Engine struct {
 	standIns []int64          // by seat
 
 	reviewedAt   time.Duration
+	tidyAt       time.Duration
 	timeUpAt     time.Duration // when the relay was last told
 	askedToLeave bool
 	passedOn     tandem.Frame // Complete, as of the last round of packets
@@ -122,7 +127,7 @@ func (e *Engine) Update(now time.Time) error {
 		e.wrapUp()
 	}
 	e.transmit()
-	e.tendRecording()
+	e.journal.CheckRecording(e.logs.Confirmed())
 	e.scribe.Tend()
 	if life.Err() != nil {
 		e.shutDown()
@@ -148,6 +153,16 @@ func (e *Engine) review(elapsed time.Duration) {
 	}
 	if e.life.Phase() == lifecycle.Running {
 		e.keepTime(elapsed)
+	}
+	e.tendRecording()
+	if now := e.endpoint.Now(); now >= e.tidyAt || e.life.Leaving() {
+		e.tidyAt = now + tidyEvery*7/8
+		e.tidy()
+	}
+}
+
+func (e *Engine) tidy() {
+	if e.life.Phase() == lifecycle.Running {
 		e.askForQuiet()
 		e.reviewHashes()
 		e.breakDeadlock()
@@ -208,5 +223,4 @@ func (e *Engine) tendRecording() {
 		totals := e.totals()
 		e.recorder.Sample(now, confirmed, &totals, e.peers.All().Worst())
 	}
-	e.journal.CheckRecording(confirmed)
 }

@@ -130,6 +130,6 @@ func (e *Engine) shutDown() {
 	}
 	e.recorder.End(e.Hash)
 	e.scribe.End()
-	e.tendRecording()
+	e.journal.CheckRecording(e.logs.Confirmed())
 	e.life.End()
 }

@@ -32,7 +32,9 @@ func (e *Engine) extendLogs() {
 	if e.offering {
 		e.tendOwnLogs()
 	}
-	for changes := e.logs.Extend(); changes != nil; changes = e.logs.Extend() {
+	for more := true; more && e.logs.MayExtend(); {
+		changes := e.logs.Extend()
+		more = changes != nil
 		for _, change := range changes {
 			if e.life.Role() == lifecycle.Relay { // it confirms nothing, so this is its only chance to tell
 				e.journal.Emit(change)

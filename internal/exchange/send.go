@@ -83,9 +83,9 @@ func (e *Engine) sendFrame(p *peers.Peer, timed bool) {
 	}
 	var hash desync.ShortHash
 	switch role := e.life.Role(); {
-	case !timed && p.Quiet() > 0 && !e.life.Leaving(): // a desync stays, and the next timing will show it
 	case role == lifecycle.Relay:
 		hash = e.relay.HashFor(p)
+	case !timed && p.Quiet() > 0 && !e.life.Leaving(): // a desync stays, and the next timing will show it
 	case role.Follows() && p.Kind() == peers.Upstream: // a host does not care for ours
 	case e.life.Phase() == lifecycle.Running:
 		hash = e.detector.Hash(shown)

@@ -1,7 +1,7 @@
 // Package desync finds out that two peers' games differ, from which frame, whose is
 // the odd one, and in which fields.
 //
-// Every packet carries 16 bits of the sender's [Chain]. Once two chains differ they
+// Packets carry 16 bits of the sender's [Chain]. Once two chains differ they
 // stay apart, so a desync that one packet misses, the next finds. The peer that sees
 // it opens an inquiry: it asks everyone for their whole chains on the frames before,
 // which gives the first bad frame and the majority. Two peers then swap the states
@@ -186,7 +186,7 @@ func (d *Detector) comparable(trustedFrom, at tandem.Frame) (uint64, bool) {
 func (d *Detector) Agreed(with *agree.Member, track *Track) tandem.Frame {
 	switch {
 	case with == nil: // a relay shows one member's hash at a time
-		return track.agreed - d.cfg.Rate.Frames(time.Second) - tandem.Frame(len(d.cfg.Members.All()))
+		return track.agreed - d.cfg.Rate.Frames(time.Second) - tandem.Frame((1+wire.MaxQuiet)*len(d.cfg.Members.All()))
 	case d.trust(with) == diverged:
 		return lifecycle.NoLimit
 	}

@@ -66,11 +66,10 @@ func (s *Set) Written(p tandem.Player) *Track {
 
 // Write adds the next entry to what Written returns.
 func (s *Set) Write(p tandem.Player, entry inputbuf.Entry) {
-	if o := s.seats[p].offers; o != nil {
-		o.append(entry)
-	} else {
-		s.Append(p, entry)
+	if len(entry.Extra) > 0 && !s.HasOffers(p) {
+		s.quietFrom = max(s.quietFrom, s.Next(p)+1)
 	}
+	s.Written(p).append(entry)
 }
 
 // Offered is the first frame for which one of some seats lacks an offer. Those that have

@@ -38,6 +38,7 @@ type Set struct {
 	roster, confirmedRoster wire.Roster
 	pastRosters             []pastRoster // the confirmed one after each change, as far back as the logs
 	quietFrom               tandem.Frame
+	awaited                 *Track // the one that lacked an entry at the last Extend, if any
 
 	offering  bool // some seat has had offers
 	overruled tandem.Frame
@@ -64,7 +65,7 @@ func (s *Set) Open(start tandem.Frame, roster wire.Roster, last [][]byte) {
 	s.complete, s.confirmed, s.quietFrom = start, start, start
 	s.roster, s.confirmedRoster = roster, roster
 	s.confirmedRoster.Seats = slices.Clone(roster.Seats)
-	s.seats, s.pastRosters = make([]seat, len(roster.Seats)), nil
+	s.seats, s.pastRosters, s.awaited = make([]seat, len(roster.Seats)), nil, nil
 	s.rememberRoster()
 	for p, place := range roster.Seats {
 		before := inputbuf.Entry{Absent: !presentBefore(place, start)}
@@ -115,6 +116,11 @@ func Leaving(reason tandem.Reason) inputbuf.Entry {
 // Close appends that.
 func (s *Set) Close(p tandem.Player, reason tandem.Reason) { s.Append(p, Leaving(reason)) }
 
+// MayExtend is false if Extend would do nothing.
+func (s *Set) MayExtend() bool {
+	return s.awaited == nil || s.awaited.closed || s.awaited.log.Next() > s.complete
+}
+
 // Extend moves Complete over the frames for which every entry is held. It stops
 // after one that changes the roster, and returns the changes, which are valid until
 // the next Extend or Confirm. Act on them, and call it again until there are none.
@@ -130,6 +136,7 @@ func (s *Set) Extend() []tandem.Event {
 			case seat.closed:
 				vacancies = true
 			default:
+				s.awaited = &seat.Track
 				return nil
 			}
 		}

@@ -52,6 +52,7 @@ type Keeper struct {
 	justStarted bool // the clock was set during this Update
 	maxSpeed    int  // of this Update, like debt
 	debt        pace.Position
+	usualDebt   pace.Position // the policy's, at the present speed
 	flowing     bool
 	catchingUp  bool
 	stalled     pace.Position
@@ -63,7 +64,9 @@ type Keeper struct {
 
 // New returns a keeper whose clock is yet to start.
 func New(cfg Config) *Keeper {
-	return &Keeper{cfg: cfg, clock: pace.New(int(cfg.Rate), 0), delay: newDelay(cfg.Delay, cfg.Offline)}
+	k := &Keeper{cfg: cfg, clock: pace.New(int(cfg.Rate), 0), delay: newDelay(cfg.Delay, cfg.Offline)}
+	k.SlowBy(0)
+	return k
 }
 
 // Start makes a frame due at once.
@@ -83,7 +86,7 @@ func (k *Keeper) FollowRelay() { k.timed, k.cfg.Trail = true, false }
 // orders. It reports whether this peer is behind the match on purpose, and so needs
 // one of the Chase methods.
 func (k *Keeper) Advance(elapsed time.Duration, role lifecycle.Role, planning bool) (chasing bool) {
-	k.debt = max(k.clock.Span(k.cfg.Debt), 2*pace.One)
+	k.debt = k.usualDebt
 	switch {
 	case role == lifecycle.Spectator:
 		k.maxSpeed, k.debt = spectatorSpeed, pace.One
@@ -148,7 +151,7 @@ func (k *Keeper) LastDue() tandem.Frame { return tandem.Frame(k.clock.Position()
 // Due is how many frames should run now, after so many have.
 func (k *Keeper) Due(frames tandem.Frame) int {
 	due := k.clock.Due(frames)
-	if k.timed && k.catchingUp { // it is being played meanwhile, and must go on drawing
+	if k.timed && k.maxSpeed == joinerSpeed { // it is being played meanwhile, and must go on drawing
 		return min(due, joinerSpeed/100+2*k.clock.Skipped())
 	}
 	return due

@@ -106,7 +106,9 @@ func (k *Keeper) Overload(playing bool) int {
 // SlowBy slows the match by a percentage, for the sake of the slowest peer.
 func (k *Keeper) SlowBy(percent int) (before int) {
 	before = k.clock.Slowdown()
-	k.clock.SlowBy(percent)
+	if k.clock.SlowBy(percent); percent != before || k.usualDebt == 0 {
+		k.usualDebt = max(k.clock.Span(k.cfg.Debt), 2*pace.One)
+	}
 	return before
 }
 

@@ -124,7 +124,8 @@ func (m *match) checkMissed(r *run, p tandem.Player) {
 	if played {
 		r.missedPlays++
 	}
-	if played && left >= goodTime && !m.troubled && !r.doomed && r.role == tandem.Playing {
+	cutOff := m.rough && m.replacesRelays // large orders need a relay, even when their player is alone
+	if played && left >= goodTime && !m.troubled && !cutOff && !r.doomed && r.role == tandem.Playing {
 		m.T.Fatalf("player %d moved with %v left, and missed the turn\n%s", p, left, m.Rig)
 	}
 }
