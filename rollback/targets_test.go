@@ -20,19 +20,20 @@ type figures struct {
 	frozen                           float64 // calls that ran no frame
 	single                           float64 // share of calls that ran exactly one
 	allocations                      uint64
+	rollbacks                        float64
 }
 
-func measure(t *testing.T, seed uint64, link netsim.Link, callJitter time.Duration) figures {
+func measure(t *testing.T, seed uint64, link netsim.Link, callJitter time.Duration, tweaks ...func(*rig.Config)) figures {
 	const warmUp, calls, rate = 600, 9000, 60
 	pads, err := traces.Pads("duel-a")
 	require.NoError(t, err)
 	r := rig.New(t, seed, link, 0, 1)
 	r.Bare = true
-	peers := r.AddAll(func(c *rig.Config) {
+	peers := r.AddAll(append(tweaks, func(c *rig.Config) {
 		c.Input = func(p tandem.Player, f tandem.Frame, dst []byte) []byte {
 			return append(dst, pads.Digital(int(p), int(f))...)
 		}
-	})
+	})...)
 	for _, p := range peers {
 		p.Jitter = callJitter
 	}
@@ -40,8 +41,9 @@ func measure(t *testing.T, seed uint64, link netsim.Link, callJitter time.Durati
 
 	var byFrames [3]int
 	var sent [2]netsim.Stats
+	var rollbacks [2]int64
 	for i, p := range peers {
-		sent[i] = r.Net.Endpoint(p.ID).Stats()
+		sent[i], rollbacks[i] = r.Net.Endpoint(p.ID).Stats(), p.Stats().Rollbacks
 		last := p.Frame()
 		p.After = func() {
 			byFrames[min(p.Frame()-last, 2)]++
@@ -57,6 +59,7 @@ func measure(t *testing.T, seed uint64, link netsim.Link, callJitter time.Durati
 	for i, p := range peers {
 		require.NoError(t, p.Err)
 		stats := r.Net.Endpoint(p.ID).Stats()
+		got.rollbacks += float64(p.Stats().Rollbacks-rollbacks[i]) / 2
 		got.bytesPerSecond += float64(stats.BytesSent-sent[i].BytesSent) * rate / calls / 2
 		got.packetsPerSecond += float64(stats.PacketsSent-sent[i].PacketsSent) * rate / calls / 2
 	}
@@ -67,12 +70,26 @@ func measure(t *testing.T, seed uint64, link netsim.Link, callJitter time.Durati
 func TestTrafficAndSmoothness(t *testing.T) {
 	for _, callJitter := range []time.Duration{0, 6 * time.Millisecond} {
 		got := measure(t, 1, rig.Trip(100, 0.05), callJitter)
-		assert.LessOrEqual(t, got.bytesPerSecond, 1000.0)
-		assert.LessOrEqual(t, got.packetsPerSecond, 61.0)
-		assert.GreaterOrEqual(t, got.single, 0.99)
+		assert.LessOrEqual(t, got.bytesPerSecond, 560.0)
+		assert.LessOrEqual(t, got.packetsPerSecond, 40.0)
+		assert.GreaterOrEqual(t, got.single, 0.999)
 		// The runtime and the simulated network make a few. One a second would be 300.
 		assert.LessOrEqual(t, got.allocations, uint64(30))
 	}
+}
+
+func TestLeavingPacketsOutAddsNoRollback(t *testing.T) {
+	// A peer with a predictor of its own gets every packet.
+	everyPacket := func(c *rig.Config) {
+		c.Predict = func(_ tandem.Player, last []byte, _ int, dst []byte) []byte { return append(dst, last...) }
+	}
+	var with, without float64
+	for seed := range uint64(8) {
+		with += measure(t, seed, rig.Trip(100, 0.05), 0).rollbacks / 8
+		without += measure(t, seed, rig.Trip(100, 0.05), 0, everyPacket).rollbacks / 8
+	}
+	t.Logf("%.1f rollbacks, against %.1f", with, without)
+	assert.LessOrEqual(t, with, without*1.003, "other packets are lost, which alone moves it by so much")
 }
 
 func TestFrozenFrames(t *testing.T) {

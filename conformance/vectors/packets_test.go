@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -117,6 +118,16 @@ func TestPackets(t *testing.T) {
 	snapshot := wire.Snapshot{Frame: 300, Chain: 8, Last: [][]byte{{1, 2}, nil}, Packed: wire.Pack([]byte("state")), Roster: wire.Roster{
 		Known: 2, Paused: true, Seats: []wire.Seat{{Peer: 4, Run: 1, Key: join.Key}, {Peer: 5, Member: 1, Run: 2, Vacant: true, Reason: tandem.TimedOut}},
 	}}
+	calling, quiet := hello, plain
+	calling.Protocol, calling.Deadline, calling.Resumes, calling.Have = 3, 50*time.Millisecond, wire.ResumesPlay, 300
+	quiet.HasTiming, quiet.Timing = true, wire.Timing{Sent: 1000, HasClock: true, Clock: 16 * near, Lead: 2, Quiet: 2}
+	account := wire.Account{
+		Confirmed: 301, Awaited: []tandem.PeerID{4}, Lingering: []tandem.PeerID{6}, Lost: wire.Members{1}, Interrupted: wire.Members{1}, StandIns: []int64{0, 9},
+		Base: wire.Snapshot{Frame: 300, Roster: snapshot.Roster, Last: snapshot.Last}, OffersFrom: 302, Offers: []wire.OffersNote{{Before: held(), Unsettled: 303}},
+		Entries: []wire.Stretches{
+			{{Entry: extra(wire.Extra{Batch: 1, Commands: commands}), First: 300, End: 304}}, {{Entry: inputbuf.Entry{Absent: true}, First: 300, End: 302}},
+		},
+	}
 	type detour struct {
 		Peer     tandem.PeerID
 		Enclosed []byte
@@ -150,5 +161,11 @@ func TestPackets(t *testing.T) {
 		message(t, "marks of a finished match", wire.Message{Topic: wire.TopicMarks, OtherEnd: 3, Seat: wire.MatchEnds, Number: 1, Body: wire.AppendMarks(nil, []wire.Mark{{At: 201, Chain: 2}})}, wire.ParseMarks),
 		message(t, "time up", wire.Message{Topic: wire.TopicTimeUp, OtherEnd: tandem.NoPeer}, verbatim),
 		message(t, "rival", wire.Message{Topic: wire.TopicRival, OtherEnd: tandem.NoPeer, Number: 2}, verbatim),
+		packet(t, "hello: a call for a new relay", calling.Append(nil), wire.ParseHello),
+		framePacket(t, "leave to be quiet", quiet, 0, held()),
+		message(t, "stand-ins", wire.Message{Topic: wire.TopicStandIns, OtherEnd: tandem.NoPeer, Body: wire.AppendCounts(nil, account.StandIns)}, wire.ParseCounts),
+		message(t, "owners", wire.Message{Topic: wire.TopicOwners, OtherEnd: tandem.NoPeer, Body: account.Base.Append(nil)}, wire.ParseSnapshot),
+		message(t, "ask account", wire.Message{Topic: wire.TopicAskAccount, OtherEnd: tandem.NoPeer, Number: 300}, verbatim),
+		message(t, "account", wire.Message{Topic: wire.TopicAccount, OtherEnd: tandem.NoPeer, Number: 300, Body: account.Append(nil)}, wire.ParseAccount),
 	})
 }

@@ -164,12 +164,20 @@ func FuzzBodies(f *testing.F) {
 	f.Add(Chunk{Number: 300, Last: true, Data: []byte{1}}.Append(nil)[1:])
 	f.Add(ChunkAck{Next: 3, Later: 6}.Append(nil)[1:])
 	f.Add(Members{1, 2}.Append(nil))
+	f.Add(AppendCounts(nil, []int64{0, 300}))
+	account := Account{Confirmed: sampleSnapshot.Frame, Base: sampleSnapshot, Offers: []OffersNote{{}}}
+	for range sampleSnapshot.Roster.Seats {
+		account.Entries = append(account.Entries, Stretches{{inputbuf.Entry{Data: []byte{1}, Extra: []byte{byte(Pause)}}, 0, 3}})
+	}
+	f.Add(account.Append(nil))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		stable(t, body, ParseMessage, func(m Message) []byte { return append(m.AppendHead(nil), m.Body...) })
 		stable(t, body, ParseMarks, func(m []Mark) []byte { return AppendMarks(nil, m) })
 		stable(t, body, ParseJoin, func(j Join) []byte { return j.Append(nil) })
 		stable(t, body, ParseChunk, func(c Chunk) []byte { return c.Append(nil)[1:] })
 		stable(t, body, ParseChunkAck, func(a ChunkAck) []byte { return a.Append(nil)[1:] })
+		stable(t, body, ParseCounts, func(c []int64) []byte { return AppendCounts(nil, c) })
+		stable(t, body, ParseAccount, func(a *Account) []byte { return a.Append(nil) })
 		stable(t, body, ParseMembers, func(m Members) []byte { return m.Append(nil) })
 		if _, enclosed, err := ParseDetour(body); err == nil {
 			require.NotEmpty(t, enclosed)
