@@ -59,7 +59,7 @@ func (l List) Room() int {
 func (l List) Transit(rate pace.Rate, meshed bool, deadline time.Duration) timing.Transit {
 	const (
 		worthDelay = 100 * time.Millisecond // a longer wait had better be a freeze now and then
-		updates    = 2                      // frames, for the relay's next and ours
+		updates    = 20 * time.Millisecond  // the relay's next and ours
 	)
 	sum := timing.Transit{Best: tandem.MaxDelay, Alone: len(l) == 0}
 	for _, p := range l {
@@ -67,7 +67,7 @@ func (l List) Transit(rate pace.Rate, meshed bool, deadline time.Duration) timin
 			frames := inputbuf.Transit(p.Stats(), int(rate))
 			sum.Best, sum.Worst, sum.Shortfall, sum.Measured = min(sum.Best, frames), max(sum.Worst, frames), max(sum.Shortfall, frames-p.Lead()), true
 			if deadline > 0 {
-				sum.Waited = int(rate.Frames(p.RoundTrip()+2*p.Jitter()+min(deadline, worthDelay))) + updates
+				sum.Waited = int(rate.Frames(p.RoundTrip() + 2*p.Jitter() + rate.Period()*6/10 + min(deadline, worthDelay) + updates))
 			}
 		}
 	}
