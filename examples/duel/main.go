@@ -41,15 +41,17 @@ func newPeer(settings play.Settings, endless bool, controls controls) play.Peer 
 
 func demoCommand() *cobra.Command {
 	settings := play.Settings{Output: "match.rep", Frames: 10 * rules.Rate}
+	var demo play.DemoSettings
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Play two bots over WebRTC on loopback, then verify the recording",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return newPeer(settings, settings.Frames > 0, botControls).Demo(command.Context(), command.OutOrStdout())
+			return newPeer(settings, settings.Frames > 0, botControls).Demo(command.Context(), command.OutOrStdout(), demo)
 		},
 	}
 	settings.AddFlags(command)
+	demo.AddFlags(command)
 	return command
 }
 
@@ -96,7 +98,7 @@ func joinCommand() *cobra.Command {
 			peer.Room.Server, peer.Room.Room = args[0], args[1]
 			err = peer.Join(command.Context(), command.OutOrStdout())
 			if errors.Is(err, p2p.ErrWrongSettings) {
-				return fmt.Errorf("%w (both players or neither must give --endless, which --pads implies)", err)
+				return fmt.Errorf("%w (both players or neither must give --relayed, and likewise --endless, which --pads implies)", err)
 			}
 			return err
 		},

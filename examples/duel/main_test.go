@@ -66,6 +66,23 @@ func TestTheSameInputsEndAlikeUnderLockstep(t *testing.T) {
 	assert.Equal(t, hashes[0], hashes[1])
 }
 
+func TestDemoNamesWhatIsWrong(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for want, flags := range map[string][]string{
+		"--deadline is -1ms": {"--deadline", "-1ms"},
+		"--deadline is 1m0s": {"--compare", "--deadline", "1m"},
+		"needs a deadline":   {"--compare", "--deadline", "0"},
+		"needs a bad link":   {"--compare", "--hiccup", "0"},
+		"--hiccup is -1s":    {"--compare", "--hiccup", "-1s"},
+	} {
+		command := demoCommand()
+		command.SetArgs(flags)
+		command.SetOut(io.Discard)
+		command.SetErr(io.Discard)
+		assert.ErrorContains(t, command.Execute(), want)
+	}
+}
+
 func TestJoinNamesWhatIsWrongAndLosesNothing(t *testing.T) {
 	notSignal := httptest.NewServer(nil)
 	defer notSignal.Close()
@@ -94,6 +111,7 @@ func TestJoinNamesWhatIsWrongAndLosesNothing(t *testing.T) {
 		{[]string{"--bot", "--mode", "fast"}, "rollback or lockstep"},
 		{[]string{"--bot", "--frames", "-1"}, "--frames is -1"},
 		{[]string{"--bot", "--lag", "1m"}, "--lag is 1m0s"},
+		{[]string{"--bot", "--hiccup", "2s"}, "--hiccup is 2s"},
 		{[]string{"--bot", "-o", "none/new.rep"}, "cannot record"},
 		{[]string{"--bot", "-o", "old.rep", "--delay", " Auto", "--mode", "LockStep "}, "signal server"},
 		{[]string{"--bot", "-o", "new.rep"}, "signal server"},

@@ -8,12 +8,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/playtest"
 	"github.com/tandem/tandem/internal/testkit/traces"
+	"github.com/tandem/tandem/p2p"
 )
 
 // TestPrograms runs the real programs, as a person would, on loopback.
@@ -70,6 +73,26 @@ func TestPrograms(t *testing.T) {
 			assert.Contains(t, p.Wait(), end)
 		}
 		assert.Contains(t, playtest.Start(t, dir, replaytool, "verify", "early.rep", "late.rep").Wait(), "OK")
+	})
+
+	t.Run("the demo shows what a deadline does", func(t *testing.T) {
+		t.Parallel()
+		playtest.CheckComparison(t, playtest.Start(t, t.TempDir(), duel, "demo", "--compare", "--hiccup", "900ms", "--frames", "130").Wait())
+	})
+
+	t.Run("players and a spectator of a relayed room agree, and name the late one", func(t *testing.T) {
+		t.Parallel()
+		dir, fight := t.TempDir(), []string{"join", url, "relayed", "--relayed", "--bot", "--endless", "--frames", "180"}
+		healthy := playtest.Start(t, dir, duel, fight...)
+		healthy.Await("1 of 2 players, and no relay yet")
+		late, watcher := playtest.Start(t, dir, duel, append(fight, "--hiccup", "700ms")...), playtest.Start(t, dir, duel, "watch", url, "relayed")
+		watcher.Await("2 players")
+		require.NoError(t, play.Peer{Room: p2p.Config{Server: url, Room: "relayed"}}.Relay(t.Context(), 50*time.Millisecond))
+		out := healthy.Wait()
+		assert.Regexp(t, `stand-ins for late input: .*\d\d for player 1`, out)
+		require.Regexp(t, playtest.Ending, out)
+		assert.Contains(t, late.Wait(), playtest.Ending.FindString(out))
+		assert.Contains(t, watcher.Wait(), playtest.Ending.FindString(out))
 	})
 
 	t.Run("the demo needs nothing", func(t *testing.T) {

@@ -60,6 +60,7 @@ func TestBrowser(t *testing.T) {
 		first := page{t, tab}
 		first.playsANativePeer(site)
 		first.playsAnotherPage(site)
+		first.playsThroughARelay(site)
 		first.namesTheFaultOfABadLink(site)
 		for _, request := range tab.Requests() {
 			assert.True(t, strings.HasPrefix(request, site), request)
@@ -161,10 +162,31 @@ func (p page) playsAnotherPage(site string) {
 	p.await(`notices.includes("departed")`)
 }
 
+func (p page) playsThroughARelay(site string) {
+	t := p.t
+	p.open(site + "?room=timed&relayed=1")
+	p.await(`document.getElementById("status").textContent.includes("no relay yet")`)
+	assert.Equal(t, "duel join "+site+"signal timed --relayed", p.text("command"))
+	assert.Contains(t, browsertest.Eval[string](p.Tab, `document.getElementById("link").value`), "relayed=1")
+
+	native, done := newPeer(play.Settings{Relayed: true, Hiccup: 700 * time.Millisecond, Frames: 3 * rules.Rate}, false, botControls), make(chan error, 2)
+	native.Room.Server, native.Room.Room = site+"signal", "timed"
+	var out strings.Builder
+	go func() { done <- native.Relay(t.Context(), 50*time.Millisecond) }()
+	go func() { done <- native.Join(t.Context(), &out) }()
+	p.awaitStage("ended")
+	require.NoError(t, errors.Join(<-done, <-done), &out)
+	assert.Regexp(t, `^you \d+, rival [1-9]\d+$`, p.text("stand-ins"))
+	assert.Equal(t, playtest.Ending.FindString(out.String()), p.text("status"))
+}
+
 func (p page) namesTheFaultOfABadLink(site string) {
 	p.open(site + "?room=" + strings.Repeat("x", 65))
 	p.awaitStage("failed")
 	assert.Contains(p.t, p.text("status"), "length of the room code")
+	p.open(site + "?relayed=maybe")
+	p.awaitStage("failed")
+	assert.Contains(p.t, p.text("status"), "not 0 or 1")
 }
 
 var idle = string(rules.Buttons(0).Append(nil))

@@ -23,6 +23,7 @@ const (
 	floorRow      = 17
 	barCells      = 30
 	sparkFrames   = 24
+	lateFrames    = 2 * rules.Rate
 )
 
 var (
@@ -42,6 +43,7 @@ type view struct {
 	world  *rules.World
 	keys   *keyboard
 	sparks []tandem.EffectEvent
+	late   play.Late
 	notice string // the latest event
 	pause  bool   // its key was pressed since the last Draw
 }
@@ -60,6 +62,8 @@ func (v *view) Poll() bool {
 
 func (v *view) Draw(s *session.Session) {
 	v.trackSparks(s.Effects(), s.Frame())
+	stats := s.Stats()
+	v.late.Track(stats.StandIns, s.Frame(), lateFrames)
 	for _, event := range s.Events() {
 		v.notice = event.String()
 	}
@@ -75,7 +79,7 @@ func (v *view) Draw(s *session.Session) {
 		v.drawScore(s.Players())
 		v.Center(middle, 5, yellow, v.banner(s.Paused()))
 		v.Center(middle, floorRow+1, dim, keyHelp)
-		v.Center(middle, floorRow+2, plain, play.Status(s.Stats()))
+		v.Center(middle, floorRow+2, plain, play.Status(stats))
 		v.Center(middle, floorRow+3, dim, v.notice)
 	})
 }
@@ -144,6 +148,9 @@ func (v *view) drawScore(local []tandem.Player) {
 		v.Center(x, 1, playerStyles[p], string(bar))
 		if combo := v.world.Fighters[1-p].Combo; combo > 1 {
 			v.Center(x, 2, yellow, fmt.Sprintf("%d hits!", combo))
+		}
+		if v.late.Is(tandem.Player(p)) {
+			v.Center(x, 3, red, fmt.Sprintf("late: %d stand-ins", v.late.Count(tandem.Player(p))))
 		}
 	}
 	if v.world.Phase == rules.Fighting {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/rules"
+	"github.com/tandem/tandem/examples/internal/play"
+	"github.com/tandem/tandem/examples/internal/playtest"
 )
 
 func testView(t *testing.T, world *rules.World) (*view, tcell.SimulationScreen) {
@@ -38,6 +40,43 @@ func TestTheViewShowsAWholeMatch(t *testing.T) {
 	for _, text := range []string{"PINK (you)", "ROUND 2", "===o", "o===", "(@)", "-6", "TAKES THE ROUND", "WINS THE MATCH", "ping"} {
 		assert.True(t, strings.Contains(shown.String(), text), "%q was never shown", text)
 	}
+}
+
+func TestASilentPlayerIsShownAsLateAndLetsGo(t *testing.T) {
+	crouch := func(play.Parts) play.Input {
+		return func(_ tandem.Player, _ tandem.Frame, dst []byte) []byte { return rules.Down.Append(dst) }
+	}
+	m := playtest.NewMatch(t, newPeer(play.Settings{Relayed: true}, true, crouch))
+	world := worldOf(m.Games[0])
+	v, device := testView(t, world)
+	// after returns the second player's half of the screen.
+	after := func(frames int) string {
+		for range frames {
+			m.Update()
+			v.Draw(m.Sessions[0])
+		}
+		var shown strings.Builder
+		cells, width, height := device.GetContents()
+		for y := range height {
+			for _, cell := range cells[y*width+width/2 : (y+1)*width] {
+				shown.Write(cell.Bytes)
+			}
+		}
+		return shown.String()
+	}
+	require.NotContains(t, after(6*rules.Rate), "late:")
+	require.Equal(t, rules.Crouching, world.Fighters[1].Action)
+
+	m.CutOff(1, 3*rules.Rate/2)
+	assert.Equal(t, rules.Standing, world.Fighters[1].Action, "an empty input is an idle pad")
+	assert.Equal(t, rules.Crouching, world.Fighters[0].Action)
+	assert.Zero(t, world.Deserted)
+	assert.Regexp(t, `late: \d+ stand-ins`, after(1))
+
+	assert.NotContains(t, after(6*rules.Rate), "late:")
+	assert.Equal(t, rules.Crouching, world.Fighters[1].Action)
+	require.NoError(t, m.Sessions[0].Finish())
+	m.PlayOut()
 }
 
 func TestPPausesAndResumesForBoth(t *testing.T) {

@@ -86,6 +86,7 @@ func demoCommand() *cobra.Command {
 		Settings: play.Settings{Output: "match.rep", Frames: 15 * rules.Rate},
 		players:  rules.MaxPlayers, setup: rules.Setup{Army: 24}, bot: true,
 	}
+	var relay play.DemoSettings
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Play eight bots over WebRTC on loopback, then verify the recording",
@@ -95,10 +96,11 @@ func demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return peer.Demo(command.Context(), command.OutOrStdout())
+			return peer.Demo(command.Context(), command.OutOrStdout(), relay)
 		},
 	}
 	demo.addFlags(command)
+	relay.AddFlags(command)
 	return command
 }
 
@@ -123,7 +125,7 @@ func joinCommand() *cobra.Command {
 			}
 			peer.Room.Server, peer.Room.Room = args[0], args[1]
 			if err = peer.Join(command.Context(), command.OutOrStdout()); errors.Is(err, p2p.ErrWrongSettings) {
-				return fmt.Errorf("%w (all must give the same --players, --army, --size and --seconds)", err)
+				return fmt.Errorf("%w (all must give the same --players, --army, --size, --seconds and --relayed)", err)
 			}
 			return err
 		},

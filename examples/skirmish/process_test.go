@@ -35,6 +35,12 @@ func TestPrograms(t *testing.T) {
 		}
 	})
 
+	t.Run("the demo shows what a deadline does", func(t *testing.T) {
+		t.Parallel()
+		demo := playtest.Start(t, t.TempDir(), skirmish, "demo", "--compare", "--players", "3", "--hiccup", "900ms", "--frames", "50")
+		playtest.CheckComparison(t, demo.Wait())
+	})
+
 	t.Run("one of four is killed, and comes back with the same arguments", func(t *testing.T) {
 		t.Parallel()
 		dir := t.TempDir()

@@ -22,6 +22,7 @@ const (
 	columns, rows = 80, mapRows + 5
 	panel         = mapColumns + 2
 	wreckFrames   = rules.Rate / 2
+	lateFrames    = 2 * rules.Rate
 	// A shorter wait is not worth a banner that would only flicker.
 	patientDraws = 15
 )
@@ -56,6 +57,7 @@ type view struct {
 	seated bool // a player that comes back has to wait for its seat
 	pause  func() error
 	wrecks []tandem.EffectEvent
+	late   play.Late
 	waited int // draws in a row on which a frame was overdue
 }
 
@@ -96,6 +98,8 @@ func (v *view) Draw(s *session.Session) {
 	v.sit(s.Players())
 	v.selected = slices.DeleteFunc(v.selected, func(id entity.ID) bool { return v.world.Units.Get(id) == nil })
 	v.wrecks = play.Recent(v.wrecks, s.Effects(), s.Frame()-wreckFrames)
+	stats := s.Stats()
+	v.late.Track(stats.StandIns, s.Frame(), lateFrames)
 	for _, event := range s.Events() {
 		v.notice = event.String()
 	}
@@ -109,7 +113,7 @@ func (v *view) Draw(s *session.Session) {
 		v.Put(0, mapRows+1, alert, v.notice)
 		v.Put(0, mapRows+2, dim, keyHelp[0])
 		v.Put(0, mapRows+3, dim, keyHelp[1])
-		v.Put(0, mapRows+4, plain, play.Status(s.Stats()))
+		v.Put(0, mapRows+4, plain, play.Status(stats))
 	})
 }
 
@@ -192,6 +196,8 @@ func (v *view) drawPanel() {
 			note = "you"
 		case !player.Present:
 			note = "gone"
+		case v.late.Is(tandem.Player(p)):
+			note = "late"
 		}
 		v.Put(panel, 4+len(menu)+p, bold.Foreground(sides[p].color), fmt.Sprintf("%-6s %5d %s", sides[p].name, player.Units, note))
 	}
@@ -241,6 +247,8 @@ func (v *view) banner(late []tandem.Player, paused bool) string {
 		return "waiting for " + strings.Join(names, ", ")
 	case v.world.Players[v.me].Defeated():
 		return "you are out: watch on, or leave with Esc"
+	case v.late.Is(v.me):
+		return "your link is late, and so are your orders"
 	default:
 		return ""
 	}

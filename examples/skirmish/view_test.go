@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/playtest"
 	"github.com/tandem/tandem/examples/skirmish/rules"
@@ -25,9 +26,11 @@ type desk struct {
 	device tcell.SimulationScreen
 }
 
-func newDesk(t *testing.T) *desk {
+func newDesk(t *testing.T) *desk { return newDeskWith(t, play.Settings{Mode: play.Lockstep}) }
+
+func newDeskWith(t *testing.T, settings play.Settings) *desk {
 	d := &desk{t: t, device: tcell.NewSimulationScreen("UTF-8")}
-	d.match = newVirtualMatch(t, options{Settings: play.Settings{Mode: play.Lockstep}, players: 2, setup: rules.Setup{Army: 30}})
+	d.match = newVirtualMatch(t, options{Settings: settings, players: 2, setup: rules.Setup{Army: 30}})
 	var err error
 	d.view, err = openView(d.device, worldOf(d.match.Games[0]), d.match.Sessions[0])
 	require.NoError(t, err)
@@ -61,6 +64,20 @@ func (d *desk) after(seconds int) string {
 		shown.Write(cell.Bytes)
 	}
 	return shown.String()
+}
+
+func TestALateLinkIsNamedUntilItRecovers(t *testing.T) {
+	d := newDeskWith(t, play.Settings{Mode: play.Lockstep, Relayed: true})
+	d.after(3)
+	require.NotContains(t, d.after(3), "late")
+	for p, want := range []string{`your link is late`, `pink +\d+ late`} {
+		d.match.CutOff(tandem.Player(p), rules.Rate)
+		assert.Regexp(t, want, d.after(2))
+		d.after(3)
+		assert.NotContains(t, d.after(3), "late")
+	}
+	require.NoError(t, d.match.Sessions[0].Finish())
+	d.match.PlayOut()
 }
 
 func TestPPausesAndResumes(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -34,7 +35,11 @@ func play(page *page) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	conn, err := join(page)
+	relayed, err := page.relayed()
+	if err != nil {
+		return "", err
+	}
+	conn, err := join(page, relayed)
 	if err != nil {
 		return "", err
 	}
@@ -65,18 +70,21 @@ func play(page *page) (string, error) {
 }
 
 // join lets the player spar with a bot until the room is full.
-func join(page *page) (conn *p2p.Conn, err error) {
+func join(page *page, relayed bool) (conn *p2p.Conn, err error) {
 	joining, done := context.WithCancel(context.Background())
 	go func() {
 		defer done()
 		conn, err = p2p.Join(joining, p2p.Config{
 			Server: page.setting("server"), Room: page.setting("room"), Secret: []byte(page.setting("secret")),
-			Game: rules.Name, Version: rules.Version, Rate: rules.Rate, Players: rules.Players,
+			Game: rules.Name, Version: rules.Version, Rate: rules.Rate, Players: rules.Players, Relayed: relayed,
 			OnProgress: func(progress p2p.Progress) {
-				if progress.Stage == p2p.StageWait {
-					page.report("waiting", fmt.Sprintf("%d of %d players", progress.Taken, rules.Players))
-				} else {
+				switch {
+				case progress.Stage != p2p.StageWait:
 					page.report("joining", progress.Stage.String())
+				case relayed && !slices.ContainsFunc(progress.Members, isRelay):
+					page.report("waiting", fmt.Sprintf("%d of %d players, and no relay yet", progress.Taken, rules.Players))
+				default:
+					page.report("waiting", fmt.Sprintf("%d of %d players", progress.Taken, rules.Players))
 				}
 			},
 		})
@@ -91,6 +99,8 @@ func join(page *page) (conn *p2p.Conn, err error) {
 	<-joining.Done()
 	return conn, err
 }
+
+func isRelay(member p2p.Member) bool { return member.Role == p2p.Relaying }
 
 func warmUp(ctx context.Context, page *page) error {
 	match := tandem.Match{

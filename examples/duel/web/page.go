@@ -46,6 +46,14 @@ func (p *page) lag() (time.Duration, error) {
 	return time.Duration(n) * time.Millisecond, nil
 }
 
+func (p *page) relayed() (bool, error) {
+	typed := p.setting("relayed")
+	if typed != "0" && typed != "1" {
+		return false, fmt.Errorf("the link's relayed is %.32q, not 0 or 1", typed)
+	}
+	return typed == "1", nil
+}
+
 func (p *page) input(_ tandem.Player, _ tandem.Frame, dst []byte) []byte {
 	return rules.Buttons(p.host.Call("takeButtons").Int()).Append(dst)
 }

@@ -53,6 +53,7 @@ type network struct {
 	Ping, Loss        float64 // in milliseconds, and as a share
 	Delay, Depth      int
 	Rollbacks, Stalls int64
+	StandIns          []int64 // for each seat; nil without a relay that keeps time
 }
 
 var (
@@ -94,7 +95,7 @@ func sceneOf(s *session.Session, w *rules.World) scene {
 }
 
 func networkOf(stats tandem.Stats) network {
-	n := network{Delay: stats.Delay, Depth: stats.RollbackDepth, Rollbacks: stats.Rollbacks, Stalls: stats.Stalls}
+	n := network{Delay: stats.Delay, Depth: stats.RollbackDepth, Rollbacks: stats.Rollbacks, Stalls: stats.Stalls, StandIns: stats.StandIns}
 	for _, link := range stats.Peers {
 		n.Ping, n.Loss = max(n.Ping, link.RoundTrip.Seconds()*1000), max(n.Loss, link.Loss)
 	}

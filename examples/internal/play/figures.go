@@ -3,8 +3,10 @@
 package play
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -20,6 +22,10 @@ type result struct {
 	stats     tandem.Stats
 	elapsed   time.Duration
 	outcome   string
+
+	seats        []tandem.Player
+	badLink      bool  // it had hiccups
+	longestStall int64 // in frames
 }
 
 func (r result) ending() string { return fmt.Sprintf("last frame %d, hash %016x", r.frames-1, r.hash) }
@@ -36,9 +42,22 @@ func printFigures(out io.Writer, results ...result) {
 			float64(r.stats.PacketsSent)/seconds, float64(r.stats.BytesSent)/seconds)
 	}
 	_ = table.Flush() // as with every other line, a closed output is no reason to fail
+	if standIns := results[0].stats.StandIns; standIns != nil {
+		fmt.Fprintf(out, "stand-ins for late input: %s\n", listStandIns(standIns))
+	}
 	if outcome := results[0].outcome; outcome != "" {
 		fmt.Fprintln(out, outcome)
 	}
+}
+
+func listStandIns(counts []int64) string {
+	var late []string
+	for p, count := range counts {
+		if count > 0 {
+			late = append(late, fmt.Sprintf("%d for player %d", count, p))
+		}
+	}
+	return cmp.Or(strings.Join(late, ", "), "none")
 }
 
 // Status is the network's condition in one line, for a [View].

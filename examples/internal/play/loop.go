@@ -30,6 +30,10 @@ type loop struct {
 	leftAt    time.Time
 	desync    error
 	stats     tandem.Stats
+
+	frame        tandem.Frame // at the last Update
+	stallsBefore int64        // when a frame last ran
+	longestStall int64        // in frames
 }
 
 func (l *loop) run(ctx context.Context, rate int) error {
@@ -82,6 +86,11 @@ func (l *loop) observe() {
 		}
 	}
 	l.stats, l.stats.Peers = stats, links
+
+	l.longestStall = max(l.longestStall, stats.Stalls-l.stallsBefore)
+	if frame := l.session.Frame(); frame != l.frame {
+		l.frame, l.stallsBefore = frame, stats.Stalls
+	}
 }
 
 // TogglePause pauses the match for everyone, or resumes it.

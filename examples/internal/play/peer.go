@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -30,6 +31,9 @@ type Peer struct {
 	// Outcome, if set, says in one line how the game stands at the end.
 	Outcome func(tandem.Game) string
 	Settings
+
+	inDemo bool
+	seed   *uint64 // replaces the room's, so that two rooms play the same match
 }
 
 // Parts are what a mode's Config is made of.
@@ -59,6 +63,8 @@ func (p Peer) Join(ctx context.Context, out io.Writer) (err error) {
 	p.Room.OnProgress = func(progress p2p.Progress) {
 		switch {
 		case progress.Stage != p2p.StageWait:
+		case p.Relayed && !slices.ContainsFunc(progress.Members, isRelay):
+			fmt.Fprintf(out, "room %q: %d of %d players, and no relay yet\n", p.Room.Room, progress.Taken, p.Room.Players)
 		case p.Room.Role == p2p.Playing:
 			fmt.Fprintf(out, "room %q: %d of %d players\n", p.Room.Room, progress.Taken, p.Room.Players)
 		default:
@@ -88,16 +94,27 @@ func (p Peer) Join(ctx context.Context, out io.Writer) (err error) {
 	return err
 }
 
+func isRelay(member p2p.Member) bool { return member.Role == p2p.Relaying }
+
+func (p Peer) match(conn *p2p.Conn) tandem.Match {
+	match := conn.Match()
+	if p.seed != nil {
+		match.Seed = *p.seed
+	}
+	return match
+}
+
 // play opens all that a match needs, runs it, and closes it in reverse: the
 // session's goodbye needs the connection, and its last record the file.
 func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
+	p.Room.Relayed = p.Relayed
 	conn, err := p2p.Join(ctx, p.Room)
 	if err != nil {
 		return result{}, err
 	}
 	defer conn.Close()
 
-	parts := Parts{Match: conn.Match(), Transport: conn, Options: conn.Options()}
+	parts := Parts{Match: p.match(conn), Transport: conn, Options: conn.Options()}
 	parts.Game, err = p.NewGame(parts.Match)
 	if err != nil {
 		return result{}, err
@@ -107,6 +124,10 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 		if err != nil {
 			return result{}, err
 		}
+	}
+	badLink := p.Hiccup > 0 && (!p.inDemo || conn.Local() == parts.Match.Seats[p.Room.Players-1])
+	if badLink {
+		parts.Transport = hiccups{Transport: parts.Transport, began: time.Now(), length: p.Hiccup}
 	}
 	if p.Output != "" {
 		if parts.Options.Role == tandem.Joining {
@@ -140,7 +161,7 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 	began := time.Now()
 	err = l.run(ctx, parts.Match.Rate)
 	r := result{peer: conn.Local(), frames: s.Confirmed(), hash: s.Hash(), stats: l.stats, elapsed: time.Since(began)}
-	r.recording = p.Output
+	r.recording, r.seats, r.badLink, r.longestStall = p.Output, s.Players(), badLink, l.longestStall
 	if p.Outcome != nil {
 		r.outcome = p.Outcome(parts.Game)
 	}

@@ -27,6 +27,9 @@ type Settings struct {
 	Mode   Mode           // for Start to use
 	Delay  inputbuf.Delay // likewise
 	Lag    time.Duration  // added to all that arrives
+	// Hiccup is how long the link is dead in each hiccupPeriod. In a demo only the last seat's is.
+	Hiccup  time.Duration
+	Relayed bool // the room has a relay
 }
 
 // AddFlags binds s to flags of command, with its present values as the defaults.
@@ -37,6 +40,8 @@ func (s *Settings) AddFlags(command *cobra.Command) {
 	flags.Var(&s.Mode, "mode", "rollback or lockstep; all players must give the same")
 	flags.Var((*delayFlag)(&s.Delay), "delay", "input delay in `FRAMES`, or auto to follow the link")
 	flags.DurationVar(&s.Lag, "lag", s.Lag, "hold back all that a peer receives by `TIME`, such as 150ms")
+	flags.DurationVar(&s.Hiccup, "hiccup", s.Hiccup, "cut the link for `TIME` in every 2s, such as 400ms; in a demo, only the last player's")
+	flags.BoolVar(&s.Relayed, "relayed", s.Relayed, "play through a relay; all players must give it, or none")
 }
 
 func (s Settings) check() error {
@@ -45,6 +50,8 @@ func (s Settings) check() error {
 		return fmt.Errorf("--frames is %d, and cannot be negative", s.Frames)
 	case s.Lag < 0 || s.Lag > maxLag:
 		return fmt.Errorf("--lag is %v, outside the limits of 0 to %v", s.Lag, maxLag)
+	case s.Hiccup < 0 || s.Hiccup > maxHiccup:
+		return fmt.Errorf("--hiccup is %v, outside the limits of 0 to %v", s.Hiccup, maxHiccup)
 	case s.Output != "":
 		return checkWritable(s.Output)
 	}

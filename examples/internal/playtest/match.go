@@ -15,9 +15,12 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/netsim"
+	"github.com/tandem/tandem/relay"
 	"github.com/tandem/tandem/replay"
 	"github.com/tandem/tandem/session"
 )
+
+const relayID tandem.PeerID = 100
 
 // Match is a room of peers at a round trip of 100 ms with 5% loss, in virtual time.
 type Match struct {
@@ -28,9 +31,10 @@ type Match struct {
 	t       *testing.T
 	peer    play.Peer
 	network *netsim.Network
+	relay   *relay.Relay // or nil
 }
 
-// NewMatch fills peer's room with copies of it.
+// NewMatch fills peer's room with copies of it. If peer is Relayed, a relay keeps time for them.
 func NewMatch(t *testing.T, peer play.Peer) *Match {
 	const seed = 1
 	t.Log("seed", seed)
@@ -40,11 +44,18 @@ func NewMatch(t *testing.T, peer play.Peer) *Match {
 	for p := range room.Players {
 		match.Seats = append(match.Seats, tandem.PeerID(p))
 	}
+	var options tandem.Options
+	if peer.Relayed {
+		options.Relay = new(relayID)
+		var err error
+		m.relay, err = relay.New(relay.Config{Match: match, Transport: m.network.Endpoint(relayID), Options: options, Deadline: 50 * time.Millisecond})
+		require.NoError(t, err)
+	}
 	for _, id := range match.Seats {
 		game, err := peer.NewGame(match)
 		require.NoError(t, err)
 		recording := new(bytes.Buffer)
-		s, err := peer.NewSession(play.Parts{Game: game, Match: match, Transport: m.network.Endpoint(id), Record: recording})
+		s, err := peer.NewSession(play.Parts{Game: game, Match: match, Transport: m.network.Endpoint(id), Options: options, Record: recording})
 		require.NoError(t, err)
 		m.Games, m.Sessions, m.Recordings = append(m.Games, game), append(m.Sessions, s), append(m.Recordings, recording)
 	}
@@ -55,6 +66,11 @@ func NewMatch(t *testing.T, peer play.Peer) *Match {
 func (m *Match) Update() (playing bool) {
 	m.network.Advance(time.Second / time.Duration(m.peer.Room.Rate))
 	require.Less(m.t, m.network.Now().Minute(), 10, "the match does not end")
+	if m.relay != nil {
+		if err := m.relay.Update(m.network.Now()); !errors.Is(err, tandem.ErrEnded) {
+			require.NoError(m.t, err)
+		}
+	}
 	for _, s := range m.Sessions {
 		if err := s.Update(m.network.Now()); !errors.Is(err, tandem.ErrEnded) {
 			require.NoError(m.t, err)
@@ -62,6 +78,15 @@ func (m *Match) Update() (playing bool) {
 		}
 	}
 	return playing
+}
+
+// CutOff plays for some frames in which no packet reaches or leaves a player.
+func (m *Match) CutOff(p tandem.Player, frames int) {
+	m.network.Partition(tandem.PeerID(p))
+	for range frames {
+		m.Update()
+	}
+	m.network.Heal()
 }
 
 // PlayOut runs the match to its end, and requires that every recording verifies

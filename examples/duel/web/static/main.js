@@ -13,6 +13,8 @@ const room = address.searchParams.get("room")?.trim() || randomHex(4);
 address.searchParams.set("room", room);
 history.replaceState(null, "", address);
 const server = new URL("signal", address).href;
+const relayed = address.searchParams.get("relayed")?.trim() ?? "0";
+const viaRelay = relayed === "1";
 
 // The secret outlives a reload, so the tab gets its seat back.
 const secretKey = `secret ${room}`;
@@ -20,8 +22,11 @@ sessionStorage[secretKey] ??= randomHex(16);
 
 write("room", room);
 // The command is for pasting into a shell, so it holds only a harmless code.
-write("command", `duel join ${server} ${/^\w[\w-]*$/.test(room) ? room : "ROOM"}`);
-element("link").value = new URL(`?${new URLSearchParams({ room })}`, address);
+const place = `${server} ${/^\w[\w-]*$/.test(room) ? room : "ROOM"}`;
+write("command", `duel join ${place}${viaRelay ? " --relayed" : ""}`);
+write("relay", `relay ${place} --deadline 50ms`);
+element("relaying").hidden = !viaRelay;
+element("link").value = new URL(`?${new URLSearchParams(viaRelay ? { room, relayed } : { room })}`, address);
 element("copy").onclick = ({ target }) => {
   element("link").select();
   navigator.clipboard?.writeText(element("link").value); // absent on plain HTTP, where the selection must do
@@ -33,7 +38,7 @@ const graph = new Graph(element("graph"));
 let scene;
 
 const duel = globalThis.duel = {
-  server, room, takeButtons, takeOrder,
+  server, room, relayed, takeButtons, takeOrder,
   secret: sessionStorage[secretKey],
   lag: address.searchParams.get("lag")?.trim() || "0",
   tick() {}, // until Go sets its own
@@ -56,13 +61,15 @@ function draw() {
   arena.draw(scene, stage);
   graph.draw();
   if (stage !== "playing" || !scene) return;
-  const { Ping, Rollbacks, Stalls, Loss, Delay } = scene.Network;
+  const { Ping, Rollbacks, Stalls, Loss, Delay, StandIns } = scene.Network;
   write("ping", `${Ping.toFixed(0)} ms`);
   write("rollbacks", Rollbacks);
   write("stalls", Stalls);
   write("loss", `${(Loss * 100).toFixed(0)}%`);
   write("delay", Delay);
   write("frame", scene.Frame);
+  element("late").hidden = !StandIns;
+  write("stand-ins", StandIns?.map((count, seat) => `${scene.Local?.includes(seat) ? "you" : "rival"} ${count}`).join(", ") ?? "");
 }
 
 // The display paces the session, so that input is read just before it is drawn.
