@@ -16,6 +16,7 @@ const (
 	// Watching follows the match. It gives only Game and Version, and learns the rest.
 	Watching
 	// Relaying forwards for a Relayed room, of any game. It learns the whole match.
+	// If the room has a relay, it is a standby: Join returns when it takes over.
 	Relaying
 )
 
@@ -100,4 +101,6 @@ type Progress struct {
 	Stage   Stage
 	Taken   int      // seats in the room, ours included; 0 before StageWait and in a queue
 	Members []Member // who is in the room, in order of arrival
+	// Standby says that this relay waits behind another or, in StageConnect, takes over from it.
+	Standby bool
 }

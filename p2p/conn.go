@@ -37,6 +37,7 @@ type Conn struct {
 	rtc          webrtc.Configuration
 	ticks        *time.Ticker
 	serverLostAt time.Time
+	reported     rendezvous.Report // what the server holds of this player's link to the relay
 
 	mu      sync.Mutex
 	links   []*link           // replaced whole, so that a copy can be used without mu

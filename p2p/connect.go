@@ -45,6 +45,8 @@ func (j *joiner) connect(ctx context.Context, start *rendezvous.Start) error {
 		needed := slices.DeleteFunc(slices.Clone(c.allLinks()), unneeded)
 		pending = slices.DeleteFunc(slices.Clone(needed), (*link).opened)
 		switch {
+		case j.config.Role == Relaying && c.deposed():
+			return nil, c.server.err
 		case anyWillDo && len(needed) == 0:
 			return nil, errors.New("nobody in the room can serve this peer")
 		case anyWillDo && len(pending) < len(needed):

@@ -53,7 +53,7 @@ func (e *JoinError) Error() string {
 
 func (e *JoinError) Unwrap() error { return e.Err }
 
-// Causes of a [JoinError], for [errors.Is]. The first eight are refusals by the
+// Causes of a [JoinError], for [errors.Is]. The first nine are refusals by the
 // server, and like every other refusal they are also [tandem.ErrRefused].
 var (
 	ErrRoomFull      = errors.New("the room is full")
@@ -64,6 +64,7 @@ var (
 	ErrUnknownRoom   = errors.New("there is no such room")
 	ErrBadToken      = errors.New("the join token is missing or not valid")
 	ErrRoomExpired   = errors.New("the room was idle for too long")
+	ErrReplaced      = errors.New("another program has taken this one's place")
 	ErrServerLost    = errors.New("lost the signal server")
 	ErrPeerLeft      = errors.New("left before its link opened")
 )
@@ -83,6 +84,8 @@ func (r refused) Is(target error) bool {
 		return r.Reason == rendezvous.BadToken
 	case ErrRoomExpired:
 		return r.Reason == rendezvous.Expired
+	case ErrReplaced:
+		return r.Reason == rendezvous.Replaced
 	case ErrWrongGame:
 		return r.Reason == rendezvous.WrongGame
 	case ErrWrongVersion:

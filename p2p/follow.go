@@ -47,6 +47,7 @@ func (c *Conn) step(stop <-chan struct{}) (err error) {
 			err = c.handle(m)
 		} else {
 			c.serverLostAt = time.Now()
+			c.standDown()
 			close(c.serverLost)
 		}
 	case <-c.ticks.C:
@@ -61,6 +62,7 @@ func (c *Conn) step(stop <-chan struct{}) (err error) {
 		for _, l := range c.allLinks() {
 			l.heal()
 		}
+		c.reportRelay()
 	}
 	return err
 }
@@ -87,6 +89,9 @@ func (c *Conn) relink(start *rendezvous.Start) (err error) {
 		}
 	}
 	resumed := c.latest != nil && c.latest.Resumes != start.Resumes
+	if resumed {
+		c.reported.Silent = false
+	}
 	for _, to := range start.Links {
 		if old := c.link(to.Peer); old != nil && old.visit == to.Visit {
 			old.resumed = old.resumed || resumed || old.contact.Resumes != to.Resumes

@@ -40,6 +40,7 @@ import (
 // Join enters a room, waits until its match starts, and opens the data channels.
 // Seats go by order of arrival, and the server draws the seed. A spectator, or a
 // player that enters a running match, waits only for the first peer that can serve it.
+// A relay in a room that has one waits until it takes over, and then for the first player.
 //
 // A quick match whose players do not all reach each other queues again, with the wait
 // that it had.
@@ -157,6 +158,7 @@ func (j *joiner) makeRequest() ([]byte, error) {
 		},
 		Profile: rendezvous.Profile{Name: c.Name, Payload: bytes.Clone(c.Payload)},
 		Token:   strings.TrimSpace(strings.TrimPrefix(c.Token, "\ufeff")), Existing: c.Existing, Key: rand.Text(),
+		Standby: c.Role == Relaying,
 	}
 	if c.Quick != nil {
 		if c.Room != "" || c.Existing {
@@ -212,7 +214,7 @@ func (j *joiner) bounded(ctx context.Context, work func(context.Context) error) 
 }
 
 func (j *joiner) report(stage Stage, taken int) {
-	j.progress = Progress{Stage: stage, Taken: taken, Members: j.progress.Members}
+	j.progress = Progress{Stage: stage, Taken: taken, Members: j.progress.Members, Standby: j.progress.Standby}
 	if j.config.OnProgress != nil {
 		j.config.OnProgress(j.progress)
 	}
@@ -255,6 +257,7 @@ func (j *joiner) wait(ctx context.Context) (*rendezvous.Start, error) {
 			continue
 		}
 		j.progress.Members = members(m.Room.Members)
+		j.progress.Standby = m.Room.Standby != nil || j.config.Role == Relaying && m.Room.Start != nil && m.Room.Start.Late
 		j.report(StageWait, m.Room.Taken)
 		if start := m.Room.Start; start != nil {
 			return start, j.adopt(start)

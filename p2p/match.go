@@ -33,7 +33,7 @@ func (c *Conn) Options() tandem.Options {
 	switch {
 	case c.request.Role == rendezvous.Spectator:
 		options.Role = tandem.Watching
-	case c.round.Late:
+	case c.round.Late && c.request.Role == rendezvous.Player:
 		options.Role = tandem.Joining
 	default:
 		return options
@@ -64,8 +64,8 @@ func (c *Conn) servedBy(peer tandem.PeerID, role rendezvous.Role) bool {
 // and seated those players in the order of their ids. Spectators and the relay call
 // it too, and nobody waits for them. Call it once the last session has ended.
 //
-// It fails with [ErrServerLost], [ErrRoomClosed], [net.ErrClosed] or ctx's error. A
-// player that gives up still counts as ready until it closes the Conn.
+// It fails with [ErrServerLost], [ErrRoomClosed], [ErrReplaced], [net.ErrClosed] or ctx's
+// error. A player that gives up still counts as ready until it closes the Conn.
 func (c *Conn) Rematch(ctx context.Context) error {
 	c.mu.Lock()
 	after := c.round.Round

@@ -248,7 +248,7 @@ func TestARelayServesPlayersReturnsAndSpectators(t *testing.T) {
 	config, _ := serve(t, signal.Config{})
 	config.Relayed = true
 	conns := joinAll(t, config, config, as(Relaying, config))
-	_ = begin(t, as(Relaying, config)).fails(StageEnter, ErrRoomFull)
+	begin(t, as(Relaying, config)).reach(StageWait) // a standby, which changes nothing
 	table := sit(t, conns...)
 	table.play(20)
 	table.kill(1)

@@ -14,7 +14,11 @@ import (
 // In a match it never gives up, since a link may need the server at any later time.
 func (s *signaler) reconnect(cause error) (socket, error) {
 	s.noteOutage(cause)
-	for limit := s.reconnectFor; ; limit = time.Minute {
+	limit := s.reconnectFor
+	if standby := s.latest().Standby; standby != nil && standby.Started {
+		limit = max(limit, time.Minute) // its match plays on, and may yet need it
+	}
+	for ; ; limit = time.Minute {
 		resumed, err := s.resumeWithin(limit)
 		if err == nil || isRefusal(err) || !s.playing.Load() || s.staying.Err() != nil {
 			return resumed, err

@@ -149,6 +149,8 @@ func (s *signaler) pass(m rendezvous.Message) {
 			s.request.Room = view.Code
 		}
 		s.request.Resume = view.Start != nil
+		// A standby can take any place in its room, but must not begin the room anew.
+		s.request.Existing = view.Standby != nil && view.Standby.Started
 		s.mu.Lock()
 		s.view = *view
 		s.mu.Unlock()

@@ -171,16 +171,17 @@ func (m *membership) displaced() error {
 		return errSentAway // another instance took this one for dead, so the client must resume
 	case r.HasKey(m.request):
 		return errSuperseded // no refusal, in case the other connection is the stale one
-	case r.HasTicket(m.request):
-		return rendezvous.Refuse(rendezvous.Replaced, "another program has joined with this one's secret")
+	default:
+		return r.WhyGone(m.request)
 	}
-	return rendezvous.Refuse(rendezvous.Closed, "every player has left the room")
 }
 
 func (m *membership) act(message rendezvous.Message) error {
 	switch {
 	case message.Rematch != nil:
 		return m.update(func(r room.Room, seed uint64) (room.Room, error) { return r.Rematch(m.id, message.Rematch.After, seed) })
+	case message.Report != nil:
+		return m.update(func(r room.Room, _ uint64) (room.Room, error) { return r.Report(m.id, *message.Report), nil })
 	case message.Signal != nil:
 		if err := m.displaced(); err != nil {
 			return err

@@ -52,6 +52,9 @@ type Join struct {
 	// Pings promises a ping every 3 s, and to come back if the server hangs up.
 	Pings bool `json:"pings,omitempty"`
 
+	// Standby says that a relay will wait if the room has one, and may itself be replaced.
+	Standby bool `json:"standby,omitempty"`
+
 	// OnlyGame is the game that a relay's token names. The server sets it.
 	OnlyGame string `json:"-"`
 }
@@ -124,6 +127,8 @@ func (j *Join) Check() error {
 		return errors.New("the game's name and version must be UTF-8")
 	case j.Host != nil && j.Role != Spectator:
 		return errors.New("only a spectator can name a host")
+	case j.Standby && j.Role != Relay:
+		return errors.New("only a relay can be a standby")
 	case j.Role == Spectator || j.Role == Relay:
 		j.Seats, j.Ticket = 0, nil
 		return nil

@@ -35,6 +35,7 @@ type Message struct {
 	Join    *Join     `json:"join,omitempty"`    // to the server, first and once
 	Leave   *struct{} `json:"leave,omitempty"`   // to the server, last
 	Rematch *Rematch  `json:"rematch,omitempty"` // to the server
+	Report  *Report   `json:"report,omitempty"`  // to the server
 	Signal  *Signal   `json:"signal,omitempty"`  // either way
 	Ping    *struct{} `json:"ping,omitempty"`    // to the server, since a browser cannot send the websocket's own
 	Pong    *struct{} `json:"pong,omitempty"`    // to the client, for each ping
@@ -46,6 +47,12 @@ type Message struct {
 // Rematch says that a player is done with a round, and ready for the next.
 type Rematch struct {
 	After int `json:"after"`
+}
+
+// Report is a player's word on its link to the relay. It holds until the next, or the connection's end.
+type Report struct {
+	Visit  int  `json:"visit,omitempty"` // the relay's
+	Silent bool `json:"silent,omitempty"`
 }
 
 // Welcome says that a Join was accepted.
@@ -68,6 +75,12 @@ type View struct {
 	Taken   int        `json:"taken"`          // seats
 	Members []Presence `json:"members,omitempty"`
 	Start   *Start     `json:"start,omitempty"`
+	Standby *Standby   `json:"standby,omitempty"`
+}
+
+// Standby is in the View of a relay that waits behind another. It gets a Start when it takes over.
+type Standby struct {
+	Started bool `json:"started,omitempty"` // the room's first match has begun
 }
 
 // Start is the part of a View that exists once a match has started.
@@ -117,7 +130,7 @@ func Decode(data []byte) (Message, error) {
 	if err := json.Unmarshal(data, &m); err != nil {
 		return Message{}, fmt.Errorf("malformed message: %w", err)
 	}
-	fromClient := count(m.Join != nil, m.Leave != nil, m.Rematch != nil, m.Ping != nil)
+	fromClient := count(m.Join != nil, m.Leave != nil, m.Rematch != nil, m.Report != nil, m.Ping != nil)
 	fromServer := count(m.Welcome != nil, m.Room != nil, m.Refusal != nil, m.Pong != nil)
 	if fromClient+fromServer+count(m.Signal != nil) > 1 {
 		return Message{}, errors.New("a message is of more than one kind")

@@ -16,7 +16,7 @@ const (
 	WrongGame     Reason = "game"
 	WrongVersion  Reason = "version"
 	WrongSettings Reason = "settings"
-	Replaced      Reason = "replaced" // its ticket was shown on another connection
+	Replaced      Reason = "replaced" // its ticket was shown on another connection, or a standby took over
 	Closed        Reason = "closed"   // every player has gone
 	Invalid       Reason = "invalid"  // a malformed or misplaced message
 	Busy          Reason = "busy"     // a limit of the server

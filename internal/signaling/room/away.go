@@ -13,7 +13,7 @@ import (
 const Grace = 15 * time.Second
 
 // maxAway bounds the members that are waited for. Past it, those lost first are not.
-const maxAway = tandem.MaxPlayers + maxSpectators + 1
+const maxAway = tandem.MaxPlayers + maxSpectators + 1 + maxStandbys
 
 func (m Member) away() bool { return !m.AwayUntil.IsZero() }
 
@@ -41,7 +41,7 @@ func (r Room) Lose(id MemberID, now time.Time) Room {
 // was waiting only for them.
 func (r Room) Expire(now time.Time, seed uint64) Room {
 	for _, m := range r.absentees() {
-		if !now.Before(m.AwayUntil) {
+		if !now.Before(m.AwayUntil) && r.index(m.ID) >= 0 { // a standby may just have replaced it
 			r = r.giveUp(m).startIfDue(seed)
 		}
 	}
@@ -50,7 +50,7 @@ func (r Room) Expire(now time.Time, seed uint64) Room {
 
 // giveUp lets a started room remember m, so that after a long outage it can still resume.
 func (r Room) giveUp(m Member) Room {
-	if !r.Started() || m.Role == rendezvous.Spectator && r.count(rendezvous.Spectator) > maxSpectators {
+	if !r.Started() || m.standby() || m.Role == rendezvous.Spectator && r.count(rendezvous.Spectator) > maxSpectators {
 		return r.without(m.ID)
 	}
 	r.Members = slices.Clone(r.Members)

@@ -2,7 +2,6 @@ package room
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"slices"
 	"time"
@@ -32,6 +31,8 @@ func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, err
 		return r.resume(known, id).startIfDue(seed), nil
 	case known >= 0:
 		return r.reenter(known, id, request, seed)
+	case r.deposed(request):
+		return r, r.WhyGone(request)
 	case request.Resume:
 		return r, rendezvous.Refuse(rendezvous.Closed, "the room has closed, or has given this member's place away")
 	case request.Existing && (!r.Exists() || r.deserted()):
@@ -54,9 +55,14 @@ func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, err
 		old := r.Members[earlier]
 		m.Peer, m.Seats, m.Visit = old.Peer, old.Seats, old.Visit+1
 		r.Members = slices.Delete(r.Members, earlier, earlier+1)
+	} else if r.Started() && m.relays() {
+		r, m.Peer = r.withPlaceForStandby(), tandem.NoPeer
 	} else if r.Started() {
 		m.Peer = r.newPeer()
 		r.forgetOne()
+	}
+	if m.playing() { // a standby may have come before the game was known
+		r.Members = slices.DeleteFunc(r.Members, func(other Member) bool { return !other.serves(r.Terms.Game) })
 	}
 	r.Members = append(r.Members, m)
 	return r.startIfDue(seed), nil
@@ -66,13 +72,14 @@ func newMember(id MemberID, request rendezvous.Join) Member {
 	return Member{
 		ID: id, Role: request.Role, Seats: request.Seats, Host: request.Host, Online: true, OnlyGame: request.OnlyGame,
 		Profile: request.Profile, TicketHash: hash(request.Ticket), KeyHash: hash([]byte(request.Key)),
+		Replaceable: request.Standby,
 	}
 }
 
 func (r Room) resume(i int, id MemberID) Room {
 	r.Members = slices.Clone(r.Members)
 	m := &r.Members[i]
-	m.ID, m.Online, m.AwayUntil = id, true, time.Time{}
+	m.ID, m.Online, m.AwayUntil, m.MissesRelay = id, true, time.Time{}, false
 	m.Resumes++
 	return r
 }
@@ -82,6 +89,7 @@ func (r Room) resume(i int, id MemberID) Room {
 func (r Room) reenter(i int, id MemberID, request rendezvous.Join, seed uint64) (Room, error) {
 	old := r.Members[i]
 	request.Role, request.Seats, request.Terms, request.OnlyGame = old.Role, old.Seats, r.Terms, old.OnlyGame
+	request.Standby = old.Replaceable
 	if refusal := r.without(old.ID).refuse(request); refusal != nil {
 		return r, refusal
 	}
@@ -142,23 +150,15 @@ func (r *Room) forgetOne() {
 }
 
 func (r Room) refuse(request rendezvous.Join) *rendezvous.Refusal {
-	relay := slices.IndexFunc(r.Members, func(m Member) bool {
-		return m.Role == rendezvous.Relay && (m.Online || m.away() && r.Started())
-	})
-	hasRelay, hasTerms := relay >= 0, r.taken() > 0
+	relay := r.relayIndex()
+	hasRelay := relay >= 0 && r.Members[relay].present()
 	switch {
-	case r.Relay != nil && !hasRelay:
+	case r.Relay != nil && !hasRelay && !request.Standby:
 		return rendezvous.Refuse(rendezvous.Full, "the room's relay has gone, so nobody can come in")
 	case request.Role == rendezvous.Spectator:
 		return r.refuseSpectator(request)
-	case request.Role == rendezvous.Relay && hasRelay:
-		return rendezvous.Refuse(rendezvous.Full, "the room has a relay already")
-	case request.Role == rendezvous.Relay && hasTerms && !r.Terms.Relayed:
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's players did not ask for a relay")
-	case request.Role == rendezvous.Relay && hasTerms && request.OnlyGame != "" && request.OnlyGame != r.Terms.Game:
-		return rendezvous.Refuse(rendezvous.BadToken, "the token is for the game %q", request.OnlyGame)
 	case request.Role == rendezvous.Relay:
-		return nil
+		return r.refuseRelay(request)
 	}
 	if refusal := refuseTerms(r.Terms, request.Terms); refusal != nil {
 		return refusal
@@ -166,7 +166,7 @@ func (r Room) refuse(request rendezvous.Join) *rendezvous.Refusal {
 	switch free := r.Terms.Players - r.taken(); {
 	case hasRelay && !request.Terms.Relayed:
 		return rendezvous.Refuse(rendezvous.WrongSettings, "the room has a relay, and this player did not ask for one")
-	case hasRelay && cmp.Or(r.Members[relay].OnlyGame, r.Terms.Game) != r.Terms.Game:
+	case hasRelay && !r.Members[relay].serves(r.Terms.Game):
 		return rendezvous.Refuse(rendezvous.WrongGame, "the room's relay serves only the game %q", r.Members[relay].OnlyGame)
 	case r.HasTicket(request) && r.Started():
 	case free <= 0:

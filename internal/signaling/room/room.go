@@ -29,6 +29,9 @@ type Room struct {
 	Roster   []rendezvous.Profile // by seat
 	Relay    *tandem.PeerID
 	NextPeer tandem.PeerID
+
+	Takeovers   int      `json:",omitempty"` // by standbys, and so the relay's Visit
+	DeposedKeys [][]byte `json:",omitempty"` // the KeyHash of the relays that they last replaced
 }
 
 // MemberID names one connection of a member to the store. Clients never see it.
@@ -49,7 +52,10 @@ type Member struct {
 	AwayUntil  time.Time `json:",omitzero"`  // set from the loss of its connection until its grace ends
 	OnlyGame   string    `json:",omitempty"` // a relay's, if its token names one
 
-	Peer  tandem.PeerID // set from the start on
+	Replaceable bool `json:",omitempty"` // a relay that can be, and have, a standby
+	MissesRelay bool `json:",omitempty"` // a player's last report on this connection
+
+	Peer  tandem.PeerID // set from the start on; NoPeer for a standby
 	Visit int
 	Late  bool // it came after this round's start
 	Ready bool // for a rematch
@@ -112,8 +118,9 @@ func (r Room) Rematch(id MemberID, after int, seed uint64) (Room, error) {
 	return r.startIfDue(seed), nil
 }
 
-// startIfDue starts the first round, or a rematch, if nothing more is lacking.
+// startIfDue starts the first round, a rematch or a takeover, if nothing more is lacking.
 func (r Room) startIfDue(seed uint64) Room {
+	r = r.replaceLostRelay()
 	r.Members = slices.Clone(r.Members)
 	switch {
 	case r.taken() == 0:
@@ -123,14 +130,21 @@ func (r Room) startIfDue(seed uint64) Room {
 			return r
 		}
 		r.Round++
+		if i := r.relayIndex(); i >= 0 && !r.Members[i].Online { // it would not hear of this round
+			r = r.promote()
+		}
 	case r.taken() < startWith(r.Terms) || r.Terms.Relayed && r.online(rendezvous.Relay) == 0:
 		return r
 	default:
 		r.Members = slices.DeleteFunc(r.Members, func(m Member) bool { return !m.Online })
 		for i := range r.Members {
 			m := &r.Members[i]
+			if m.relays() && r.Relay != nil {
+				m.Peer = tandem.NoPeer
+				continue
+			}
 			m.Peer = r.newPeer()
-			if m.Role == rendezvous.Relay {
+			if m.relays() {
 				r.Relay = new(m.Peer)
 			}
 		}
@@ -155,7 +169,7 @@ func (r *Room) newPeer() tandem.PeerID {
 	for {
 		peer := r.NextPeer
 		r.NextPeer++
-		used := r.Started() && (r.peerIndex(peer) >= 0 || slices.Contains(r.Seats, peer))
+		used := r.Started() && (r.peerIndex(peer) >= 0 || slices.Contains(r.Seats, peer) || r.Relay != nil && *r.Relay == peer)
 		if peer != tandem.NoPeer && !used {
 			return peer
 		}
@@ -169,7 +183,7 @@ func (r Room) index(id MemberID) int {
 }
 
 func (r Room) peerIndex(peer tandem.PeerID) int {
-	return slices.IndexFunc(r.Members, func(m Member) bool { return r.Started() && m.Peer == peer })
+	return slices.IndexFunc(r.Members, func(m Member) bool { return r.Started() && m.Peer == peer && !m.standby() })
 }
 
 // taken counts the seats of the online players.

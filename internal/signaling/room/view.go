@@ -14,7 +14,10 @@ func (r Room) View(id MemberID) (rendezvous.View, bool) {
 			view.Members = append(view.Members, rendezvous.Presence{Profile: m.Profile, Role: m.Role, Seats: m.Seats, You: j == i})
 		}
 	}
-	if !r.Started() {
+	if you.relays() && i != r.relayIndex() {
+		view.Standby = &rendezvous.Standby{Started: r.Started()}
+	}
+	if !r.Started() || you.standby() {
 		return view, true
 	}
 	view.Start = &rendezvous.Start{
@@ -35,6 +38,8 @@ func (r Room) View(id MemberID) (rendezvous.View, bool) {
 // linked reports whether two members are to have a link, and so may learn each other's address.
 func (r Room) linked(a, b Member) bool {
 	switch {
+	case a.standby() || b.standby():
+		return false
 	case a.Host != nil || b.Host != nil:
 		return a.hostedBy(b) || b.hostedBy(a)
 	case r.Terms.Relayed:
@@ -58,4 +63,17 @@ func (r Room) Route(from MemberID, signal rendezvous.Signal) (MemberID, rendezvo
 	}
 	signal.Peer, signal.Visit = r.Members[i].Peer, r.Members[i].Visit
 	return r.Members[j].ID, signal, nil
+}
+
+// WhyGone returns what to tell a client that the room no longer holds.
+func (r Room) WhyGone(request rendezvous.Join) *rendezvous.Refusal {
+	switch {
+	case r.HasTicket(request):
+		return rendezvous.Refuse(rendezvous.Replaced, "another program has joined with this one's secret")
+	case r.deposed(request):
+		return rendezvous.Refuse(rendezvous.Replaced, "a standby has taken this relay's place")
+	case r.taken() > 0 && request.OnlyGame != "" && request.OnlyGame != r.Terms.Game:
+		return rendezvous.Refuse(rendezvous.BadToken, "the token is for the game %q", request.OnlyGame)
+	}
+	return rendezvous.Refuse(rendezvous.Closed, "every player has left the room")
 }

@@ -1,0 +1,136 @@
+package room
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
+)
+
+// A relay's socket says little about its links: it can be lost while they work, and stay open
+// for seconds after the machine has frozen. So a relay that has not left is replaced only on
+// its players' word, and nothing that a standby does can bring that about.
+const (
+	maxStandbys = 3
+	maxDeposed  = maxStandbys + 1
+)
+
+func (m Member) relays() bool { return m.Role == rendezvous.Relay }
+
+// standby reports whether m is a relay that has no peer id in its started room.
+func (m Member) standby() bool { return m.relays() && m.Peer == tandem.NoPeer }
+
+func (m Member) serves(game string) bool { return m.OnlyGame == "" || m.OnlyGame == game }
+
+// relayIndex returns the relay that serves the match or, before the start, would.
+func (r Room) relayIndex() int {
+	return slices.IndexFunc(r.Members, func(m Member) bool { return m.relays() && !m.standby() && (m.Online || r.Started()) })
+}
+
+// Report notes whether a player hears the relay, and lets a standby take over if too few do.
+// The word of anyone else, or on an earlier relay, changes nothing.
+func (r Room) Report(id MemberID, report rendezvous.Report) Room {
+	i := r.index(id)
+	if i < 0 || r.Relay == nil || !r.Members[i].playing() || report.Visit != r.Takeovers {
+		return r
+	}
+	r.Members = slices.Clone(r.Members)
+	r.Members[i].MissesRelay = report.Silent
+	return r.replaceLostRelay()
+}
+
+// deposed reports whether the client that made this request was the relay until a standby took over.
+func (r Room) deposed(request rendezvous.Join) bool {
+	key := hash([]byte(request.Key))
+	return key != nil && slices.ContainsFunc(r.DeposedKeys, func(other []byte) bool { return bytes.Equal(other, key) })
+}
+
+func (r Room) replaceLostRelay() Room {
+	if r.Relay == nil {
+		return r
+	}
+	i := r.relayIndex()
+	missing, voters := r.votes()
+	// Half are enough if the server misses it too, since a player may have died with it.
+	if i < 0 || 2*missing > voters || 2*missing == voters && missing > 0 && !r.Members[i].Online {
+		return r.promote()
+	}
+	return r
+}
+
+// votes counts the players of the round's first frame. Anyone can add latecomers, so those
+// count only once the others have all gone.
+func (r Room) votes() (missing, voters int) {
+	seated := func(m Member) bool { return m.expected() && slices.Contains(r.Seats, m.Peer) }
+	counts := Member.expected
+	if slices.ContainsFunc(r.Members, seated) {
+		counts = seated
+	}
+	for _, m := range r.Members {
+		if counts(m) {
+			voters++
+			if m.Online && m.MissesRelay {
+				missing++
+			}
+		}
+	}
+	return missing, voters
+}
+
+// promote gives the relay's id to the standby that has waited longest, if one is online.
+func (r Room) promote() Room {
+	next := slices.IndexFunc(r.Members, func(m Member) bool { return m.standby() && m.Online })
+	if next < 0 {
+		return r
+	}
+	heir := r.Members[next]
+	r = r.without(heir.ID)
+	if i := r.relayIndex(); i >= 0 {
+		kept := r.DeposedKeys[max(0, len(r.DeposedKeys)+1-maxDeposed):]
+		r.DeposedKeys = append(slices.Clone(kept), r.Members[i].KeyHash)
+		r = r.without(r.Members[i].ID)
+	}
+	for i := range r.Members {
+		r.Members[i].MissesRelay = false
+	}
+	// A new visit has everyone replace its link, and the latest arrival makes the offers.
+	r.Takeovers++
+	heir.Peer, heir.Visit, heir.Late = *r.Relay, r.Takeovers, true
+	r.Members = append(r.Members, heir)
+	return r
+}
+
+// withPlaceForStandby lets a standby that is away give way to one that is here.
+func (r Room) withPlaceForStandby() Room {
+	i := slices.IndexFunc(r.Members, func(m Member) bool { return m.standby() && !m.Online })
+	if i >= 0 && r.standbys(Member.present) >= maxStandbys {
+		return r.without(r.Members[i].ID)
+	}
+	return r
+}
+
+func (r Room) standbys(counts func(Member) bool) (n int) {
+	serving := r.relayIndex()
+	for i, m := range r.Members {
+		if m.relays() && i != serving && counts(m) {
+			n++
+		}
+	}
+	return n
+}
+
+func (r Room) refuseRelay(request rendezvous.Join) *rendezvous.Refusal {
+	relay, hasTerms := r.relayIndex(), r.taken() > 0
+	switch {
+	case relay >= 0 && (!request.Standby || !r.Members[relay].Replaceable):
+		return rendezvous.Refuse(rendezvous.Full, "the room has a relay already")
+	case r.standbys(func(m Member) bool { return m.Online }) >= maxStandbys:
+		return rendezvous.Refuse(rendezvous.Full, "the room has a relay and its limit of %d standbys", maxStandbys)
+	case hasTerms && !r.Terms.Relayed:
+		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's players did not ask for a relay")
+	case hasTerms && request.OnlyGame != "" && request.OnlyGame != r.Terms.Game:
+		return rendezvous.Refuse(rendezvous.BadToken, "the token is for the game %q", request.OnlyGame)
+	}
+	return nil
+}
