@@ -132,6 +132,9 @@ func (k *stack) mayUseTURN() bool {
 }
 
 func (k *stack) releaseUnusedTURN() {
+	if !k.turn.hasSockets() { // asking pion for the pair at every tick is costly
+		return
+	}
 	if port, known := k.turnPort(); known {
 		k.turn.releaseAllBut(port)
 	}

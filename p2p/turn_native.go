@@ -55,6 +55,12 @@ func (n *turnNet) track(port int, release func()) {
 	n.sockets[port] = release
 }
 
+func (n *turnNet) hasSockets() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return len(n.sockets) > 0
+}
+
 // releaseAllBut ends the allocations that ICE has passed over. Pion keeps them for the path's life.
 func (n *turnNet) releaseAllBut(keptPort int) {
 	n.mu.Lock()
