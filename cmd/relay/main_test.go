@@ -25,8 +25,8 @@ import (
 )
 
 // playTwice returns the last hashes of a match and its rematch.
-func playTwice(ctx context.Context, server string) (hashes [2]uint64, err error) {
-	conn, err := p2p.Join(ctx, p2p.Config{Server: server, Room: "a", Game: "any", Rate: 60, Players: 2, Relayed: true})
+func playTwice(ctx context.Context, server, room string) (hashes [2]uint64, err error) {
+	conn, err := p2p.Join(ctx, p2p.Config{Server: server, Room: room, Game: "any", Rate: 60, Players: 2, Relayed: true})
 	if err != nil {
 		return hashes, err
 	}
@@ -64,15 +64,17 @@ func TestRelaysAMatchAndItsRematchAndThenExits(t *testing.T) {
 	for i := range hashes {
 		players.Go(func() {
 			var err error
-			hashes[i], err = playTwice(ctx, server.URL)
+			hashes[i], err = playTwice(ctx, server.URL, "a")
 			assert.NoError(t, err)
 		})
 	}
 	cmd := command()
 	cmd.SetArgs([]string{server.URL, "A"})
-	cmd.SetOut(io.Discard)
+	var out strings.Builder
+	cmd.SetOut(&out)
 	assert.NoError(t, cmd.ExecuteContext(ctx))
 	players.Wait()
+	assert.Contains(t, out.String(), "room \"A\": 2 players\nrelaying \"any\" for 2 seats\n")
 	assert.Equal(t, hashes[0], hashes[1])
 	assert.NotEqual(t, hashes[0][0], hashes[0][1], "the rematch has its own seed")
 }

@@ -1,0 +1,47 @@
+//go:build !js
+
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tandem/tandem/p2p"
+	"github.com/tandem/tandem/relay"
+)
+
+// pollInterval is the longest that an input waits here. It is less than a frame at any rate, and
+// out of step with the kernel's tick, so that a profile does not always catch the same moment.
+const pollInterval = 1900 * time.Microsecond
+
+// match is one match of a room, while it is relayed.
+type match struct {
+	room  *room
+	relay *relay.Relay
+}
+
+func (r *room) newMatch(conn *p2p.Conn) (m *match, err error) {
+	m = &match{room: r}
+	config := relay.Config{Match: conn.Match(), Transport: conn, Options: conn.Options()}
+	if m.relay, err = relay.New(config); err != nil {
+		return nil, err
+	}
+	r.say("relaying %q for %d seats", config.Match.Game, len(config.Match.Seats))
+	return m, nil
+}
+
+// run returns nil if stop ended it.
+func (m *match) run(ctx context.Context, stop func() bool) (err error) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for ; err == nil && ctx.Err() == nil && !stop(); <-ticker.C {
+		err = m.relay.Update(time.Now())
+		for _, event := range m.relay.Events() {
+			m.room.say("%v", event)
+		}
+	}
+	return errors.Join(err, ctx.Err())
+}
+
+func (m *match) close() { _ = m.relay.Close() }

@@ -1,0 +1,106 @@
+//go:build !js
+
+package main
+
+import (
+	"bufio"
+	"io"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tandem/tandem/internal/testkit/natstest"
+	"github.com/tandem/tandem/signal"
+)
+
+const (
+	patience  = time.Minute // for waits that end at once unless something is broken
+	asCommand = "TANDEM_TEST_AS_RELAY"
+)
+
+func TestMain(m *testing.M) {
+	natstest.ServeIfAsked()
+	if os.Getenv(asCommand) == "" {
+		os.Exit(m.Run())
+	}
+	go func() {
+		meter(os.Stdin, os.Stdout) // stdin ends with the test's process, however that dies
+		os.Exit(2)
+	}()
+	main()
+}
+
+// serveRooms starts a signal server and returns its URL.
+func serveRooms(t testing.TB, config signal.Config) (string, *signal.Server) {
+	rooms, err := signal.New(config)
+	require.NoError(t, err)
+	server := httptest.NewServer(rooms)
+	t.Cleanup(func() {
+		_ = rooms.Close()
+		server.Close()
+	})
+	return server.URL, rooms
+}
+
+// process is the command in a process of its own.
+type process struct {
+	*exec.Cmd
+	t      testing.TB
+	stdin  io.Writer
+	exited chan struct{}
+
+	mu    sync.Mutex
+	lines []string // of both its outputs
+}
+
+func launch(t testing.TB, args ...string) *process {
+	p := &process{Cmd: exec.CommandContext(t.Context(), os.Args[0], args...), t: t, exited: make(chan struct{})}
+	p.Env = append(os.Environ(), asCommand+"=1", "GOMAXPROCS=1")
+	out, err := p.StdoutPipe()
+	require.NoError(t, err)
+	p.Stderr = p.Stdout
+	p.stdin, err = p.StdinPipe()
+	require.NoError(t, err)
+	require.NoError(t, p.Start())
+	go func() {
+		defer close(p.exited)
+		for lines := bufio.NewScanner(out); lines.Scan(); {
+			p.mu.Lock()
+			p.lines = append(p.lines, lines.Text())
+			p.mu.Unlock()
+		}
+		_ = p.Wait()
+	}()
+	t.Cleanup(func() {
+		if <-p.exited; t.Failed() {
+			t.Logf("relay %q said:\n%s", args, strings.Join(p.said(""), "\n"))
+		}
+	})
+	return p
+}
+
+// said returns the lines so far that hold text.
+func (p *process) said(text string) []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(p.lines), func(line string) bool { return !strings.Contains(line, text) })
+}
+
+func (p *process) await(text string) *process {
+	p.t.Helper()
+	require.Eventually(p.t, func() bool { return len(p.said(text)) > 0 }, patience, 2*time.Millisecond, text)
+	return p
+}
+
+func (p *process) exitsWith(code int) {
+	p.t.Helper()
+	require.Eventually(p.t, func() bool { return closed(p.exited) }, patience, 2*time.Millisecond, "it did not exit")
+	require.Equal(p.t, code, p.ProcessState.ExitCode())
+}

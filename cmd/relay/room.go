@@ -1,0 +1,134 @@
+//go:build !js
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/p2p"
+)
+
+// room is this process's part in one room: its relay, or a standby.
+type room struct {
+	*service
+	name  string // as typed
+	alone bool   // there is no other, so lines need not name it
+}
+
+// serve returns nil when the room's players have gone, or ctx ends.
+func (r *room) serve(ctx context.Context) error {
+	config := r.join
+	config.Room = r.name
+	err := r.visit(ctx, config)
+	for errors.Is(err, p2p.ErrReplaced) && ctx.Err() == nil {
+		r.say("a standby has taken over")
+		config.Existing = true
+		err = r.visit(ctx, config)
+	}
+	// A room is unknown only to one that has been in it.
+	if ctx.Err() != nil || errors.Is(err, p2p.ErrRoomClosed) || errors.Is(err, p2p.ErrUnknownRoom) {
+		return nil
+	}
+	return err
+}
+
+// visit waits for its turn, and then relays the room's match and every rematch.
+func (r *room) visit(ctx context.Context, config p2p.Config) error {
+	var last p2p.Progress
+	config.OnProgress = func(p p2p.Progress) {
+		switch {
+		case p.Stage == p2p.StageWait && !p.Standby:
+			r.print(r.out, "room %q: %d players", r.name, p.Taken)
+		case p.Stage == p2p.StageWait && !last.Standby:
+			r.say("standing by")
+		case p.Stage == p2p.StageConnect && p.Standby:
+			r.say("taking over")
+		}
+		last = p
+	}
+	conn, err := p2p.Join(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	for takesOver := last.Standby; ; takesOver = false {
+		if err := r.round(ctx, conn, takesOver); err != nil {
+			return err
+		}
+	}
+}
+
+// round relays one match, and returns nil when conn describes the next.
+func (r *room) round(ctx context.Context, conn *p2p.Conn, takesOver bool) error {
+	m, err := r.newMatch(conn)
+	if err != nil {
+		return err
+	}
+	// Only Rematch tells that the room has moved on or replaced this relay, so it runs from the start.
+	var news error
+	over, told := make(chan struct{}), make(chan struct{})
+	watching, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		defer close(told)
+		news = awaitRematch(watching, conn, over)
+	}()
+
+	err = m.run(ctx, func() bool {
+		// A closed room is no reason to stop: a match outlives its signal server.
+		return closed(told) && (errors.Is(news, p2p.ErrReplaced) || news == nil && m.relay.Frame() == 0)
+	})
+	if ctx.Err() != nil && hasStandby(conn) {
+		r.say("handing over")
+		_ = conn.Close() // first, or the goodbye would send each player on alone
+	}
+	m.close()
+	close(over)
+	// A standby may take over when the match has ended, and nobody answers it.
+	unanswered := takesOver && errors.Is(err, tandem.ErrTimeout)
+	deposed := closed(told) && errors.Is(news, p2p.ErrReplaced)
+	if err != nil && !errors.Is(err, tandem.ErrEnded) && !unanswered && !deposed {
+		return err
+	}
+	<-told
+	return news
+}
+
+// awaitRematch outlasts a loss of the server, since the players cannot do without this relay:
+// for as long as the match runs, and about a minute after it is over.
+func awaitRematch(ctx context.Context, conn *p2p.Conn, over <-chan struct{}) error {
+	for attempts := 6; ; { // of 10 s each
+		err := conn.Rematch(ctx)
+		if closed(over) {
+			attempts--
+		}
+		if !errors.Is(err, p2p.ErrServerLost) || attempts == 0 {
+			return err
+		}
+	}
+}
+
+func hasStandby(conn *p2p.Conn) bool {
+	return slices.ContainsFunc(conn.Members(), func(m p2p.Member) bool { return m.Role == p2p.Relaying && !m.Local })
+}
+
+func (r *room) say(format string, args ...any) {
+	if r.alone {
+		r.print(r.out, format, args...)
+	} else {
+		r.print(r.out, "room %q: %s", r.name, fmt.Sprintf(format, args...))
+	}
+}
+
+func closed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
