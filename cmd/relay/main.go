@@ -9,16 +9,22 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem/p2p"
 )
 
-const tokenVariable = "TANDEM_RELAY_TOKEN"
+const (
+	tokenVariable = "TANDEM_RELAY_TOKEN"
+	// maxDeadline is package relay's, which would tell of it only once the players have come.
+	maxDeadline = 10 * time.Second
+)
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -41,6 +47,14 @@ func command() *cobra.Command {
 		Args:         cobra.MinimumNArgs(2),
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if s.deadline < 0 || s.deadline > maxDeadline {
+				return fmt.Errorf("--deadline is %v, and must be from 0 to %v", s.deadline, maxDeadline)
+			}
+			if cmd.Flags().Changed("record") {
+				if err := prepareFolder(s.folder); err != nil {
+					return fmt.Errorf("--record: %w", err)
+				}
+			}
 			s.join = p2p.Config{Server: args[0], Role: p2p.Relaying, Token: cmp.Or(token, os.Getenv(tokenVariable))}
 			s.out, s.errOut = cmd.OutOrStdout(), cmd.ErrOrStderr()
 			return s.serve(cmd.Context(), args[1:])
@@ -48,5 +62,7 @@ func command() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&token, "token", "", "show the server this `JWT`; "+tokenVariable+" keeps it out of the process list")
+	flags.DurationVar(&s.deadline, "deadline", 0, "wait this long for a late input, such as 50ms, and then go on without it; 0 waits until the player is dropped")
+	flags.StringVar(&s.folder, "record", "", "write a replay of each match into this `folder`")
 	return cmd
 }

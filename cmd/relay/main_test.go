@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -101,4 +103,24 @@ func TestATokenComesFromTheFlagOrTheEnvironment(t *testing.T) {
 	assert.ErrorIs(t, run("--token", token), p2p.ErrRoomExpired, "it was let in")
 	t.Setenv(tokenVariable, token+"\r\n")
 	assert.ErrorIs(t, run(), p2p.ErrRoomExpired)
+}
+
+func TestBadFlagsAreRefusedBeforeAnyRoomIsJoined(t *testing.T) {
+	server, _ := serveRooms(t, signal.Config{IdleTimeout: time.Millisecond})
+	file := filepath.Join(t.TempDir(), "file")
+	require.NoError(t, os.WriteFile(file, nil, 0o600))
+	for flag, want := range map[string]string{
+		"--deadline=-1ms":    "--deadline is -1ms, and must be from 0 to 10s",
+		"--deadline=10.001s": "--deadline is 10.001s, and must be from 0 to 10s",
+		"--deadline=50":      "missing unit",
+		"--record=":          "--record: the folder's name is empty",
+		"--record=" + file:   "--record: mkdir " + file,
+		"--deadline=10s":     "nothing has happened in the room",
+	} {
+		cmd := command()
+		cmd.SetArgs([]string{flag, server, "a"})
+		cmd.SetOut(io.Discard)
+		cmd.SetErr(io.Discard)
+		assert.ErrorContains(t, cmd.ExecuteContext(t.Context()), want)
+	}
 }

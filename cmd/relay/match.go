@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -17,17 +18,28 @@ const pollInterval = 1900 * time.Microsecond
 
 // match is one match of a room, while it is relayed.
 type match struct {
-	room  *room
-	relay *relay.Relay
+	room      *room
+	relay     *relay.Relay
+	recording *recording // or nil
 }
 
 func (r *room) newMatch(conn *p2p.Conn) (m *match, err error) {
 	m = &match{room: r}
 	config := relay.Config{Match: conn.Match(), Transport: conn, Options: conn.Options()}
+	var recordErr error
+	if r.folder != "" {
+		if m.recording, recordErr = newRecording(r.folder, conn.Room(), time.Now()); recordErr == nil {
+			config.Record = m.recording
+		}
+	}
 	if m.relay, err = relay.New(config); err != nil {
+		m.recording.discard()
 		return nil, err
 	}
 	r.say("relaying %q for %d seats", config.Match.Game, len(config.Match.Seats))
+	if recordErr != nil { // the players should not pay for a full disk
+		r.say("not recording: %v", recordErr)
+	}
 	return m, nil
 }
 
@@ -44,4 +56,13 @@ func (m *match) run(ctx context.Context, stop func() bool) (err error) {
 	return errors.Join(err, ctx.Err())
 }
 
-func (m *match) close() { _ = m.relay.Close() }
+func (m *match) close() {
+	err := m.relay.Close()
+	if m.recording == nil || m.relay.Frame() == 0 {
+		m.recording.discard()
+	} else if err = cmp.Or(err, m.recording.Close()); err != nil {
+		m.room.say("the recording %q is incomplete: %v", m.recording.path, err)
+	} else {
+		m.room.say("recorded %q", m.recording.path)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/p2p"
@@ -68,48 +69,57 @@ func (r *room) round(ctx context.Context, conn *p2p.Conn, takesOver bool) error 
 	if err != nil {
 		return err
 	}
-	// Only Rematch tells that the room has moved on or replaced this relay, so it runs from the start.
-	var news error
-	over, told := make(chan struct{}), make(chan struct{})
-	watching, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	go func() {
-		defer close(told)
-		news = awaitRematch(watching, conn, over)
-	}()
+	news := watch(ctx, conn)
 
-	err = m.run(ctx, func() bool {
-		// A closed room is no reason to stop: a match outlives its signal server.
-		return closed(told) && (errors.Is(news, p2p.ErrReplaced) || news == nil && m.relay.Frame() == 0)
-	})
-	if ctx.Err() != nil && hasStandby(conn) {
+	// A closed room is no reason to stop: a match outlives its signal server.
+	err = m.run(ctx, func() bool { return news.is(p2p.ErrReplaced) || news.is(nil) && m.relay.Frame() == 0 })
+	if ctx.Err() != nil && hasStandby(conn) && !news.is(p2p.ErrRoomClosed) {
 		r.say("handing over")
 		_ = conn.Close() // first, or the goodbye would send each player on alone
 	}
 	m.close()
-	close(over)
 	// A standby may take over when the match has ended, and nobody answers it.
 	unanswered := takesOver && errors.Is(err, tandem.ErrTimeout)
-	deposed := closed(told) && errors.Is(news, p2p.ErrReplaced)
-	if err != nil && !errors.Is(err, tandem.ErrEnded) && !unanswered && !deposed {
+	if err != nil && !errors.Is(err, tandem.ErrEnded) && !unanswered && !news.is(p2p.ErrReplaced) {
 		return err
 	}
-	<-told
-	return news
+	return news.await()
 }
 
-// awaitRematch outlasts a loss of the server, since the players cannot do without this relay:
-// for as long as the match runs, and about a minute after it is over.
-func awaitRematch(ctx context.Context, conn *p2p.Conn, over <-chan struct{}) error {
-	for attempts := 6; ; { // of 10 s each
-		err := conn.Rematch(ctx)
-		if closed(over) {
-			attempts--
+// news is what becomes of a room after its present match: nil for a rematch.
+type news struct {
+	err     error
+	came    chan struct{}
+	awaited atomic.Bool
+}
+
+// watch calls Rematch while the match still runs, since only that tells a relay that it has been
+// replaced. It outlasts a loss of the server, as the players cannot do without this relay:
+// until the match is over, and for about a minute more.
+func watch(ctx context.Context, conn *p2p.Conn) *news {
+	n := &news{came: make(chan struct{})}
+	go func() {
+		defer close(n.came)
+		for attempts := 6; attempts > 0; { // of 10 s each
+			if n.err = conn.Rematch(ctx); !errors.Is(n.err, p2p.ErrServerLost) {
+				return
+			}
+			if n.awaited.Load() {
+				attempts--
+			}
 		}
-		if !errors.Is(err, p2p.ErrServerLost) || attempts == 0 {
-			return err
-		}
-	}
+	}()
+	return n
+}
+
+func (n *news) is(target error) bool { return closed(n.came) && errors.Is(n.err, target) }
+
+func (n *news) await() error {
+	n.awaited.Store(true)
+	<-n.came
+	return n.err
 }
 
 func hasStandby(conn *p2p.Conn) bool {

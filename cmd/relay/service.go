@@ -8,6 +8,7 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/p2p"
@@ -15,7 +16,9 @@ import (
 
 // service is what the rooms of one process share.
 type service struct {
-	join p2p.Config // without a Room
+	join     p2p.Config // without a Room
+	deadline time.Duration
+	folder   string // for recordings, if any
 
 	printing    sync.Mutex
 	out, errOut io.Writer

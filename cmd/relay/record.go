@@ -1,0 +1,75 @@
+//go:build !js
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/tandem/tandem/replay"
+)
+
+// maxNamesakes bounds the search for a free name.
+const maxNamesakes = 1000
+
+// recording is one match's replay on disk.
+type recording struct {
+	*replay.File
+	path string
+}
+
+// prepareFolder finds out now, and not at the first match, whether recordings can be written.
+func prepareFolder(folder string) error {
+	if folder == "" {
+		return errors.New("the folder's name is empty")
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	trial, err := os.CreateTemp(folder, ".trial")
+	if err != nil {
+		return err
+	}
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
+}
+
+// newRecording makes a file that did not exist, named for the room and the time.
+func newRecording(folder, code string, now time.Time) (*recording, error) {
+	name := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return '_'
+	}, fmt.Sprintf("%.40s", code))
+	base := filepath.Join(folder, name+now.UTC().Format("-20060102-150405"))
+	for n, path := 1, base+".rep"; ; {
+		claim, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if errors.Is(err, fs.ErrExist) && n < maxNamesakes {
+			n++
+			path = fmt.Sprintf("%s-%d.rep", base, n)
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		_ = claim.Close() // nothing was written
+		file, err := replay.Create(path)
+		if err != nil {
+			return nil, errors.Join(err, os.Remove(path))
+		}
+		return &recording{file, path}, nil
+	}
+}
+
+// discard removes the file, if any, of a match that never began.
+func (r *recording) discard() {
+	if r != nil {
+		_, _ = r.Close(), os.Remove(r.path) // at worst an empty replay stays
+	}
+}
