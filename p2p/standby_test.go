@@ -3,6 +3,7 @@
 package p2p
 
 import (
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -211,5 +212,19 @@ func TestAMatchStartsOnAStandbyIfItsRelayFrozeWhileWaiting(t *testing.T) {
 		frozen.die()
 		a, _ := n.join(n.host(cone), n.host(cone))
 		assert.Equal(n, a.Match(), standby.succeeds().Match())
+	})
+}
+
+func TestARoomThatClosesDuringATakeoverSaysSo(t *testing.T) {
+	simulate(t, 1, func(n *internet) {
+		r := n.relayedRoom()
+		standby := r.standby()
+		n.block(everything)
+		require.NoError(n, r.relay.Close())
+		standby.reach(StageConnect)
+		for _, guest := range slices.Backward(r.guests) {
+			require.NoError(n, guest.Close())
+		}
+		_ = standby.fails(StageConnect, ErrRoomClosed)
 	})
 }

@@ -25,7 +25,7 @@ type match struct {
 
 func (r *room) newMatch(conn *p2p.Conn) (m *match, err error) {
 	m = &match{room: r}
-	config := relay.Config{Match: conn.Match(), Transport: conn, Options: conn.Options()}
+	config := relay.Config{Match: conn.Match(), Transport: conn, Options: conn.Options(), Deadline: r.deadline}
 	var recordErr error
 	if r.folder != "" {
 		if m.recording, recordErr = newRecording(r.folder, conn.Room(), time.Now()); recordErr == nil {

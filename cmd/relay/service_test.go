@@ -50,3 +50,17 @@ func TestOneProcessServesManyRoomsThoughSomeFail(t *testing.T) {
 		assert.True(t, strings.HasPrefix(line, `room "`) && !strings.Contains(line, "\x1b"), line)
 	}
 }
+
+func TestWithADeadlineAStalledPlayerStopsNobody(t *testing.T) {
+	t.Parallel()
+	server, _ := serveRooms(t, signal.Config{})
+	launch(t, "--deadline", "50ms", server, "a")
+	table := sit(t, "a", server)
+	table.play()
+	all := table.peers
+	table.peers = all[1:]
+	table.play()
+	table.peers = all
+	table.play()
+	table.finish() // with nobody dropped
+}
