@@ -145,7 +145,10 @@ func TestAHealthyRelayKeepsItsPlace(t *testing.T) {
 				r := n.relayedRoom()
 				standby := r.standby()
 				trouble(r)
-				r.sendFor(17 * time.Second) // past the server's grace
+				r.sendFor(3 * time.Second)
+				if !testing.Short() {
+					r.sendFor(14 * time.Second) // past the server's grace
+				}
 				r.talk(r.relay, "still the first")
 				assert.False(n, standby.ended())
 			})
