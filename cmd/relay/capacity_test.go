@@ -18,7 +18,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
@@ -35,7 +34,7 @@ import (
 var profiles = flag.String("profiles", "", "BenchmarkCapacity writes the relay's CPU profiles into this `folder`")
 
 const (
-	benchRate, benchPlayers = 60, 4
+	benchPlayers, padRate = 4, 60
 	// phases spreads the players over a frame. If all sent at once, the relay would wake less often than it does in life.
 	phases = 16
 )
@@ -47,28 +46,30 @@ const (
 //	go test ./cmd/relay -run '^$' -bench Capacity -benchtime 10x -profiles /tmp
 //
 // matches/core is the seconds of play that all four players confirmed, for each second of the
-// relay's processor time. It holds only if %speed is near 100: on a machine that is too small
-// for the players, matches run slowly and a packet carries more frames.
+// relay's processor time. It holds only if %speed is near 100 and no player is dropped. The
+// players need more than the relay does, so on a small machine their matches run slowly. The lower rates are for that.
 func BenchmarkCapacity(b *testing.B) {
-	for _, matches := range []int{10, 50, 100} {
-		b.Run(fmt.Sprint(matches, "_matches"), func(b *testing.B) { benchmarkCapacity(b, matches) })
+	for _, size := range []struct{ matches, rate int }{{10, 60}, {50, 60}, {100, 60}, {100, 30}, {100, 20}} {
+		b.Run(fmt.Sprintf("%d_at_%dHz", size.matches, size.rate), func(b *testing.B) { benchmarkCapacity(b, size.matches, size.rate) })
 	}
 }
 
-func benchmarkCapacity(b *testing.B, matches int) {
+func benchmarkCapacity(b *testing.B, matches, rate int) {
 	server, _ := serveRooms(b, signal.Config{})
 	args := []string{server}
 	for i := range matches {
 		args = append(args, fmt.Sprint("room", i))
 	}
 	relay := launch(b, args...)
-	defer debug.SetGCPercent(debug.SetGCPercent(400)) // the players' time is not measured, but is scarce
-	players := gather(b, server, args[1:])
-	players.play(2 * time.Second) // to settle
+	// The players' time is not measured, but is scarce, and they must leave the relay its core.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(1, runtime.NumCPU()-1)))
+	players := gather(b, server, args[1:], rate)
+	players.play(5 * time.Second) // to settle
 
 	profile := ""
 	if *profiles != "" {
-		profile = filepath.Join(*profiles, fmt.Sprintf("relay-%d.pprof", matches))
+		profile = filepath.Join(*profiles, fmt.Sprintf("relay-%d-%dHz.pprof", matches, rate))
 	}
 	before, began := players.count(), time.Now()
 	fmt.Fprintln(relay.stdin, profile)
@@ -82,12 +83,12 @@ func benchmarkCapacity(b *testing.B, matches int) {
 	var allocations float64
 	_, err := fmt.Sscanf(relay.await("metered").said("metered")[0], "metered %d %g", &cpu, &allocations)
 	require.NoError(b, err)
-	assert.Empty(b, relay.said("left"), "a player was dropped")
-	played := float64(after.frames-before.frames) / benchRate // seconds, of all matches
+	played := float64(after.frames-before.frames) / float64(rate) // seconds, of all matches
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(played/cpu.Seconds(), "matches/core")
 	b.ReportMetric(100*cpu.Seconds()/elapsed.Seconds(), "%cpu")
 	b.ReportMetric(100*played/float64(matches)/elapsed.Seconds(), "%speed")
+	b.ReportMetric(float64(len(players.dropped)), "dropped")
 	b.ReportMetric(float64(after.frames-before.frames), "frames")
 	b.ReportMetric(float64(after.packets-before.packets)/played, "packets/match-s")
 	b.ReportMetric(allocations/played, "allocs/match-s")
@@ -117,16 +118,17 @@ func meter(in io.Reader, out io.Writer) {
 
 // crowd is the players of many matches, each match's side by side.
 type crowd struct {
-	b        *testing.B
 	sessions []*session.Session
+	dropped  map[*session.Session]bool
+	rate     int
 	tick     int
 }
 
 // gather fills the rooms one by one, and keeps those that have begun alive meanwhile.
-func gather(b *testing.B, server string, rooms []string) *crowd {
+func gather(b *testing.B, server string, rooms []string, rate int) *crowd {
 	pads, err := traces.Pads("doubles")
 	require.NoError(b, err)
-	c := &crowd{b: b}
+	c := &crowd{rate: rate, dropped: map[*session.Session]bool{}}
 	var conns []*p2p.Conn
 	b.Cleanup(func() {
 		var closing sync.WaitGroup
@@ -138,7 +140,7 @@ func gather(b *testing.B, server string, rooms []string) *crowd {
 	for i, room := range rooms {
 		var joining [benchPlayers]*p2p.Pending
 		for seat := range joining {
-			joining[seat] = p2p.Begin(context.Background(), p2p.Config{Server: server, Room: room, Rate: benchRate, Players: benchPlayers, Relayed: true})
+			joining[seat] = p2p.Begin(context.Background(), p2p.Config{Server: server, Room: room, Rate: rate, Players: benchPlayers, Relayed: true})
 		}
 		for _, pending := range joining {
 			conn, err := pending.Poll()
@@ -149,7 +151,7 @@ func gather(b *testing.B, server string, rooms []string) *crowd {
 			s, err := rollback.New(new(rig.Game), rollback.Config{
 				Match: conn.Match(), Transport: conn, Options: conn.Options(), Delay: inputbuf.Fixed(2),
 				Input: func(p tandem.Player, f tandem.Frame, dst []byte) []byte {
-					return append(dst, pads.Digital(int(p)%pads.Players(), int(f)+97*i)...)
+					return append(dst, pads.Digital(int(p)%pads.Players(), int(f)*padRate/rate+97*i)...)
 				},
 			})
 			require.NoError(b, err)
@@ -167,7 +169,7 @@ func (c *crowd) idle() {
 
 // play updates each session once a frame.
 func (c *crowd) play(d time.Duration) {
-	const step = time.Second / benchRate / phases
+	step := time.Second / time.Duration(c.rate*phases)
 	for began, ticks := time.Now(), 1; time.Since(began) < d; ticks++ {
 		c.updatePhase()
 		time.Sleep(time.Until(began.Add(time.Duration(ticks) * step)))
@@ -177,8 +179,8 @@ func (c *crowd) play(d time.Duration) {
 func (c *crowd) updatePhase() {
 	for i, s := range c.sessions {
 		if (i*7+i/phases)%phases == c.tick%phases {
-			if err := s.Update(time.Now()); err != nil {
-				c.b.Fatal(err)
+			if s.Update(time.Now()) != nil {
+				c.dropped[s] = true // and its match's frames count no further
 			}
 		}
 	}
