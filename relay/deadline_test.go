@@ -239,20 +239,74 @@ func TestWhenMostAreLateTheRelayWaits(t *testing.T) {
 }
 
 func TestAPlayerWhoseRelayIsGoneLosesNoCommand(t *testing.T) {
-	eachMode(t, 2, func(t *testing.T, r *rig.Rig, relay *relay.Relay) {
-		a, seen := addWatching(r, 0, 0, rig.Adaptive)
-		r.Add(1, rig.Adaptive)
-		r.Run(3 * time.Second)
-		r.Net.Cut(0, rig.RelayID)
-		for i := range 20 {
-			require.NoError(t, a.Submit(0, numbered(i, 700*(i/19))))
-			r.Run(20 * ms)
+	for name, mode := range rig.Modes {
+		for _, leaves := range []bool{false, true} {
+			for delay := range 3 {
+				t.Run(fmt.Sprint(name, " ", leaves, " ", delay), func(t *testing.T) {
+					r := rig.New(t, 1, healthy, 0, 0, 1)
+					r.Mode, r.Deadline = mode, deadline
+					_, relay := r.AddRelay()
+					a, seen := addWatching(r, 0, 1, rig.Delay(delay))
+					a.Period *= 1 << delay
+					r.Add(1, rig.Adaptive)
+					r.Run(3 * time.Second)
+					r.Net.Cut(0, rig.RelayID)
+					for i := range 30 {
+						require.NoError(t, a.Submit(1, numbered(i, 300+400*(i/29))))
+						r.Run(40 * ms)
+					}
+					if leaves {
+						a.Leave()
+						r.Run(100 * ms)
+					}
+					require.NoError(t, relay.Close())
+					if r.Run(3 * time.Second); !leaves {
+						require.NoError(t, a.Finish())
+					}
+					r.End(a)
+					r.Verified(a)
+					assert.Equal(t, upTo(30), seen.numbers(a.Confirmed()))
+				})
+			}
 		}
-		require.NoError(t, relay.Close())
+	}
+}
+
+func TestACommandWaitsBehindItsPlayersLatePause(t *testing.T) {
+	eachMode(t, 2, func(t *testing.T, r *rig.Rig, _ *relay.Relay) {
+		a, seen := addWatching(r, 0, 1, rig.Adaptive)
+		late := r.Add(1, rig.Adaptive)
+		r.Run(3 * time.Second)
+		r.Net.Cut(1, rig.RelayID)
+		require.NoError(t, late.Pause())
+		r.Run(400 * ms)
+		require.NoError(t, late.Submit(1, numbered(0, 0)))
+		r.Run(400 * ms)
+		r.Net.Heal()
 		r.Run(time.Second)
-		r.Finish(a)
-		assert.Equal(t, upTo(20), seen.numbers(a.Confirmed()))
+		require.True(t, a.Paused())
+		assert.Empty(t, seen.numbers(a.Confirmed()))
+		require.NoError(t, a.Resume())
+		r.Run(time.Second)
+		assert.Equal(t, upTo(1), seen.numbers(a.Confirmed()))
 	})
+}
+
+func TestTheDeadlineHoldsWhenLoopsAreSlowerThanTheRate(t *testing.T) {
+	r := timed(t, 1, 3)
+	r.Match.Rate = 240
+	r.AddRelay()
+	peers := r.AddAll(rig.Adaptive, func(c *rig.Config) { c.Window = 32 })
+	for _, p := range peers {
+		p.Period = time.Second / 60
+	}
+	r.Run(5 * time.Second)
+	assert.Zero(t, mostFrozen(r, peers[:2], func() {
+		for range 5 {
+			hiccup(r, 2, 1003*ms)
+			r.Run(2 * time.Second)
+		}
+	}))
 }
 
 func TestTurnsHaveNoDeadline(t *testing.T) {

@@ -2,6 +2,7 @@ package relay_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -149,14 +150,14 @@ func TestLatecomersAndSpectatorsOutliveTheRelayToo(t *testing.T) {
 		hub = replace(r, hub)
 		r.Reach(700, joiner, spectator)
 
-		// No first member is left for the next relay to believe.
-		peers[0].Leave()
+		// One who is alone plays on while it has no relay.
+		joiner.Leave()
 		peers[1].Leave()
-		r.End(peers...)
+		r.End(joiner, peers[1])
 		replace(r, hub)
-		r.Reach(joiner.Confirmed()+200, joiner, spectator)
-		assert.Empty(t, joiner.Saw(tandem.Minority))
-		r.Finish(joiner, spectator)
+		r.Reach(peers[0].Confirmed()+200, peers[0], spectator)
+		assert.Empty(t, peers[0].Saw(tandem.Minority))
+		r.Finish(peers[0], spectator)
 	})
 }
 
@@ -190,4 +191,48 @@ func TestARelayOfAnotherMatchTakesNothingOver(t *testing.T) {
 	}
 	r.Run(10 * time.Second)
 	assert.ErrorIs(t, hub.Err, tandem.ErrTimeout)
+}
+
+func TestAPlayerWhoDiesJustAfterItsAccountHoldsNobodyUp(t *testing.T) {
+	for after := 100 * ms; after < 400*ms; after += 20 * ms {
+		r := timed(t, 1, 3)
+		r.Net.SetAll(rig.Trip(40, 0))
+		hub, _ := r.AddRelay()
+		peers := r.AddAll()
+		r.Run(3 * time.Second)
+		r.Net.Cut(2, rig.RelayID) // so that its log is the shortest
+		r.Run(35 * ms)
+		r.Net.Heal()
+		replace(r, hub)
+		r.Run(after)
+		peers[2].Kill()
+		calls := r.Tally(peers[0])
+		if r.Run(12 * time.Second); peers[0].Stats().StandIns[2] > 0 { // else it was asked for the history
+			assert.Less(t, calls.LongestGap, 1500*ms, after)
+		}
+		r.Finish(peers[:2]...)
+	}
+}
+
+func TestAStragglerOfTheLastMatchDoesNotTakeOverTheRematch(t *testing.T) {
+	for _, gap := range []time.Duration{0, time.Second} {
+		r := timed(t, 1, 2)
+		_, relay := r.AddRelay()
+		peers := r.AddAll()
+		r.Run(2 * time.Second)
+		r.Net.Partition(1)
+		require.NoError(t, errors.Join(relay.Close(), peers[0].Close()))
+		r.Run(100 * ms)
+		r.Net.Heal()
+		r.AddRelay()
+		r.Run(gap)
+		a := r.Add(0)
+		r.Run(time.Second)
+		require.NoError(t, peers[1].Close())
+		r.Run(50 * ms)
+		b := r.Add(1)
+		r.Reach(100, a, b)
+		r.Finish(a, b)
+		assertNobodyLeft(t, a, b)
+	}
 }

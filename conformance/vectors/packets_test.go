@@ -123,7 +123,7 @@ func TestPackets(t *testing.T) {
 	quiet.HasTiming, quiet.Timing = true, wire.Timing{Sent: 1000, HasClock: true, Clock: 16 * near, Lead: 2, Quiet: 2}
 	account := wire.Account{
 		Confirmed: 301, Awaited: []tandem.PeerID{4}, Lingering: []tandem.PeerID{6}, Lost: wire.Members{1}, Interrupted: wire.Members{1}, StandIns: []int64{0, 9},
-		Base: wire.Snapshot{Frame: 300, Roster: snapshot.Roster, Last: snapshot.Last}, OffersFrom: 302, Offers: []wire.OffersNote{{Before: held(), Unsettled: 303}},
+		Base: wire.Snapshot{Frame: 300, Roster: snapshot.Roster, Last: snapshot.Last}, OffersFrom: 302, Offers: []wire.OffersNote{{Before: held(), Unsettled: 303, Prints: wire.AppendPrints(nil, extra(wire.Extra{Commands: commands}).Extra)}},
 		Entries: []wire.Stretches{
 			{{Entry: extra(wire.Extra{Batch: 1, Commands: commands}), First: 300, End: 304}}, {{Entry: inputbuf.Entry{Absent: true}, First: 300, End: 302}},
 		},

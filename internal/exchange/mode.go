@@ -52,7 +52,7 @@ func (e *Engine) Horizon(window int) tandem.Frame {
 
 // TakeOverruled returns the first frame that may have run on an input of our own which the relay
 // has since replaced. If there is none, it is one that no match reaches.
-func (e *Engine) TakeOverruled() tandem.Frame { return e.logs.TakeOverruled() }
+func (e *Engine) TakeOverruled() tandem.Frame { return max(e.logs.TakeOverruled(), e.logs.Confirmed()) }
 
 // Step runs frame f on the game as it stands. guesser may be nil if f is complete.
 func (e *Engine) Step(f tandem.Frame, paused bool, guesser play.Guesser) play.Outcome {

@@ -1,6 +1,8 @@
 package exchange
 
 import (
+	"slices"
+
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/desync"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
@@ -107,8 +109,10 @@ func (e *Engine) onHello(from tandem.PeerID, p *peers.Peer, packet []byte, how p
 		e.greeter.OnRepeat(p, h)
 	case e.peers.Spent(h.Run):
 		return false
-	case e.life.Role() == lifecycle.Relay && e.rebuilder.Wants(h):
-		e.adoptTerms(h)
+	case e.life.Role() == lifecycle.Relay && e.rebuilder.Wants(from, h):
+		if slices.Contains(e.cfg.Match.Seats, from) {
+			e.adoptTerms(h)
+		}
 		e.rebuilder.OnHello(from, h, how)
 	case asksToFollow:
 		e.host.OnHello(from, h, e.detector.Odd())

@@ -115,7 +115,15 @@ func (e *Engine) tendOwnLogs() {
 	if e.peers.Orphaned() {
 		deadline.PlayAlone(e.logs, self.Seats())
 	}
-	if first := self.Seats()[0]; e.sampler.Left() && e.logs.Closed(first) && e.members.Own(first) {
-		e.life.StopAt(e.logs.End(first))
+	if !e.sampler.Left() {
+		return
 	}
+	var end tandem.Frame
+	for _, seat := range self.Seats() {
+		if !e.logs.Closed(seat) || !e.members.Own(seat) {
+			return
+		}
+		end = max(end, e.logs.End(seat))
+	}
+	e.life.StopAt(end)
 }

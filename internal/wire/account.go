@@ -1,7 +1,10 @@
 package wire
 
 import (
+	"encoding/binary"
 	"sort"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
@@ -66,6 +69,22 @@ func (a *Account) Next(seat tandem.Player) tandem.Frame {
 type OffersNote struct {
 	Before    inputbuf.Entry // the one before OffersFrom, without its Extra
 	Unsettled tandem.Frame   // the first whose Extra is not in the sender's log
+	Prints    []uint64       // of the Extras from there on, so that nobody else can make one up
+}
+
+// AppendPrints appends an extra's hashes: one for each command if it has only inline ones,
+// and else one for all of it. Joining two extras joins their prints.
+func AppendPrints(dst []uint64, extra []byte) []uint64 {
+	list := InlineCommands(extra)
+	if list == nil && len(extra) > 0 {
+		return append(dst, xxh3.HashSeed(extra, 1))
+	}
+	for len(list) > 0 {
+		var command []byte
+		command, list = NextCommand(list)
+		dst = append(dst, xxh3.Hash(command))
+	}
+	return dst
 }
 
 // StretchesOf returns a log's entries from first on. They are valid until it changes.
@@ -89,7 +108,10 @@ func (a *Account) Append(dst []byte) []byte {
 	}
 	dst = appendCount(appendCount(dst, a.OffersFrom), len(a.Offers))
 	for _, note := range a.Offers {
-		dst = appendCount(appendEntry(dst, note.Before), note.Unsettled)
+		dst = appendCount(appendCount(appendEntry(dst, note.Before), note.Unsettled), len(note.Prints))
+		for _, hash := range note.Prints {
+			dst = binary.LittleEndian.AppendUint64(dst, hash)
+		}
 	}
 	return dst
 }
@@ -125,6 +147,9 @@ func ParseAccount(body []byte) (*Account, error) {
 	for range r.Count(tandem.MaxPlayers) {
 		note := OffersNote{Before: r.entry(), Unsettled: r.frame()}
 		r.Require(len(note.Before.Extra) == 0 && note.Unsettled >= a.OffersFrom)
+		for range r.Count(r.Len() / 8) {
+			note.Prints = append(note.Prints, r.Uint64())
+		}
 		a.Offers = append(a.Offers, note)
 	}
 	return a, r.end()

@@ -1,6 +1,8 @@
 package deadline
 
 import (
+	"slices"
+
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/wire"
@@ -8,10 +10,11 @@ import (
 
 // PlayAlone writes a player's own logs from its offers, once no relay will.
 func PlayAlone(logs *seatlog.Set, seats []tandem.Player) {
-	for i, seat := range seats {
-		for own := seats[i : i+1]; !logs.Closed(seat) && logs.Next(seat) < logs.Offered(own); {
-			logs.CommitOwn(seat)
-		}
+	if slices.ContainsFunc(seats, logs.Closed) { // the relay was lost while it told us of our leaving
+		seats = slices.DeleteFunc(slices.Clone(seats), logs.Closed)
+	}
+	for len(seats) > 0 && !logs.Closed(seats[0]) && logs.Shortest(seats) < logs.Offered(seats) {
+		logs.CommitOwn(seats)
 	}
 }
 

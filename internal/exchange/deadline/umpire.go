@@ -20,6 +20,8 @@ const (
 	// settling is how long the relay waits for the players' clocks before it sets its own, and
 	// then for them to follow it.
 	settling = 500 * time.Millisecond
+	// usualDrawing is how far apart a healthy player's packets come, however high the rate.
+	usualDrawing = time.Second / 60
 	// tellEvery paces the news of stand-ins.
 	tellEvery = 250 * time.Millisecond
 )
@@ -47,7 +49,7 @@ type Umpire struct {
 	clock clock
 
 	opened   tandem.Frame  // the complete frames at the start
-	begunAt  time.Duration // when there were more; 0 until then
+	begunAt  time.Duration // when half of the players had offered more; 0 until then
 	clockSet bool
 	toldAt   time.Duration
 
@@ -73,7 +75,7 @@ func (u *Umpire) Write() {
 		seats := p.Member().Seats()
 		offered := logs.Offered(seats)
 		p.Late = u.clockSet && offered < u.clock.expired
-		for f := logs.Next(seats[0]); !logs.Closed(seats[0]); f++ {
+		for f := logs.Shortest(seats); !logs.Closed(seats[0]); f++ {
 			if f >= offered {
 				if !p.Late || f >= u.clock.timely() {
 					break
@@ -105,24 +107,32 @@ func (u *Umpire) playing(p *peers.Peer) bool {
 	return u.seated(p) && p.Member().From() <= u.cfg.Logs.Complete()
 }
 
-func (u *Umpire) advance() {
-	now, elapsed, silent := u.cfg.Time.Now(), u.cfg.Time.Elapsed(), 0
+// survey returns how many frames at least half of the players have offered, and whether more
+// than half are silent.
+func (u *Umpire) survey() (frontier tandem.Frame, mostSilent bool) {
+	now, silent := u.cfg.Time.Now(), 0
 	u.frontiers = u.frontiers[:0]
 	for _, p := range u.cfg.Peers.All() {
 		if u.playing(p) {
 			u.frontiers = append(u.frontiers, u.cfg.Logs.Offered(p.Member().Seats()))
-			if p.Silence(now) > u.cfg.Cadence.Period()*3/2 {
+			if p.Silence(now) > max(u.cfg.Cadence.Period(), usualDrawing)*3/2 {
 				silent++
 			}
 		}
 	}
-	frontier := u.cfg.Logs.Complete()
+	frontier = u.cfg.Logs.Complete()
 	if len(u.frontiers) > 0 {
 		slices.Sort(u.frontiers)
 		frontier = min(u.frontiers[len(u.frontiers)/2], frontier+seatlog.MaxAhead)
 	}
+	return frontier, 2*silent > len(u.frontiers)
+}
+
+func (u *Umpire) advance() {
+	now, elapsed := u.cfg.Time.Now(), u.cfg.Time.Elapsed()
+	frontier, mostSilent := u.survey()
 	// Those who merely wait for the late one still talk. If most do not, the fault is likely ours.
-	if 2*silent <= len(u.frontiers) && now >= u.begunAt+2*settling && !u.cfg.Time.Hitched() {
+	if !mostSilent && now >= u.begunAt+2*settling && !u.cfg.Time.Hitched() {
 		u.clock.wait(elapsed)
 	}
 	u.clock.advance(u.cfg.Keeper.Span(min(elapsed, time.Second)), u.cfg.Keeper.Span(maxDebt), frontier)
@@ -132,8 +142,10 @@ func (u *Umpire) advance() {
 // is the time since the last call.
 func (u *Umpire) Review(elapsed time.Duration) {
 	now := u.cfg.Time.Now()
-	if u.begunAt == 0 && u.cfg.Logs.Complete() > u.opened {
-		u.begunAt = now
+	if u.begunAt == 0 {
+		if frontier, _ := u.survey(); frontier > u.opened {
+			u.begunAt = now
+		}
 	}
 	if u.begunAt > 0 {
 		u.followMajority(now, elapsed)
@@ -166,6 +178,9 @@ func (u *Umpire) followMajority(now, elapsed time.Duration) {
 	case !u.clockSet && known > 0 && (known == players || now >= u.begunAt+settling):
 		u.clockSet = true
 		u.clock.set(max(u.offsets[(known-1)/2], pace.At(complete)-u.cfg.Keeper.Span(time.Second)), complete)
+	case !u.clockSet && now >= u.begunAt+settling: // none has a clock yet, as they wait for one that has gone
+		u.clockSet = true
+		u.clock.set(pace.At(complete), complete)
 	case !u.clockSet || 2*known <= players:
 	case u.offsets[known-players/2-1] > noticed:
 		u.clock.told += step

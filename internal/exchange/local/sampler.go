@@ -34,9 +34,10 @@ type Sampler struct {
 	writing bool
 	left    bool
 
-	controls wire.Controls // for the next entry
-	join     *wire.Join
-	pausedAt tandem.Frame // 1 + the frame of our own last Pause
+	controls     wire.Controls // for the next entry
+	join         *wire.Join
+	pausedAt     tandem.Frame // 1 + the frame of our own last Pause, or a little more
+	pauseOffered tandem.Frame // 1 + that of its offer, until a relay has put it into the log
 
 	data, extra []byte
 }
@@ -72,6 +73,9 @@ func (s *Sampler) MaxAck() tandem.Frame {
 // false if it stopped short because the session has failed.
 func (s *Sampler) Sample(last tandem.Frame) bool {
 	for ; s.next <= last; s.next++ {
+		if s.pauseOffered > 0 {
+			s.followPause()
+		}
 		for i, p := range s.self.Seats() {
 			if s.cfg.Life.Err() != nil {
 				return false
@@ -80,6 +84,12 @@ func (s *Sampler) Sample(last tandem.Frame) bool {
 		}
 	}
 	return true
+}
+
+func (s *Sampler) followPause() {
+	if first := s.self.Seats()[0]; s.cfg.Logs.Settled(first, s.pauseOffered) {
+		s.pausedAt, s.pauseOffered = max(s.pausedAt, s.cfg.Logs.Next(first)), 0
+	}
 }
 
 func (s *Sampler) sampleSeat(p tandem.Player, q *queue) {
@@ -104,10 +114,10 @@ func (s *Sampler) takeExtra(p tandem.Player, q *queue) []byte {
 		extra.HasJoin, extra.Join = true, *s.join
 	}
 	if s.controls&wire.Pause != 0 {
-		s.pausedAt = s.next + 1
+		s.pausedAt, s.pauseOffered = s.next+1, s.next+1
 	}
 	// A command would make a paused frame run, so it waits for the resume if it can.
-	paused := s.cfg.Logs.Roster().Paused || s.pausedAt > s.cfg.Logs.Complete()
+	paused := s.cfg.Logs.Roster().Paused || s.pausedAt > s.cfg.Logs.Complete() || s.pauseOffered > 0
 	if s.cfg.Life.Leaving() || !seatlog.PausedAfter(paused, s.controls) {
 		extra.Batch, extra.Commands = s.takeCommands(p, q)
 	}

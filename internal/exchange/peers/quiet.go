@@ -32,7 +32,7 @@ func (t *Table) Bearable(p *Peer, room int) int {
 		return 0
 	case mayDetour:
 		tries, most = 4, min(most, 1)
-	case loss > low:
+	case loss > low || !t.Meshed() && t.upstream != nil: // behind a relay, the other half of the way has its losses too
 		tries = 3
 	}
 	return max(min(room/tries-1, most), 0)

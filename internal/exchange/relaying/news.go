@@ -1,7 +1,6 @@
 package relaying
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -39,13 +38,10 @@ func TakeNews(news *wire.Message, members *agree.Members, links *peers.Table, ev
 	}
 }
 
-// TellOwners gives the players the first members' keys, which only a relay has heard. The next
-// relay then still knows whose seats they are.
+// TellOwners gives the players the first members' runs and keys, which only a relay has heard.
+// The next relay then still knows whose seats they are.
 func (r *Relay) TellOwners() {
 	owners := r.cfg.Logs.Snapshot()
-	if !slices.ContainsFunc(owners.Roster.Seats, func(place wire.Seat) bool { return place.Key != wire.PublicKey{} }) {
-		return
-	}
 	message := wire.Message{Topic: wire.TopicOwners, Body: owners.Append(nil)}
 	for _, m := range r.cfg.Members.All() {
 		r.cfg.Mail.Tell(m, message)

@@ -35,7 +35,7 @@ func (s *Set) ResumeOffers(p tandem.Player, first tandem.Frame, note wire.Offers
 	for f := held; f < seat.Next(); f++ {
 		o.unmatched += weight(seat.log.At(f))
 	}
-	seat.offers, s.offering = o, true
+	seat.offers = o
 }
 
 // OffersNotes are the other end of ResumeOffers, for the holder of some seats.
@@ -47,7 +47,11 @@ func (s *Set) OffersNotes(seats []tandem.Player) (first tandem.Frame, notes []wi
 	for _, p := range seats {
 		o := s.seats[p].offers
 		before := o.log.At(first - 1)
-		notes = append(notes, wire.OffersNote{Before: inputbuf.Entry{Data: before.Data, Absent: before.Absent}, Unsettled: o.unsettled})
+		note := wire.OffersNote{Before: inputbuf.Entry{Data: before.Data, Absent: before.Absent}, Unsettled: o.unsettled}
+		for f := o.unsettled; f < o.playable(); f++ {
+			note.Prints = wire.AppendPrints(note.Prints, o.log.At(f).Extra)
+		}
+		notes = append(notes, note)
 	}
 	return first, notes
 }
@@ -84,24 +88,32 @@ func (s *Set) Offered(seats []tandem.Player) tandem.Frame {
 	return offered
 }
 
-// Commit writes the next entries of one member's seats, which are open, from whatever
+// Shortest is the first frame for which the log of one of some seats has no entry.
+func (s *Set) Shortest(seats []tandem.Player) tandem.Frame {
+	shortest := tandem.Frame(wire.MaxFrame)
+	for _, p := range seats {
+		shortest = min(shortest, s.Next(p))
+	}
+	return shortest
+}
+
+// Commit writes that frame's entries of one member's seats, which are open, from whatever
 // offers have come. The seats close together, once all before that has been played.
 func (s *Set) Commit(seats []tandem.Player) {
-	leaves := true
+	f, leaves := s.Shortest(seats), true
 	for _, p := range seats {
 		o := s.seats[p].offers
 		o.match(s.Next(p))
-		leaves = leaves && o.closed && min(o.held.Next(), o.unsettled) >= o.end
+		leaves = leaves && s.Next(p) == f && o.closed && min(o.held.Next(), o.unsettled) >= o.end
 	}
 	for _, p := range seats {
-		seat := &s.seats[p]
-		o := seat.offers
-		if leaves {
+		switch seat := &s.seats[p]; {
+		case leaves:
 			s.Close(p, tandem.Departed)
-			continue
+		case seat.Next() == f:
+			held := seat.offers.held.Pick(seat.offers.log, seat.offers.playable(), f, seat.log.Data(f-1))
+			s.Append(p, inputbuf.Entry{Data: append(s.data[:0], held...), Extra: s.takeExtras(p)})
 		}
-		held := o.held.Pick(o.log, o.playable(), seat.Next(), seat.log.Data(seat.Next()-1))
-		s.Append(p, inputbuf.Entry{Data: append(s.data[:0], held...), Extra: s.takeExtras(p)})
 	}
 }
 
@@ -190,10 +202,13 @@ func Equal(a, b inputbuf.Entry) bool {
 	return a.Absent == b.Absent && bytes.Equal(a.Data, b.Data) && bytes.Equal(a.Extra, b.Extra)
 }
 
-// CommitOwn is Commit for the holder of a seat, once it has no relay.
-func (s *Set) CommitOwn(p tandem.Player) {
-	s.Commit([]tandem.Player{p})
-	s.compareOffer(&s.seats[p], s.Next(p)-1)
+// CommitOwn is Commit for the seats' holder, once it has no relay.
+func (s *Set) CommitOwn(seats []tandem.Player) {
+	f := s.Shortest(seats)
+	s.Commit(seats)
+	for _, p := range seats {
+		s.compareOffer(&s.seats[p], f)
+	}
 }
 
 // TakeOverruled returns the first frame since the last call whose entry turned out not to be
@@ -218,16 +233,18 @@ func (s *Set) Unconfirmed(p tandem.Player, written tandem.Frame, visit func(inpu
 	}
 }
 
-// trimOffers keeps those from frame wanted on, and all that are unsettled.
-func (s *Set) trimOffers(needed, wanted tandem.Frame) {
-	for i := range s.seats {
-		if seat := &s.seats[i]; seat.offers != nil && !seat.closed {
-			needed = min(needed, seat.offers.unsettled)
+// Settled reports whether the Extras of a seat's offers before a frame are all in its log.
+func (s *Set) Settled(p tandem.Player, frames tandem.Frame) bool {
+	o := s.seats[p].offers
+	return o == nil || o.unsettled >= frames
+}
+
+// trimOffers keeps those from frame wanted on, and from the first that one of its holder's seats has not settled.
+func (s *Set) trimOffers(p int, needed, wanted tandem.Frame) {
+	for q := range s.seats {
+		if o := s.seats[q].offers; o != nil && s.roster.Seats[q].Member == s.roster.Seats[p].Member {
+			needed = min(needed, o.unsettled)
 		}
 	}
-	for i := range s.seats {
-		if o := s.seats[i].offers; o != nil && !s.seats[i].closed {
-			trim(o.log, needed, wanted)
-		}
-	}
+	trim(s.seats[p].offers.log, needed, wanted)
 }

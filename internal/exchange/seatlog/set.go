@@ -40,8 +40,7 @@ type Set struct {
 	quietFrom               tandem.Frame
 	awaited                 *Track // the one that lacked an entry at the last Extend, if any
 
-	offering  bool // some seat has had offers
-	overruled tandem.Frame
+	overruled tandem.Frame // see TakeOverruled
 
 	changes []tandem.Event
 	data    [tandem.MaxInput]byte
@@ -220,10 +219,10 @@ func (s *Set) Spare() tandem.Frame { return s.spare }
 // needed on, and those from wanted on too, unless a log has grown large.
 func (s *Set) Trim(needed, wanted tandem.Frame) {
 	for i := range s.seats {
-		trim(s.seats[i].log, needed, wanted)
-	}
-	if s.offering {
-		s.trimOffers(needed, wanted)
+		seat := &s.seats[i]
+		if trim(seat.log, needed, wanted); seat.offers != nil && !seat.closed {
+			s.trimOffers(i, needed, wanted)
+		}
 	}
 	for len(s.pastRosters) > 1 && s.pastRosters[1].from <= min(wanted, needed) {
 		s.pastRosters = s.pastRosters[1:]

@@ -27,7 +27,9 @@ func (r *Rebuilder) Finish(handle func(*peers.Peer, *wire.Message) bool) {
 		}
 	}
 	for _, w := range believed {
-		r.takeHearsay(w.account)
+		if w.link.Kind() == peers.Member {
+			r.takeHearsay(w.account)
+		}
 	}
 	for _, w := range r.witnesses {
 		if w.link.Kind() == peers.Returning { // when it calls again, it is refused
@@ -38,37 +40,6 @@ func (r *Rebuilder) Finish(handle func(*peers.Peer, *wire.Message) bool) {
 		}
 	}
 	*r = Rebuilder{cfg: r.cfg}
-}
-
-// fill appends what the accounts have for the seats that are open, and reports whether there was any.
-func (r *Rebuilder) fill(witnesses []*witness) (grown bool) {
-	logs := r.cfg.Logs
-	for seat := range logs.Seats() {
-		for !logs.Closed(seat) && logs.Next(seat) < logs.Complete()+seatlog.MaxAhead {
-			entry, found := r.entry(witnesses, seat, logs.Next(seat))
-			if !found {
-				break
-			}
-			logs.Restore(seat, entry)
-			grown = true
-		}
-	}
-	return grown
-}
-
-// entry prefers what came through the old relay to a holder's own word, for that relay may
-// have dropped the holder, and told only some.
-func (r *Rebuilder) entry(witnesses []*witness, seat tandem.Player, f tandem.Frame) (best inputbuf.Entry, found bool) {
-	for _, w := range witnesses {
-		switch entry, held := w.account.Entries[seat].At(f); {
-		case !held || entry.Absent && len(entry.Extra) == 0:
-		case entry.Absent:
-			return entry, true
-		case !found || w.account.Self != r.cfg.Members.Holder(seat).Number():
-			best, found = entry, true
-		}
-	}
-	return best, found
 }
 
 // extend follows the roster, and reports whether it changed. The players know of all that already.
@@ -133,34 +104,29 @@ func (r *Rebuilder) seat(w *witness, m *agree.Member) {
 		for i, seat := range m.Seats() {
 			r.cfg.Logs.ResumeOffers(seat, w.account.OffersFrom, w.account.Offers[i], w.account.Next(seat))
 		}
-	}
-	if r.cfg.Greeter.Deadline() > 0 {
-		r.level(m)
+	} else if r.cfg.Greeter.Deadline() > 0 {
+		r.finishLeaving(m)
 	}
 }
 
-// level brings a member's logs to one length, as they are written together from here on.
-// Nobody can have confirmed a frame that one of them lacks.
-func (r *Rebuilder) level(m *agree.Member) {
-	logs, longest, left := r.cfg.Logs, tandem.Frame(0), false
+// finishLeaving closes all of a member's seats if the old relay had closed one. Nobody can have
+// confirmed a frame that one of them lacks.
+func (r *Rebuilder) finishLeaving(m *agree.Member) {
+	logs, end := r.cfg.Logs, tandem.Frame(0)
 	seats := slices.DeleteFunc(slices.Clone(m.Seats()), func(seat tandem.Player) bool { return r.cfg.Members.Holder(seat) != m })
 	for _, seat := range seats {
 		if logs.Closed(seat) {
-			longest, left = max(longest, logs.End(seat)), true
-		} else {
-			longest = max(longest, logs.Next(seat))
+			end = max(end, logs.End(seat))
 		}
 	}
 	for _, seat := range seats {
-		for !logs.Closed(seat) && logs.Next(seat) < longest {
+		for !logs.Closed(seat) && logs.Next(seat) < end {
 			logs.Append(seat, inputbuf.Entry{Data: slices.Clone(logs.Log(seat).Data(logs.Next(seat) - 1))})
 		}
-		if left && !logs.Closed(seat) {
+		if !logs.Closed(seat) {
 			logs.Close(seat, tandem.Departed)
 		}
-		if left { // m may not know that yet, and is sent its own entries only if it makes offers
-			logs.OpenOffers(seat)
-		}
+		logs.OpenOffers(seat) // m may not know yet, and is sent its own entries only if it makes offers
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// headStart is the first members', before anyone else's call is believed.
-	headStart = time.Second
+	// roundUp is how long first members get to call, even if the first account says that they have gone.
+	roundUp = 400 * time.Millisecond
 	// spectatorLag is how far a spectator may be behind the players, beyond its delay, and go on.
 	spectatorLag = 2 * time.Second
 	// maxWitnesses allows each seat a holder and one that is still leaving it.
@@ -33,10 +33,11 @@ type Rebuilder struct {
 	// margin is how far the logs are to reach back before the players' needs, for spectators.
 	margin tandem.Frame
 
-	active    bool
-	calledAt  time.Duration // by a peer that had no seat at first; 0 if never
-	since     time.Duration // the present wait began
-	witnesses []*witness
+	active      bool
+	ownDeadline time.Duration
+	beginners   []tandem.PeerID // first members that have asked for a new match
+	since       time.Duration   // the present wait began
+	witnesses   []*witness
 
 	historian *witness // who is asked for the frames that some lack
 	from      tandem.Frame
@@ -61,23 +62,43 @@ func NewRebuilder(cfg Config, spectatorDelay time.Duration) *Rebuilder {
 // Active reports whether the match is being rebuilt.
 func (r *Rebuilder) Active() bool { return r.active }
 
-// Wants reports whether a hello is for OnHello.
-func (r *Rebuilder) Wants(h *wire.Hello) bool {
-	return r.active || h.Resumes == wire.ResumesPlay && r.cfg.Life.Phase() == lifecycle.Connecting
+// Wants reports whether a hello is for OnHello. It must be shown all that open a link.
+func (r *Rebuilder) Wants(from tandem.PeerID, h *wire.Hello) bool {
+	if r.cfg.Life.Phase() != lifecycle.Connecting {
+		return false
+	}
+	isNew := h.Resumes == wire.NotResuming && h.Role == tandem.Playing && h.Echo == r.cfg.Greeter.Run()
+	if isNew && r.isFirstMember(from) && !slices.Contains(r.beginners, from) {
+		r.beginners = append(r.beginners, from)
+	}
+	if r.active && r.isNewMatch() {
+		r.cfg.Greeter.SetDeadline(r.ownDeadline)
+		r.cfg.Peers.LinkMembers()
+		r.active, r.witnesses, r.historian = false, nil, nil
+	}
+	return r.active || h.Resumes == wire.ResumesPlay
 }
+
+// isNewMatch reports whether half of the players have come for a new match. Whoever calls is then
+// left over from the last, which had the same terms.
+func (r *Rebuilder) isNewMatch() bool { return 2*len(r.beginners) >= len(r.cfg.Members.All()) }
 
 // OnHello takes a player's call. Anyone else will ask again.
 func (r *Rebuilder) OnHello(from tandem.PeerID, h *wire.Hello, how peers.Arrival) {
 	greeter, table := r.cfg.Greeter, r.cfg.Peers
-	if h.Resumes == wire.NotResuming || len(r.witnesses) == maxWitnesses {
+	if r.isNewMatch() {
 		return
 	}
-	believed := h.Echo == greeter.Run() && greeter.KnowsTerms() && greet.Compare(greeter.Terms(), from, h, tandem.Playing) == nil
-	if !believed || !r.active && !r.begin(from, h) {
-		r.cfg.Endpoint.Send(from, greeter.Hello(0).Append(r.cfg.Endpoint.Buffer()))
+	// Only a first member can begin this, or a spectator could steal a match that is gathering.
+	trusted := r.active || r.isFirstMember(from)
+	valid := h.Echo == greeter.Run() && greeter.KnowsTerms() && greet.Compare(greeter.Terms(), from, h, tandem.Playing) == nil
+	if h.Resumes == wire.NotResuming || !valid || !trusted || !r.active && !r.begin(h) {
+		if h.Role == tandem.Playing && trusted && h.Echo != greeter.Run() {
+			r.cfg.Endpoint.Send(from, greeter.Hello(0).Append(r.cfg.Endpoint.Buffer()))
+		}
 		return
 	}
-	if r.witnessAt(from) != nil {
+	if r.witnessAt(from) != nil || len(r.witnesses) >= maxWitnesses && !r.isFirstMember(from) {
 		return
 	}
 	p := table.AddReturning(from, h.Have)
@@ -89,17 +110,12 @@ func (r *Rebuilder) OnHello(from tandem.PeerID, h *wire.Hello, how peers.Arrival
 }
 
 // begin reports whether the hello that began the rebuilding still counts.
-func (r *Rebuilder) begin(from tandem.PeerID, h *wire.Hello) bool {
-	greeter, now := r.cfg.Greeter, r.cfg.Endpoint.Now()
+func (r *Rebuilder) begin(h *wire.Hello) bool {
+	greeter := r.cfg.Greeter
 	greeted := slices.ContainsFunc(r.cfg.Peers.All(), (*peers.Peer).Greeted)
-	if !r.isFirstMember(from) { // it may be a spectator that lies, while a new match gathers
-		if r.calledAt = cmp.Or(r.calledAt, now); greeted || now-r.calledAt < headStart {
-			return false
-		}
-	}
-	r.active, r.since = true, now
+	r.active, r.since, r.ownDeadline = true, r.cfg.Endpoint.Now(), greeter.Deadline()
 	r.cfg.Peers.Clear()
-	if h.Deadline == 0 || greeter.Deadline() == 0 { // who writes the logs cannot change in a match
+	if h.Deadline == 0 || r.ownDeadline == 0 { // who writes the logs cannot change in a match
 		greeter.SetDeadline(h.Deadline)
 	}
 	if greeted { // they took us for the relay of a new match, and will call again
@@ -172,7 +188,8 @@ func (r *Rebuilder) Base() *wire.Snapshot {
 	}
 	// The one who has confirmed most holds all that comes before the others' accounts.
 	byConfirmed := func(a, b *witness) int { return cmp.Compare(a.account.Confirmed, b.account.Confirmed) }
-	if newest := slices.MaxFunc(able, byConfirmed); overdue || !r.lacks(newest.account.Awaited) {
+	newest, gathering := slices.MaxFunc(able, byConfirmed), now-r.since < roundUp && r.lacks(r.cfg.Greeter.Terms().Seats)
+	if overdue || !gathering && !r.lacks(newest.account.Awaited) {
 		from := slices.MinFunc(able, byConfirmed).account.Confirmed - r.margin
 		if len(able) == 1 { // it may have needed no relay to play on
 			from -= r.cfg.Rate.Frames(patience)
@@ -187,29 +204,38 @@ func (r *Rebuilder) Base() *wire.Snapshot {
 func (r *Rebuilder) lacks(ids []tandem.PeerID) bool {
 	return slices.ContainsFunc(ids, func(id tandem.PeerID) bool {
 		w := r.witnessAt(id)
-		return w == nil || w.account == nil && w.link.Kind() != peers.Closed
+		return w == nil && id != tandem.NoPeer || w != nil && w.account == nil && w.link.Kind() != peers.Closed
 	})
 }
 
 // believed are the witnesses with an account that had a seat at first, and those whom they name.
-// If none of the first has called, anyone is believed.
+// That leaves out one that most of the others have seen go.
 func (r *Rebuilder) believed() (believed []*witness) {
 	add := func(ids []tandem.PeerID) {
 		for _, id := range ids {
-			if w := r.witnessAt(id); w != nil && w.account != nil && !slices.Contains(believed, w) {
+			if w := r.witnessAt(id); w != nil && w.account != nil && !slices.Contains(believed, w) && !r.disowned(w) {
 				believed = append(believed, w)
 			}
 		}
 	}
 	add(r.cfg.Greeter.Terms().Seats)
-	if !slices.ContainsFunc(r.witnesses, func(w *witness) bool { return r.isFirstMember(w.link.ID()) }) {
-		for _, w := range r.witnesses {
-			add([]tandem.PeerID{w.link.ID()})
-		}
-	}
 	for i := 0; i < len(believed); i++ {
 		add(believed[i].account.Awaited)
 		add(believed[i].account.Lingering)
 	}
 	return believed
+}
+
+func (r *Rebuilder) disowned(w *witness) bool {
+	with, against := 1, 0
+	for _, other := range r.witnesses {
+		switch a, id := other.account, w.link.ID(); {
+		case other == w || a == nil || !r.isFirstMember(other.link.ID()):
+		case slices.Contains(a.Awaited, id) || slices.Contains(a.Lingering, id):
+			with++
+		default:
+			against++
+		}
+	}
+	return against > with
 }

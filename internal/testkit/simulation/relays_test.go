@@ -91,3 +91,7 @@ func (m *match) checkRelayRecordings() {
 		}
 	}
 }
+
+func (m *match) relays(r *run) bool {
+	return slices.ContainsFunc(m.relay.Stats().Peers, func(p tandem.PeerStats) bool { return p.Peer == r.ID })
+}
