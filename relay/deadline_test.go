@@ -85,9 +85,10 @@ func TestWhatComesLateIsPlayedOnceAndInOrder(t *testing.T) {
 				r.Net.Cut(2, rig.RelayID)
 				for i := range 60 {
 					require.NoError(t, late.Submit(2, numbered(i, []int{0, 300, 0, 5000}[i%16/4*(i%2)])))
-					if i == 5 {
+					switch i {
+					case 5:
 						require.NoError(t, late.Pause())
-					} else if i == 9 {
+					case 9:
 						require.NoError(t, late.Resume())
 					}
 					if r.Run(20 * ms); i == 40 {

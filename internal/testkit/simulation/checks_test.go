@@ -52,7 +52,7 @@ func (m *match) together(a, b *run) bool {
 		return slices.ContainsFunc(from.Stats().Peers, func(p tandem.PeerStats) bool { return p.Peer == to })
 	}
 	if m.hub != nil {
-		if m.replacesRelays && m.hub.Err == nil && !(m.relays(a) && m.relays(b)) {
+		if m.replacesRelays && m.hub.Err == nil && (!m.relays(a) || !m.relays(b)) {
 			return false // one missed a takeover, and the other has yet to hear of that
 		}
 		return linked(a, rig.RelayID) && linked(b, rig.RelayID) && !a.dropped(b) && !b.dropped(a)
