@@ -236,3 +236,94 @@ func TestAStragglerOfTheLastMatchDoesNotTakeOverTheRematch(t *testing.T) {
 		assertNobodyLeft(t, a, b)
 	}
 }
+
+func TestLatecomersAloneCanHandAMatchOver(t *testing.T) {
+	eachRelay(t, func(t *testing.T, newRig func(uint64, int) *rig.Rig) {
+		r := newRig(1, 3)
+		r.Match.Seats[1], r.Match.Seats[2] = tandem.NoPeer, tandem.NoPeer
+		hub, _ := r.AddRelay()
+		first := r.Add(0, rig.Adaptive)
+		a, b := r.Add(8, rig.As(tandem.Joining), rig.Adaptive), r.Add(9, rig.As(tandem.Joining), rig.Adaptive)
+		r.Reach(600, a, b)
+		first.Leave()
+		r.End(first)
+		replace(r, hub)
+		r.Reach(900, a, b)
+		r.Finish(a, b)
+		assert.Equal(t, []tandem.PeerID{8, 9}, a.Ending().AgreedBy)
+	})
+}
+
+func TestAPlayerWhoStartsAnewDoesNotBlockATakeover(t *testing.T) {
+	r := timed(t, 1, 3)
+	r.Match.Seats[2] = tandem.NoPeer
+	hub, _ := r.AddRelay()
+	peers := r.AddAll()
+	joiner := r.Add(8, rig.As(tandem.Joining))
+	r.Reach(400, joiner)
+	peers[1].Leave()
+	r.End(peers[1])
+	r.Add(1)
+	replace(r, hub)
+	r.Reach(900, peers[0], joiner)
+	r.Finish(peers[0], joiner)
+	assert.Equal(t, []tandem.PeerID{0, 8}, joiner.Ending().AgreedBy)
+}
+
+func TestASideThatANewRelayGathersKnowsIfItIsAMinority(t *testing.T) {
+	eachRelay(t, func(t *testing.T, newRig func(uint64, int) *rig.Rig) {
+		r := newRig(1, 3)
+		hub, _ := r.AddRelay()
+		peers := r.AddAll(rig.Adaptive)
+		r.Reach(100, peers...)
+		peers[2].Frozen = true
+		r.Reach(500, peers[:2]...)
+		hub.Kill()
+		r.Net.Partition(2) // so that it is never told of its drop
+		require.NoError(t, peers[0].Finish())
+		hub = replace(r, hub)
+		r.End(peers[0], peers[1], hub)
+		assert.Equal(t, tandem.Agreed, peers[0].Ending().Kind)
+
+		r.Net.Heal()
+		r.AddRelay()
+		r.Run(100 * ms)
+		peers[2].Frozen = false
+		r.Reach(300, peers[2])
+		r.Finish(peers[2])
+		assert.Equal(t, tandem.CutOff, peers[2].Ending().Kind)
+		assert.Len(t, peers[2].Saw(tandem.Restored), len(peers[2].Saw(tandem.Interrupted)), "it had a relay")
+	})
+}
+
+func TestASpectatorSeesTheEndOfAMatchThatIsTakenOverAtOnce(t *testing.T) {
+	r := timed(t, 1, 3)
+	hub, _ := r.AddRelay()
+	peers := append(r.AddAll(), r.Add(7, rig.As(tandem.Watching)))
+	r.Reach(200, peers...)
+	hub.Kill()
+	r.AddRelay()
+	r.Finish(peers...)
+}
+
+func TestARelayCanDieWhileItTellsAPlayerWithTwoSeatsOfItsLeaving(t *testing.T) {
+	for after := time.Duration(0); after < 120*ms; after += 10 * ms {
+		for seed := range uint64(2) {
+			r := rig.New(t, seed, rig.Trip(60, 0.1), 0, 1, 2, 2)
+			r.Deadline = deadline
+			hub, _ := r.AddRelay()
+			peers := r.AddAll(rig.Adaptive, func(c *rig.Config) { c.Input = rig.Noise(tandem.MaxInput) }) // so that the seats travel apart
+			r.Run(3 * time.Second)
+			r.Net.Cut(rig.RelayID, 2)
+			r.Run(300 * ms)
+			peers[2].Leave()
+			r.Run(100 * ms)
+			r.Net.Heal()
+			r.Run(after)
+			replace(r, hub)
+			r.End(peers[2])
+			r.Finish(peers[:2]...)
+			require.Equal(t, tandem.Agreed, peers[0].Ending().Kind)
+		}
+	}
+}

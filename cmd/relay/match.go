@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/p2p"
 	"github.com/tandem/tandem/relay"
 )
@@ -51,14 +52,20 @@ func (m *match) run(ctx context.Context, stop func() bool) (err error) {
 		err = m.relay.Update(time.Now())
 		for _, event := range m.relay.Events() {
 			m.room.say("%v", event)
+			if event.Kind == tandem.Started && m.room.deadline > 0 && m.relay.Stats().StandIns == nil {
+				m.room.say("keeping no time: the match is in turns, or began without a deadline")
+			}
 		}
 	}
 	return errors.Join(err, ctx.Err())
 }
 
 func (m *match) close() {
+	if standIns := m.relay.Stats().StandIns; standIns != nil {
+		m.room.say("stand-ins by seat: %v", standIns)
+	}
 	err := m.relay.Close()
-	if m.recording == nil || m.relay.Frame() == 0 {
+	if m.recording == nil || !m.recording.written || m.relay.Frame() == 0 {
 		m.recording.discard()
 	} else if err = cmp.Or(err, m.recording.Close()); err != nil {
 		m.room.say("the recording %q is incomplete: %v", m.recording.path, err)

@@ -21,13 +21,22 @@ const maxNamesakes = 1000
 // recording is one match's replay on disk.
 type recording struct {
 	*replay.File
-	path string
+	path    string
+	written bool
+}
+
+func (r *recording) Write(data []byte) (int, error) {
+	r.written = true
+	return r.File.Write(data)
 }
 
 // prepareFolder finds out now, and not at the first match, whether recordings can be written.
 func prepareFolder(folder string) error {
 	if folder == "" {
 		return errors.New("the folder's name is empty")
+	}
+	if strings.HasPrefix(folder, "-") {
+		return fmt.Errorf("it needs a folder, and %q looks like a flag", folder)
 	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
@@ -63,11 +72,11 @@ func newRecording(folder, code string, now time.Time) (*recording, error) {
 		if err != nil {
 			return nil, errors.Join(err, os.Remove(path))
 		}
-		return &recording{file, path}, nil
+		return &recording{File: file, path: path}, nil
 	}
 }
 
-// discard removes the file, if any, of a match that never began.
+// discard removes the file, if any, when nothing was recorded.
 func (r *recording) discard() {
 	if r != nil {
 		_, _ = r.Close(), os.Remove(r.path) // at worst an empty replay stays

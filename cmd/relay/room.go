@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/tandem/tandem"
@@ -75,9 +74,9 @@ func (r *room) round(ctx context.Context, conn *p2p.Conn, takesOver bool) error 
 
 	// A closed room is no reason to stop: a match outlives its signal server.
 	err = m.run(ctx, func() bool { return news.is(p2p.ErrReplaced) || news.is(nil) && m.relay.Frame() == 0 })
-	if ctx.Err() != nil && hasStandby(conn) && !news.is(p2p.ErrRoomClosed) {
+	if ctx.Err() != nil && !news.is(p2p.ErrRoomClosed) {
 		r.say("handing over")
-		_ = conn.Close() // first, or the goodbye would send each player on alone
+		_ = conn.Close() // first, for a goodbye would keep the players from waiting for the next relay
 	}
 	m.close()
 	// A standby may take over when the match has ended, and nobody answers it.
@@ -120,10 +119,6 @@ func (n *news) await() error {
 	n.awaited.Store(true)
 	<-n.came
 	return n.err
-}
-
-func hasStandby(conn *p2p.Conn) bool {
-	return slices.ContainsFunc(conn.Members(), func(m p2p.Member) bool { return m.Role == p2p.Relaying && !m.Local })
 }
 
 func (r *room) say(format string, args ...any) {

@@ -20,12 +20,29 @@ type service struct {
 	deadline time.Duration
 	folder   string // for recordings, if any
 
-	printing    sync.Mutex
 	out, errOut io.Writer
+	lines       chan line
 }
+
+type line struct {
+	to   io.Writer
+	text string
+}
+
+// maxLines wait for a reader that has stopped. More are dropped.
+const maxLines = 4096
 
 // serve returns when every room has ended. One that fails says so at once, and ends no other.
 func (s *service) serve(ctx context.Context, names []string) error {
+	s.lines = make(chan line, maxLines)
+	var printer sync.WaitGroup
+	printer.Go(func() {
+		for l := range s.lines {
+			fmt.Fprintln(l.to, l.text)
+		}
+	})
+	defer func() { close(s.lines); printer.Wait() }()
+
 	if len(names) == 1 {
 		return (&room{service: s, name: names[0], alone: true}).serve(ctx)
 	}
@@ -64,10 +81,10 @@ func (s *service) distinct(names []string) (kept []string) {
 	return kept
 }
 
-// print writes one whole line, whatever a peer has put into it.
+// print queues one whole line, whatever a peer has put into it. It never holds up a match.
 func (s *service) print(to io.Writer, format string, args ...any) {
-	line := rendezvous.Printable(fmt.Sprintf(format, args...))
-	s.printing.Lock()
-	defer s.printing.Unlock()
-	fmt.Fprintln(to, line)
+	select {
+	case s.lines <- line{to, rendezvous.Printable(fmt.Sprintf(format, args...))}:
+	default:
+	}
 }

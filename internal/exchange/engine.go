@@ -199,7 +199,7 @@ func (e *Engine) connect() {
 func (e *Engine) start() {
 	e.life.Run()
 	e.keeper.Start(e.logs.Confirmed())
-	e.journal.Emit(tandem.Event{Kind: tandem.Started, Frame: e.logs.Confirmed(), Peer: tandem.NoPeer})
+	e.journal.Emit(tandem.Event{Kind: tandem.Started, Frame: e.Frame(), Peer: tandem.NoPeer})
 }
 
 // trimLogs forgets what no peer can still need.

@@ -44,6 +44,9 @@ func (e *Engine) extendLogs() {
 				e.onJoin(change)
 			case dropped && !e.members.Own(change.Player):
 				e.peers.Lose(e.members.Holder(change.Player), wire.CauseUnknown)
+				if change.Reason == tandem.TimedOut {
+					e.judge.OnTimedOut(e.members.Holder(change.Player))
+				}
 			}
 		}
 	}

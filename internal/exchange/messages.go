@@ -47,7 +47,7 @@ func (e *Engine) onMessage(p *peers.Peer, m *wire.Message) bool {
 	case wire.TopicRepaired:
 		return sender != nil && e.detector.OnRepaired(sender, m)
 	case wire.TopicRival:
-		allowed := !viaRelay && (sender != nil || upstream)
+		allowed := sender != nil || upstream && !viaRelay
 		if allowed {
 			e.judge.OnRival(m)
 		}

@@ -153,7 +153,7 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 func (e *Engine) takeoverConfig() takeover.Config {
 	return takeover.Config{
 		Rate: e.rate, StandIns: e.standIns,
-		Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Greeter: e.greeter, Detector: e.detector,
+		Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Greeter: e.greeter, Detector: e.detector, Judge: e.judge,
 	}
 }
 

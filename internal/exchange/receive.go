@@ -110,7 +110,7 @@ func (e *Engine) onHello(from tandem.PeerID, p *peers.Peer, packet []byte, how p
 	case e.peers.Spent(h.Run):
 		return false
 	case e.life.Role() == lifecycle.Relay && e.rebuilder.Wants(from, h):
-		if slices.Contains(e.cfg.Match.Seats, from) {
+		if slices.Contains(e.cfg.Match.Seats, from) && h.Resumes != wire.NotResuming {
 			e.adoptTerms(h)
 		}
 		e.rebuilder.OnHello(from, h, how)

@@ -34,7 +34,7 @@ func NewRelay(cfg Config, deadline time.Duration) (*Engine, error) {
 	e.relay = relaying.New(relaying.Config{
 		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Feed: e.feed, Host: e.host,
 	})
-	e.rebuilder = takeover.NewRebuilder(e.takeoverConfig(), cfg.SpectatorDelay)
+	e.rebuilder = takeover.NewRebuilder(e.takeoverConfig(), new(e.cfg.Options))
 	e.source = e.relay
 	e.scribe = recording.New(recording.Config{
 		Record: cfg.Record, Match: e.cfg.Match, Local: e.local, Saved: cfg.From,
@@ -56,8 +56,9 @@ func (e *Engine) adoptTerms(h *wire.Hello) bool {
 	if !e.greeter.AdoptTerms(h) {
 		return false
 	}
-	e.openMatch()
-	e.peers.LinkMembers()
+	if e.openMatch(); !e.rebuilder.Active() {
+		e.peers.LinkMembers()
+	}
 	for _, m := range e.members.All() {
 		e.openOffers(m)
 	}
@@ -81,12 +82,16 @@ func (e *Engine) openOffers(m *agree.Member) {
 
 // rebuild starts a relay that is taking over, once it has the players' accounts.
 func (e *Engine) rebuild() {
-	if base := e.rebuilder.Base(); base != nil {
-		e.open(base)
-		e.rebuilder.Finish(e.onMessage)
-		e.start()
-		e.startRelay(true)
+	base, call := e.rebuilder.Base()
+	if base == nil {
+		return
 	}
+	e.adoptTerms(call)
+	e.open(base)
+	e.rebuilder.Finish(call, e.onMessage)
+	e.start()
+	e.startRelay(true)
+	e.relay.AwaitSpectators()
 }
 
 func (e *Engine) startRelay(tookOver bool) {

@@ -48,6 +48,7 @@ type Judge struct {
 	announced bool
 	gaveUp    bool // on a member that did not answer
 	askedAt   time.Duration
+	handover  handover
 	rivals    uint64 // a bit for each seat whose loss made us a minority, until its owner is back
 }
 
@@ -56,6 +57,7 @@ func New(cfg Config) *Judge { return &Judge{cfg: cfg} }
 
 // CountSides emits Minority if the members that have timed out were at least half.
 func (j *Judge) CountSides() {
+	j.watchHandover()
 	switch {
 	case j.cfg.Life.Role() != lifecycle.Player:
 		j.cfg.Members.TakeTimedOut() // it is on no side
@@ -73,9 +75,12 @@ func (j *Judge) hasPlayed() bool {
 
 // warn is silent about the drops that a relay settles, for there is then one side.
 func (j *Judge) warn(rivals []*agree.Member) {
-	if len(rivals) == 0 || j.cfg.Peers.Upstream() != nil && !j.gaveUp {
-		return
+	if len(rivals) > 0 && (j.cfg.Peers.Upstream() == nil || j.gaveUp) {
+		j.declareMinority(rivals)
 	}
+}
+
+func (j *Judge) declareMinority(rivals []*agree.Member) {
 	for _, m := range rivals {
 		j.noteRival(m.Number())
 	}

@@ -40,7 +40,7 @@ func (f *Feed) Spread(seat tandem.Player) {
 	heldByAll, heldByAny, receivers := pending[len(pending)-1].ID, logs.BatchHeldByAll(seat), 0
 	for _, p := range table.All() {
 		switch {
-		case p.Kind() == peers.Follower || p.Member() == holder || p.Late: // one that is late gets them with the entry
+		case p.Kind() == peers.Follower || p.Member() == holder:
 		case !p.Greeted():
 			heldByAll = 0
 		default:

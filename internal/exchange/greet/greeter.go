@@ -63,19 +63,28 @@ func (g *Greeter) KnowsTerms() bool { return g.knowsTerms }
 // AdoptTerms lets such a relay take from a player's hello what only a game can know,
 // and reports whether it did. It does not if any other term differs.
 func (g *Greeter) AdoptTerms(h *wire.Hello) bool {
-	if g.knowsTerms || h.Echo != g.run || h.Refusal != wire.NotRefused {
+	if g.knowsTerms || h.Echo != g.run || h.Refusal != wire.NotRefused || !g.Suits(h) {
 		return false
 	}
-	terms := g.terms
-	terms.Mode, terms.HashEvery, terms.Start, terms.StartHash = h.Terms.Mode, h.Terms.HashEvery, h.Terms.Start, h.Terms.StartHash
-	if Compare(&terms, tandem.NoPeer, h, tandem.Playing) != nil {
-		return false
-	}
-	g.terms, g.knowsTerms = terms, true
-	if terms.TakesTurns() { // a turn has a time limit of its own
+	g.terms, g.knowsTerms = g.termsWith(h), true
+	if g.terms.TakesTurns() { // a turn has a time limit of its own
 		g.deadline = 0
 	}
 	return true
+}
+
+// Suits reports whether a player's hello has our terms, as far as we know them.
+func (g *Greeter) Suits(h *wire.Hello) bool {
+	terms := g.termsWith(h)
+	return Compare(&terms, tandem.NoPeer, h, tandem.Playing) == nil
+}
+
+func (g *Greeter) termsWith(h *wire.Hello) wire.Terms {
+	terms := g.terms
+	if !g.knowsTerms {
+		terms.Mode, terms.HashEvery, terms.Start, terms.StartHash = h.Terms.Mode, h.Terms.HashEvery, h.Terms.Start, h.Terms.StartHash
+	}
+	return terms
 }
 
 // Deadline is the relay's, as far as it is known. It is 0 unless that keeps time.
@@ -122,6 +131,11 @@ func (g *Greeter) SendHello(p *peers.Peer, echo uint64, settled bool) {
 	h.Settled, h.UsesSnapshot = settled, p.Request().BySnapshot
 	if p.Greeted() {
 		h.Run = p.OwnRun()
+	}
+	// So that neither end of a takeover passes for that of a new match.
+	underWay := p.Kind() == peers.Upstream && g.cfg.Life.Role() == lifecycle.Player && g.cfg.Logs.Complete() > g.terms.Start
+	if underWay || p.Kind() == peers.Returning {
+		h.Resumes, h.Have = wire.ResumesPlay, g.cfg.Logs.Complete()
 	}
 	if !g.knowsTerms && !settled {
 		h.Echo = 0 // so that its terms, which are not the match's yet, are not believed

@@ -113,7 +113,9 @@ func (g *Greeter) OnHello(p *peers.Peer, h *wire.Hello, how peers.Arrival) {
 		if life.AtLimit() {
 			g.cfg.Peers.Drop(p, wire.CauseQuit) // it has moved on to a rematch
 		}
-		g.TurnAway(p.ID(), h)
+		if p.Kind() != peers.Upstream { // a new relay would take an answer for that of a new match
+			g.TurnAway(p.ID(), h)
+		}
 		return
 	}
 	p.Expect(h.Run)

@@ -40,6 +40,7 @@ type Relay struct {
 	asked       *agree.Member // for a snapshot
 	askedFrom   tandem.Frame  // the earliest frame that it can be of
 	reassuredAt time.Duration
+	staysUntil  time.Duration
 }
 
 // New returns a relay that watches the table of links.
@@ -59,10 +60,13 @@ func (r *Relay) Review() {
 	}
 	r.reassure()
 	isMember := func(p *peers.Peer) bool { return p.Kind() == peers.Member }
-	if r.cfg.Life.Phase() == lifecycle.Running && !slices.ContainsFunc(r.cfg.Peers.All(), isMember) {
+	if r.cfg.Life.Phase() == lifecycle.Running && !slices.ContainsFunc(r.cfg.Peers.All(), isMember) && r.cfg.Time.Now() >= r.staysUntil {
 		r.cfg.Life.Leave(r.cfg.Time.Now())
 	}
 }
+
+// AwaitSpectators keeps a relay that has taken over for a moment, for they are slower to ask than players.
+func (r *Relay) AwaitSpectators() { r.staysUntil = r.cfg.Time.Now() + 2*time.Second }
 
 // OnHash keeps a member's hash for the others. One that is not valid says that its game is wrong.
 func (r *Relay) OnHash(from *peers.Peer, hash desync.ShortHash) { from.Relayed.Hash = hash }
@@ -162,9 +166,9 @@ func (r *Relay) onFollowerMessage(from *peers.Peer, m *wire.Message) bool {
 	return true
 }
 
-// forward is for the topics with which players look into a desync.
+// forward is for the topics with which players look into a desync, or warn a newcomer.
 func (r *Relay) forward(from *peers.Peer, m *wire.Message) bool {
-	if m.Topic < wire.TopicAskMarks || m.Topic > wire.TopicRepaired {
+	if (m.Topic < wire.TopicAskMarks || m.Topic > wire.TopicRepaired) && m.Topic != wire.TopicRival {
 		return false
 	}
 	if to := r.cfg.Peers.At(m.OtherEnd); to != nil && (to.Kind() == peers.Member || m.Topic == wire.TopicMarks) {

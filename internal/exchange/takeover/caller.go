@@ -8,6 +8,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/desync"
+	"github.com/tandem/tandem/internal/exchange/ending"
 	"github.com/tandem/tandem/internal/exchange/greet"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
@@ -29,6 +30,7 @@ type Config struct {
 	Mail     *peers.Mail
 	Greeter  *greet.Greeter
 	Detector *desync.Detector
+	Judge    *ending.Judge
 	// StandIns has a count for each seat.
 	StandIns []int64
 }
@@ -82,10 +84,11 @@ func (c *Caller) OnHello(h *wire.Hello, how peers.Arrival) (refused bool) {
 	case h.Run != c.candidate:
 		c.candidate = h.Run
 		c.call()
-	case echoed && h.Settled && (h.Deadline > 0) == (greeter.Deadline() > 0):
-		if greet.Compare(greeter.Terms(), relay.ID(), h, tandem.Playing) == nil {
-			c.change(h, how)
-		}
+	case !echoed || !h.Settled:
+	case h.Resumes != wire.NotResuming: // it has checked our terms, and will keep time if the last did
+		c.change(h, how)
+	case greeter.Suits(h) && (h.Deadline > 0) == (greeter.Deadline() > 0):
+		c.change(h, how)
 	}
 	return false
 }
@@ -97,14 +100,23 @@ func (c *Caller) change(h *wire.Hello, how peers.Arrival) {
 		offersFrom, _ := logs.OffersNotes(self.Seats())
 		acked = min(acked, offersFrom)
 	}
-	c.cfg.Greeter.SetDeadline(h.Deadline)
+	c.cfg.Greeter.SetDeadline(succeed(c.cfg.Greeter.Deadline(), h.Deadline))
 	c.cfg.Peers.ReplaceRelay(h.Run, c.cfg.Greeter.Run(), acked, how)
 	c.cfg.Detector.AskAgain()
+	c.cfg.Judge.OnTakeover()
 	for _, seat := range self.Seats() {
 		for _, batch := range logs.PendingBatches(seat) {
 			c.cfg.Mail.PushBatch(c.cfg.Peers.Upstream(), seat, batch)
 		}
 	}
+}
+
+// succeed returns the deadline after a takeover. Who writes the logs cannot change in a match.
+func succeed(old, new time.Duration) time.Duration {
+	if old == 0 || new == 0 {
+		return old
+	}
+	return new
 }
 
 // Testify answers a new relay's question.
@@ -128,7 +140,7 @@ func (c *Caller) Testify(back peers.Return, question *wire.Message) {
 	for seat := range logs.Seats() {
 		account.Entries = append(account.Entries, wire.StretchesOf(logs.Log(seat), account.Base.Frame))
 	}
-	if self := members.Self(); members.Holds(self) && logs.HasOffers(self.Seats()[0]) {
+	if self := members.Self(); members.Own(self.Seats()[0]) && logs.HasOffers(self.Seats()[0]) {
 		account.OffersFrom, account.Offers = logs.OffersNotes(self.Seats())
 	}
 	back.Reply(wire.Message{Topic: wire.TopicAccount, Number: question.Number, Body: account.Append(nil)})

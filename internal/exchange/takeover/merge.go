@@ -13,7 +13,8 @@ import (
 
 // Finish fills the logs from the accounts, and makes the witnesses members. A member is lost if it
 // gave no account, or one that the logs contradict. handle gets the messages that had to wait.
-func (r *Rebuilder) Finish(handle func(*peers.Peer, *wire.Message) bool) {
+func (r *Rebuilder) Finish(call *wire.Hello, handle func(*peers.Peer, *wire.Message) bool) {
+	r.cfg.Greeter.SetDeadline(succeed(call.Deadline, r.cfg.Greeter.Deadline()))
 	believed, base := r.believed(), r.cfg.Logs.Complete()
 	for grown := true; grown; {
 		grown = r.fill(believed)
@@ -65,8 +66,7 @@ func (r *Rebuilder) extend() (changed bool) {
 // mayReturn reports whether w is m, and can go on with these logs, which start at base.
 func (r *Rebuilder) mayReturn(w *witness, m *agree.Member, base tandem.Frame) bool {
 	a, logs := w.account, r.cfg.Logs
-	sameRun := m.Run() == 0 || m.Run() == w.link.Run()
-	if w.link.Kind() != peers.Returning || a.Self != m.Number() || !sameRun {
+	if w.link.Kind() != peers.Returning || !w.is(m) || w.outvoted {
 		return false
 	}
 	if w.link.Complete() < base || a.Confirmed > logs.Complete() {
@@ -98,7 +98,7 @@ func (r *Rebuilder) offers(m *agree.Member) bool {
 }
 
 func (r *Rebuilder) seat(w *witness, m *agree.Member) {
-	r.cfg.Members.Identify(m, w.link.Run(), w.key)
+	r.cfg.Members.Identify(m, w.link.Run(), w.call.Key)
 	r.cfg.Peers.AddMember(m)
 	if r.offers(m) {
 		for i, seat := range m.Seats() {

@@ -36,7 +36,7 @@ func newCourt(t *testing.T, deadline time.Duration) *court {
 	c.Rebuilder = takeover.NewRebuilder(takeover.Config{
 		Rate: parts.Rate, StandIns: make([]int64, len(seats)),
 		Endpoint: c.Endpoint, Life: c.Life, Logs: c.Logs, Members: c.Members, Peers: c.Peers, Mail: c.Mail, Greeter: c.Greeter,
-	}, 0)
+	}, c.Options)
 	for id := range 3 {
 		a := &wire.Account{
 			Self: wire.Member(id), Confirmed: base, Awaited: []tandem.PeerID{0, 1, 2}, OffersFrom: base,
@@ -87,12 +87,13 @@ func (c *court) rebuild() (members []tandem.PeerID) {
 	}
 	answer(wire.MaxFrame)
 	c.Pass(parts.DropAfter)
-	require.Nil(c.t, c.Base(), "it asks for the history")
+	start, _ := c.Base()
+	require.Nil(c.t, start, "it asks for the history")
 	answer(0)
-	start := c.Base()
+	start, call := c.Base()
 	c.Logs.Open(start.Frame, start.Roster, start.Last)
 	c.Members.Open()
-	c.Finish(nil)
+	c.Finish(call, nil)
 	for _, p := range c.Peers.All() {
 		members = append(members, p.ID())
 	}
@@ -112,9 +113,10 @@ func TestWhoIsBelieved(t *testing.T) {
 			add(a[1], 0, held('b'), command("go"))
 			a[0].Offers[0].Prints = wire.AppendPrints(nil, command("go").Extra)
 		}, []tandem.PeerID{0, 1, 2}, 4},
-		"one makes up another's command": {timed, func(a []*wire.Account) { add(a[1], 0, command("surrender")) }, []tandem.PeerID{0, 2}, 2},
-		"one makes up another's entry":   {0, func(a []*wire.Account) { add(a[1], 0, held('b')) }, []tandem.PeerID{0, 2}, 2},
-		"one rewrites its own":           {0, func(a []*wire.Account) { a[0].Entries[0][1].Entry = held('b') }, []tandem.PeerID{1, 2}, 2},
+		"one makes up another's command":  {timed, func(a []*wire.Account) { add(a[1], 0, command("surrender")) }, []tandem.PeerID{0, 2}, 2},
+		"one makes up another's entry":    {0, func(a []*wire.Account) { add(a[1], 0, held('b')) }, []tandem.PeerID{0, 2}, 2},
+		"one denies what the others hold": {timed, func(a []*wire.Account) { add(a[1], 0, command("go")); add(a[2], 0, command("go")) }, []tandem.PeerID{1, 2}, 3},
+		"one rewrites its own":            {0, func(a []*wire.Account) { a[0].Entries[0][1].Entry = held('b') }, []tandem.PeerID{1, 2}, 2},
 		"only one heard of a drop": {0, func(a []*wire.Account) {
 			add(a[0], 0, held('b'), held('b'))
 			add(a[1], 0, seatlog.Leaving(tandem.Kicked))
@@ -147,13 +149,23 @@ func TestWhoIsBelieved(t *testing.T) {
 	}
 }
 
-func TestOnlyAFirstMemberCanBeginATakeover(t *testing.T) {
+func TestAStrangerCannotClaimAMatchThatIsGathering(t *testing.T) {
 	c := newCourt(t, 0)
-	for range 3 {
-		c.OnHello(9, c.call(9), peers.Arrival{})
+	call := c.call(9)
+	require.True(t, c.Wants(9, call))
+	c.OnHello(9, call, peers.Arrival{})
+	account := wire.Message{Topic: wire.TopicAccount, Body: c.accounts[0].Append(nil)}
+	require.True(t, c.OnMessage(c.Peers.At(9), &account))
+	for range 9 {
 		c.Pass(time.Second)
+		base, _ := c.Base()
+		require.Nil(t, base)
 	}
+	hello := c.call(1)
+	hello.Resumes = wire.NotResuming
+	c.Wants(1, hello)
 	assert.False(t, c.Active())
-	c.OnHello(1, c.call(1), peers.Arrival{})
-	assert.True(t, c.Active())
+	assert.NoError(t, c.Life.Err())
+	assert.Equal(t, peers.Member, c.Peers.At(1).Kind())
+	assert.Nil(t, c.Peers.At(9))
 }

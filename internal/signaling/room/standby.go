@@ -51,22 +51,22 @@ func (r Room) replaceLostRelay() Room {
 		return r
 	}
 	i := r.relayIndex()
-	missing, voters := r.votes()
-	// Half are enough if the server misses it too, since a player may have died with it.
-	if i < 0 || 2*missing > voters || 2*missing == voters && missing > 0 && !r.Members[i].Online {
+	if i < 0 {
+		return r.promote()
+	}
+	// Anyone can add latecomers, so their word alone is not enough while a first player is here.
+	first := func(m Member) bool { return m.expected() && slices.Contains(r.Seats, m.Peer) }
+	firstsAgree := r.miss(first, r.Members[i]) || !slices.ContainsFunc(r.Members, func(m Member) bool { return first(m) && m.Online })
+	if firstsAgree && r.miss(Member.expected, r.Members[i]) {
 		return r.promote()
 	}
 	return r
 }
 
-// votes counts the players of the round's first frame. Anyone can add latecomers, so those
-// count only once the others have all gone.
-func (r Room) votes() (missing, voters int) {
-	seated := func(m Member) bool { return m.expected() && slices.Contains(r.Seats, m.Peer) }
-	counts := Member.expected
-	if slices.ContainsFunc(r.Members, seated) {
-		counts = seated
-	}
+// miss reports whether most of some players do not hear the relay. Half are enough if the
+// server misses it too, since a player may have died with it.
+func (r Room) miss(counts func(Member) bool, relay Member) bool {
+	missing, voters := 0, 0
 	for _, m := range r.Members {
 		if counts(m) {
 			voters++
@@ -75,7 +75,7 @@ func (r Room) votes() (missing, voters int) {
 			}
 		}
 	}
-	return missing, voters
+	return 2*missing > voters || 2*missing == voters && missing > 0 && !relay.Online
 }
 
 // promote gives the relay's id to the standby that has waited longest, if one is online.

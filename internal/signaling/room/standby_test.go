@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -211,4 +212,18 @@ func TestOneRelayAtATimeWhateverHappens(t *testing.T) {
 			},
 		})
 	})
+}
+
+func TestInADropInRoomNoOnePlayerDecides(t *testing.T) {
+	r := relayed(t, 1, "first", "second")
+	for i := 1; i < 8; i++ {
+		r.admit(t, MemberID(fmt.Sprint(i)), oneOfEight(fmt.Sprint(i), 1))
+	}
+	assert.Equal(t, MemberID("first"), r.Report("0", silence).serving(), "the first player alone")
+
+	r = r.Lose("0", time.Now()).Lose("first", time.Now())
+	for i := 1; i < 8; i++ {
+		r = r.Report(MemberID(fmt.Sprint(i)), silence)
+	}
+	assert.Equal(t, MemberID("second"), r.serving(), "the first player died with the relay")
 }
