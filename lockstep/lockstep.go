@@ -22,9 +22,9 @@ type Config struct {
 	// empty. It is called once for each frame, in order, as late as the delay allows.
 	// Nil means no held input, for a game that has only commands.
 	Input func(p tandem.Player, f tandem.Frame, dst []byte) []byte
-	// Delay is this peer's own. It must cover an input's way to the others, one way,
-	// or the match stalls. The zero value adapts, so that a bad link costs mostly
-	// its owner.
+	// Delay is this peer's own. It must cover an input's way to the others, one way
+	// but through the relay if there is one, or the match stalls. The zero value
+	// adapts, so that a bad link costs mostly its owner.
 	Delay inputbuf.Delay
 	// Record gets the replay. Update blocks if it does; see replay.Create.
 	Record io.Writer

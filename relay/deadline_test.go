@@ -192,7 +192,7 @@ func TestASlowLinkIsPaidForByItsOwner(t *testing.T) {
 			button := byte(1)
 			b, slow := r.Add(1, rig.Adaptive), r.Add(2, c.tweak, holding(&button))
 			r.Run(10 * time.Second)
-			before, calls := relay.Stats().StandIns[2], r.Tally(a)
+			before, calls, own := relay.Stats().StandIns[2], r.Tally(a), r.Tally(slow)
 			for ; button < 100; button++ {
 				r.Run(200 * ms)
 				require.LessOrEqual(t, slow.Frame()-slow.Confirmed(), tandem.Frame(24))
@@ -201,7 +201,7 @@ func TestASlowLinkIsPaidForByItsOwner(t *testing.T) {
 			t.Logf("%d frozen frames, stand-ins %v, its delay %d", calls.Idle, relay.Stats().StandIns, slow.Stats().Delay)
 			assert.Equal(t, c.standIns, relay.Stats().StandIns[2] > before)
 			assert.InDelta(t, calls.Count, calls.Frames, 3)
-			assert.LessOrEqual(t, calls.Idle, 9)
+			assert.LessOrEqual(t, max(calls.Idle, own.Idle), 9)
 			if c.standIns {
 				assert.LessOrEqual(t, slow.Stats().MaxRollbackDepth, 8)
 				assert.LessOrEqual(t, slow.Stats().Delay, 6)
@@ -210,6 +210,36 @@ func TestASlowLinkIsPaidForByItsOwner(t *testing.T) {
 			assert.Len(t, seen.held(a.Confirmed()), 100, "it can play all the same")
 		})
 	}
+}
+
+func TestAPlayerAtTheEdgeOfItsWindowDoesNotJudder(t *testing.T) {
+	for trip := 130; trip <= 250; trip += 15 {
+		r := timed(t, uint64(trip), 3)
+		r.Bare = true
+		setLink(r, 2, rig.Trip(trip, 0))
+		_, relay := r.AddRelay()
+		peers := r.AddAll()
+		r.Run(10 * time.Second)
+		before := relay.Stats().StandIns[2]
+		assert.LessOrEqual(t, mostFrozen(r, peers, func() { r.Run(20 * time.Second) }), 2, trip)
+		assert.Equal(t, trip > 165, relay.Stats().StandIns[2] > before, trip)
+	}
+}
+
+func TestALatePlayerGetsALargeCommandBeforeItsFrame(t *testing.T) {
+	eachMode(t, 3, func(t *testing.T, r *rig.Rig, _ *relay.Relay) {
+		a, seen := addWatching(r, 0, 0, rig.Adaptive)
+		b, late := r.Add(1, rig.Adaptive), r.Add(2, rig.Adaptive)
+		r.Run(3 * time.Second)
+		r.Net.Partition(2)
+		require.NoError(t, a.Submit(0, numbered(0, 60_000)))
+		r.Run(4 * time.Second)
+		r.Net.Heal()
+		r.Run(time.Second)
+		assert.InDelta(t, int64(a.Frame()), int64(late.Frame()), 5)
+		assert.Zero(t, mostFrozen(r, []*rig.Peer{a, b}, func() { r.Run(8 * time.Second) }))
+		assert.Equal(t, upTo(1), seen.numbers(a.Confirmed()))
+	})
 }
 
 func TestWhenMostAreLateTheRelayWaits(t *testing.T) {

@@ -110,12 +110,13 @@ func TestBadFlagsAreRefusedBeforeAnyRoomIsJoined(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "file")
 	require.NoError(t, os.WriteFile(file, nil, 0o600))
 	for flag, want := range map[string]string{
-		"--deadline=-1ms":    "--deadline is -1ms, and must be from 0 to 10s",
-		"--deadline=10.001s": "--deadline is 10.001s, and must be from 0 to 10s",
-		"--deadline=50":      "missing unit",
-		"--record=":          "--record: the folder's name is empty",
-		"--record=" + file:   "--record: mkdir " + file,
-		"--deadline=10s":     "nothing has happened in the room",
+		"--deadline=-1ms":     "--deadline is -1ms, and must be from 0 to 10s",
+		"--deadline=10.001s":  "--deadline is 10.001s, and must be from 0 to 10s",
+		"--deadline=50":       "missing unit",
+		"--record=--deadline": "looks like a flag",
+		"--record=":           "--record: the folder's name is empty",
+		"--record=" + file:    "--record: mkdir " + file,
+		"--deadline=10s":      "nothing has happened in the room",
 	} {
 		cmd := command()
 		cmd.SetArgs([]string{flag, server, "a"})

@@ -99,17 +99,18 @@ func TestAStandbyThatTakesOverBetweenMatchesServesTheNext(t *testing.T) {
 	assert.Empty(t, third.said("taking over"))
 }
 
-func TestALoneRelayThatIsStoppedSaysGoodbye(t *testing.T) {
+func TestALoneRelayCanBeRestarted(t *testing.T) {
 	t.Parallel()
 	server, _ := serveRooms(t, signal.Config{})
 	relay := launch(t, server, "a")
 	table := sit(t, "a", server)
 	table.play()
 	relay.send(syscall.SIGTERM)
-	table.peers[3].conn.Close()
-	table.peers = table.peers[:3]
-	table.until("each going on alone", func() bool { return len(table.left) == 3*2 })
+	table.untilSaid(relay, "handing over")
 	relay.exitsWith(0)
+	table.untilSaid(launch(t, "--deadline", "50ms", server, "a"), "keeping no time")
+	table.play()
+	table.finish()
 }
 
 func TestAMatchOutlivesARestartOfTheSignalServer(t *testing.T) {

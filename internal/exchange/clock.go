@@ -60,6 +60,9 @@ func (e *Engine) keepTime(elapsed time.Duration) {
 	if e.umpire != nil {
 		e.umpire.Review(elapsed)
 	}
+	if relay := e.peers.Upstream(); e.offering && relay != nil && relay.Measured() {
+		keeper.FitWindow(relay.RoundTrip(), relay.Jitter(), e.greeter.Deadline(), elapsed)
+	}
 	if role == lifecycle.Player && keeper.Adapts() {
 		keeper.TuneDelay(e.peers.All().Transit(e.rate, e.peers.Meshed(), e.greeter.Deadline()), elapsed)
 	}

@@ -14,7 +14,8 @@ type delay struct {
 	steppedFor             tandem.Frame // the last frame on which it could
 	trail                  int          // how much of it is spent behind the shared clock
 	early                  int          // with prediction, how much of it is spent ahead of that clock
-	tuner                  inputbuf.Tuner
+	slack                  int          // beside it, how far we run behind a relay's clock
+	tuner, slackTuner      inputbuf.Tuner
 	trailTuner, earlyTuner inputbuf.Tuner
 }
 

@@ -142,7 +142,7 @@ func (k *Keeper) trail() pace.Position {
 	if k.cfg.Trail {
 		return pace.Position(k.delay.trail) * pace.One
 	}
-	return pace.Position(k.delay.frames-k.delay.early) * pace.One
+	return pace.Position(k.delay.frames-k.delay.early+k.delay.slack) * pace.One
 }
 
 // LastDue is the last frame that the clock has passed.

@@ -54,10 +54,13 @@ func (r Room) replaceLostRelay() Room {
 	if i < 0 {
 		return r.promote()
 	}
-	// Anyone can add latecomers, so their word alone is not enough while a first player is here.
+	// Anyone can add latecomers, so they decide only if no first player is here. But one first
+	// player alone may just have a bad link.
 	first := func(m Member) bool { return m.expected() && slices.Contains(r.Seats, m.Peer) }
-	firstsAgree := r.miss(first, r.Members[i]) || !slices.ContainsFunc(r.Members, func(m Member) bool { return first(m) && m.Online })
-	if firstsAgree && r.miss(Member.expected, r.Members[i]) {
+	firstsMiss, firsts := r.miss(first, r.Members[i])
+	allMiss, _ := r.miss(Member.expected, r.Members[i])
+	noFirstHere := !slices.ContainsFunc(r.Members, func(m Member) bool { return first(m) && m.Online })
+	if firstsMiss && firsts > 1 || allMiss && (firstsMiss || noFirstHere) {
 		return r.promote()
 	}
 	return r
@@ -65,8 +68,8 @@ func (r Room) replaceLostRelay() Room {
 
 // miss reports whether most of some players do not hear the relay. Half are enough if the
 // server misses it too, since a player may have died with it.
-func (r Room) miss(counts func(Member) bool, relay Member) bool {
-	missing, voters := 0, 0
+func (r Room) miss(counts func(Member) bool, relay Member) (most bool, voters int) {
+	missing := 0
 	for _, m := range r.Members {
 		if counts(m) {
 			voters++
@@ -75,7 +78,7 @@ func (r Room) miss(counts func(Member) bool, relay Member) bool {
 			}
 		}
 	}
-	return 2*missing > voters || 2*missing == voters && missing > 0 && !relay.Online
+	return 2*missing > voters || 2*missing == voters && missing > 0 && !relay.Online, voters
 }
 
 // promote gives the relay's id to the standby that has waited longest, if one is online.
