@@ -226,6 +226,24 @@ func TestAPlayerAtTheEdgeOfItsWindowDoesNotJudder(t *testing.T) {
 	}
 }
 
+func TestAMatchWhoseDelaysAreAllTooShortRunsAsWithoutADeadline(t *testing.T) {
+	frames := func(wait time.Duration) int {
+		r := timed(t, 1, 3)
+		r.Net.SetAll(rig.Trip(120, 0))
+		r.Mode, r.Deadline = rig.Lockstep, wait
+		r.AddRelay()
+		peers := r.AddAll(rig.Delay(4))
+		r.Run(10 * time.Second)
+		calls := r.Tally(peers[0])
+		r.Run(10 * time.Second)
+		r.Finish(peers...)
+		return calls.Frames
+	}
+	for _, wait := range []time.Duration{deadline, 150 * ms, time.Second} {
+		assert.Greater(t, frames(wait), frames(0)*8/10, wait)
+	}
+}
+
 func TestALatePlayerGetsALargeCommandBeforeItsFrame(t *testing.T) {
 	eachMode(t, 3, func(t *testing.T, r *rig.Rig, _ *relay.Relay) {
 		a, seen := addWatching(r, 0, 0, rig.Adaptive)

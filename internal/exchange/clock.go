@@ -12,7 +12,7 @@ import (
 // runFrames has the mode run the frames that are due.
 func (e *Engine) runFrames() {
 	keeper, role, elapsed, planning := e.keeper, e.life.Role(), e.endpoint.Elapsed(), e.runner.Waiting()
-	if e.offering && e.sampler.Writing() && e.logs.Complete() > e.sampler.Written() {
+	if e.offering && e.sampler.Writing() && e.logs.Complete() > e.sampler.Written()+keeper.Slack() {
 		keeper.CatchUp() // until then, all that we press comes late
 	}
 	switch chasing := keeper.Advance(elapsed, role, planning); {

@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	// maxDebt is the most lost time that the match makes up for.
-	maxDebt = 250 * time.Millisecond
 	// repaySpeed is in percent of the rate. Every player that was held up can beat it.
 	repaySpeed = 110
 	// longestStep is the most frames whose time comes in one Update, should the relay itself freeze.

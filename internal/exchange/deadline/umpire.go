@@ -135,7 +135,7 @@ func (u *Umpire) advance() {
 	if !mostSilent && now >= u.begunAt+2*settling && !u.cfg.Time.Hitched() {
 		u.clock.wait(elapsed)
 	}
-	u.clock.advance(u.cfg.Keeper.Span(min(elapsed, time.Second)), u.cfg.Keeper.Span(maxDebt), frontier)
+	u.clock.advance(u.cfg.Keeper.Span(min(elapsed, time.Second)), u.cfg.Keeper.Span(timing.RelayDebt), frontier)
 }
 
 // Review fits the clock to the majority's, and tells the players of their stand-ins. elapsed

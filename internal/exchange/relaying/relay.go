@@ -90,11 +90,16 @@ func (r *Relay) nearestPlayer() (nearest *peers.Peer) {
 			continue
 		}
 		present := r.cfg.Members.Seated(p.Member()) && p.Member().From() <= r.cfg.Logs.Complete()
-		if present && (nearest == nil || p.RoundTrip() < nearest.RoundTrip()) {
+		if present && (nearest == nil || reach(p) < reach(nearest)) {
 			nearest = p
 		}
 	}
 	return nearest
+}
+
+// reach is how long a message to p takes to be answered, behind those that wait already.
+func reach(p *peers.Peer) time.Duration {
+	return p.RoundTrip() + time.Duration(p.Queued())*time.Second/time.Duration(max(p.Capacity().Rate(), 1))
 }
 
 // TakeSnapshot implements [hosting.Source], by ordering one.

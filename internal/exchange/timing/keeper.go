@@ -125,6 +125,9 @@ func (k *Keeper) ChaseAsJoiner(complete tandem.Frame) { k.moveTo(pace.At(complet
 func (k *Keeper) ChaseAsPlayer(frames, complete, first tandem.Frame, shared Shared) {
 	if shared.Known() {
 		target := shared.Position() - k.trail()
+		if k.timed { // that clock may be waiting for us
+			target = max(target, pace.At(frames+1))
+		}
 		k.catchingUp = target > pace.At(frames+2)
 		k.moveTo(target)
 	} else {

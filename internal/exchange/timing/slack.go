@@ -3,8 +3,15 @@ package timing
 import (
 	"time"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/link/pace"
 )
+
+// RelayDebt is the most lost time that a relay's clock makes up for.
+const RelayDebt = 250 * time.Millisecond
+
+// Slack is how many frames FitWindow has chosen.
+func (k *Keeper) Slack() tandem.Frame { return tandem.Frame(k.delay.slack) }
 
 // FitWindow is for a player whose relay keeps time. If its inputs cannot go there and come back
 // within its delay and window, it runs so far behind the relay's clock that it need not stall.
@@ -15,11 +22,13 @@ func (k *Keeper) FitWindow(roundTrip, jitter, deadline, elapsed time.Duration) {
 	inFlight := pace.Position(k.cfg.Window+d.frames+1) * pace.One
 	spare := k.clock.Span(2*jitter) + 2*phase
 	slack := k.clock.Span(roundTrip) + 2*update + spare - inFlight
-	if k.clock.Span(roundTrip)+update > inFlight {
-		// No head start is enough while the relay waits for us. It stops waiting past the deadline.
-		slack = max(slack, spare+k.clock.Span(deadline)+update)
+	// The relay's clock leads the majority only by so much, and we may be that majority.
+	most := k.clock.Span(roundTrip/2 + RelayDebt*4/5)
+	// No head start may be enough while the relay waits for us. It stops waiting past the deadline.
+	if unawaited := spare + k.clock.Span(deadline) + update; k.clock.Span(roundTrip)+update > inFlight && unawaited <= most {
+		slack = max(slack, unawaited)
 	}
-	frames := d.slackTuner.Tune(int(max(slack+pace.One-1, 0)/pace.One), elapsed)
+	frames := d.slackTuner.Tune(int(max(min(slack+pace.One-1, most), 0)/pace.One), elapsed)
 	k.clock.Shift(pace.Position(d.slack-frames) * pace.One)
 	d.slack = frames
 }

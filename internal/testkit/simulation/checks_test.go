@@ -52,9 +52,6 @@ func (m *match) together(a, b *run) bool {
 		return slices.ContainsFunc(from.Stats().Peers, func(p tandem.PeerStats) bool { return p.Peer == to })
 	}
 	if m.hub != nil {
-		if m.replacesRelays && m.hub.Err == nil && (!m.relays(a) || !m.relays(b)) {
-			return false // one missed a takeover, and the other has yet to hear of that
-		}
 		return linked(a, rig.RelayID) && linked(b, rig.RelayID) && !a.dropped(b) && !b.dropped(a)
 	}
 	return linked(a, b.ID) && linked(b, a.ID) && !a.dropped(b) && !b.dropped(a)
@@ -91,7 +88,8 @@ func (m *match) checkAgreement() {
 	live := m.live()
 	for i, a := range live {
 		for _, b := range live[:i] {
-			if m.together(a, b) {
+			// One may have missed a takeover, of which the other has yet to hear.
+			if m.together(a, b) && (!m.replacesRelays || m.hub.Err != nil || m.relays(a) && m.relays(b)) {
 				m.Agree(a.Peer, b.Peer)
 			}
 		}
