@@ -94,7 +94,7 @@ func TestOneBadLinkFreezesNobodyElse(t *testing.T) {
 				peers := r.AddAll(realPads(t))
 				r.Run(10 * time.Second)
 				frozen := mostFrozen(r, peers[:3], func() { story(r, peers[3]) })
-				t.Logf("deadline %v: %d frozen frames, stand-ins %v", deadline, frozen, relay.Stats().StandIns)
+				t.Logf("deadline %v: %d frozen frames, stand-ins %v; its own stalls: %d", deadline, frozen, relay.Stats().StandIns, peers[3].Stats().Stalls)
 				return frozen
 			}
 			assert.Greater(t, frozen(0, 0), 40, "without a deadline")
@@ -162,8 +162,9 @@ func upTo(n int) (numbers []int) {
 
 func TestAHiccupEachSecondLosesNothing(t *testing.T) {
 	const released, taps, commands = 200, 100, 500
-	for seed := range uint64(4) {
-		r := timed(t, seed, 4)
+	for seed, wait := range []time.Duration{0, deadline, deadline, deadline, deadline} {
+		r := timed(t, uint64(seed), 4)
+		r.Deadline = wait
 		r.AddRelay()
 		first, seen := addWatching(r, 0, 3, realPads(t))
 		peers := []*rig.Peer{first, r.Add(1, realPads(t)), r.Add(2, realPads(t))}
@@ -188,7 +189,11 @@ func TestAHiccupEachSecondLosesNothing(t *testing.T) {
 				r.Run(50 * ms)
 			}
 		})
-		t.Logf("%d frozen frames, stand-ins %v; its own stalls: %d", frozen, first.Stats().StandIns, bad.Stats().Stalls)
+		t.Logf("deadline %v: %d frozen frames, stand-ins %v; its own stalls: %d", wait, frozen, first.Stats().StandIns, bad.Stats().Stalls)
+		if wait == 0 {
+			assert.Greater(t, frozen, 100)
+			continue
+		}
 		assert.LessOrEqual(t, frozen, 9)
 		r.Finish(append(peers, bad)...)
 		assert.Equal(t, pressed, seen.held(first.Confirmed()))
@@ -199,7 +204,7 @@ func TestAHiccupEachSecondLosesNothing(t *testing.T) {
 func TestLockstepKeepsItsSpeedBesideABadLink(t *testing.T) {
 	orders, err := traces.Orders("eight")
 	require.NoError(t, err)
-	speed := func(deadline time.Duration) float64 {
+	play := func(deadline time.Duration) (speed float64, stalls int64) {
 		r := timed(t, 1, 8)
 		r.Mode, r.Match.Rate, r.Deadline = rig.Lockstep, 20, deadline
 		setLink(r, 7, netsim.Link{Trace: trace(t, "starlink")})
@@ -225,8 +230,10 @@ func TestLockstepKeepsItsSpeedBesideABadLink(t *testing.T) {
 		for _, p := range peers {
 			assert.Zero(t, p.Ending().Unplayed)
 		}
-		return slowest
+		return slowest, stats.Stalls
 	}
-	speed(0)
-	assert.GreaterOrEqual(t, speed(deadline), 0.995)
+	_, stallsWithout := play(0) // they are made up afterwards, and so hardly show in the speed
+	speed, stalls := play(deadline)
+	assert.GreaterOrEqual(t, speed, 0.995)
+	assert.Less(t, stalls, stallsWithout/10)
 }
