@@ -6,14 +6,16 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/wire"
 )
 
 // handover is a change of relays. The members that did not come along may be playing on, with
 // the old relay or yet another, so for once a relay's drops can leave two sides.
 type handover struct {
 	side, rivals []*agree.Member
-	complete     tandem.Frame  // at the change
-	stillAt      time.Duration // when that last held
+	leavers      []*agree.Member // had left their seats, and their goodbye may have gone to the old relay
+	complete     tandem.Frame    // at the change
+	stillAt      time.Duration   // when that last held
 }
 
 // OnTakeover notes that this player has changed to a new relay.
@@ -23,6 +25,7 @@ func (j *Judge) OnTakeover() {
 		h.rivals = nil
 	}
 	h.side = slices.DeleteFunc(slices.Clone(j.cfg.Members.All()), func(m *agree.Member) bool { return !j.cfg.Members.Holds(m) })
+	h.leavers = slices.DeleteFunc(slices.Clone(j.cfg.Members.All()), j.cfg.Members.Holds)
 	h.complete, h.stillAt = j.cfg.Logs.Complete(), j.cfg.Time.Now()
 }
 
@@ -45,6 +48,9 @@ func (j *Judge) watchHandover() {
 	case j.cfg.Logs.Complete() == h.complete:
 		h.stillAt = now
 	case now-h.stillAt > j.cfg.Peers.Patience()*3/4:
+		for i := 0; i < len(h.leavers) && !j.cfg.Life.Leaving(); i++ {
+			j.cfg.Peers.Lose(h.leavers[i], wire.CauseQuit)
+		}
 		*h = handover{}
 	}
 }

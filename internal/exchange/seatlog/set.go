@@ -8,6 +8,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/link/late"
 	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire"
 )
@@ -77,6 +78,15 @@ func (s *Set) Open(start tandem.Frame, roster wire.Roster, last [][]byte) {
 
 func (s *Set) newHistory(next tandem.Frame, before inputbuf.Entry) *inputbuf.History {
 	return inputbuf.NewHistory(next, before, int(s.spare)+wire.MaxRun/2)
+}
+
+// Forget empties the log of a seat that has one of the first members, while no frame is complete.
+func (s *Set) Forget(p tandem.Player) {
+	seat := &s.seats[p]
+	seat.Track = Track{log: s.newHistory(s.complete, seat.log.At(s.complete-1)), end: s.complete - 1}
+	if o := seat.offers; o != nil {
+		o.unsettled, o.unmatched, o.held = s.complete, 0, late.New(s.rate, s.complete)
+	}
 }
 
 // Give opens a seat's log to a member, from the frame that the roster names.

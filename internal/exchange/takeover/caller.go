@@ -95,6 +95,14 @@ func (c *Caller) OnHello(h *wire.Hello, how peers.Arrival) (refused bool) {
 
 func (c *Caller) change(h *wire.Hello, how peers.Arrival) {
 	logs, self := c.cfg.Logs, c.cfg.Members.Self()
+	if terms := c.cfg.Greeter.Terms(); logs.Complete() == terms.Start {
+		// The new relay may start afresh, and write other entries than the few that we have.
+		for seat := range logs.Seats() {
+			if terms.Seats[seat] != tandem.NoPeer && (!c.cfg.Members.Own(seat) || logs.HasOffers(seat)) {
+				logs.Forget(seat)
+			}
+		}
+	}
 	acked := max(logs.Complete(), self.From())
 	if logs.HasOffers(self.Seats()[0]) && c.cfg.Members.Own(self.Seats()[0]) {
 		offersFrom, _ := logs.OffersNotes(self.Seats())

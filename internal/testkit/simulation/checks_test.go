@@ -187,6 +187,10 @@ func (m *match) checkCommands(r *run) {
 func (m *match) checkEnd(r *run) {
 	finished := len(r.Saw(tandem.Finished)) > 0
 	seatless := len(r.Players()) == 0
+	split := slices.ContainsFunc(m.runs, func(r *run) bool { return len(r.Saw(tandem.Minority)) > 0 })
+	if r.role == tandem.Watching && m.Deadline > 0 && m.replacesRelays && split {
+		return // it may have been shown frames that died with a relay and half of the players
+	}
 	switch {
 	case len(r.Saw(tandem.Desync)) > 0:
 		m.T.Fatalf("peer %d saw a desync\n%s", r.ID, m.Rig)
@@ -204,7 +208,9 @@ func (m *match) checkEnd(r *run) {
 	}
 	// A spectator gets only what every member holds, so no drop can contradict it.
 	for _, other := range m.runs {
-		if r.role == tandem.Watching && !m.rough && len(other.Saw(tandem.Finished)) > 0 {
+		// But one who is alone needs no relay to finish, and may close before that has its last frame.
+		unheard := m.hub != nil && other.hasty && len(other.Ending().AgreedBy) == 1
+		if r.role == tandem.Watching && !m.rough && !unheard && len(other.Saw(tandem.Finished)) > 0 {
 			m.Agree(r.Peer, other.Peer)
 		}
 	}

@@ -77,7 +77,7 @@ func TestMatches(t *testing.T) {
 func TestPastFindings(t *testing.T) {
 	playSeed(t, 14060, playTrouble)
 	playSeed(t, 26558, playTrouble)
-	for _, seed := range []uint64{74, 3319, 7563, 9925, 32254, 35819} {
+	for _, seed := range []uint64{74, 3319, 7563, 9925, 32254, 35819, 57904, 66633} {
 		playSeed(t, seed, playRelays)
 	}
 	playSeed(t, 13247, func(j *journal, seed uint64) { newMatch(j, seed, "turn").play() })
