@@ -26,14 +26,11 @@ and desyncs, as far as the file is sound. With the game, it verifies the replay 
 
 Exit codes:
   0  the file is intact and the page was written, whatever it says of the game
-  2  bad usage, or a file cannot be read or written
+  2  bad usage, the file cannot be read, or the page cannot be written
   3  corrupt; there is a page if the file's start is sound
   4  incomplete; likewise`,
 		Args: cobra.ExactArgs(1),
-		Run: func(_ *cobra.Command, paths []string) {
-			page, err := t.report(paths[0], cmp.Or(output, paths[0]+".html"))
-			t.printResult(written{newOutcome(paths[0], err, "reported"), page})
-		},
+		Run:  func(_ *cobra.Command, paths []string) { t.report(paths[0], cmp.Or(output, paths[0]+".html")) },
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "write the page to `PAGE` (default: FILE.html)")
 	return command
@@ -55,16 +52,32 @@ func (w written) lines() []string {
 	}
 }
 
-// report returns output if it wrote a page, and with it what is wrong with the file.
-func (t *tool) report(path, output string) (string, error) {
+// report keeps the replay's faults, which are its result, apart from the output's.
+func (t *tool) report(path, output string) {
+	page, err := t.drawPage(path)
+	result := written{outcome: newOutcome(path, err, "reported")}
+	if page == nil {
+		t.printResult(result)
+		return
+	}
+	if err := writePage(output, page); err != nil {
+		if result.Code != passed {
+			t.printResult(result)
+		}
+		t.printError(fmt.Errorf("cannot write the page to %s: %w", output, err))
+		return
+	}
+	result.page = output
+	t.printResult(result)
+}
+
+// drawPage returns a page if the file's start is sound, and with it what is wrong with the file.
+func (t *tool) drawPage(path string) ([]byte, error) {
 	file, err := openSeekable(path)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer file.Close()
-	if isReplay(output) {
-		return "", fmt.Errorf("the page would overwrite %s, which is a replay", output)
-	}
 	damage := damageOf(file)
 	newGame, finish := t.openGame()
 	verified, err := replay.Verify(replayfile.From(file), newGame)
@@ -79,12 +92,21 @@ func (t *tool) report(path, output string) (string, error) {
 	}
 	var page bytes.Buffer // its size does not grow with the match
 	if err := report.Write(&page, file, filepath.Base(path), check); err != nil {
-		return "", err
+		return nil, err
 	}
-	if err := os.WriteFile(output, page.Bytes(), 0o666); err != nil {
-		return "", err
+	return page.Bytes(), damage
+}
+
+// writePage leaves it to its caller to name the path.
+func writePage(path string, page []byte) error {
+	if isReplay(path) {
+		return errors.New("it would overwrite that file, which is a replay")
 	}
-	return output, damage
+	err := os.WriteFile(path, page, 0o666)
+	if withPath, ok := errors.AsType[*os.PathError](err); ok {
+		return withPath.Err
+	}
+	return err
 }
 
 func isReplay(path string) bool {
