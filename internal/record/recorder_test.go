@@ -76,7 +76,7 @@ func TestAFailureIsReportedOnce(t *testing.T) {
 	assert.ErrorIs(t, r.Err(), errFull)
 }
 
-func TestASampleCoversTheTimeSinceTheLast(t *testing.T) {
+func TestASampleIsWrittenAtOnceAndCoversTheTimeSinceTheLast(t *testing.T) {
 	var file disk
 	r := started(&file)
 	r.Frame(present, 0)
@@ -86,8 +86,8 @@ func TestASampleCoversTheTimeSinceTheLast(t *testing.T) {
 	assert.False(t, r.SampleDue(3*time.Second))
 	assert.True(t, r.SampleDue(4*time.Second))
 	r.Sample(6*time.Second, 1, &tandem.Stats{Stalls: 4, BytesSent: 4000}, tandem.PeerStats{})
-	r.End(func() uint64 { return 0 })
 
+	// There is no End, as after a crash.
 	reader, err := replayfile.NewReader(&file)
 	require.NoError(t, err)
 	var samples []replayfile.Sample

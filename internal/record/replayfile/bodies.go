@@ -189,22 +189,19 @@ func (d *decoder) event() (event tandem.Event) {
 	return event
 }
 
-func (e *encoder) samples(samples []Sample) {
+// network is the body of a record with one sample.
+func (e *encoder) network(s Sample) {
 	e.count(sampleFigures)
-	var previous tandem.Frame
-	for _, s := range samples {
-		e.varint(int64(s.Frame - previous))
-		previous = s.Frame
-		var loss int64
-		if s.Loss > 0 { // false for NaN too
-			loss = int64(math.Round(min(s.Loss, 1) * lossUnits))
-		}
-		for _, figure := range [sampleFigures]int64{
-			int64(s.RoundTrip.Round(durationUnit) / durationUnit), int64(s.Jitter.Round(durationUnit) / durationUnit),
-			loss, int64(s.Delay), int64(s.RollbackDepth), int64(s.Stalls), int64(s.BytesPerSecond),
-		} {
-			e.uvarint(uint64(min(max(figure, 0), math.MaxInt32)))
-		}
+	e.varint(int64(s.Frame))
+	var loss int64
+	if s.Loss > 0 { // false for NaN too
+		loss = int64(math.Round(min(s.Loss, 1) * lossUnits))
+	}
+	for _, figure := range [sampleFigures]int64{
+		int64(s.RoundTrip.Round(durationUnit) / durationUnit), int64(s.Jitter.Round(durationUnit) / durationUnit),
+		loss, int64(s.Delay), int64(s.RollbackDepth), int64(s.Stalls), int64(s.BytesPerSecond),
+	} {
+		e.uvarint(uint64(min(max(figure, 0), math.MaxInt32)))
 	}
 }
 

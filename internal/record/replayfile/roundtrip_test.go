@@ -250,6 +250,19 @@ func TestFollowsAGrowingFile(t *testing.T) {
 	require.EqualValues(t, 203, r.Position())
 }
 
+// Released replays have such records, though the writer makes none.
+func TestARecordMayHoldSeveralSamples(t *testing.T) {
+	const network, figures, step = 128, 1, 2 * 30
+	records := slices.Insert(replaytest.Records(replaytest.Script{To: 60}.Record()), 3, replaytest.Record(network, figures, step, 10, step, 20))
+	var samples []replayfile.Sample
+	readAll(t, bytes.NewReader(replaytest.Seal(records)), func(r *replayfile.Reader, item replayfile.Item) {
+		if item == replayfile.SampleItem {
+			samples = append(samples, r.Sample)
+		}
+	})
+	require.Equal(t, []replayfile.Sample{{Frame: 30, RoundTrip: time.Millisecond}, {Frame: 60, RoundTrip: 2 * time.Millisecond}}, samples)
+}
+
 // The bytes on the format's page pin the format.
 func TestTheDocumentedExample(t *testing.T) {
 	state := []byte("start")

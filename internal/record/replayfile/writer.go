@@ -12,10 +12,7 @@ import (
 	"github.com/tandem/tandem/internal/record/digest"
 )
 
-const (
-	maxChangeBytes   = 32 << 10 // bytes of input changes at which a record is closed early
-	samplesPerRecord = 8
-)
+const maxChangeBytes = 32 << 10 // bytes of input changes at which a record is closed early
 
 // Writer appends a match to a file. It hands dst whole records only, and keeps
 // nothing that it is given. After an error or End, its methods do nothing.
@@ -33,7 +30,6 @@ type Writer struct {
 	flushEvery   int
 	keyframeGap  tandem.Frame
 	lastKeyframe tandem.Frame
-	samples      []Sample
 
 	// The frames that are not yet in a record.
 	frames    int
@@ -57,7 +53,6 @@ func NewWriter(dst io.Writer, h Header, start Keyframe, fresh bool) *Writer {
 	w.at, w.hashEvery = newPosition(&h, start), h.HashEvery
 	w.flushEvery = max(1, h.Match.Rate*5/6)
 	w.keyframeGap, w.lastKeyframe = keyframeSeconds*tandem.Frame(h.Match.Rate), start.Frame
-	w.samples = make([]Sample, 0, samplesPerRecord)
 	w.hashes.buf = make([]byte, 0, 2*w.flushEvery)
 	w.changes.buf = make([]byte, 0, 2*maxChangeBytes)
 	w.out.buf = make([]byte, 0, 3*maxChangeBytes)
@@ -218,16 +213,16 @@ func (w *Writer) Keyframe(k Keyframe) {
 	w.write()
 }
 
-// Network adds a sample. Samples wait until they are worth a record.
+// Network writes s at once, so that a crash does not lose it. It may so come ahead of
+// frames that are still waiting.
 func (w *Writer) Network(s Sample) {
 	if w.stopped {
 		return
 	}
-	w.samples = append(w.samples, s)
-	if len(w.samples) == samplesPerRecord {
-		w.closeSamples()
-		w.write()
-	}
+	w.out.open(networkRecord)
+	w.out.network(s)
+	w.out.close()
+	w.write()
 }
 
 // Flush writes all that is waiting.
@@ -236,7 +231,6 @@ func (w *Writer) Flush() {
 		return
 	}
 	w.closeFrames()
-	w.closeSamples()
 	w.write()
 }
 
@@ -246,7 +240,6 @@ func (w *Writer) End(finalStateHash uint64) {
 		return
 	}
 	w.closeFrames()
-	w.closeSamples()
 	w.out.open(endRecord)
 	w.out.uvarint(uint64(w.at.next))
 	w.out.u64(finalStateHash)
@@ -278,16 +271,6 @@ func (w *Writer) closeKeyframe(k Keyframe) {
 	w.out.keyframeHead(k)
 	w.out.state(k.State)
 	w.out.close()
-}
-
-func (w *Writer) closeSamples() {
-	if len(w.samples) == 0 {
-		return
-	}
-	w.out.open(networkRecord)
-	w.out.samples(w.samples)
-	w.out.close()
-	w.samples = w.samples[:0]
 }
 
 func (w *Writer) write() {

@@ -23,7 +23,7 @@ func TestAMinuteOfADuelIsSmall(t *testing.T) {
 		}
 		digital := perMinute(pads.Digital)
 		t.Logf("%s: %d bytes a minute on digital pads, %d on analog", name, digital, perMinute(pads.Analog))
-		require.LessOrEqual(t, digital, 11300)
+		require.LessOrEqual(t, digital, 11400)
 	}
 }
 
