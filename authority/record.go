@@ -44,3 +44,24 @@ func (s *Server) recordFrame() {
 		s.recorder.Keyframe(keyframe)
 	}
 }
+
+// recordNetwork samples the worst of the clients' links, if any has been measured.
+func (s *Server) recordNetwork() {
+	if !s.recorder.SampleDue(s.now()) {
+		return
+	}
+	var worst tandem.PeerStats
+	measured := false
+	for r := range s.remotes {
+		if r.Measured() {
+			link := r.Stats()
+			worst.RoundTrip, worst.Jitter, worst.Loss = max(worst.RoundTrip, link.RoundTrip), max(worst.Jitter, link.Jitter), max(worst.Loss, link.Loss)
+			measured = true
+		}
+	}
+	if measured {
+		var totals tandem.Stats
+		s.net.CountTraffic(&totals)
+		s.recorder.Sample(s.now(), s.frame, &totals, worst)
+	}
+}

@@ -169,6 +169,7 @@ func (s *Server) update() error {
 	if err := s.publish(); err != nil {
 		return err
 	}
+	s.recordNetwork()
 	if s.stopped && (len(s.clients) == 0 || s.now() >= s.stopAt) {
 		return tandem.ErrEnded
 	}

@@ -10,11 +10,8 @@ import (
 	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
-const (
-	sampleEvery = 2 * time.Second
-	// idleFlush is how long frames that have stopped coming may wait unwritten.
-	idleFlush = 300 * time.Millisecond
-)
+// idleFlush is how long frames that have stopped coming may wait unwritten.
+const idleFlush = 300 * time.Millisecond
 
 // Recorder is given confirmed frames in order, each after its events. A recording
 // never ends a match: after a failed write it does nothing, and the game is told
@@ -26,9 +23,7 @@ type Recorder struct {
 	frames  tandem.Frame  // as of the last FlushIfIdle
 	flushAt time.Duration // 0 if nothing waits
 
-	sampledAt    time.Duration
-	stalls, sent int64 // the totals at that time
-	maxRollback  int   // since then
+	sampler Sampler
 }
 
 // Start writes the header and the first keyframe to dst, unless that is nil. If
@@ -77,22 +72,16 @@ func (r *Recorder) FlushIfIdle(now time.Duration, frames tandem.Frame, rate pace
 }
 
 // RolledBack notes a rollback, for the next sample.
-func (r *Recorder) RolledBack(depth int) { r.maxRollback = max(r.maxRollback, depth) }
+func (r *Recorder) RolledBack(depth int) { r.sampler.RolledBack(depth) }
 
 // SampleDue reports whether it is time for Sample.
 func (r *Recorder) SampleDue(now time.Duration) bool {
-	return r.writer != nil && now-r.sampledAt >= sampleEvery
+	return r.writer != nil && r.sampler.Due(now)
 }
 
-// Sample records how the network did since the last sample. totals needs Delay,
-// Stalls and BytesSent.
+// Sample records what [Sampler.Take] gives.
 func (r *Recorder) Sample(now time.Duration, f tandem.Frame, totals *tandem.Stats, worst tandem.PeerStats) {
-	r.writer.Network(replayfile.Sample{
-		Frame: f, RoundTrip: worst.RoundTrip, Jitter: worst.Jitter, Loss: worst.Loss,
-		Delay: totals.Delay, RollbackDepth: r.maxRollback, Stalls: int(totals.Stalls - r.stalls),
-		BytesPerSecond: int(time.Duration(totals.BytesSent-r.sent) * time.Second / (now - r.sampledAt)),
-	})
-	r.sampledAt, r.stalls, r.sent, r.maxRollback = now, totals.Stalls, totals.BytesSent, 0
+	r.writer.Network(r.sampler.Take(now, f, totals, worst))
 }
 
 // End completes the recording. stateHash is called for the hash of the last state.
