@@ -220,6 +220,17 @@ func TestARelaysCrashLosesUnderASecond(t *testing.T) {
 	assert.InDelta(t, int(r.relay.Frame()), int(report.Frames), 10)
 }
 
+func TestAKilledRelayLeavesItsNetworkSamples(t *testing.T) {
+	r := newRecorded(t, 1, rig.Seats(2))
+	r.AddAll()
+	r.Run(7 * time.Second)
+	info, err := replay.Inspect(&r.file)
+	require.ErrorIs(t, err, replay.ErrIncomplete)
+	assert.EqualValues(t, 3, info.NetworkSamples)
+	assert.InDelta(t, 60, info.RoundTrip.Milliseconds(), 20)
+	assert.Positive(t, info.Loss)
+}
+
 func TestALongMatchOutlastsWhatAVerifierRemembers(t *testing.T) {
 	r := newRecorded(t, 1, rig.Seats(2))
 	r.NewGame = func() *rig.Game { return &rig.Game{OverAfter: 18_000} }

@@ -214,6 +214,9 @@ func (e *Engine) trimLogs() {
 }
 
 func (e *Engine) tendRecording() {
+	if e.scribe.SampleDue() && len(e.peers.All()) > 0 {
+		e.scribe.Sample(e.totals(), e.peers.All().Worst())
+	}
 	if !e.recorder.Started() {
 		return
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/record"
 	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/internal/wire"
 )
@@ -56,6 +57,7 @@ type Scribe struct {
 	finished  bool // a Finish has been written, and the logs' later frames are no part of the match
 	flushedAt time.Duration
 	claimants []*claimant
+	sampler   record.Sampler
 
 	inputs   []tandem.Input
 	commands [][]byte
@@ -98,6 +100,16 @@ func (s *Scribe) Tend() {
 		s.writer.Flush()
 	}
 	s.check(s.writer.Err())
+}
+
+// SampleDue reports whether it is time for Sample.
+func (s *Scribe) SampleDue() bool {
+	return s != nil && s.phase == writing && s.sampler.Due(s.cfg.Time.Now())
+}
+
+// Sample records how the network did since the last sample.
+func (s *Scribe) Sample(totals tandem.Stats, worst tandem.PeerStats) {
+	s.writer.Network(s.sampler.Take(s.cfg.Time.Now(), s.cursor.Frame(), &totals, worst))
 }
 
 // End completes the file. If the match never began, nothing is written.
