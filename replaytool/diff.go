@@ -166,9 +166,9 @@ func (s *side) commandText(in *tandem.Input, i int) string {
 	if i >= len(in.Commands) {
 		return "missing"
 	}
-	var words dumper
+	var words commandWords
 	words.formatter, _ = tandem.As[tandem.CommandFormatter](s.game())
-	return cmp.Or(words.describe(in.Commands[i]), fmt.Sprintf("%x", in.Commands[i]), "(empty)")
+	return words.describeOrHex(in.Commands[i])
 }
 
 // compareHashes reports whether these are the first that differ.

@@ -4,19 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/hex"
-	"fmt"
 	"io"
 	"os"
-	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/record/replayfile"
-	"github.com/tandem/tandem/replaytool/internal/wasmhost"
 )
 
 func (t *tool) dumpCommand() *cobra.Command {
@@ -67,10 +60,10 @@ func (r flushingReader) Read(p []byte) (int, error) {
 
 type dumper struct {
 	*tool
-	out       *bufio.Writer
-	err       error                   // of the output
-	formatter tandem.CommandFormatter // nil without one
-	held      [][]byte                // by player, as last printed
+	commandWords
+	out  *bufio.Writer
+	err  error    // of the output
+	held [][]byte // by player, as last printed
 }
 
 // items prints all that r holds, and notes in end how far that was.
@@ -123,40 +116,6 @@ func (d *dumper) frame(frame *replayfile.Frame) {
 		}
 	}
 }
-
-// findFormatter asks the match's game, if it is at hand. No fault of the game's
-// stops a dump, which is how such faults are looked into.
-func (d *dumper) findFormatter(newGame func(tandem.Match) (tandem.Game, error), match tandem.Match) error {
-	return gamecall.Guard(func() error {
-		game, err := newGame(match.Clone())
-		if err == nil {
-			d.formatter, _ = tandem.As[tandem.CommandFormatter](game)
-		}
-		return err
-	})
-}
-
-// describe gives the game's words for a command, or else the command itself if
-// it is plain text, or else nothing.
-func (d *dumper) describe(command []byte) (text string) {
-	if d.formatter == nil {
-		if len(command) == 0 || !utf8.Valid(command) || bytes.ContainsFunc(command, isBinary) {
-			return ""
-		}
-		return strconv.Quote(string(command))
-	}
-	panicked := gamecall.Catch(func() { text = d.formatter.FormatCommand(bytes.Clone(command)) })
-	if panicked == nil {
-		return text
-	}
-	if fault, stopped := panicked.Cause.(*wasmhost.Fault); stopped {
-		d.formatter = nil
-		return fmt.Sprintf("%x (%v)", command, fault)
-	}
-	return fmt.Sprintf("%x (%v)", command, panicked)
-}
-
-func isBinary(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\r\n", r) }
 
 // print cannot know yet whether the run will fail, so it never writes "OK".
 func (d *dumper) print(line printable) {
