@@ -6,9 +6,6 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-
-	"github.com/tandem/tandem/internal/record/replayfile"
-	"github.com/tandem/tandem/replay"
 )
 
 // inspectCommands are those for hunting a desync.
@@ -27,12 +24,6 @@ func openSeekable(path string) (*os.File, error) {
 		return nil, fmt.Errorf("this command needs a file, not a pipe: %w", err)
 	}
 	return file, nil
-}
-
-// damageOf reads all of a file, since a game may stop short of what is wrong with it.
-func damageOf(file io.ReaderAt) error {
-	_, err := replay.Inspect(replayfile.From(file))
-	return err
 }
 
 // printResult prints a command's one result, and takes its status.

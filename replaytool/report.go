@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,9 +21,10 @@ func (t *tool) reportCommand() *cobra.Command {
 	var output string
 	command := &cobra.Command{
 		Use:   "report FILE",
-		Short: "Write one HTML page with a replay's inputs, events, network and desyncs",
-		Long: `Write one self-contained HTML page with a replay's inputs, events, network figures
-and desyncs, as far as the file is sound. With the game, it verifies the replay too.
+		Short: "Write one HTML page with a replay's seats, inputs, commands, events, network and desyncs",
+		Long: `Write one self-contained HTML page with a replay's seats, inputs, commands, events,
+network figures, desyncs and final hash, as far as the file is sound. With the game,
+it verifies the replay too, and puts the commands into the game's words.
 
 Exit codes:
   0  the file is intact and the page was written, whatever it says of the game
@@ -78,23 +80,43 @@ func (t *tool) drawPage(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	damage := damageOf(file)
+	info, damage := replay.Inspect(replayfile.From(file))
+	findings := report.Findings{Check: t.check(file, damage)}
+	// A game of its own, since a wasm game that the check had to stop answers no more.
+	newGame, finish := t.openGame()
+	defer func() { _ = finish(nil) }() // its faults are in the words
+	var words commandWords
+	if info.Commands > 0 {
+		if err := words.findFormatter(newGame, info.Match); errors.Is(err, errNoGame) {
+			findings.WhyNoWords = "the game is not at hand"
+		} else if err != nil {
+			findings.WhyNoWords = err.Error()
+		} else if words.formatter == nil {
+			findings.WhyNoWords = "the game is no tandem.CommandFormatter"
+		}
+	}
+	findings.Words = words.describeOrHex
+	var page bytes.Buffer // its size does not grow with the match
+	if err := report.Write(&page, file, filepath.Base(path), findings); err != nil {
+		return nil, err
+	}
+	return page.Bytes(), damage
+}
+
+// check re-simulates the replay, if its game is at hand.
+func (t *tool) check(file io.ReaderAt, damage error) report.Check {
 	newGame, finish := t.openGame()
 	verified, err := replay.Verify(replayfile.From(file), newGame)
 	check := checkOf(finish(err))
 	if verified.Relay != nil && check.Passed {
-		check.Text = "Verified: the game reproduces what a player reported."
+		check.Text, check.RelayedHash = "Verified: the game reproduces what a player reported.", &verified.FinalHash
 	} else if verified.Relay != nil && damage == nil && statusOf(err) == incomplete {
 		check.Text = "Not verified: " + err.Error() + "."
 	}
 	for _, finding := range newRelayVerdict(verified).findings() {
 		check.Text += " " + strings.ToUpper(finding[:1]) + finding[1:] + "."
 	}
-	var page bytes.Buffer // its size does not grow with the match
-	if err := report.Write(&page, file, filepath.Base(path), check); err != nil {
-		return nil, err
-	}
-	return page.Bytes(), damage
+	return check
 }
 
 // writePage leaves it to its caller to name the path.

@@ -138,6 +138,9 @@ func (b wasmBench) testNames(t *testing.T) {
 	orders := map[tandem.Frame][][]byte{5: {[]byte("hello\x1b"), []byte("exit"), []byte("after")}}
 	wordy := b.write(t, "wordy.rep", replaytest.Script{Game: "wordy", To: 9, Orders: orders}.Record())
 	assert.Regexp(t, `command: say hello\\x1b\n.*exited with code 7\)\n.*command: "after"`, b.run(t, 0, "dump", "--game", b.guest, wordy))
+	b.run(t, 0, "report", "--game", b.guest, wordy)
+	// The game fails its check, which must not cost the words.
+	assert.Regexp(t, `Diverged.* say hello\x{fffd} .*exited with code 7\) .* "after"`, textOfPage(t, wordy+".html"))
 
 	config := wasmhost.Config{Module: b.guest, Cache: b.cache, MemoryMiB: 64, CallTime: time.Minute, TotalTime: time.Minute}
 	newGame, finish := (&tool{wasm: wasmOptions{Config: config}}).openGame()

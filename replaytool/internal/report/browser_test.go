@@ -4,6 +4,7 @@ package report
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -23,7 +24,7 @@ func TestHostileTextStaysTextInABrowser(t *testing.T) {
 	const markup = `"'></title></style></td><script>window.ran=1</script><img src=/leak onerror="window.ran=1">{{.}}&amp;`
 	hostile, shown := markup+"\u202e\x00\xff"+strings.Repeat("W", 140), markup+"\ufffd\ufffd\ufffd"+strings.Repeat("W", 140)
 	script := replaytest.Eventful()
-	script.Game = hostile
+	script.Game, script.Orders = hostile, map[tandem.Frame][][]byte{100: {[]byte(hostile)}}
 	script.Events = append(script.Events,
 		tandem.Event{Kind: tandem.RecordingFailed, Frame: 9, Err: errors.New(hostile)},
 		tandem.Event{Kind: tandem.Evidence, Frame: 100, Report: &tandem.DesyncReport{
@@ -46,10 +47,13 @@ func TestHostileTextStaysTextInABrowser(t *testing.T) {
 	assert.Equal(t, []string{shown, shown, shown, shown, shown, shown}, browsertest.Eval[[]string](tab,
 		`[...document.querySelectorAll("h1, #game, #check, #desync table:not(#closeup) td")].map(e => e.textContent)`))
 	assert.Contains(t, browsertest.Eval[string](tab, `document.querySelector("#events").textContent`), "recording failed: "+shown)
+	commands := browsertest.Eval[[]string](tab, `[...document.querySelectorAll(".command")].map(e => e.textContent)`)
+	size := fmt.Sprintf("… (%d bytes)", len(hostile))
+	assert.Equal(t, []string{string([]rune(shown)[:closeUpCharacters]) + size, string([]rune(shown)[:commandCharacters]) + size}, commands)
 	assert.Equal(t, len(figures), browsertest.Eval[int](tab,
 		`[...document.querySelectorAll(".plot .line")].filter(e => e.getBoundingClientRect().width > 100).length`))
 	assert.InDelta(t, 100.0/203, browsertest.Eval[float64](tab, `document.querySelector(".fault").x1.baseVal.value / 100`), 0.001)
-	for _, width := range []int64{1280, 400} {
+	for _, width := range []int64{1280, 390} {
 		tab.Do(chromedp.EmulateViewport(width, 800))
 		assert.LessOrEqual(t, browsertest.Eval[int64](tab, `document.documentElement.scrollWidth`), width)
 	}

@@ -103,19 +103,20 @@ type plot struct{ Title, Range, Top, Line, Area string }
 
 var figures = []struct {
 	title, unit string
+	playersOnly bool // a server or a relay has no such figure
 	of          func(*replayfile.Sample) float64
 }{
-	{"Round trip", "ms", func(s *replayfile.Sample) float64 { return 1000 * s.RoundTrip.Seconds() }},
-	{"Jitter", "ms", func(s *replayfile.Sample) float64 { return 1000 * s.Jitter.Seconds() }},
-	{"Loss", "%", func(s *replayfile.Sample) float64 { return 100 * s.Loss }},
-	{"Input delay", "frames", func(s *replayfile.Sample) float64 { return float64(s.Delay) }},
-	{"Deepest rollback", "frames", func(s *replayfile.Sample) float64 { return float64(s.RollbackDepth) }},
-	{"Stalls", "frames", func(s *replayfile.Sample) float64 { return float64(s.Stalls) }},
-	{"Sent", "B/s", func(s *replayfile.Sample) float64 { return float64(s.BytesPerSecond) }},
+	{"Round trip", "ms", false, func(s *replayfile.Sample) float64 { return 1000 * s.RoundTrip.Seconds() }},
+	{"Jitter", "ms", false, func(s *replayfile.Sample) float64 { return 1000 * s.Jitter.Seconds() }},
+	{"Loss", "%", false, func(s *replayfile.Sample) float64 { return 100 * s.Loss }},
+	{"Input delay", "frames", true, func(s *replayfile.Sample) float64 { return float64(s.Delay) }},
+	{"Deepest rollback", "frames", true, func(s *replayfile.Sample) float64 { return float64(s.RollbackDepth) }},
+	{"Stalls", "frames", true, func(s *replayfile.Sample) float64 { return float64(s.Stalls) }},
+	{"Sent", "B/s", false, func(s *replayfile.Sample) float64 { return float64(s.BytesPerSecond) }},
 }
 
 // plots draws each sample as a step over the frames since the one before.
-func (t *tally) plots(a axis) (plots []plot) {
+func (t *tally) plots(a axis, servesOthers bool) (plots []plot) {
 	var samples []*replayfile.Sample
 	for _, sample := range t.samples {
 		if sample != nil {
@@ -126,6 +127,9 @@ func (t *tally) plots(a axis) (plots []plot) {
 		return nil
 	}
 	for _, figure := range figures {
+		if figure.playersOnly && servesOthers {
+			continue
+		}
 		lowest, highest := math.Inf(1), 0.0
 		for _, sample := range samples {
 			lowest, highest = min(lowest, figure.of(sample)), max(highest, figure.of(sample))

@@ -3,6 +3,7 @@
 package report
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -27,17 +28,29 @@ type Check struct {
 	Text     string
 	Passed   bool
 	Diverged *tandem.Frame
+	// RelayedHash is the final hash of a relay's recording, which the file does not have.
+	RelayedHash *uint64
+}
+
+// Findings are what the page needs a game for.
+type Findings struct {
+	Check      Check
+	Words      Words
+	WhyNoWords string // empty if Words are the game's own
 }
 
 type page struct {
 	Name, Length, Damage string
-	Check                Check
-	Match                tandem.Match
-	Mode                 string
-	Recorder             tandem.PeerID
-	Start, Frames        tandem.Frame
-	ColumnFrames         tandem.Frame
+	Findings
+	Match         tandem.Match
+	Mode, Played  string
+	FinalHash     string
+	Recorder      tandem.PeerID
+	Start, Frames tandem.Frame
+	ColumnFrames  tandem.Frame
 
+	Seats      []seat
+	Commands   commandList
 	Desyncs    []*tandem.DesyncReport
 	CloseUp    []closeUpRow
 	Faults     []float64 // where a line crosses all charts
@@ -57,21 +70,25 @@ type event struct {
 
 // Write draws all that is sound of the replay in src, which it reads twice. It
 // fails only if not even the start is, or if w does.
-func Write(w io.Writer, src io.ReaderAt, name string, check Check) error {
+func Write(w io.Writer, src io.ReaderAt, name string, findings Findings) error {
 	s, err := newSurvey(src)
 	if err != nil {
 		return err
 	}
-	a := axis{s.start, s.end, s.header.Match.Rate}
+	a := s.axis()
 	p := page{
-		Name: name, Check: check, Match: s.header.Match, Mode: s.header.Mode, Recorder: s.header.Recorder,
+		Name: name, Findings: findings, Match: s.header.Match, Mode: s.header.Mode, Recorder: s.header.Recorder,
 		Start: s.start, Frames: s.end - s.start, Length: a.clock(s.end - s.start),
 		Desyncs: s.desyncs, Ticks: a.ticks(), MoreEvents: s.moreEvents,
+		Played: s.played(), Seats: s.seats,
+	}
+	if hash := cmp.Or(s.finalHash, findings.Check.RelayedHash); hash != nil {
+		p.FinalHash = fmt.Sprintf("%016x", *hash)
 	}
 	if s.damage != nil {
 		p.Damage = s.damage.Error()
 	}
-	focus := check.Diverged
+	focus := findings.Check.Diverged
 	if focus != nil {
 		p.Faults = append(p.Faults, a.x(*focus))
 	}
@@ -81,12 +98,12 @@ func Write(w io.Writer, src io.ReaderAt, name string, check Check) error {
 			focus = &desync.Frame
 		}
 	}
-	t, err := newTally(src, s, focus)
+	t, err := newTally(src, s, focus, findings.Words)
 	if err != nil {
 		return err
 	}
 	const bitLanes = 96 // on the whole page
-	p.ColumnFrames, p.CloseUp, p.Plots = t.width, t.closeUp, t.plots(a)
+	p.ColumnFrames, p.CloseUp, p.Commands, p.Plots = t.width, t.closeUp, t.commands, t.plots(a, s.servesOthers())
 	for player := range t.players {
 		p.Timelines = append(p.Timelines, t.timeline(a, player, bitLanes/len(t.players)/8*8))
 	}

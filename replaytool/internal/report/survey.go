@@ -12,12 +12,17 @@ import (
 
 // What a page holds at most, however long the match.
 const (
-	maxColumns    = 500
-	maxEvents     = 500
-	maxDesyncs    = 8
-	heldBits      = 32 // the first bits of held input, which are drawn one by one
-	closeUpBefore = 8  // frames
-	closeUpAfter  = 2
+	maxColumns        = 500
+	maxEvents         = 500
+	maxDesyncs        = 8
+	maxCommands       = 500
+	commandCharacters = 200 // of a command's words
+	maxEarlierTenures = 7   // of a seat, beside its latest
+	heldBits          = 32  // the first bits of held input, which are drawn one by one
+	closeUpBefore     = 8   // frames
+	closeUpAfter      = 2
+	closeUpCommands   = 2 // of a player on a frame
+	closeUpCharacters = 60
 )
 
 // survey is the first pass over a file: all but what needs the match's length.
@@ -25,6 +30,9 @@ type survey struct {
 	header     replayfile.Header
 	start, end tandem.Frame
 	damage     error
+	online     bool
+	finalHash  *uint64 // nil if the file has none
+	seats      []seat
 	events     []tandem.Event
 	moreEvents int64
 	desyncs    []*tandem.DesyncReport
@@ -47,7 +55,9 @@ func newSurvey(src io.ReaderAt) (*survey, error) {
 		return nil, err
 	}
 	s := &survey{header: file.Header, start: file.Position(), end: file.Position()}
+	s.online, s.seats = showsNetwork(file, 0), newSeats(file.Seats(), s.start)
 	s.damage = walk(file, func(item replayfile.Item) {
+		s.online = s.online || showsNetwork(file, item)
 		switch item {
 		case replayfile.FrameItem:
 			s.end++
@@ -55,10 +65,21 @@ func newSurvey(src io.ReaderAt) (*survey, error) {
 			s.note(file.Event)
 		}
 	})
+	if s.damage == nil && !s.header.Relayed {
+		s.finalHash = new(file.FinalHash)
+	}
 	return s, nil
 }
 
+func (s *survey) axis() axis { return axis{s.start, s.end, s.header.Match.Rate} }
+
 func (s *survey) note(event tandem.Event) {
+	switch event.Kind { // the reader has checked that these name a player
+	case tandem.Joined:
+		s.seats[event.Player].take(event.Peer, event.Frame)
+	case tandem.Left:
+		s.seats[event.Player].vacate(event.Frame, event.Reason)
+	}
 	if len(s.events) < maxEvents {
 		s.events = append(s.events, event)
 	} else {
@@ -71,10 +92,11 @@ func (s *survey) note(event tandem.Event) {
 
 // tally is the second pass: the match in columns of equally many frames.
 type tally struct {
-	width   tandem.Frame // of a column
-	players []playerTally
-	samples []*replayfile.Sample // by column: the highest of each figure
-	closeUp []closeUpRow
+	width    tandem.Frame // of a column
+	players  []playerTally
+	samples  []*replayfile.Sample // by column: the highest of each figure
+	closeUp  []closeUpRow
+	commands commandList
 }
 
 type playerTally struct {
@@ -93,11 +115,16 @@ type column struct {
 type closeUpRow struct {
 	Frame  tandem.Frame
 	Marked bool
-	Inputs []string
+	Inputs []closeUpInput
+}
+
+type closeUpInput struct {
+	Held     string
+	Commands []string
 }
 
 // newTally keeps the inputs around focus, if there is one.
-func newTally(src io.ReaderAt, s *survey, focus *tandem.Frame) (*tally, error) {
+func newTally(src io.ReaderAt, s *survey, focus *tandem.Frame, words Words) (*tally, error) {
 	file, err := replayfile.NewReader(replayfile.From(src))
 	if err != nil {
 		return nil, err
@@ -106,6 +133,8 @@ func newTally(src io.ReaderAt, s *survey, focus *tandem.Frame) (*tally, error) {
 	for range file.Header.Match.Seats {
 		t.players = append(t.players, playerTally{columns: make([]column, maxColumns)})
 	}
+	// Samples are written at once, and frames within a second, so a cut file's last may lie past its end.
+	lastSampled := s.end + tandem.Frame(s.header.Match.Rate)
 	// The survey has reported any damage. Frames written since then are left out.
 	_ = walk(file, func(item replayfile.Item) {
 		frame, sample := &file.Frame, file.Sample
@@ -114,10 +143,11 @@ func newTally(src io.ReaderAt, s *survey, focus *tandem.Frame) (*tally, error) {
 			for p := range frame.Inputs {
 				t.players[p].count(&frame.Inputs[p], int((frame.Number-s.start)/t.width))
 			}
+			t.commands.add(frame, s.axis(), words)
 			if focus != nil && frame.Number >= *focus-closeUpBefore && frame.Number <= *focus+closeUpAfter {
-				t.closeUp = append(t.closeUp, newCloseUpRow(frame, *focus))
+				t.closeUp = append(t.closeUp, newCloseUpRow(frame, *focus, words))
 			}
-		case item == replayfile.SampleItem && sample.Frame >= s.start && sample.Frame <= s.end:
+		case item == replayfile.SampleItem && sample.Frame >= s.start && sample.Frame <= lastSampled:
 			t.add(sample, int(min((sample.Frame-s.start)/t.width, maxColumns-1)))
 		}
 	})
@@ -153,21 +183,24 @@ func (t *tally) add(s replayfile.Sample, index int) {
 	t.samples[index] = &s
 }
 
-func newCloseUpRow(frame *replayfile.Frame, focus tandem.Frame) closeUpRow {
+func newCloseUpRow(frame *replayfile.Frame, focus tandem.Frame, words Words) closeUpRow {
 	const shownBytes = 16
 	row := closeUpRow{Frame: frame.Number, Marked: frame.Number == focus}
 	for _, in := range frame.Inputs {
-		text := fmt.Sprintf("% x", in.Data[:min(len(in.Data), shownBytes)])
+		cell := closeUpInput{Held: fmt.Sprintf("% x", in.Data[:min(len(in.Data), shownBytes)])}
 		if len(in.Data) > shownBytes {
-			text += " …"
-		}
-		if len(in.Commands) > 0 {
-			text += fmt.Sprintf(" commands: %d", len(in.Commands))
+			cell.Held += " …"
 		}
 		if !in.Present {
-			text = "absent"
+			cell.Held = "absent"
 		}
-		row.Inputs = append(row.Inputs, text)
+		for _, command := range in.Commands[:min(len(in.Commands), closeUpCommands)] {
+			cell.Commands = append(cell.Commands, words.clipped(command, closeUpCharacters))
+		}
+		if more := len(in.Commands) - closeUpCommands; more > 0 {
+			cell.Commands = append(cell.Commands, fmt.Sprintf("and %d more", more))
+		}
+		row.Inputs = append(row.Inputs, cell)
 	}
 	return row
 }
