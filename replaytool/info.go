@@ -96,7 +96,11 @@ type event struct {
 }
 
 func newEvent(e tandem.Event) event {
-	return event{e.Frame, e.Kind.String(), e.String(), e.Report != nil && e.Report.Approximate}
+	text := e.String()
+	if e.Kind == tandem.Joined { // the header has only the seats of frame 0
+		text += fmt.Sprintf(" (peer %d)", e.Peer)
+	}
+	return event{e.Frame, e.Kind.String(), text, e.Report != nil && e.Report.Approximate}
 }
 
 func describe(path string, r io.Reader) result {
