@@ -16,6 +16,8 @@ var (
 	ErrTimeout = errors.New("timed out")
 	// ErrRefused means that a running match would not let this peer join or watch.
 	ErrRefused = errors.New("refused")
+	// ErrMatchOver means that this peer came to join or watch after the end. It is also an [ErrRefused].
+	ErrMatchOver = fmt.Errorf("%w: the match is over", ErrRefused)
 	// ErrBusy means that too many commands are waiting. Submit again after a few frames.
 	ErrBusy = errors.New("too many commands are waiting")
 )

@@ -24,6 +24,8 @@ type Options struct {
 	Nonce uint64
 	// From starts a new match from a saved one. All players give the same one.
 	From *Snapshot
+	// Venue, if set, is where the peers met. Package p2p sets it.
+	Venue Venue
 
 	// Admit decides whether a newcomer or a spectator may come in through this
 	// peer. Nil admits anyone whom the transport carries.
