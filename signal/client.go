@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -25,7 +26,7 @@ const (
 	messagesPerSecond = 20
 	outboxMessages    = 1024
 	relayFactor       = 4
-	maxLaterMessage   = 2 * rendezvous.MaxDescription // only a join carries a setup
+	maxLaterMessage   = 2 * rendezvous.MaxDescription // only a join carries a setup, and a lobby's act
 )
 
 // Why a connection ends, other than by a refusal or a failure of its socket.
@@ -45,10 +46,13 @@ type client struct {
 	socket  rendezvous.Socket
 	log     *slog.Logger
 	id      room.MemberID
+	address netip.Addr
 	request rendezvous.Join
+	regions []string // those that its quick match's players have in common
 
 	arrived time.Time
 	limiter *rate.Limiter
+	acts    *rate.Limiter
 	inbox   chan rendezvous.Message // closed when the reader ends
 	heard   chan struct{}
 	readErr error // why; set before inbox is closed
@@ -61,9 +65,10 @@ type client struct {
 	disconnect context.CancelCauseFunc
 }
 
-func newClient(s *Server, log *slog.Logger) *client {
+func newClient(s *Server, address netip.Addr) *client {
 	c := &client{
-		server: s, log: log, arrived: time.Now(), id: s.store.NewID(), limiter: rate.NewLimiter(messagesPerSecond, messageBurst),
+		server: s, address: address, log: s.config.Logger.With("address", address), arrived: time.Now(), id: s.store.NewID(),
+		limiter: rate.NewLimiter(messagesPerSecond, messageBurst), acts: rate.NewLimiter(2*rendezvous.ActsPerSecond, 2*rendezvous.ActBurst),
 		heard: make(chan struct{}, 1), inbox: make(chan rendezvous.Message), outbox: make(chan *rendezvous.Message, outboxMessages),
 	}
 	c.startWriter = sync.OnceFunc(func() { c.workers.Go(c.write) })
@@ -110,7 +115,12 @@ func (c *client) readJoin() error {
 		return rendezvous.Refuse(rendezvous.Invalid, "%v", err)
 	}
 	c.request = *m.Join
-	c.socket.SetReadLimit(maxLaterMessage)
+	if !c.request.Lobby {
+		c.socket.SetReadLimit(maxLaterMessage)
+	}
+	if c.request.Quick != nil {
+		c.regions = c.request.Quick.Regions
+	}
 	if c.request.Role == rendezvous.Relay {
 		c.limiter = rate.NewLimiter(relayFactor*messagesPerSecond, relayFactor*messageBurst)
 		c.outbox = make(chan *rendezvous.Message, relayFactor*outboxMessages)
@@ -120,12 +130,12 @@ func (c *client) readJoin() error {
 
 // serveRequest serves a client until it leaves, is lost or is refused, and returns which.
 func (c *client) serveRequest() error {
-	tokenErr := c.server.config.identify(&c.request)
+	tokenErr := c.server.config.identify(&c.request, c.address)
 	servers, err := c.server.ice.serversFor(cmp.Or(c.request.Profile.ID, c.usage.network.String()))
 	if err != nil {
 		return err
 	}
-	c.post(rendezvous.Message{Welcome: &rendezvous.Welcome{ICEServers: servers, Pongs: true}})
+	c.post(rendezvous.Message{Welcome: &rendezvous.Welcome{ICEServers: servers, Pongs: true, Knows: rendezvous.Revision}})
 
 	if c.request.Room != "" {
 		// Two kinds of client may only resume a place that the room holds for their key.

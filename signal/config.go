@@ -41,6 +41,9 @@ type Config struct {
 	Origins []string
 	// TrustedProxies are those whose X-Forwarded-For header is believed.
 	TrustedProxies []netip.Prefix
+	// RelayNetworks are those, besides loopback, from which a relay may offer itself for quick
+	// matches. With tokens they do not count, and it needs the claim "relay".
+	RelayNetworks []netip.Prefix
 
 	// MaxClients bounds the open connections, and so the rooms. 0 means 10,000.
 	MaxClients int
@@ -92,6 +95,7 @@ func (c Config) complete() (Config, error) {
 		c.Origins = append(c.Origins, origin)
 	}
 	c.TokenSecret, c.TokenKey, c.TrustedProxies = slices.Clone(c.TokenSecret), slices.Clone(c.TokenKey), slices.Clone(c.TrustedProxies)
+	c.RelayNetworks = slices.Clone(c.RelayNetworks)
 	c.MaxClients = cmp.Or(c.MaxClients, 10_000)
 	c.RatingWindow, c.RatingGrowth = cmp.Or(c.RatingWindow, 100), cmp.Or(c.RatingGrowth, 25)
 	c.KeepAlive, c.IdleTimeout = cmp.Or(c.KeepAlive, 15*time.Second), cmp.Or(c.IdleTimeout, 30*time.Minute)

@@ -234,7 +234,7 @@ func TestARunningRoomOutlastsTheIdleTimeout(t *testing.T) {
 			require.NoError(t, err)
 			defer s.Close()
 			// A client without a socket, which would keep the virtual clock from moving.
-			member := newClient(s, s.config.Logger)
+			member := newClient(s, netip.IPv6Loopback())
 			member.request, member.startWriter = request("a"), func() {}
 			member.request.Seats = c.seats
 			member.usage, err = s.addresses.open(netip.IPv6Loopback(), time.Now())

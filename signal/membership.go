@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -37,10 +38,14 @@ var (
 // membership is a client's time in one room. It is that room's [room.Listener].
 type membership struct {
 	*client
-	code      string
-	room      atomic.Pointer[room.Room] // as last reported by the store
-	changed   chan struct{}
-	sentTerms atomic.Bool
+	code    string
+	room    atomic.Pointer[room.Room] // as last reported by the store
+	changed chan struct{}
+	vacancy vacancy
+
+	// Only RoomChanged uses these.
+	told     *rendezvous.View // the last, without the setups
+	lastSaid int
 }
 
 // enterRoom keeps the client in a room for as long as it may, and returns why that ended.
@@ -114,6 +119,8 @@ func (m *membership) update(change func(room.Room, uint64) (room.Room, error)) e
 func (m *membership) follow() (err error) {
 	idle := time.NewTimer(m.idleTimeout())
 	defer idle.Stop()
+	defer m.withdrawSeats()
+	var offerAgain <-chan time.Time
 	for err == nil {
 		select {
 		case message, ok := <-m.inbox:
@@ -124,6 +131,12 @@ func (m *membership) follow() (err error) {
 		case <-m.changed:
 			err = m.displaced()
 			idle.Reset(m.idleTimeout())
+			m.offerSeats()
+		case <-m.vacancy.spent(): // whoever was sent may not come
+			offerAgain = time.After(gatherTimeout)
+		case <-offerAgain:
+			m.withdrawSeats()
+			m.offerSeats()
 		case <-idle.C:
 			err = m.expire()
 			idle.Reset(m.idleTimeout())
@@ -135,10 +148,10 @@ func (m *membership) follow() (err error) {
 func (m *membership) latest() room.Room { return *cmp.Or(m.room.Load(), &room.Room{}) }
 
 func (m *membership) idleTimeout() time.Duration {
-	switch idle := m.server.config.IdleTimeout; {
-	case m.latest().Started():
+	switch idle, r := m.server.config.IdleTimeout, m.latest(); {
+	case r.Started() && (r.Lobby == nil || r.Running()):
 		return max(idle, startedIdleFactor*idle)
-	case m.request.Quick != nil:
+	case m.request.Quick != nil && !r.Started():
 		return gatherTimeout
 	default:
 		return idle
@@ -180,6 +193,11 @@ func (m *membership) act(message rendezvous.Message) error {
 	switch {
 	case message.Rematch != nil:
 		return m.update(func(r room.Room, seed uint64) (room.Room, error) { return r.Rematch(m.id, message.Rematch.After, seed) })
+	case message.Act != nil:
+		if !m.acts.AllowN(time.Now(), message.Act.Cost()) {
+			return rendezvous.Refuse(rendezvous.Busy, "too many messages and changes to the room")
+		}
+		return m.update(func(r room.Room, seed uint64) (room.Room, error) { return r.Act(m.id, *message.Act, seed) })
 	case message.Report != nil:
 		return m.update(func(r room.Room, _ uint64) (room.Room, error) { return r.Report(m.id, *message.Report), nil })
 	case message.Signal != nil:
@@ -202,12 +220,31 @@ func (m *membership) RoomChanged(r room.Room) {
 	m.room.Store(&r)
 	if view, member := r.View(m.id); member {
 		view.Code = m.code
-		if view.Start != nil && !m.sentTerms.Swap(true) {
-			view.Start.Terms = &r.Terms
+		m.tell(r, view)
+		for _, said := range r.SaidTo(m.id, m.lastSaid) {
+			m.lastSaid = said.Number
+			m.post(rendezvous.Message{Said: &said})
 		}
-		m.post(rendezvous.Message{Room: &view})
 	}
 	wait.Nudge(m.changed)
+}
+
+// tell sends a view unless the client has it, and with it those setups that are new to the client.
+func (m *membership) tell(r room.Room, view rendezvous.View) {
+	last := cmp.Or(m.told, &rendezvous.View{})
+	if reflect.DeepEqual(*last, view) {
+		return
+	}
+	m.told = new(view)
+	if view.Start != nil && (last.Start == nil || r.Lobby != nil && last.Start.Round != r.Round) {
+		view.Start = new(*view.Start)
+		view.Start.Terms = &r.Terms
+	}
+	if view.Lobby != nil && (last.Lobby == nil || last.Lobby.Edition != r.Lobby.Edition) {
+		view.Lobby = new(*view.Lobby)
+		view.Lobby.Setup = &rendezvous.Setup{Data: r.Lobby.Setup}
+	}
+	m.post(rendezvous.Message{Room: &view})
 }
 
 // Signalled implements [room.Listener].

@@ -14,11 +14,11 @@ import (
 
 // metrics have a registry of their own, and no label that a client chooses.
 type metrics struct {
-	registry                 *prometheus.Registry
-	clients, members, queued prometheus.Gauge
-	signals                  prometheus.Counter
-	refusals                 *prometheus.CounterVec
-	joinTime, queueTime      prometheus.Histogram
+	registry                         *prometheus.Registry
+	clients, members, queued, relays prometheus.Gauge
+	signals                          prometheus.Counter
+	refusals                         *prometheus.CounterVec
+	joinTime, queueTime              prometheus.Histogram
 }
 
 func newMetrics(allocations func() int) *metrics {
@@ -38,7 +38,8 @@ func newMetrics(allocations func() int) *metrics {
 		registry:  registry,
 		clients:   gauge("clients", "Open connections."),
 		members:   gauge("members", "Clients in a room."),
-		queued:    gauge("queued", "Clients in a queue."),
+		queued:    gauge("queued", "Players in a queue."),
+		relays:    gauge("relays_offered", "Relays that wait to be given a room."),
 		signals:   auto.NewCounter(prometheus.CounterOpts{Name: prefix + "signals_total", Help: "Offers, answers and candidates passed on."}),
 		refusals:  auto.NewCounterVec(prometheus.CounterOpts{Name: prefix + "refusals_total", Help: "Clients turned away or cut off."}, []string{"reason"}),
 		joinTime:  seconds("join_seconds", "Time to put a client into its room.", 0.0005),

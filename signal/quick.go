@@ -4,35 +4,35 @@ package signal
 
 import (
 	"cmp"
-	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
-	"strings"
-	"sync"
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
-	"github.com/tandem/tandem/internal/wait"
 )
 
 const (
-	queueInterval = 250 * time.Millisecond
-	// A ticket that its instance does not renew lapses, so a dead instance leaves none.
-	ticketRenewal  = 2 * time.Second
-	ticketLifetime = 3 * ticketRenewal
-	maxTickets     = 3000 // in a queue, which must fit in one NATS message; the rest wait for a place
+	// crowdInterval is the least time between two counts of a queue to one client.
+	crowdInterval = 500 * time.Millisecond
+	// maxPassed bounds the running rooms that have turned a client away, and that it is not sent to again.
+	maxPassed = 16
 )
 
 // quickMatch queues the client until it is in a room that starts.
 func (c *client) quickMatch() error {
+	if c.request.Role == rendezvous.Relay && !c.request.Trusted {
+		return rendezvous.Refuse(rendezvous.BadToken, "%s", c.server.config.whoMayOffer())
+	}
 	c.startWriter()
 	since := time.Now().Add(-min(time.Duration(max(c.request.Quick.Waited, 0))*time.Second, c.server.config.IdleTimeout))
+	var passed []room.Mark
 	for {
-		code, err := c.queue(since)
+		ticket := c.ticket(since)
+		ticket.Blocked = append(ticket.Blocked, passed...)
+		settled, err := c.queue(ticket)
 		if err != nil {
 			return err
 		}
@@ -42,192 +42,136 @@ func (c *client) quickMatch() error {
 		} else if !prompt {
 			continue
 		}
-		c.server.metrics.queueTime.Observe(time.Since(since).Seconds())
-		request := c.request
-		request.Room, request.Resume, request.Existing = code, false, false
-		if _, err := c.enterRoom(request); !errors.Is(err, errAbandoned) {
+		request, running := c.request, settled.Gather == 0 && c.request.Role == rendezvous.Player && c.request.Knows > 0
+		request.Room, request.Resume, request.Existing, request.Place = settled.Room, false, running, &settled.Place
+		if request.Role == rendezvous.Player {
+			c.server.metrics.queueTime.Observe(time.Since(since).Seconds())
+			c.regions = settled.Regions
+		}
+		switch entered, err := c.enterRoom(request); {
+		case running && !entered && isRefusal(err):
+			passed = append(passed[max(0, len(passed)+1-maxPassed):], room.MarkOf(settled.Room))
+		case !errors.Is(err, errAbandoned):
 			return err
 		}
 	}
 }
 
-func (c *client) queue(since time.Time) (code string, err error) {
-	r := c.request
-	r.Terms.StartWith = 0 // a quick match fills every seat, so 0 and Players must name the same queue
-	w := &waiter{
-		ticket: room.Ticket{
-			ID: c.id, Owner: digest(cmp.Or(r.Profile.ID, r.Key, string(c.id))), Client: digest(cmp.Or(r.Key, string(c.id)))[:12],
-			Seats: r.Seats, Rating: r.Quick.Rating, Since: since, Arrived: c.arrived,
-		},
-		result: make(chan room.Ticket, 1),
+func (c *client) ticket(since time.Time) room.Ticket {
+	r, q := c.request, c.request.Quick
+	client := digest(cmp.Or(r.Key, string(c.id)))
+	t := room.Ticket{ID: c.id, Owner: client, Client: client[:12], Since: since, Arrived: c.arrived, Regions: q.Regions}
+	if r.Role == rendezvous.Relay {
+		if r.OnlyGame != "" {
+			t.Game = digest(r.OnlyGame)
+		}
+		return t
 	}
-	name := fmt.Sprintf("%#v %q", r.Terms, r.Quick.Mode)
-	if r.Quick.Plays != 0 { // so that instances of the first release agree on the name for its clients
-		name += fmt.Sprint(" ", r.Quick.Plays)
+	if r.Profile.ID != "" {
+		t.Owner = digest(r.Profile.ID)
 	}
-	defer c.server.queues.add(digest(name), r.Terms.Players, w)()
+	t.Seats, t.Rating = r.Seats, q.Rating
+	t.Mark, t.Blocked, t.Declined = room.MarkOf(room.Tag(r)), room.Marks(q.Blocked), room.Marks(q.Declined)
+	if q.Party != "" {
+		t.Party, t.PartySeats = digest(fmt.Sprint(q.PartySeats, " ", q.Party)), q.PartySeats
+	}
+	return t
+}
+
+func (c *client) queueKind() queueKind {
+	r, q, terms, config := c.request, c.request.Quick, c.request.Terms, &c.server.config
+	relays := digest(fmt.Sprint("relays ", q.Plays))
+	if r.Role == rendezvous.Relay {
+		return queueKind{name: relays}
+	}
+	if terms.StartWith == terms.Players { // the same as 0
+		terms.StartWith = 0
+	}
+	// Instances of the first release must agree on the name for its clients.
+	name := fmt.Sprintf("%#v %q", terms, q.Mode)
+	if q.Plays != 0 {
+		name += fmt.Sprint(" ", q.Plays)
+	}
+	if r.Knows != 0 {
+		name += fmt.Sprint(" ", q.Teams, r.Lobby)
+	}
+	window := room.Window{Start: config.RatingWindow, PerSecond: config.RatingGrowth}
+	rules := room.Rules{Seats: terms.Players, StartWith: terms.StartWith, Teams: q.Teams, Relayed: terms.Relayed, Window: window}
+	return queueKind{name: digest(name), rules: rules, relays: relays, game: digest(terms.Game)}
+}
+
+// queue returns the ticket once it has a place.
+func (c *client) queue(ticket room.Ticket) (room.Ticket, error) {
+	w := newWaiter(ticket)
+	defer c.server.queues.add(c.queueKind(), w)()
+	waiting, idle := c.server.metrics.queued, time.After(c.server.config.IdleTimeout)
+	if c.request.Role == rendezvous.Relay {
+		waiting, idle = c.server.metrics.relays, nil
+	}
+	waiting.Inc()
+	defer waiting.Dec()
+	told, toldAt := crowd{}, time.Time{}
 	c.post(rendezvous.Message{Room: &rendezvous.View{}})
-	idle := time.After(c.server.config.IdleTimeout)
 	for {
 		select {
 		case settled := <-w.result:
 			switch {
 			case settled.ID == c.id:
-				return settled.Room, nil
-			case settled.Client == w.ticket.Client:
-				return "", errSuperseded
+				return settled, nil
+			case settled.Client == ticket.Client:
+				return settled, errSuperseded
 			}
-			return "", rendezvous.Refuse(rendezvous.Replaced, "the same player has entered the queue from elsewhere")
+			return settled, rendezvous.Refuse(rendezvous.Replaced, "the same player has entered the queue from elsewhere")
+		case now := <-w.crowd:
+			if now != told && time.Since(toldAt) >= crowdInterval && c.request.Knows > 0 {
+				told, toldAt = now, time.Now()
+				c.post(rendezvous.Message{Room: &rendezvous.View{Waiting: now.all, Party: now.party}})
+			}
 		case _, ok := <-c.inbox:
 			if !ok {
-				return "", c.readErr
+				return ticket, c.readErr
 			}
 		case <-idle:
-			return "", rendezvous.Refuse(rendezvous.Expired, "nobody was found in %v", c.server.config.IdleTimeout)
+			return ticket, rendezvous.Refuse(rendezvous.Expired, "nobody was found in %v", c.server.config.IdleTimeout)
 		}
 	}
+}
+
+// vacancy is a running room's ticket in the queue that made it.
+type vacancy struct {
+	waiter *waiter
+	remove func()
+}
+
+// offerSeats keeps the queue told of the room's vacant seats, if this member speaks for it.
+func (m *membership) offerSeats() {
+	seats := m.latest().Vacancy(m.id)
+	if m.request.Quick == nil || m.vacancy.waiter != nil && m.vacancy.waiter.ticket.Seats == seats {
+		return
+	}
+	if m.withdrawSeats(); seats > 0 {
+		now := time.Now()
+		w := newWaiter(room.Ticket{
+			ID: m.server.store.NewID(), Owner: digest("room " + m.code), Running: m.code, Seats: seats,
+			Rating: m.request.Quick.Rating, Regions: slices.Clone(m.regions), Since: now, Arrived: now,
+		})
+		m.vacancy = vacancy{w, m.server.queues.add(m.queueKind(), w)}
+	}
+}
+
+func (m *membership) withdrawSeats() {
+	if m.vacancy.waiter != nil {
+		m.vacancy.remove()
+		m.vacancy = vacancy{}
+	}
+}
+
+// spent is ready once the queue has sent someone for the seats.
+func (v vacancy) spent() <-chan room.Ticket {
+	if v.waiter == nil {
+		return nil
+	}
+	return v.waiter.result
 }
 
 func digest(text string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))) }
-
-// matchmaker keeps the store's queues in step with the clients that wait here. Any
-// instance may match tickets; each collects the results for its own.
-type matchmaker struct {
-	server  *Server
-	workers sync.WaitGroup
-
-	mu    sync.Mutex
-	local map[string]*localQueue
-}
-
-// localQueue is this instance's part of one queue.
-type localQueue struct {
-	name    string
-	seats   int
-	waiters map[room.MemberID]*waiter // under the matchmaker's lock
-	changed chan struct{}
-	written map[room.MemberID]*waiter // those whose tickets may be in the store
-}
-
-type waiter struct {
-	ticket room.Ticket
-	result chan room.Ticket // its own, with a room, or the newer one of the same owner
-}
-
-// add queues w until remove is called.
-func (m *matchmaker) add(name string, seats int, w *waiter) (remove func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	l := m.local[name]
-	if l == nil {
-		l = &localQueue{name: name, seats: seats, waiters: map[room.MemberID]*waiter{}, changed: make(chan struct{}, 1)}
-		m.local[name] = l
-		m.workers.Go(func() { m.run(l) })
-	}
-	l.waiters[w.ticket.ID] = w
-	m.server.metrics.queued.Inc()
-	wait.Nudge(l.changed)
-	return func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		delete(l.waiters, w.ticket.ID)
-		m.server.metrics.queued.Dec()
-		wait.Nudge(l.changed)
-	}
-}
-
-func (m *matchmaker) run(l *localQueue) {
-	ticks := time.NewTicker(queueInterval)
-	defer ticks.Stop()
-	for {
-		select {
-		case <-l.changed:
-		case <-ticks.C:
-		}
-		m.mu.Lock()
-		waiters := maps.Clone(l.waiters)
-		m.mu.Unlock()
-		results := m.sync(l, waiters)
-
-		m.mu.Lock()
-		for id, settled := range results {
-			if w := l.waiters[id]; w == waiters[id] {
-				w.result <- settled
-				delete(l.waiters, id)
-			}
-		}
-		done := len(waiters) == 0 && len(l.waiters) == 0
-		if done {
-			delete(m.local, l.name)
-		}
-		m.mu.Unlock()
-		if done {
-			return
-		}
-	}
-}
-
-// sync writes the waiters' tickets, matches the queue, and takes out those that are settled.
-func (m *matchmaker) sync(l *localQueue, waiters map[room.MemberID]*waiter) (results map[room.MemberID]room.Ticket) {
-	if m.server.store.Ready() != nil {
-		return nil
-	}
-	config := &m.server.config
-	err := m.server.store.UpdateQueue(context.Background(), l.name, func(old room.Queue) (kept room.Queue) {
-		now := time.Now()
-		results = map[room.MemberID]room.Ticket{}
-		q := l.merge(old, waiters, now, results)
-		for _, t := range q.Match(l.seats, room.Window{Start: config.RatingWindow, PerSecond: config.RatingGrowth}, now, newQuickCode) {
-			if t.Room != "" && waiters[t.ID] != nil {
-				results[t.ID] = t
-			} else {
-				kept = append(kept, t)
-			}
-		}
-		return kept
-	})
-	if err != nil {
-		config.Logger.Warn("could not update a queue", "error", err)
-		return nil
-	}
-	l.written = waiters
-	return results
-}
-
-// merge returns the queue with this instance's tickets as they are now, and without
-// lapsed ones. An owner keeps one ticket: the newest, with the wait of the oldest.
-func (l *localQueue) merge(old room.Queue, waiters map[room.MemberID]*waiter, now time.Time, results map[room.MemberID]room.Ticket) (q room.Queue) {
-	byOwner, listed := map[string]int{}, map[room.MemberID]bool{}
-	for _, t := range old {
-		ours := waiters[t.ID] != nil
-		if ours && now.Sub(t.Seen) > ticketRenewal {
-			t.Seen = now
-		}
-		liveElsewhere := l.written[t.ID] == nil && now.Sub(t.Seen) < ticketLifetime
-		if ours || liveElsewhere {
-			byOwner[t.Owner], listed[t.ID] = len(q), true
-			q = append(q, t)
-		}
-	}
-	for id, w := range waiters {
-		t := w.ticket
-		t.Seen = now
-		switch i, taken := byOwner[t.Owner]; {
-		case listed[id]:
-		case taken && (l.written[id] == w || q[i].Arrived.After(t.Arrived)): // a newer ticket has its place
-			results[id] = q[i]
-		case taken:
-			if waiters[q[i].ID] != nil {
-				results[q[i].ID] = t
-			}
-			t.Since, t.Room = q[i].Since, q[i].Room
-			q[i] = t
-		case len(q) < maxTickets:
-			byOwner[t.Owner] = len(q)
-			q = append(q, t)
-		}
-	}
-	return q
-}
-
-func newQuickCode() string { return rendezvous.QuickPrefix + strings.ToLower(rand.Text()[:16]) }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
 )
 
@@ -45,11 +47,27 @@ func TestAnOwnersNewestTicketStaysWhicheverIsWrittenFirst(t *testing.T) {
 func TestAFullQueueFitsInANATSMessage(t *testing.T) {
 	const defaultMaxPayload, headers = 1 << 20, 1 << 10
 	at := time.Date(2026, 1, 1, 0, 0, 0, 999999999, time.FixedZone("", 3600))
-	largest := room.Ticket{
-		ID: room.MemberID(strings.Repeat("i", 48)), Owner: digest(""), Client: digest("")[:12], Seats: 64, Rating: math.MinInt32,
-		Since: at, Arrived: at, Seen: at, Room: newQuickCode(),
+	plain := room.Ticket{
+		ID: room.MemberID(strings.Repeat("i", 29)), Owner: digest(""), Client: digest("")[:12], Seats: 64, Rating: math.MinInt32,
+		Since: at, Arrived: at, Seen: at, Mark: math.MaxUint32, Place: rendezvous.Place{Room: newQuickCode(), Gather: 64, Seat: new(63)},
 	}
-	encoded, err := json.Marshal(slices.Repeat(room.Queue{largest}, maxTickets))
-	require.NoError(t, err)
-	assert.Less(t, len(encoded), defaultMaxPayload-headers)
+	largest := plain
+	largest.Regions = slices.Repeat([]string{strings.Repeat("<", rendezvous.MaxRegion)}, rendezvous.MaxRegions)
+	largest.Blocked = slices.Repeat([]room.Mark{math.MaxUint32}, rendezvous.MaxBlocked+maxPassed)
+	largest.Declined = largest.Blocked[:rendezvous.MaxDeclined]
+	largest.Party, largest.PartySeats, largest.Running, largest.Game = digest(""), 64, newQuickCode(), digest("")
+
+	for ticket, atLeast := range map[*room.Ticket]int{&plain: 3000, &largest: 200} {
+		waiters := map[room.MemberID]*waiter{}
+		for i := range 4000 {
+			w := &waiter{ticket: *ticket}
+			w.ticket.Owner = digest(strconv.Itoa(i))
+			waiters[room.MemberID(w.ticket.Owner)] = w
+		}
+		q := new(localQueue).merge(nil, waiters, at, nil)
+		encoded, err := json.Marshal(q)
+		require.NoError(t, err)
+		assert.Less(t, len(encoded), defaultMaxPayload-headers)
+		assert.GreaterOrEqual(t, len(q), atLeast)
+	}
 }

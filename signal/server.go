@@ -103,7 +103,7 @@ func (s *Server) announce() {
 // ServeHTTP serves one client's websocket, and returns when it has gone.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	address := clientAddress(r, s.config.TrustedProxies)
-	c := newClient(s, s.config.Logger.With("address", address))
+	c := newClient(s, address)
 	defer c.disconnect(nil)
 	turnAway := func(status int, reason string, err error) {
 		s.metrics.refusals.WithLabelValues(reason).Inc()

@@ -5,6 +5,7 @@ package signal
 import (
 	"context"
 	"net/http"
+	"net/netip"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -139,7 +140,7 @@ func TestAFloodCutsOffOnlyItsSender(t *testing.T) {
 
 func TestAFullOutboxDisconnects(t *testing.T) {
 	s, _ := start(t, Config{})
-	c := newClient(s, s.config.Logger)
+	c := newClient(s, netip.IPv6Loopback())
 	for range outboxMessages {
 		c.post(rendezvous.Message{})
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/netip"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -25,14 +26,16 @@ type claims struct {
 	jwt.RegisteredClaims
 	Name   string  `json:"name"`
 	Rating float64 `json:"rating"`
-	Game   string  `json:"game"` // if set, the only one allowed
-	Room   string  `json:"room"` // likewise
+	Game   string  `json:"game"`  // if set, the only one allowed
+	Room   string  `json:"room"`  // likewise
+	Relay  bool    `json:"relay"` // it may offer itself as a relay
 }
 
 // identify replaces what a request claims of its sender with what its token proves.
-func (c *Config) identify(request *rendezvous.Join) error {
+func (c *Config) identify(request *rendezvous.Join, from netip.Addr) error {
 	request.Profile.ID = ""
-	if c.TokenSecret == nil && c.TokenKey == nil {
+	if !c.asksForTokens() {
+		request.Trusted = from.IsLoopback() || contains(c.RelayNetworks, from)
 		return nil
 	}
 	if request.Token == "" {
@@ -57,6 +60,7 @@ func (c *Config) identify(request *rendezvous.Join) error {
 		return errors.New("the token is for another room")
 	}
 	request.Profile.ID, request.Profile.Name = proved.Subject, cmp.Or(proved.Name, request.Profile.Name)
+	request.Trusted = proved.Relay
 	if request.Quick != nil {
 		request.Quick.Rating = int32(min(max(math.Round(proved.Rating), math.MinInt32), math.MaxInt32))
 	}
@@ -64,6 +68,16 @@ func (c *Config) identify(request *rendezvous.Join) error {
 		return fmt.Errorf("in the token: %w", err)
 	}
 	return nil
+}
+
+func (c *Config) asksForTokens() bool { return c.TokenSecret != nil || c.TokenKey != nil }
+
+// whoMayOffer tells a relay why it may not serve strangers, whose addresses and results it would hold.
+func (c *Config) whoMayOffer() string {
+	if c.asksForTokens() {
+		return `a relay that offers itself needs a token with the claim "relay": true`
+	}
+	return "a relay may offer itself only from the server's machine, or a network that its --relay-from names"
 }
 
 // keyFor ties each key to one algorithm, so a token cannot choose how it is checked.

@@ -30,6 +30,7 @@ type options struct {
 	logLevel               slog.Level
 	logJSON                bool
 	stun, proxies, allowed []string
+	relays                 []string
 	tokenSecret, tokenKey  string
 }
 
@@ -64,6 +65,7 @@ func (o *options) register(f *pflag.FlagSet) {
 	f.IntVar(&c.MaxRoomsPerAddress, "max-rooms-per-address", 0, "most rooms of one address (default 32; loopback has no limit)")
 	f.IntVar(&c.RatingWindow, "rating-window", 100, "difference in rating that a quick match accepts at once")
 	f.IntVar(&c.RatingGrowth, "rating-growth", 25, "what each second of waiting adds to it")
+	f.StringSliceVar(&o.relays, "relay-from", nil, "without tokens, let relays at this address or `NETWORK` offer themselves for quick matches (loopback always may)")
 	f.DurationVar(&c.KeepAlive, "keep-alive", 15*time.Second, "time between pings")
 	f.DurationVar(&c.IdleTimeout, "idle-timeout", 30*time.Minute, "end a wait in which nothing has changed for this long")
 	f.DurationVar(&o.drain, "drain", 25*time.Second, "longest wait, after SIGTERM, for negotiations and relayed matches to end")
@@ -108,6 +110,10 @@ func (o *options) serverConfig(log io.Writer) (c signal.Config, err error) {
 	c.TrustedProxies, err = networks(o.proxies)
 	if err != nil {
 		return c, fmt.Errorf("--trusted-proxy: %w", err)
+	}
+	c.RelayNetworks, err = networks(o.relays)
+	if err != nil {
+		return c, fmt.Errorf("--relay-from: %w", err)
 	}
 	c.TURN.AllowPeers, err = networks(o.allowed)
 	if err != nil {

@@ -55,22 +55,16 @@ type Join struct {
 	// Standby says that a relay will wait if the room has one, and may itself be replaced.
 	Standby bool `json:"standby,omitempty"`
 
-	// OnlyGame is the game that a relay's token names. The server sets it.
-	OnlyGame string `json:"-"`
-}
+	// Knows is the client's [Revision], and 0 for the first release.
+	Knows int `json:"knows,omitempty"`
+	// Lobby says that a player is for a room with a live lobby, and for no other.
+	Lobby bool `json:"lobby,omitempty"`
 
-// Quick names a queue, together with the terms.
-type Quick struct {
-	Mode   string `json:"mode,omitempty"`
-	Rating int32  `json:"rating,omitempty"`
-	// Waited is the seconds for which this search has gone on before this connection.
-	Waited int32 `json:"waited,omitempty"`
-	// Plays is the version of the protocol between peers. Those who would refuse each other share no queue.
-	Plays int `json:"plays,omitempty"`
+	// The server sets the rest.
+	OnlyGame string `json:"-"` // the game that a relay's token names
+	Trusted  bool   `json:"-"` // a relay that may serve strangers
+	Place    *Place `json:"-"` // from a queue
 }
-
-// QuickPrefix begins the code of a room that a queue has made.
-const QuickPrefix = "quick:"
 
 // Ticket is what a player shows the server in place of its secret. It tells
 // nothing of the secret, and is no use in a room with another clean code. Quick
@@ -127,6 +121,8 @@ func (j *Join) Check() error {
 		return errors.New("the game's name and version must be UTF-8")
 	case j.Host != nil && j.Role != Spectator:
 		return errors.New("only a spectator can name a host")
+	case j.Lobby && j.Knows == 0:
+		return errors.New("a client that asks for a lobby must say which revision it knows")
 	case j.Standby && j.Role != Relay:
 		return errors.New("only a relay can be a standby")
 	case j.Role == Spectator || j.Role == Relay:
@@ -137,25 +133,14 @@ func (j *Join) Check() error {
 	case len(j.Ticket) != 0 && len(j.Ticket) != sha256.Size:
 		return fmt.Errorf("the ticket has %d bytes, not %d", len(j.Ticket), sha256.Size)
 	}
-	if err := j.Terms.check(); err != nil {
+	if err := j.Terms.Check(); err != nil {
 		return err
 	}
 	return limit.Within("number of local players", j.Seats, 1, j.Terms.Players)
 }
 
-func (j *Join) checkQuick() error {
-	startsEarly := j.Terms.StartWith != 0 && j.Terms.StartWith != j.Terms.Players
-	switch {
-	case j.Quick == nil:
-		return nil
-	case j.Role != Player || j.Terms.Relayed || startsEarly:
-		return errors.New("a quick match is for players, who fill every seat and have no relay")
-	}
-	j.Quick.Mode = strings.ToLower(strings.TrimSpace(j.Quick.Mode))
-	return limit.Within("length of the mode", len(j.Quick.Mode), 0, tandem.MaxName)
-}
-
-func (t Terms) check() error {
+// Check reports the first term that is past a limit.
+func (t Terms) Check() error {
 	what, maxPlayers := "number of players without a relay", tandem.MaxMeshPlayers
 	if t.Relayed {
 		what, maxPlayers = "number of players", tandem.MaxPlayers
@@ -189,7 +174,7 @@ func (t Terms) RefuseGame(want Terms) *Refusal {
 // Check reports a start that does not fit the request which led to it. The
 // request must hold the room's terms.
 func (s *Start) Check(request Join) error {
-	if err := request.Terms.check(); err != nil {
+	if err := request.Terms.Check(); err != nil {
 		return err
 	}
 	if request.Terms.Relayed != (s.Relay != nil) {
@@ -214,9 +199,11 @@ func (s *Start) Check(request Join) error {
 
 // CleanCode returns the one form of a room's code: lower case, without spaces,
 // dashes or the invisible characters that come along with pasted text.
-func CleanCode(typed string) (string, error) {
+func CleanCode(typed string) (string, error) { return cleanCode("room code", typed) }
+
+func cleanCode(what, typed string) (string, error) {
 	if !utf8.ValidString(typed) {
-		return "", errors.New("the room code is not UTF-8")
+		return "", fmt.Errorf("the %s is not UTF-8", what)
 	}
 	code := strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.White_Space, unicode.Dash, unicode.Cf) {
@@ -226,14 +213,14 @@ func CleanCode(typed string) (string, error) {
 	}, norm.NFKD.String(typed))
 	code = norm.NFC.String(code)
 	if code == "" {
-		return "", errors.New("the room code is empty")
+		return "", fmt.Errorf("the %s is empty", what)
 	}
 	for _, r := range code {
 		if !unicode.IsPrint(r) {
-			return "", fmt.Errorf("the room code holds the unprintable character %U", r)
+			return "", fmt.Errorf("the %s holds the unprintable character %U", what, r)
 		}
 	}
-	if err := limit.Within("length of the room code", utf8.RuneCountInString(code), 1, MaxCode); err != nil {
+	if err := limit.Within("length of the "+what, utf8.RuneCountInString(code), 1, MaxCode); err != nil {
 		return "", err
 	}
 	return code, nil

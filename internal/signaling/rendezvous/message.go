@@ -17,6 +17,10 @@ import (
 // New fields and kinds of message do not change it: readers skip them.
 const Protocol = 1
 
+// Revision counts what has been added to the Protocol and cannot just be skipped.
+// 1 has acts and lobbies, and a quick match's regions, teams, parties, block lists and relays.
+const Revision = 1
+
 // PeerProtocol is the version that sessions speak. It stands here too, so that a client links no engine.
 const PeerProtocol = 3
 
@@ -34,13 +38,15 @@ const (
 type Message struct {
 	Join    *Join     `json:"join,omitempty"`    // to the server, first and once
 	Leave   *struct{} `json:"leave,omitempty"`   // to the server, last
-	Rematch *Rematch  `json:"rematch,omitempty"` // to the server
+	Rematch *Rematch  `json:"rematch,omitempty"` // to the server, where either is of the first release
+	Act     *Act      `json:"act,omitempty"`     // to the server
 	Report  *Report   `json:"report,omitempty"`  // to the server
 	Signal  *Signal   `json:"signal,omitempty"`  // either way
 	Ping    *struct{} `json:"ping,omitempty"`    // to the server, since a browser cannot send the websocket's own
 	Pong    *struct{} `json:"pong,omitempty"`    // to the client, for each ping
 	Welcome *Welcome  `json:"welcome,omitempty"` // to the client, first and once
 	Room    *View     `json:"room,omitempty"`    // to the client, after every change
+	Said    *Said     `json:"said,omitempty"`    // to the client
 	Refusal *Refusal  `json:"refusal,omitempty"` // to the client, last
 }
 
@@ -59,6 +65,7 @@ type Report struct {
 type Welcome struct {
 	ICEServers []ICEServer `json:"iceServers,omitempty"`
 	Pongs      bool        `json:"pongs,omitempty"` // this server answers a ping
+	Knows      int         `json:"knows,omitempty"` // its Revision
 }
 
 // ICEServer is a STUN or TURN server.
@@ -76,6 +83,11 @@ type View struct {
 	Members []Presence `json:"members,omitempty"`
 	Start   *Start     `json:"start,omitempty"`
 	Standby *Standby   `json:"standby,omitempty"`
+	Lobby   *Lobby     `json:"lobby,omitempty"`
+
+	// In a queue, the seats of all who wait, and of those in this client's party.
+	Waiting int `json:"waiting,omitempty"`
+	Party   int `json:"party,omitempty"`
 }
 
 // Standby is in the View of a relay that waits behind another. It gets a Start when it takes over.
@@ -83,10 +95,11 @@ type Standby struct {
 	Started bool `json:"started,omitempty"` // the room's first match has begun
 }
 
-// Start is the part of a View that exists once a match has started.
+// Start is the part of a View that exists once a match has started, or a lobby has opened.
+// A lobby opens with a round 0 that nobody plays.
 type Start struct {
 	You     tandem.PeerID   `json:"you"`
-	Terms   *Terms          `json:"terms,omitempty"`   // in a connection's first Start only, as a setup is large
+	Terms   *Terms          `json:"terms,omitempty"`   // only when new to this connection, as a setup is large
 	Round   int             `json:"round,omitempty"`   // rematches so far
 	Seed    uint64          `json:"seed,string"`       // a JavaScript number would round it
 	Seats   []tandem.PeerID `json:"seats"`             // at the round's first frame
@@ -95,6 +108,11 @@ type Start struct {
 	Relay   *tandem.PeerID  `json:"relay,omitempty"`
 	Late    bool            `json:"late,omitempty"` // you came, or came back, after this round's start
 	Links   []Contact       `json:"links"`          // the members that you are to have a link to
+
+	Seated bool `json:"seated,omitempty"` // you have had a seat in this round
+	Over   bool `json:"over,omitempty"`   // nobody plays it any more
+	Alone  bool `json:"alone,omitempty"`  // no other player remains, and the next round needs one
+	Acted  int  `json:"acted,omitempty"`  // the number of your last act
 }
 
 // Contact is the far end of a link.
@@ -107,6 +125,8 @@ type Contact struct {
 	Resumes int `json:"resumes,omitempty"`
 	// Away says that it has lost its connection, and is waited for.
 	Away bool `json:"away,omitempty"`
+	// Idle says that it is a player of a lobby who is not in the round, and so can serve nobody.
+	Idle bool `json:"idle,omitempty"`
 }
 
 // Signal is one step in opening a link between two peers. Exactly one of Offer,
@@ -130,22 +150,29 @@ func Decode(data []byte) (Message, error) {
 	if err := json.Unmarshal(data, &m); err != nil {
 		return Message{}, fmt.Errorf("malformed message: %w", err)
 	}
-	fromClient := count(m.Join != nil, m.Leave != nil, m.Rematch != nil, m.Report != nil, m.Ping != nil)
-	fromServer := count(m.Welcome != nil, m.Room != nil, m.Refusal != nil, m.Pong != nil)
+	fromClient := count(m.Join != nil, m.Leave != nil, m.Rematch != nil, m.Act != nil, m.Report != nil, m.Ping != nil)
+	fromServer := count(m.Welcome != nil, m.Room != nil, m.Said != nil, m.Refusal != nil, m.Pong != nil)
 	if fromClient+fromServer+count(m.Signal != nil) > 1 {
 		return Message{}, errors.New("a message is of more than one kind")
 	}
-	if m.Signal != nil {
-		if err := m.Signal.check(); err != nil {
-			return Message{}, err
-		}
-	}
-	if m.Room != nil {
-		if err := m.Room.check(); err != nil {
-			return Message{}, err
-		}
+	if err := m.check(); err != nil {
+		return Message{}, err
 	}
 	return m, nil
+}
+
+func (m *Message) check() error {
+	switch {
+	case m.Signal != nil:
+		return m.Signal.check()
+	case m.Room != nil:
+		return m.Room.check()
+	case m.Act != nil:
+		return m.Act.check()
+	case m.Said != nil:
+		return m.Said.check()
+	}
+	return nil
 }
 
 // Parse is [Decode] for a socket, to which a message that does not decode is an [Invalid] *Refusal.

@@ -30,17 +30,12 @@ type Profile struct {
 }
 
 // Check reports what is past a limit or unsafe to show, and trims the name.
-func (p *Profile) Check() error {
-	p.Name = strings.Join(strings.Fields(p.Name), " ")
-	text := p.Name + p.ID
-	if !utf8.ValidString(text) {
-		return errors.New("the name is not UTF-8")
+func (p *Profile) Check() (err error) {
+	if p.Name, err = cleanText("name or id", p.Name); err != nil {
+		return err
 	}
-	for _, r := range text {
-		// Emoji and Persian need the joiners.
-		if !unicode.In(r, unicode.Join_Control) && !unicode.IsPrint(r) {
-			return fmt.Errorf("the name or id holds the unprintable character %U", r)
-		}
+	if err := checkText("name or id", p.ID); err != nil {
+		return err
 	}
 	return errors.Join(
 		limit.Within("length of the name", utf8.RuneCountInString(p.Name), 0, MaxName),
@@ -49,12 +44,38 @@ func (p *Profile) Check() error {
 	)
 }
 
+// cleanText makes each run of white space one space, and trims it.
+func cleanText(what, text string) (string, error) {
+	text = strings.Join(strings.Fields(text), " ")
+	return text, checkText(what, text)
+}
+
+func checkText(what, text string) error {
+	if !utf8.ValidString(text) {
+		return fmt.Errorf("the %s is not UTF-8", what)
+	}
+	for _, r := range text {
+		// Emoji and Persian need the joiners.
+		if !unicode.In(r, unicode.Join_Control) && !unicode.IsPrint(r) {
+			return fmt.Errorf("the %s holds the unprintable character %U", what, r)
+		}
+	}
+	return nil
+}
+
 // Presence is a member that is connected.
 type Presence struct {
 	Profile
 	Role  Role `json:"role,omitempty"`
 	Seats int  `json:"seats,omitempty"`
 	You   bool `json:"you,omitempty"`
+
+	Peer *tandem.PeerID `json:"peer,omitempty"` // once it has one
+	// Tag names a player for block lists: its ID or, without one, what its ticket hashes to.
+	Tag         string `json:"tag,omitempty"`
+	Ready       bool   `json:"ready,omitempty"`
+	Declined    bool   `json:"declined,omitempty"`
+	RelayMillis uint16 `json:"relayMillis,omitempty"`
 }
 
 // RosterSetup is a match's setup in a room whose terms ask for a roster.
@@ -75,7 +96,7 @@ func maxSetupWithRoster(players int) int {
 
 func (v *View) check() error {
 	for i := range v.Members {
-		if err := v.Members[i].Check(); err != nil {
+		if err := errors.Join(v.Members[i].Check(), (&Profile{ID: v.Members[i].Tag}).Check()); err != nil {
 			return err
 		}
 	}

@@ -22,6 +22,7 @@ const (
 	Busy          Reason = "busy"     // a limit of the server
 	Unknown       Reason = "unknown"  // there is no such room
 	BadToken      Reason = "token"
+	Removed       Reason = "removed" // by the lobby's owner
 	Expired       Reason = "expired" // nothing has happened in the room for too long
 )
 

@@ -82,7 +82,7 @@ func (r Room) WouldEvict(request rendezvous.Join) bool {
 	if request.Resume || r.HasKey(request) {
 		return false
 	}
-	if i := r.byTicket(request); i >= 0 {
+	if i := r.byPlayer(request); i >= 0 {
 		r = r.without(r.Members[i].ID)
 	}
 	return slices.ContainsFunc(r.Members, Member.expected) && (r.deserted() || r.termsWouldChange(request))

@@ -6,40 +6,42 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
-const (
-	maxSpectators = 64
-	// maxRemembered bounds the players, online or not. One that is forgotten comes
-	// back as a newcomer, whose session still gets its own seats by its secret.
-	maxRemembered = 3 * tandem.MaxPlayers
-)
+// maxRemembered bounds the players, online or not. One that is forgotten comes
+// back as a newcomer, whose session still gets its own seats by its secret.
+const maxRemembered = 3 * tandem.MaxPlayers
 
 // Join admits a member whose request has passed its Check, and starts the match,
-// with seed, if that was all it lacked. A known ticket takes the place of its
+// with seed, if that was all it lacked. A known player takes the place of its
 // earlier connection, and a known key resumes it. An error is a *rendezvous.Refusal.
 func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, error) {
 	known := r.byKey(request)
 	switch {
 	case r.Connected(id): // a store that got no answer has tried again
 		return r, nil
+	case known >= 0 && r.lacksPlaceFor(r.Members[known]):
+		return r, rendezvous.Refuse(rendezvous.Full, "others have filled the room meanwhile")
 	case known >= 0 && r.Started():
 		return r.resume(known, id).startIfDue(seed), nil
 	case known >= 0:
 		return r.reenter(known, id, request, seed)
-	case r.deposed(request):
+	case r.deposed(request) || r.removed(request) && !r.deserted():
 		return r, r.WhyGone(request)
 	case request.Resume:
 		return r, rendezvous.Refuse(rendezvous.Closed, "the room has closed, or has given this member's place away")
 	case request.Existing && (!r.Exists() || r.deserted()):
 		return r, rendezvous.Refuse(rendezvous.Unknown, "there is no room %q", request.Room)
 	}
-	if i := r.byTicket(request); i >= 0 {
-		r = r.without(r.Members[i].ID)
+	if i := r.byPlayer(request); i >= 0 {
+		old := r.Members[i]
+		// Its session could not take the seats, and so it would only drive their player out.
+		if request.Knows == 0 && r.Started() && old.Online && !sameHash(hash(request.Ticket), old.TicketHash) {
+			return r, rendezvous.Refuse(rendezvous.Full, "this player is in the room already, on another device")
+		}
+		r = r.without(old.ID)
 	}
 	if r.deserted() {
 		r = Room{}
@@ -50,10 +52,10 @@ func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, err
 	}
 
 	m := newMember(id, request)
-	r.Members, m.Late = slices.Clone(r.Members), r.Started()
-	if earlier := r.byTicket(request); earlier >= 0 {
+	r.Members, m.Late, m.Idle, m.CameAfter = slices.Clone(r.Members), r.Started(), r.Lobby != nil, r.lastSaid()
+	if earlier := r.byPlayer(request); earlier >= 0 {
 		old := r.Members[earlier]
-		m.Peer, m.Seats, m.Visit = old.Peer, old.Seats, old.Visit+1
+		m.Peer, m.Seats, m.Visit, m.Seated, m.Seat = old.Peer, old.Seats, old.Visit+1, old.Seated, old.Seat
 		r.Members = slices.Delete(r.Members, earlier, earlier+1)
 	} else if r.Started() && m.relays() {
 		r, m.Peer = r.withPlaceForStandby(), tandem.NoPeer
@@ -61,19 +63,41 @@ func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, err
 		m.Peer = r.newPeer()
 		r.forgetOne()
 	}
-	if m.playing() { // a standby may have come before the game was known
-		r.Members = slices.DeleteFunc(r.Members, func(other Member) bool { return !other.serves(r.Terms.Game) })
+	if m.playing() { // others may have come before the terms were known
+		r.Members = slices.DeleteFunc(r.Members, func(other Member) bool {
+			return !other.serves(r.Terms.Game) || r.Lobby != nil && other.Knows == 0
+		})
 	}
 	r.Members = append(r.Members, m)
 	return r.startIfDue(seed), nil
 }
 
 func newMember(id MemberID, request rendezvous.Join) Member {
-	return Member{
+	m := Member{
 		ID: id, Role: request.Role, Seats: request.Seats, Host: request.Host, Online: true, OnlyGame: request.OnlyGame,
 		Profile: request.Profile, TicketHash: hash(request.Ticket), KeyHash: hash([]byte(request.Key)),
-		Replaceable: request.Standby,
+		Replaceable: request.Standby, Knows: request.Knows,
 	}
+	if request.Place != nil {
+		m.Queued, m.Seat, m.Blocked = true, request.Place.Seat, Marks(request.Quick.Blocked)
+	}
+	return m
+}
+
+// lacksPlaceFor reports whether a lobby has been filled since a player went, whose seat is in no running match.
+func (r Room) lacksPlaceFor(m Member) bool {
+	return r.Lobby != nil && !m.present() && r.free() < m.Seats && (!m.Seated || r.overFor(m))
+}
+
+// free counts the seats that a newcomer may have. A lobby keeps those of players who are away.
+func (r Room) free() int {
+	seats := r.Terms.Players
+	for _, m := range r.Members {
+		if m.Online || m.away() && r.Lobby != nil {
+			seats -= m.Seats
+		}
+	}
+	return seats
 }
 
 func (r Room) resume(i int, id MemberID) Room {
@@ -81,6 +105,9 @@ func (r Room) resume(i int, id MemberID) Room {
 	m := &r.Members[i]
 	m.ID, m.Online, m.AwayUntil, m.MissesRelay = id, true, time.Time{}, false
 	m.Resumes++
+	if m.Knows > 0 { // it may have withdrawn meanwhile, and says so again if not
+		m.Idle, m.Ready = m.Idle || m.Ready, false
+	}
 	return r
 }
 
@@ -89,7 +116,7 @@ func (r Room) resume(i int, id MemberID) Room {
 func (r Room) reenter(i int, id MemberID, request rendezvous.Join, seed uint64) (Room, error) {
 	old := r.Members[i]
 	request.Role, request.Seats, request.Terms, request.OnlyGame = old.Role, old.Seats, r.Terms, old.OnlyGame
-	request.Standby = old.Replaceable
+	request.Standby, request.Trusted = old.Replaceable, true
 	if refusal := r.without(old.ID).refuse(request); refusal != nil {
 		return r, refusal
 	}
@@ -101,6 +128,13 @@ func (r Room) reenter(i int, id MemberID, request rendezvous.Join, seed uint64) 
 func (r Room) withTerms(request rendezvous.Join) (Room, error) {
 	if r.termsWouldChange(request) {
 		r.Terms, r.Members = request.Terms, slices.DeleteFunc(slices.Clone(r.Members), Member.expected)
+		r.Lobby, r.Quick = nil, nil
+		if request.Lobby {
+			r.Lobby = &Lobby{Owner: tandem.NoPeer, Editor: tandem.NoPeer, Setup: request.Terms.Setup}
+		}
+		if request.Place != nil {
+			r.Quick = &Quick{Gather: request.Place.Gather}
+		}
 	}
 	if refusal := r.refuse(request); refusal != nil {
 		return r, refusal
@@ -109,28 +143,28 @@ func (r Room) withTerms(request rendezvous.Join) (Room, error) {
 }
 
 func (r Room) termsWouldChange(request rendezvous.Join) bool {
-	return request.Role == rendezvous.Player && r.taken() == 0 && refuseTerms(r.Terms, request.Terms) != nil
+	return request.Role == rendezvous.Player && r.taken() == 0 && r.refuseTerms(request) != nil
 }
 
 // HasKey reports whether the room knows the client that made this request.
 func (r Room) HasKey(request rendezvous.Join) bool { return r.byKey(request) >= 0 }
 
-// HasTicket reports whether the room knows the secret behind this request.
-func (r Room) HasTicket(request rendezvous.Join) bool { return r.byTicket(request) >= 0 }
-
 func (r Room) byKey(request rendezvous.Join) int {
-	return r.bySecret([]byte(request.Key), func(m Member) []byte { return m.KeyHash })
+	key := hash([]byte(request.Key))
+	return slices.IndexFunc(r.Members, func(m Member) bool { return sameHash(key, m.KeyHash) })
 }
 
-func (r Room) byTicket(request rendezvous.Join) int {
-	return r.bySecret(request.Ticket, func(m Member) []byte { return m.TicketHash })
+// byPlayer finds the player who made a request: by its token's subject or, without one, its ticket.
+func (r Room) byPlayer(request rendezvous.Join) int {
+	id, ticket := request.Profile.ID, hash(request.Ticket)
+	return slices.IndexFunc(r.Members, func(m Member) bool {
+		players := request.Role == rendezvous.Player && m.Role == rendezvous.Player
+		return players && m.Profile.ID == id && (id != "" || sameHash(ticket, m.TicketHash))
+	})
 }
 
-// bySecret compares hashes, so the time that it takes tells nothing of a key or a ticket.
-func (r Room) bySecret(secret []byte, hashOf func(Member) []byte) int {
-	want := hash(secret)
-	return slices.IndexFunc(r.Members, func(m Member) bool { return want != nil && bytes.Equal(hashOf(m), want) })
-}
+// sameHash compares hashes, so the time that it takes tells nothing of a key or a ticket.
+func sameHash(a, b []byte) bool { return a != nil && bytes.Equal(a, b) }
 
 func hash(secret []byte) []byte {
 	if len(secret) == 0 {
@@ -147,69 +181,4 @@ func (r *Room) forgetOne() {
 	if i >= 0 && r.count(rendezvous.Player) >= maxRemembered {
 		r.Members = slices.Delete(r.Members, i, i+1)
 	}
-}
-
-func (r Room) refuse(request rendezvous.Join) *rendezvous.Refusal {
-	relay := r.relayIndex()
-	hasRelay := relay >= 0 && r.Members[relay].present()
-	switch {
-	case r.Relay != nil && !hasRelay && !request.Standby:
-		return rendezvous.Refuse(rendezvous.Full, "the room's relay has gone, so nobody can come in")
-	case request.Role == rendezvous.Spectator:
-		return r.refuseSpectator(request)
-	case request.Role == rendezvous.Relay:
-		return r.refuseRelay(request)
-	}
-	if refusal := refuseTerms(r.Terms, request.Terms); refusal != nil {
-		return refusal
-	}
-	switch free := r.Terms.Players - r.taken(); {
-	case hasRelay && !request.Terms.Relayed:
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room has a relay, and this player did not ask for one")
-	case hasRelay && !r.Members[relay].serves(r.Terms.Game):
-		return rendezvous.Refuse(rendezvous.WrongGame, "the room's relay serves only the game %q", r.Members[relay].OnlyGame)
-	case r.HasTicket(request) && r.Started():
-	case free <= 0:
-		return rendezvous.Refuse(rendezvous.Full, "the room is full")
-	case free < request.Seats:
-		return rendezvous.Refuse(rendezvous.Full, "the room is too full for %d players: %d of its %d seats are taken",
-			request.Seats, r.taken(), r.Terms.Players)
-	}
-	return nil
-}
-
-func (r Room) refuseSpectator(request rendezvous.Join) *rendezvous.Refusal {
-	if r.online(rendezvous.Spectator) >= maxSpectators {
-		return rendezvous.Refuse(rendezvous.Full, "the room has its limit of %d spectators", maxSpectators)
-	}
-	if host := request.Host; host != nil {
-		if i := r.peerIndex(*host); i < 0 || !r.Members[i].present() || r.Members[i].Role != rendezvous.Spectator {
-			return rendezvous.Refuse(rendezvous.Invalid, "the room has no spectator %d to be the host", *host)
-		}
-	}
-	if r.taken() == 0 {
-		return nil // it checks the game itself, at the start
-	}
-	return r.Terms.RefuseGame(request.Terms)
-}
-
-func refuseTerms(have, want rendezvous.Terms) *rendezvous.Refusal {
-	switch {
-	case have.RefuseGame(want) != nil:
-		return have.RefuseGame(want)
-	case have.Players != want.Players:
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's number of players is %d, not %d", have.Players, want.Players)
-	case startWith(have) != startWith(want):
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room starts with %d players, not %d", startWith(have), startWith(want))
-	case have.Relayed != want.Relayed:
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's use of a relay is %t, not %t", have.Relayed, want.Relayed)
-	case have.Roster != want.Roster:
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's use of a roster is %t, not %t", have.Roster, want.Roster)
-	case have.Rate != want.Rate:
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's rate is %d, not %d", have.Rate, want.Rate)
-	case !bytes.Equal(have.Setup, want.Setup):
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room's setup is %d bytes with hash %016x, not %d bytes with hash %016x",
-			len(have.Setup), xxh3.Hash(have.Setup), len(want.Setup), xxh3.Hash(want.Setup))
-	}
-	return nil
 }

@@ -4,9 +4,15 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
-// Queue holds those who wait for one kind of match. Like a Room, it is a value.
+// fillWait is how long a group that could start early waits for more.
+const fillWait = 2 * time.Second
+
+// Queue holds those who wait for one kind of match, or the relays that wait for a room.
+// Like a Room, it is a value.
 type Queue []Ticket
 
 // Ticket is one client's place in a Queue.
@@ -19,7 +25,28 @@ type Ticket struct {
 	Since   time.Time // when its search began
 	Arrived time.Time // when its connection began
 	Seen    time.Time // when its server last renewed it
-	Room    string    `json:",omitempty"` // set once it is matched
+
+	Regions    []string `json:",omitempty"`
+	Party      string   `json:",omitempty"`
+	PartySeats int      `json:",omitempty"`
+	Mark       Mark     `json:",omitempty"`
+	Blocked    []Mark   `json:",omitempty"`
+	Declined   []Mark   `json:",omitempty"` // until DeclinedFor after Arrived
+
+	Running string `json:",omitempty"` // a room that offers its vacant Seats
+	Game    string `json:",omitempty"` // a digest of the only one that a relay may serve
+
+	rendezvous.Place // set once it is matched
+}
+
+// Size bounds the ticket's JSON, once it is matched.
+func (t Ticket) Size() int {
+	const plain, perMark, perRegion = 349, 11, 6*rendezvous.MaxRegion + 3
+	size := plain + perMark*(len(t.Blocked)+len(t.Declined)) + perRegion*len(t.Regions)
+	if t.Regions != nil || t.Party != "" || t.Blocked != nil || t.Declined != nil || t.Running != "" || t.Game != "" {
+		size += 200
+	}
+	return size
 }
 
 // Window is the difference in rating that a ticket accepts.
@@ -28,62 +55,53 @@ type Window struct {
 	PerSecond int // more for each second of waiting
 }
 
-func (w Window) of(t Ticket, now time.Time) float64 {
-	return float64(w.Start) + float64(w.PerSecond)*max(now.Sub(t.Since).Seconds(), 0)
+func (w Window) after(wait time.Duration) float64 {
+	return float64(w.Start) + float64(w.PerSecond)*max(wait.Seconds(), 0)
 }
 
-// Match gives a new room to each group of tickets that fills the seats, and whose
-// ratings spread no further than every one of them accepts. It orders q by rating,
-// and among equals by who has waited longest.
-func (q Queue) Match(seats int, window Window, now time.Time, newCode func() string) Queue {
+// Rules are what the tickets of one Queue have in common.
+type Rules struct {
+	Seats     int
+	StartWith int // the least that will do; 0 means Seats
+	Teams     int // of equal size, each on seats that follow each other; 0 means none
+	Relayed   bool
+	Window    Window
+}
+
+// Match gives a place to each party that fits a running room, and a new room to each group of
+// parties that fills the seats or, after a short wait, enough of them. Within a group nobody
+// shuns another, all share a region, and ratings spread no further than each accepts.
+//
+// If the rules ask for relays, each new room takes one of those given, which is then in the second
+// result. The first is q in order of rating, and among equals of who has waited longest.
+func (q Queue) Match(rules Rules, relays Queue, now time.Time, newCode func() string) (matched, taken Queue) {
 	q = slices.Clone(q)
 	slices.SortStableFunc(q, func(a, b Ticket) int { return cmp.Or(cmp.Compare(a.Rating, b.Rating), a.Since.Compare(b.Since)) })
-	for first := range q {
-		if group := q.groupFrom(first, seats, window, now); group != nil {
-			code := newCode()
-			for _, i := range group {
-				q[i].Room = code
+	m := matching{rules: rules, parties: q.parties(rules.Window, now), relays: slices.Clone(relays)}
+	for i := range q {
+		if q[i].Running != "" && q[i].Room == "" {
+			m.fill(&q[i])
+		}
+	}
+	for _, least := range slices.Compact([]int{rules.Seats, cmp.Or(rules.StartWith, rules.Seats)}) {
+		for first := range m.parties {
+			if g := m.groupFrom(first, least); g != nil {
+				taken = append(taken, m.place(g, newCode())...)
 			}
 		}
 	}
-	return q
+	return q, taken
 }
 
-// partial is some tickets that could be part of a group, as a list from the last to the first.
-type partial struct {
-	ticket   int
-	rest     *partial
-	accepted float64 // the least spread that one of them accepts
-}
-
-// groupFrom fills the seats with q[first] and tickets above it, at the least spread of
-// ratings, or returns nil. Tickets differ in their seats, so this is a subset sum.
-func (q Queue) groupFrom(first, seats int, window Window, now time.Time) []int {
-	const maxLookahead = 256 // keeps a long queue that cannot be matched from costing its square
-	if q[first].Room != "" || q[first].Seats > seats {
-		return nil
-	}
-	accepted := window.of(q[first], now)
-	filling := make([]*partial, seats+1) // for each number of seats, the most tolerant way to take them
-	filling[q[first].Seats] = &partial{ticket: first, accepted: accepted}
-	for i := first + 1; i < min(len(q), first+maxLookahead) && filling[seats] == nil; i++ {
-		spread, own := float64(q[i].Rating)-float64(q[first].Rating), window.of(q[i], now)
-		if spread > accepted {
-			break
-		}
-		for taken := seats - q[i].Seats; taken > 0 && q[i].Room == ""; taken-- {
-			rest, known := filling[taken], filling[taken+q[i].Seats]
-			if rest == nil {
-				continue
-			}
-			if all := min(rest.accepted, own); spread <= all && (known == nil || all > known.accepted) {
-				filling[taken+q[i].Seats] = &partial{ticket: i, rest: rest, accepted: all}
-			}
+// Waiting returns the seats of all who wait, and of those in each party.
+func (q Queue) Waiting() (all int, parties map[string]int) {
+	parties = map[string]int{}
+	for _, t := range q {
+		if t.Room == "" && t.Running == "" {
+			all += t.Seats
+			parties[t.Party] += t.Seats
 		}
 	}
-	var group []int
-	for p := filling[seats]; p != nil; p = p.rest {
-		group = append(group, p.ticket)
-	}
-	return group
+	delete(parties, "")
+	return all, parties
 }

@@ -19,11 +19,16 @@ func counter() func() string {
 	return func() string { n++; return fmt.Sprint(n) }
 }
 
+func match(q Queue, rules Rules, now time.Time) Queue {
+	q, _ = q.Match(rules, nil, now, counter())
+	return q
+}
+
 func TestTheWindowWidensWithWaiting(t *testing.T) {
 	var start time.Time
 	q, window := Queue{{Seats: 1, Rating: 1000}, {Seats: 1, Rating: 1350}}, Window{Start: 100, PerSecond: 25}
-	assert.Empty(t, q.Match(2, window, start.Add(9*time.Second), counter())[0].Room)
-	assert.Equal(t, "1", q.Match(2, window, start.Add(10*time.Second), counter())[0].Room)
+	assert.Empty(t, match(q, Rules{Seats: 2, Window: window}, start.Add(9*time.Second))[0].Room)
+	assert.Equal(t, "1", match(q, Rules{Seats: 2, Window: window}, start.Add(10*time.Second))[0].Room)
 }
 
 func TestGroupsFillTheirSeatsWithinEveryWindow(t *testing.T) {
@@ -36,7 +41,7 @@ func TestGroupsFillTheirSeatsWithinEveryWindow(t *testing.T) {
 			}
 		}), 0, 30).Draw(t, "queue"))
 		groups := map[string]Queue{}
-		for _, ticket := range q.Match(seats, window, now, counter()) {
+		for _, ticket := range match(q, Rules{Seats: seats, Window: window}, now) {
 			groups[ticket.Room] = append(groups[ticket.Room], ticket)
 		}
 		delete(groups, "")
@@ -44,7 +49,7 @@ func TestGroupsFillTheirSeatsWithinEveryWindow(t *testing.T) {
 			taken, spread := 0, float64(group[len(group)-1].Rating)-float64(group[0].Rating)
 			for _, ticket := range group {
 				taken += ticket.Seats
-				require.LessOrEqual(t, spread, window.of(ticket, now))
+				require.LessOrEqual(t, spread, window.after(now.Sub(ticket.Since)))
 			}
 			require.Equal(t, seats, taken)
 		}
@@ -69,8 +74,9 @@ func TestALostMemberResumesAsItWas(t *testing.T) {
 }
 
 func TestPartiesOfTwoOneAndTwoFillFourSeats(t *testing.T) {
-	q := Queue{{Seats: 2}, {Seats: 1}, {Seats: 2}}.Match(4, Window{}, time.Time{}, counter())
-	assert.Equal(t, Queue{{Seats: 2, Room: "1"}, {Seats: 1}, {Seats: 2, Room: "1"}}, q)
+	q := match(Queue{{Seats: 2}, {Seats: 1}, {Seats: 2}}, Rules{Seats: 4, Window: Window{}}, time.Time{})
+	place := rendezvous.Place{Room: "1", Gather: 4}
+	assert.Equal(t, Queue{{Seats: 2, Place: place}, {Seats: 1}, {Seats: 2, Place: place}}, q)
 }
 
 func TestNoGroupIsLeftWaiting(t *testing.T) {
@@ -82,13 +88,13 @@ func TestNoGroupIsLeftWaiting(t *testing.T) {
 				Since: time.Unix(rapid.Int64Range(0, 10).Draw(t, "since"), 0),
 			}
 		}), 0, 10).Draw(t, "queue"))
-		left := slices.DeleteFunc(q.Match(seats, window, now, counter()), func(t Ticket) bool { return t.Room != "" })
+		left := slices.DeleteFunc(match(q, Rules{Seats: seats, Window: window}, now), func(t Ticket) bool { return t.Room != "" })
 		for subset := 1; subset < 1<<len(left); subset++ {
 			taken, lowest, highest, accepted := 0, math.Inf(1), math.Inf(-1), math.Inf(1)
 			for i, ticket := range left {
 				if rating := float64(ticket.Rating); subset>>i&1 == 1 {
 					taken, lowest, highest = taken+ticket.Seats, min(lowest, rating), max(highest, rating)
-					accepted = min(accepted, window.of(ticket, now))
+					accepted = min(accepted, window.after(now.Sub(ticket.Since)))
 				}
 			}
 			require.False(t, taken == seats && highest-lowest <= accepted, "%b of %v", subset, left)

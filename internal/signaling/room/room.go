@@ -3,7 +3,6 @@
 package room
 
 import (
-	"cmp"
 	"crypto/rand"
 	"encoding/binary"
 	"slices"
@@ -22,7 +21,10 @@ type Room struct {
 	Terms   rendezvous.Terms // the first player's
 	Members []Member         // in order of their latest arrival
 
-	// The rest is zero until the first match starts.
+	Lobby *Lobby `json:",omitempty"`
+	Quick *Quick `json:",omitempty"`
+
+	// The rest is zero until the first match starts, or the lobby opens.
 	Round    int
 	Seed     uint64
 	Seats    []tandem.PeerID      // at the round's first frame
@@ -52,13 +54,25 @@ type Member struct {
 	AwayUntil  time.Time `json:",omitzero"`  // set from the loss of its connection until its grace ends
 	OnlyGame   string    `json:",omitempty"` // a relay's, if its token names one
 
-	Replaceable bool `json:",omitempty"` // a relay that can be, and have, a standby
-	MissesRelay bool `json:",omitempty"` // a player's last report on this connection
+	Knows     int `json:",omitempty"` // its revision of the protocol
+	Acted     int `json:",omitempty"` // the number of its last act
+	CameAfter int `json:",omitempty"` // the number of the last message before it came
 
-	Peer  tandem.PeerID // set from the start on; NoPeer for a standby
-	Visit int
-	Late  bool // it came after this round's start
-	Ready bool // for a rematch
+	Queued  bool   `json:",omitempty"` // a queue sent it
+	Seat    *int   `json:",omitempty"` // its first, if the queue has said
+	Blocked []Mark `json:",omitempty"`
+
+	RelayMillis uint16 `json:",omitempty"`
+	Replaceable bool   `json:",omitempty"` // a relay that can be, and have, a standby
+	MissesRelay bool   `json:",omitempty"` // a player's last report on this connection
+
+	Peer     tandem.PeerID // set from the start on; NoPeer for a standby
+	Visit    int
+	Late     bool // it came after this round's start
+	Ready    bool // for the next
+	Seated   bool `json:",omitempty"` // it has had a seat in this one
+	Idle     bool `json:",omitempty"` // it does not play this one, or no longer
+	Declined bool `json:",omitempty"` // it sits out
 }
 
 func (m Member) playing() bool { return m.Online && m.Role == rendezvous.Player }
@@ -74,7 +88,7 @@ func (r Room) Exists() bool {
 // is used if a rematch was waiting only for this member.
 func (r Room) Leave(id MemberID, seed uint64) Room { return r.without(id).startIfDue(seed) }
 
-// Started reports whether the first match has begun.
+// Started reports whether the first match has begun, or the lobby has opened.
 func (r Room) Started() bool { return r.Seats != nil }
 
 // Connected reports whether id is an online member.
@@ -103,80 +117,6 @@ func (r Room) without(id MemberID) Room {
 	}
 	return r
 }
-
-// Rematch notes that a player is done with a round. The next starts, with seed,
-// once every player is online and ready, or has gone. An error is a *rendezvous.Refusal.
-func (r Room) Rematch(id MemberID, after int, seed uint64) (Room, error) {
-	i := r.index(id)
-	if i < 0 || !r.Started() || !r.Members[i].playing() {
-		return r, rendezvous.Refuse(rendezvous.Invalid, "only a player of a match can ask for a rematch")
-	}
-	if after == r.Round {
-		r.Members = slices.Clone(r.Members)
-		r.Members[i].Ready = true
-	}
-	return r.startIfDue(seed), nil
-}
-
-// startIfDue starts the first round, a rematch or a takeover, if nothing more is lacking.
-func (r Room) startIfDue(seed uint64) Room {
-	r = r.replaceLostRelay()
-	r.Members = slices.Clone(r.Members)
-	switch {
-	case r.taken() == 0:
-		return r
-	case r.Started():
-		if slices.ContainsFunc(r.Members, func(m Member) bool { return m.expected() && (m.away() || !m.Ready) }) {
-			return r
-		}
-		r.Round++
-		if i := r.relayIndex(); i >= 0 && !r.Members[i].Online { // it would not hear of this round
-			r = r.promote()
-		}
-	case r.taken() < startWith(r.Terms) || r.Terms.Relayed && r.online(rendezvous.Relay) == 0:
-		return r
-	default:
-		r.Members = slices.DeleteFunc(r.Members, func(m Member) bool { return !m.Online })
-		for i := range r.Members {
-			m := &r.Members[i]
-			if m.relays() && r.Relay != nil {
-				m.Peer = tandem.NoPeer
-				continue
-			}
-			m.Peer = r.newPeer()
-			if m.relays() {
-				r.Relay = new(m.Peer)
-			}
-		}
-	}
-	r.Seed, r.Seats, r.Roster = seed, nil, nil
-	for _, m := range slices.SortedFunc(slices.Values(r.Members), func(a, b Member) int { return cmp.Compare(a.Peer, b.Peer) }) {
-		fits := m.Online && len(r.Seats)+m.Seats <= r.Terms.Players
-		if fits {
-			r.Seats = append(r.Seats, slices.Repeat([]tandem.PeerID{m.Peer}, m.Seats)...)
-			r.Roster = append(r.Roster, slices.Repeat([]rendezvous.Profile{m.Profile}, m.Seats)...)
-		}
-		m.Late, m.Ready = !fits, false
-		r.Members[r.index(m.ID)] = m
-	}
-	r.Roster = append(r.Roster, make([]rendezvous.Profile, r.Terms.Players-len(r.Seats))...)
-	r.Seats = append(r.Seats, slices.Repeat([]tandem.PeerID{tandem.NoPeer}, r.Terms.Players-len(r.Seats))...)
-	return r
-}
-
-// newPeer counts up, so that an id comes round again only after 65,535 others.
-func (r *Room) newPeer() tandem.PeerID {
-	for {
-		peer := r.NextPeer
-		r.NextPeer++
-		used := r.Started() && (r.peerIndex(peer) >= 0 || slices.Contains(r.Seats, peer) || r.Relay != nil && *r.Relay == peer)
-		if peer != tandem.NoPeer && !used {
-			return peer
-		}
-	}
-}
-
-func startWith(t rendezvous.Terms) int { return cmp.Or(t.StartWith, t.Players) }
 
 func (r Room) index(id MemberID) int {
 	return slices.IndexFunc(r.Members, func(m Member) bool { return m.ID == id })

@@ -1,7 +1,6 @@
 package room
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/tandem/tandem"
@@ -43,7 +42,7 @@ func (r Room) Report(id MemberID, report rendezvous.Report) Room {
 // deposed reports whether the client that made this request was the relay until a standby took over.
 func (r Room) deposed(request rendezvous.Join) bool {
 	key := hash([]byte(request.Key))
-	return key != nil && slices.ContainsFunc(r.DeposedKeys, func(other []byte) bool { return bytes.Equal(other, key) })
+	return slices.ContainsFunc(r.DeposedKeys, func(other []byte) bool { return sameHash(key, other) })
 }
 
 func (r Room) replaceLostRelay() Room {
@@ -90,8 +89,7 @@ func (r Room) promote() Room {
 	heir := r.Members[next]
 	r = r.without(heir.ID)
 	if i := r.relayIndex(); i >= 0 {
-		kept := r.DeposedKeys[max(0, len(r.DeposedKeys)+1-maxDeposed):]
-		r.DeposedKeys = append(slices.Clone(kept), r.Members[i].KeyHash)
+		r.DeposedKeys = keepLast(r.DeposedKeys, r.Members[i].KeyHash, maxDeposed)
 		r = r.without(r.Members[i].ID)
 	}
 	for i := range r.Members {
@@ -126,6 +124,8 @@ func (r Room) standbys(counts func(Member) bool) (n int) {
 func (r Room) refuseRelay(request rendezvous.Join) *rendezvous.Refusal {
 	relay, hasTerms := r.relayIndex(), r.taken() > 0
 	switch {
+	case r.Quick != nil && !request.Trusted:
+		return rendezvous.Refuse(rendezvous.BadToken, "this relay may not serve strangers")
 	case relay >= 0 && (!request.Standby || !r.Members[relay].Replaceable):
 		return rendezvous.Refuse(rendezvous.Full, "the room has a relay already")
 	case r.standbys(func(m Member) bool { return m.Online }) >= maxStandbys:

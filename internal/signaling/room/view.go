@@ -11,7 +11,7 @@ func (r Room) View(id MemberID) (rendezvous.View, bool) {
 	view, you := rendezvous.View{Taken: r.taken()}, r.Members[i]
 	for j, m := range r.Members {
 		if m.Online {
-			view.Members = append(view.Members, rendezvous.Presence{Profile: m.Profile, Role: m.Role, Seats: m.Seats, You: j == i})
+			view.Members = append(view.Members, r.presence(m, j == i))
 		}
 	}
 	if you.relays() && i != r.relayIndex() {
@@ -22,17 +22,32 @@ func (r Room) View(id MemberID) (rendezvous.View, bool) {
 	}
 	view.Start = &rendezvous.Start{
 		You: you.Peer, Round: r.Round, Seed: r.Seed, Seats: r.Seats, Relay: r.Relay, Late: you.Late,
-		Roster: r.Roster, Resumes: you.Resumes,
+		Roster: r.Roster, Resumes: you.Resumes, Seated: you.Seated, Over: r.overFor(you), Alone: r.alone(), Acted: you.Acted,
+	}
+	if r.Lobby != nil {
+		view.Lobby = r.Lobby.view()
 	}
 	for j, m := range r.Members {
 		if j != i && m.present() && r.linked(you, m) {
 			// The later arrival makes the offer, so offers never cross.
 			view.Start.Links = append(view.Start.Links, rendezvous.Contact{
 				Peer: m.Peer, Role: m.Role, Visit: m.Visit, Call: j < i, Resumes: m.Resumes, Away: m.away(),
+				Idle: r.Lobby != nil && m.expected() && !m.inMatch(),
 			})
 		}
 	}
 	return view, true
+}
+
+func (r Room) presence(m Member, you bool) rendezvous.Presence {
+	p := rendezvous.Presence{
+		Profile: m.Profile, Role: m.Role, Seats: m.Seats, You: you,
+		Tag: m.tag(), Ready: m.Ready, Declined: m.Declined, RelayMillis: m.RelayMillis,
+	}
+	if r.Started() && !m.standby() {
+		p.Peer = &m.Peer
+	}
+	return p
 }
 
 // linked reports whether two members are to have a link, and so may learn each other's address.
@@ -68,8 +83,12 @@ func (r Room) Route(from MemberID, signal rendezvous.Signal) (MemberID, rendezvo
 // WhyGone returns what to tell a client that the room no longer holds.
 func (r Room) WhyGone(request rendezvous.Join) *rendezvous.Refusal {
 	switch {
-	case r.HasTicket(request):
-		return rendezvous.Refuse(rendezvous.Replaced, "another program has joined with this one's secret")
+	case r.removed(request):
+		return rendezvous.Refuse(rendezvous.Removed, "the room's owner has removed this member")
+	case r.byPlayer(request) >= 0:
+		return rendezvous.Refuse(rendezvous.Replaced, "another program has joined with this one's secret, or as the same player")
+	case r.refuseForLobby(request) != nil && request.Knows == 0:
+		return r.refuseForLobby(request)
 	case r.deposed(request):
 		return rendezvous.Refuse(rendezvous.Replaced, "a standby has taken this relay's place")
 	case r.taken() > 0 && request.OnlyGame != "" && request.OnlyGame != r.Terms.Game:

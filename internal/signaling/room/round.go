@@ -1,0 +1,157 @@
+package room
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
+)
+
+// Rematch is how a client of the first release says that it is done with a round, and ready for
+// the next. An error is a *rendezvous.Refusal.
+func (r Room) Rematch(id MemberID, after int, seed uint64) (Room, error) {
+	i := r.index(id)
+	if i < 0 || !r.Started() || !r.Members[i].playing() {
+		return r, rendezvous.Refuse(rendezvous.Invalid, "only a player of a match can ask for a rematch")
+	}
+	if after == r.Round {
+		r.Members = slices.Clone(r.Members)
+		r.Members[i].Ready = true
+	}
+	return r.startIfDue(seed), nil
+}
+
+// startIfDue opens the room, starts a round or a takeover, if nothing more is lacking.
+func (r Room) startIfDue(seed uint64) Room {
+	r = r.replaceLostRelay()
+	r.Members = slices.Clone(r.Members)
+	switch {
+	case r.taken() == 0:
+	case !r.Started() && r.gathered():
+		r = r.open().seat(seed)
+	case r.Started() && r.allReady():
+		next := r
+		if i := r.relayIndex(); i >= 0 && !r.Members[i].Online { // it would not hear of this round
+			next = r.promote()
+		}
+		if next.Lobby != nil {
+			if next.Terms.Relayed && next.online(rendezvous.Relay) == 0 {
+				break
+			}
+			next.Terms.Setup = next.Lobby.Setup
+		}
+		next.Round++
+		r = next.seat(seed)
+	}
+	return r.withOwner()
+}
+
+// gathered reports whether a room that has not started has all whom it waits for.
+func (r Room) gathered() bool {
+	if r.Lobby != nil && r.Quick == nil {
+		return true
+	}
+	seats := startWith(r.Terms)
+	if r.Quick != nil {
+		seats = max(seats, r.Quick.Gather)
+	}
+	return r.taken() >= seats && (!r.Terms.Relayed || r.online(rendezvous.Relay) > 0)
+}
+
+func (r Room) allReady() bool {
+	seats, released := 0, false
+	for _, m := range r.Members {
+		switch {
+		case !m.expected():
+		case m.Declined && m.Idle:
+		case m.away() || !m.Ready || r.Lobby != nil && !m.Idle:
+			return false
+		default:
+			seats, released = seats+m.Seats, released || m.Knows == 0
+		}
+	}
+	if r.Lobby != nil {
+		return seats >= startWith(r.Terms)
+	}
+	return released || !r.alone()
+}
+
+// alone reports whether one machine remains, with too few seats to play by itself.
+func (r Room) alone() bool {
+	players := slices.DeleteFunc(slices.Clone(r.Members), func(m Member) bool { return !m.expected() })
+	return len(players) == 1 && players[0].Seats < startWith(r.Terms)
+}
+
+// inMatch reports whether m may still be playing the round.
+func (m Member) inMatch() bool { return m.expected() && !m.Idle && !m.Ready }
+
+// Running reports whether anyone may be playing the round.
+func (r Room) Running() bool { return r.Started() && !r.overFor(Member{}) }
+
+// overFor reports whether nobody plays the round who could let a member in.
+func (r Room) overFor(you Member) bool {
+	return !slices.ContainsFunc(r.Members, func(m Member) bool { return m.inMatch() && (m.ID != you.ID || !m.Late) })
+}
+
+// open gives the members their ids.
+func (r Room) open() Room {
+	r.Members = slices.DeleteFunc(r.Members, func(m Member) bool { return !m.Online })
+	for i := range r.Members {
+		m := &r.Members[i]
+		if m.relays() && r.Relay != nil {
+			m.Peer = tandem.NoPeer
+			continue
+		}
+		m.Peer = r.newPeer()
+		if m.relays() {
+			r.Relay = new(m.Peer)
+		}
+	}
+	if r.Terms.Relayed && r.Relay == nil { // a lobby's, which takes the id over when it comes
+		r.Relay = new(r.newPeer())
+	}
+	return r
+}
+
+// seat deals out a round's seats: first those that a queue has assigned, then by id.
+func (r Room) seat(seed uint64) Room {
+	r.Seed = seed
+	r.Seats, r.Roster = slices.Repeat([]tandem.PeerID{tandem.NoPeer}, r.Terms.Players), make([]rendezvous.Profile, r.Terms.Players)
+	played := r.Lobby == nil || r.Round > 0
+	assigned := func(m Member) int { return *cmp.Or(m.Seat, new(tandem.MaxPlayers)) }
+	order := func(a, b Member) int {
+		return cmp.Or(cmp.Compare(assigned(a), assigned(b)), cmp.Compare(a.Peer, b.Peer))
+	}
+	for _, m := range slices.SortedFunc(slices.Values(r.Members), order) {
+		var free []int
+		for seat := *cmp.Or(m.Seat, new(0)); seat < len(r.Seats) && len(free) < m.Seats; seat++ {
+			if r.Seats[seat] == tandem.NoPeer {
+				free = append(free, seat)
+			}
+		}
+		fits := played && m.Online && !m.Declined && len(free) == m.Seats
+		for _, seat := range free {
+			if fits {
+				r.Seats[seat], r.Roster[seat] = m.Peer, m.Profile
+			}
+		}
+		m.Late, m.Seated, m.Idle, m.Ready = !fits, fits && m.playing(), !fits && r.Lobby != nil, false
+		r.Members[r.index(m.ID)] = m
+	}
+	return r
+}
+
+// newPeer counts up, so that an id comes round again only after 65,535 others.
+func (r *Room) newPeer() tandem.PeerID {
+	for {
+		peer := r.NextPeer
+		r.NextPeer++
+		used := r.Started() && (r.peerIndex(peer) >= 0 || slices.Contains(r.Seats, peer) || r.Relay != nil && *r.Relay == peer)
+		if peer != tandem.NoPeer && !used {
+			return peer
+		}
+	}
+}
+
+func startWith(t rendezvous.Terms) int { return cmp.Or(t.StartWith, t.Players) }
