@@ -34,8 +34,14 @@ type Config struct {
 	Room string
 	// Existing refuses to create the room, so that a mistyped code is [ErrUnknownRoom].
 	Existing bool
-	// Quick, given in place of Room, waits in a queue for strangers.
+	// Quick, given in place of Room, waits in a queue for strangers. A relay gives an
+	// empty one to offer itself for their rooms.
 	Quick *Quick
+	// Regions are up to 8 names of the game's own, the best first. The players of a quick match,
+	// and its relay, have one in common. None means any.
+	Regions []string
+	// Block holds the [Member].Tag of up to 200 players whom a quick match never brings.
+	Block []string
 	Role  Role
 
 	// Name and Payload are shown to the room: up to 32 printable characters, and up to
@@ -81,7 +87,7 @@ type Config struct {
 	Reconnect time.Duration
 	// OnProgress, if set, is called when a stage begins and when the room's
 	// occupancy changes. A quick match may go through the stages several times.
-	// It runs on Join's goroutine and must return promptly.
+	// It runs on Join's goroutine, or a Lobby's own, and must return promptly.
 	OnProgress func(Progress)
 
 	// tune lets a test put pion on a virtual network.
@@ -94,6 +100,16 @@ type Quick struct {
 	// Rating keeps players of unlike skill apart, less so the longer they wait.
 	// A server that asks for tokens takes it from the token instead.
 	Rating int32
+	// MaxPing declines a match with a longer round trip to another player or, if it is Relayed,
+	// to the relay. 0 means no limit.
+	MaxPing time.Duration
+
+	// Teams splits the seats evenly: of four seats and two teams, 0 and 1 are the first team.
+	Teams int
+	// Party is a code that friends share, and PartySeats the seats that they take between them.
+	// They are matched once all have come, and onto one team.
+	Party      string
+	PartySeats int
 }
 
 // Progress is how far a Join has come.
@@ -101,6 +117,9 @@ type Progress struct {
 	Stage   Stage
 	Taken   int      // seats in the room, ours included; 0 before StageWait and in a queue
 	Members []Member // who is in the room, in order of arrival
+	// In a queue, Waiting is the seats of all who wait in it, ours included, and Party those of
+	// our party. Both are 0 until the server has counted.
+	Waiting, Party int
 	// Standby says that this relay waits behind another or, in StageConnect, takes over from it.
 	Standby bool
 }

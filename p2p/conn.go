@@ -26,12 +26,15 @@ type Conn struct {
 	local   tandem.PeerID
 	request rendezvous.Join // with the room's terms, once it has started
 	secret  []byte
+	inLobby bool // the room has one
+	acts    *acts
 
-	server   *signaler
-	loopback bool
-	tune     func(*settings)
-	changed  chan struct{} // a link's state has changed
-	linked   atomic.Bool   // all the links that a session needs to begin have opened
+	server      *signaler
+	loopback    bool
+	tune        func(*settings)
+	changed     chan struct{} // a link's state has changed
+	serverKnows atomic.Int64  // its revision
+	linked      atomic.Bool   // all the links that a session needs to begin have opened
 
 	// Only the goroutine that calls step uses these.
 	rtc          webrtc.Configuration
@@ -39,11 +42,14 @@ type Conn struct {
 	serverLostAt time.Time
 	reported     rendezvous.Report // what the server holds of this player's link to the relay
 
-	mu      sync.Mutex
-	links   []*link           // replaced whole, so that a copy can be used without mu
-	round   *rendezvous.Start // the match that Match and Options describe
-	latest  *rendezvous.Start
-	updated chan struct{} // closed and replaced when latest changes
+	mu       sync.Mutex
+	links    []*link           // replaced whole, so that a copy can be used without mu
+	round    *rendezvous.Start // the match that Match and Options describe
+	view     *rendezvous.View  // the latest that has a Start
+	updated  chan struct{}     // closed and replaced when that changes
+	met      map[tandem.PeerID]rendezvous.Presence
+	unread   []Message
+	lastSaid int
 
 	received                      *received
 	unsent, overflowed, oversized atomic.Uint64

@@ -19,25 +19,33 @@ const silentPartner = 5 * time.Second
 var errNoTURN = errors.New("HideAddress needs a TURN server, and the signal server names none")
 
 // connect waits for the links that a session needs to begin: all of them to start
-// a match, and any one to enter or watch it.
-func (j *joiner) connect(ctx context.Context, start *rendezvous.Start) error {
-	c := j.conn
+// a match, and any one to enter or watch it. In a lobby a player waits for those who were
+// there before it, so that all who can be ready have reached each other.
+func (j *joiner) connect(ctx context.Context, view *rendezvous.View) error {
+	c, start, gathering := j.conn, view.Start, betweenMatches(view)
 	if j.config.HideAddress {
 		if len(turnURLs(c.rtc)) == 0 {
 			return errNoTURN
 		}
 		c.rtc.ICETransportPolicy = webrtc.ICETransportPolicyRelay
 	}
-	if err := c.relink(start); err != nil {
+	if err := c.relink(view); err != nil {
 		return err
 	}
-	anyWillDo := start.Late || j.config.Role == Watching
-	if !anyWillDo && j.config.Role == Playing {
+	if gathering && j.config.Quick == nil && j.config.Role != Playing {
+		return nil
+	}
+	anyWillDo := !gathering && (start.Late || j.config.Role == Watching)
+	if !anyWillDo && !gathering && j.config.Role == Playing {
 		if j.unreachable = c.missingPeer(start); j.unreachable != tandem.NoPeer {
 			return ErrPeerLeft
 		}
 	}
 	unneeded := func(l *link) bool {
+		if gathering {
+			earlier := slices.ContainsFunc(start.Links, func(to rendezvous.Contact) bool { return to.Peer == l.peer })
+			return !earlier || l.role == rendezvous.Spectator || j.config.Quick == nil && (!l.listed() || l.contact.Away)
+		}
 		latecomer := l.role == rendezvous.Player && !slices.Contains(start.Seats, l.peer)
 		return !c.servedBy(l.peer, l.role) || latecomer && !anyWillDo
 	}
@@ -47,14 +55,16 @@ func (j *joiner) connect(ctx context.Context, start *rendezvous.Start) error {
 		switch {
 		case j.config.Role == Relaying && c.deposed():
 			return nil, c.server.err
-		case anyWillDo && len(needed) == 0:
+		case anyWillDo && len(needed) == 0 && !c.inLobby:
 			return nil, errors.New("nobody in the room can serve this peer")
 		case anyWillDo && len(pending) < len(needed):
 			return nil, nil
 		}
 		return pending, nil
 	})
-	c.linked.Store(err == nil)
+	if err != nil && anyWillDo { // else the queue would send it to this match again
+		j.shun(j.partners...)
+	}
 	return err
 }
 

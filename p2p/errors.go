@@ -53,7 +53,7 @@ func (e *JoinError) Error() string {
 
 func (e *JoinError) Unwrap() error { return e.Err }
 
-// Causes of a [JoinError], for [errors.Is]. The first nine are refusals by the
+// Causes of a [JoinError], for [errors.Is]. The first ten are refusals by the
 // server, and like every other refusal they are also [tandem.ErrRefused].
 var (
 	ErrRoomFull      = errors.New("the room is full")
@@ -65,8 +65,16 @@ var (
 	ErrBadToken      = errors.New("the join token is missing or not valid")
 	ErrRoomExpired   = errors.New("the room was idle for too long")
 	ErrReplaced      = errors.New("another program has taken this one's place")
+	ErrRemoved       = errors.New("the room's owner has removed this member")
 	ErrServerLost    = errors.New("lost the signal server")
 	ErrPeerLeft      = errors.New("left before its link opened")
+)
+
+// Errors of a rematch, and of a [Lobby].
+var (
+	ErrNoOpponent = errors.New("no other player remains")
+	ErrNoLobby    = errors.New("p2p: not in a room with a lobby")
+	ErrNotOwner   = errors.New("p2p: only the room's owner may do that")
 )
 
 // refused gives a server's refusal its meaning in this package.
@@ -86,6 +94,8 @@ func (r refused) Is(target error) bool {
 		return r.Reason == rendezvous.Expired
 	case ErrReplaced:
 		return r.Reason == rendezvous.Replaced
+	case ErrRemoved:
+		return r.Reason == rendezvous.Removed
 	case ErrWrongGame:
 		return r.Reason == rendezvous.WrongGame
 	case ErrWrongVersion:

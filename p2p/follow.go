@@ -47,8 +47,8 @@ func (c *Conn) step(stop <-chan struct{}) (err error) {
 			err = c.handle(m)
 		} else {
 			c.serverLostAt = time.Now()
-			c.standDown()
 			close(c.serverLost)
+			c.standDown()
 		}
 	case <-c.ticks.C:
 		for _, l := range c.allLinks() {
@@ -63,6 +63,12 @@ func (c *Conn) step(stop <-chan struct{}) (err error) {
 			l.heal()
 		}
 		c.reportRelay()
+		c.sendActs()
+	}
+	if c.inLobby && c.request.Role != rendezvous.Relay && (c.acts.idle() || c.view.Start.Over) {
+		for _, l := range c.allLinks() {
+			l.measure()
+		}
 	}
 	return err
 }
@@ -75,20 +81,27 @@ func (c *Conn) handle(m rendezvous.Message) error {
 		}
 	case m.Welcome != nil: // each instance has its own TURN server, and each start its own secret
 		c.rtc.ICEServers = usableICEServers(m.Welcome.ICEServers, c.loopback)
+		c.serverKnows.Store(int64(m.Welcome.Knows))
+	case m.Said != nil:
+		c.hear(*m.Said)
 	case m.Room != nil && m.Room.Start != nil:
-		return c.relink(m.Room.Start)
+		return c.relink(m.Room)
 	}
 	return nil
 }
 
 // relink starts the links that the room lists and this Conn lacks. It is safe beside Send and Recv.
-func (c *Conn) relink(start *rendezvous.Start) (err error) {
+func (c *Conn) relink(view *rendezvous.View) (err error) {
+	start := view.Start
 	for _, l := range c.allLinks() {
+		if l.role == rendezvous.Spectator && view.Lobby != nil && slices.Contains(view.Lobby.Removed, l.peer) {
+			c.retire(l)
+		}
 		if !slices.ContainsFunc(start.Links, func(to rendezvous.Contact) bool { return to.Peer == l.peer }) {
 			l.unlistedSince = cmp.Or(l.unlistedSince, time.Now())
 		}
 	}
-	resumed := c.latest != nil && c.latest.Resumes != start.Resumes
+	resumed := c.view != nil && c.view.Start.Resumes != start.Resumes
 	if resumed {
 		c.reported.Silent = false
 	}
@@ -101,10 +114,7 @@ func (c *Conn) relink(start *rendezvous.Start) (err error) {
 			err = errors.Join(err, c.addLink(to))
 		}
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	close(c.updated)
-	c.latest, c.updated = start, make(chan struct{})
+	c.noteView(view, resumed)
 	return err
 }
 

@@ -17,22 +17,21 @@
 // The same lines serve a spectator, a newcomer to a running match, and a restarted
 // process that gives its [Config].Secret again. The server only introduces the
 // peers; a running match needs it only to let someone in.
+//
+// A game with menus polls a [Lobby] instead, which adds character select, chat, choosing
+// an opponent and rematches.
 package p2p
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/url"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/wait"
 )
@@ -41,6 +40,7 @@ import (
 // Seats go by order of arrival, and the server draws the seed. A spectator, or a
 // player that enters a running match, waits only for the first peer that can serve it.
 // A relay in a room that has one waits until it takes over, and then for the first player.
+// In a room with a lobby, a spectator or a relay waits for a match.
 //
 // A quick match whose players do not all reach each other queues again, with the wait
 // that it had.
@@ -49,8 +49,23 @@ import (
 // [*JoinError], and leaves nothing behind. A stage that outlasts Config.Timeout
 // fails with [tandem.ErrTimeout].
 func Join(ctx context.Context, config Config) (*Conn, error) {
-	j := &joiner{config: config, progress: Progress{Stage: StageConfig}, unreachable: tandem.NoPeer, began: time.Now()}
-	err := j.prepare()
+	j := newJoiner(config)
+	j.prepare()
+	return j.join(ctx)
+}
+
+func newJoiner(config Config) *joiner {
+	if config.Quick != nil {
+		config.Quick = new(*config.Quick)
+	}
+	return &joiner{
+		config: config, began: time.Now(), shunned: map[string]time.Time{}, observe: func(Progress) {},
+		progress: Progress{Stage: StageConfig}, unreachable: tandem.NoPeer,
+	}
+}
+
+func (j *joiner) join(ctx context.Context) (*Conn, error) {
+	err := j.badConfig
 	for again := err == nil; again; {
 		j.conn, j.unreachable, j.progress = nil, tandem.NoPeer, Progress{}
 		if err = j.run(ctx); err != nil && j.conn != nil {
@@ -70,16 +85,21 @@ func Join(ctx context.Context, config Config) (*Conn, error) {
 
 // joiner takes a Conn through the stages.
 type joiner struct {
-	config   Config
-	request  rendezvous.Join
-	secret   []byte
-	servers  []*url.URL
-	loopback bool
-	began    time.Time
-	answered bool // a server has taken a socket, or said that it is busy
+	config    Config
+	badConfig error
+	forLobby  bool // it is a Lobby's, which does not wait for a match
+	observe   func(Progress)
+	shunned   map[string]time.Time // by tag
+	request   rendezvous.Join
+	secret    []byte
+	servers   []*url.URL
+	loopback  bool
+	began     time.Time
+	answered  bool // a server has taken a socket, or said that it is busy
 
 	// Of the present attempt. Only a quick match makes several.
 	conn        *Conn
+	partners    []Member // the other players that were there at the start
 	progress    Progress
 	unreachable tandem.PeerID
 }
@@ -94,15 +114,21 @@ func (j *joiner) run(ctx context.Context) error {
 	if j.config.Quick != nil && j.config.HideAddress && len(turnURLs(j.conn.rtc)) == 0 {
 		return errNoTURN // before it costs a stranger a match
 	}
-	start, err := j.wait(ctx)
+	view, err := j.wait(ctx)
 	if err != nil {
 		return err
 	}
-	err = j.timed(ctx, StageConnect, func(ctx context.Context) error { return j.connect(ctx, start) })
-	if err != nil || j.config.Quick == nil {
+	connect := func(ctx context.Context) error { return j.connect(ctx, view) }
+	if err := j.timed(ctx, StageConnect, connect); err != nil {
 		return err
 	}
-	return j.bounded(ctx, j.confirm)
+	if j.config.Quick != nil {
+		if err := j.bounded(ctx, j.confirm); err != nil {
+			return err
+		}
+	}
+	j.conn.linked.Store(true)
+	return j.awaitMatch(ctx)
 }
 
 func (j *joiner) dial(ctx context.Context) error {
@@ -112,7 +138,12 @@ func (j *joiner) dial(ctx context.Context) error {
 		briefly = 3 * time.Second
 	)
 	c, began := j.config, time.Now()
-	server := newSignaler(j.servers, j.request, cmp.Or(c.Reconnect, defaultReconnect), j.began)
+	request := j.request
+	if request.Quick != nil {
+		request.Quick = new(*request.Quick)
+		request.Quick.Declined = j.declined()
+	}
+	server := newSignaler(j.servers, request, cmp.Or(c.Reconnect, defaultReconnect), j.began)
 	err := server.open(ctx, func(err error) bool {
 		answer, answered := errors.AsType[dialError](err)
 		j.answered = j.answered || answer.busy
@@ -127,64 +158,14 @@ func (j *joiner) dial(ctx context.Context) error {
 			server: server, loopback: j.loopback, tune: c.tune, secret: j.secret, ticks: time.NewTicker(tickInterval),
 			updated: make(chan struct{}), serverLost: make(chan struct{}),
 			changed: make(chan struct{}, 1), closing: make(chan struct{}), received: newReceived(),
+			acts: newActs(request.Profile.Payload), met: map[tandem.PeerID]rendezvous.Presence{},
 		}
 	}
 	return err
-}
-
-// prepare checks the Config.
-func (j *joiner) prepare() (err error) {
-	if j.secret, err = j.makeRequest(); err != nil {
-		return err
-	}
-	if j.config.Timeout < 0 {
-		return errors.New("the timeout is negative")
-	}
-	j.servers, j.loopback, err = serverURLs(j.config.Server)
-	return err
-}
-
-// makeRequest also returns a player's secret.
-func (j *joiner) makeRequest() ([]byte, error) {
-	c := j.config
-	if int(c.Role) >= len(roles) {
-		return nil, fmt.Errorf("unknown role %d", c.Role)
-	}
-	j.request = rendezvous.Join{
-		Protocol: rendezvous.Protocol, Room: c.Room, Role: roles[c.Role], Seats: cmp.Or(c.LocalPlayers, 1),
-		Terms: rendezvous.Terms{
-			Game: c.Game, Version: c.Version, Rate: c.Rate, Players: c.Players, Setup: bytes.Clone(c.Setup),
-			StartWith: c.StartWith, Relayed: c.Relayed, Roster: c.Roster,
-		},
-		Profile: rendezvous.Profile{Name: c.Name, Payload: bytes.Clone(c.Payload)},
-		Token:   strings.TrimSpace(strings.TrimPrefix(c.Token, "\ufeff")), Existing: c.Existing, Key: rand.Text(),
-		Standby: c.Role == Relaying,
-	}
-	if c.Quick != nil {
-		if c.Room != "" || c.Existing {
-			return nil, errors.New("a quick match takes no room code")
-		}
-		j.request.Quick = &rendezvous.Quick{Mode: c.Quick.Mode, Rating: c.Quick.Rating, Plays: rendezvous.PeerProtocol}
-	}
-	if c.Host != nil {
-		j.request.Host = new(*c.Host)
-	}
-	if err := j.request.Check(); err != nil || c.Role != Playing {
-		return nil, err
-	}
-	secret := bytes.Clone(c.Secret)
-	if len(secret) == 0 {
-		secret = []byte(rand.Text())
-	}
-	if err := limit.Secret(secret); err != nil {
-		return nil, err
-	}
-	j.request.Ticket = rendezvous.Ticket(secret, j.request.Room)
-	return secret, nil
 }
 
 func (j *joiner) timed(ctx context.Context, stage Stage, work func(context.Context) error) error {
-	j.report(stage, j.progress.Taken)
+	j.report(stage)
 	return j.bounded(ctx, work)
 }
 
@@ -213,8 +194,9 @@ func (j *joiner) bounded(ctx context.Context, work func(context.Context) error) 
 	return err
 }
 
-func (j *joiner) report(stage Stage, taken int) {
-	j.progress = Progress{Stage: stage, Taken: taken, Members: j.progress.Members, Standby: j.progress.Standby}
+func (j *joiner) report(stage Stage) {
+	j.progress.Stage = stage
+	j.observe(j.progress)
 	if j.config.OnProgress != nil {
 		j.config.OnProgress(j.progress)
 	}
@@ -227,7 +209,7 @@ func (j *joiner) next(ctx context.Context) (rendezvous.Message, error) {
 			return m, cmp.Or(context.Cause(ctx), j.conn.server.err)
 		}
 		if m.Welcome != nil {
-			return m, j.conn.handle(m)
+			return m, cmp.Or(j.checkServer(m.Welcome), j.conn.handle(m))
 		}
 		return m, nil
 	case <-ctx.Done():
@@ -241,41 +223,4 @@ func (j *joiner) enter(ctx context.Context) error {
 			return err
 		}
 	}
-}
-
-func (j *joiner) wait(ctx context.Context) (*rendezvous.Start, error) {
-	j.progress.Stage = StageWait // reported with the first view, which follows the welcome at once
-	for {
-		m, err := j.next(ctx)
-		if err != nil {
-			if j.config.Role == Playing {
-				err = fmt.Errorf("%d of %d seats taken: %w", j.progress.Taken, j.config.Players, err)
-			}
-			return nil, err
-		}
-		if m.Room == nil {
-			continue
-		}
-		j.progress.Members = members(m.Room.Members)
-		j.progress.Standby = m.Room.Standby != nil || j.config.Role == Relaying && m.Room.Start != nil && m.Room.Start.Late
-		j.report(StageWait, m.Room.Taken)
-		if start := m.Room.Start; start != nil {
-			return start, j.adopt(start)
-		}
-	}
-}
-
-// adopt takes the room's terms, which only a player has known all along.
-func (j *joiner) adopt(start *rendezvous.Start) error {
-	if j.config.Role != Playing {
-		if start.Terms == nil {
-			return errors.New("the server did not tell the room's terms")
-		}
-		if refusal := start.Terms.RefuseGame(j.request.Terms); refusal != nil && j.config.Role == Watching {
-			return refused{refusal}
-		}
-		j.request.Terms = *start.Terms
-	}
-	j.conn.request, j.conn.local, j.conn.round = j.request, start.You, start
-	return start.Check(j.request)
 }

@@ -34,6 +34,7 @@ type link struct {
 	active     atomic.Pointer[path] // the newest that has opened, also once it has closed
 	heals      atomic.Bool          // the peer takes further paths and answers questions; the first release's do not
 	peerLinked atomic.Bool
+	gauge      gauge
 
 	paths   []*path // oldest first
 	newest  *path   // also once it has been dropped

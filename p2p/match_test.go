@@ -208,16 +208,6 @@ func TestNewcomersTakeEmptyAndFreedSeatsAndStayForARematch(t *testing.T) {
 	table.finish()
 }
 
-func TestARematchWaitsForThoseWhoStay(t *testing.T) {
-	a, b := pair(t)
-	hasty, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-	defer cancel()
-	require.ErrorIs(t, a.Rematch(hasty), context.DeadlineExceeded)
-	require.NoError(t, b.Close())
-	require.NoError(t, a.Rematch(t.Context()))
-	assert.Equal(t, []tandem.PeerID{0, tandem.NoPeer}, a.Match().Seats)
-}
-
 func TestSpectatorsEarlyLateAndChained(t *testing.T) {
 	t.Parallel()
 	config, _ := serve(t, signal.Config{})

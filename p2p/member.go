@@ -5,8 +5,9 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"slices"
+	"time"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
@@ -23,21 +24,21 @@ type Member struct {
 	Role  Role
 	Seats int
 	Local bool // it is this one
-}
 
-// Room returns the room's clean code, which after a quick match the server chose.
-// Spectators and a restarted player join by it.
-func (c *Conn) Room() string { return c.server.latest().Code }
+	// Peer is its id, as events name it. It is NoPeer for a standby, and before the first match in a room without a lobby.
+	Peer tandem.PeerID
+	// Tag names a player for [Config].Block. It is its ID or, without one, lasts as long as it
+	// keeps its Secret for quick matches.
+	Tag string
 
-// Members returns who was in the room in the server's latest view, in order of arrival.
-func (c *Conn) Members() []Member { return members(c.server.latest().Members) }
+	Owner    bool // it may change a lobby's setup, and remove members
+	Ready    bool // it wants the next match
+	Declined bool // it has said no to that
 
-// Profiles returns the profile of each seat at the Match's first frame. It is the
-// same on every peer, and zero for an empty seat.
-func (c *Conn) Profiles() []Profile {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return profiles(c.round.Roster)
+	// RoundTrip is measured in a [Lobby], while this member is not playing, and is 0 until it is known.
+	RoundTrip time.Duration
+	// Relayed says that packets to it go through a TURN server or the room's relay.
+	Relayed bool
 }
 
 // ParseSetup splits the Setup of a Match made with [Config].Roster into the game's
@@ -69,15 +70,6 @@ func profile(p rendezvous.Profile) Profile {
 func profiles(roster []rendezvous.Profile) (all []Profile) {
 	for _, p := range roster {
 		all = append(all, profile(p))
-	}
-	return all
-}
-
-func members(present []rendezvous.Presence) (all []Member) {
-	for _, p := range present {
-		if role := slices.Index(roles[:], p.Role); role >= 0 {
-			all = append(all, Member{Profile: profile(p.Profile), Role: Role(role), Seats: p.Seats, Local: p.You})
-		}
 	}
 	return all
 }

@@ -10,7 +10,8 @@ import (
 // Pending is a [Join] that runs in the background while a game draws its lobby.
 // No method blocks, and all are safe for concurrent use.
 type Pending struct {
-	cancel context.CancelFunc
+	cancel  context.CancelFunc
+	running sync.WaitGroup
 
 	mu       sync.Mutex
 	progress Progress
@@ -21,21 +22,24 @@ type Pending struct {
 
 // Begin starts a Join. Call Poll until it returns a Conn or an error, or call Cancel.
 func Begin(ctx context.Context, config Config) *Pending {
+	j := newJoiner(config)
+	j.prepare()
+	return inBackground(ctx, j, j.join)
+}
+
+// inBackground runs work, and shows the progress that j makes in it.
+func inBackground(ctx context.Context, j *joiner, work func(context.Context) (*Conn, error)) *Pending {
 	ctx, cancel := context.WithCancel(ctx)
 	p := &Pending{cancel: cancel, progress: Progress{Stage: StageConfig}}
-	report := config.OnProgress
-	config.OnProgress = func(progress Progress) {
+	j.observe = func(progress Progress) {
 		p.mu.Lock()
+		defer p.mu.Unlock()
 		p.progress = progress
-		p.mu.Unlock()
-		if report != nil {
-			report(progress)
-		}
 	}
-	go func() {
+	p.running.Go(func() {
 		defer cancel()
-		p.finish(Join(ctx, config))
-	}()
+		p.finish(work(ctx))
+	})
 	return p
 }
 
@@ -76,7 +80,7 @@ func (p *Pending) Cancel() {
 		return
 	}
 	if conn := p.conn; conn != nil {
-		go conn.Close()
+		p.running.Go(func() { _ = conn.Close() })
 	}
 	p.conn, p.err = nil, &JoinError{Stage: p.progress.Stage, Peer: tandem.NoPeer, Err: context.Canceled}
 	p.cancel()

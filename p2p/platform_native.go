@@ -126,6 +126,11 @@ func (k *stack) turnPort() (port int, known bool) {
 	return port, true
 }
 
+func (k *stack) chosenTURN() bool {
+	port, _ := k.turnPort()
+	return port != 0
+}
+
 func (k *stack) mayUseTURN() bool {
 	port, known := k.turnPort()
 	return port != 0 || !known

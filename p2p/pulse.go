@@ -6,7 +6,7 @@ import (
 )
 
 // Text on a data channel is the link's own talk, which the game never sees. A question gets
-// one of two answers. Any other text shows only that the path works.
+// one of two answers. But for a gauge's, any other text shows only that the path works.
 const (
 	question     = "?"
 	answerLinked = "+" // the sender has all the links that it needs to begin
@@ -50,6 +50,8 @@ func (p *path) hear(text string) {
 		if text == answerLinked && !p.link.peerLinked.Swap(true) {
 			p.link.owner.wake()
 		}
+	default:
+		p.hearGauge(text)
 	}
 }
 

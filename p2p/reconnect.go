@@ -66,11 +66,7 @@ func (s *signaler) resume(opened socket) error {
 	}
 	s.mu.Lock()
 	s.socket, s.outage = opened, outage{}
-	rematch := s.rematch
 	s.mu.Unlock()
-	if rematch != nil {
-		s.send(rendezvous.Message{Rematch: rematch})
-	}
 	s.pass(m)
 	return nil
 }
@@ -87,14 +83,19 @@ func (s *signaler) noteOutage(cause error) {
 	s.outage = outage{since: cmp.Or(s.outage.since, time.Now()), cause: cause}
 }
 
-// giveUpRematch returns an [ErrServerLost] if a Rematch that began at that time has waited for
-// the server for reconnectFor. Its request is then not sent again.
-func (s *signaler) giveUpRematch(began time.Time) error {
+func (s *signaler) inOutage() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.outage.cause != nil
+}
+
+// lostFor returns an [ErrServerLost] if one who began to need the server at that time has waited
+// for it for reconnectFor.
+func (s *signaler) lostFor(began time.Time) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.outage.cause == nil || min(time.Since(s.outage.since), time.Since(began)) < s.reconnectFor {
 		return nil
 	}
-	s.rematch = nil
 	return fmt.Errorf("%w: %w", ErrServerLost, s.outage.cause)
 }

@@ -1,6 +1,7 @@
 package p2p
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,11 +52,10 @@ type signaler struct {
 	searchBegan  time.Time
 	reconnectFor time.Duration
 
-	mu      sync.Mutex
-	socket  socket
-	view    rendezvous.View // the latest
-	rematch *rendezvous.Rematch
-	outage  outage
+	mu     sync.Mutex
+	socket socket
+	view   rendezvous.View // the latest
+	outage outage
 }
 
 func newSignaler(servers []*url.URL, request rendezvous.Join, reconnectFor time.Duration, searchBegan time.Time) *signaler {
@@ -152,6 +152,13 @@ func (s *signaler) pass(m rendezvous.Message) {
 		// A standby can take any place in its room, but must not begin the room anew.
 		s.request.Existing = view.Standby != nil && view.Standby.Started
 		s.mu.Lock()
+		// The setups come only when they change.
+		if view.Start != nil && s.view.Start != nil {
+			view.Start.Terms = cmp.Or(view.Start.Terms, s.view.Start.Terms)
+		}
+		if view.Lobby != nil && s.view.Lobby != nil {
+			view.Lobby.Setup = cmp.Or(view.Lobby.Setup, s.view.Lobby.Setup)
+		}
 		s.view = *view
 		s.mu.Unlock()
 	}
@@ -165,16 +172,13 @@ func (s *signaler) latest() rendezvous.View {
 }
 
 // send may be called from any goroutine. What a lost socket swallows is sent again:
-// a rematch on resuming, and signals by their link.
+// acts on resuming, and signals by their link.
 func (s *signaler) send(m rendezvous.Message) {
 	if m.Signal != nil && s.budget.Tokens() < -s.maxDebt {
 		return
 	}
 	s.budget.ReserveN(time.Now(), 1)
 	s.mu.Lock()
-	if m.Rematch != nil {
-		s.rematch = m.Rematch
-	}
 	socket := s.socket
 	s.mu.Unlock()
 	_ = socket.Write(s.ctx, m)

@@ -10,10 +10,10 @@ import (
 // again. On the word of enough players a standby takes over, which to this Conn is the
 // relay's next visit.
 func (c *Conn) reportRelay() {
-	if c.request.Role != rendezvous.Player || c.latest == nil || c.latest.Relay == nil {
+	if c.request.Role != rendezvous.Player || c.view == nil || c.view.Start.Relay == nil {
 		return
 	}
-	l := c.link(*c.latest.Relay)
+	l := c.link(*c.view.Start.Relay)
 	if l != nil && l.visit != c.reported.Visit {
 		c.reported = rendezvous.Report{Visit: l.visit}
 	}
@@ -35,7 +35,7 @@ func (l *link) silent() bool {
 
 // deposed reports whether this is a relay whose place a standby has taken.
 func (c *Conn) deposed() bool {
-	return c.request.Role == rendezvous.Relay && !c.serverLostAt.IsZero() && errors.Is(c.server.err, ErrReplaced)
+	return c.request.Role == rendezvous.Relay && errors.Is(c.serverErr(), ErrReplaced)
 }
 
 // standDown ends a deposed relay's links, so that it does not go on with a player who has

@@ -124,7 +124,7 @@ func TestAStandbyTakesOverInTime(t *testing.T) {
 				assert.Less(n, time.Since(ended), c.done)
 
 				options, want := heir.Options(), r.relay.Options()
-				options.Nonce = want.Nonce
+				options.Nonce, options.Venue = want.Nonce, want.Venue
 				assert.Equal(n, want, options)
 				assert.Equal(n, r.relay.Match(), heir.Match())
 			})
