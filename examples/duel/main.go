@@ -25,7 +25,7 @@ func main() {
 
 // newPeer is all that ties the game to Tandem.
 func newPeer(settings play.Settings, endless bool, controls controls) play.Peer {
-	room := p2p.Config{Game: rules.Name, Version: rules.Version, Rate: rules.Rate, Players: rules.Players}
+	room := p2p.Config{Game: rules.Name, Version: rules.LatestVersion, Rate: rules.Rate, Players: rules.Players}
 	if endless {
 		room.Setup = []byte(rules.Endless)
 	}

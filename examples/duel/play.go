@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -70,8 +71,9 @@ func playCommand() *cobra.Command {
 }
 
 func newRecordedGame(match tandem.Match) (tandem.Game, error) {
-	if match.Game != rules.Name || match.Version != rules.Version {
-		return nil, fmt.Errorf("the recording is of %q version %q, not %q version %q", match.Game, match.Version, rules.Name, rules.Version)
+	if match.Game != rules.Name || !slices.Contains(rules.Versions(), match.Version) {
+		return nil, fmt.Errorf("the recording is of %q version %q, not %q version %s",
+			match.Game, match.Version, rules.Name, strings.Join(rules.Versions(), " or "))
 	}
 	return rules.New(match)
 }

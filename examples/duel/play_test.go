@@ -112,7 +112,7 @@ func TestPlayWithoutAScreen(t *testing.T) {
 }
 
 func TestAnImpossibleStateEndsPlayWithAnError(t *testing.T) {
-	match := tandem.Match{Game: rules.Name, Version: rules.Version, Rate: rules.Rate, Seats: []tandem.PeerID{0, 1}}
+	match := tandem.Match{Game: rules.Name, Version: rules.LatestVersion, Rate: rules.Rate, Seats: []tandem.PeerID{0, 1}}
 	game, err := rules.New(match)
 	require.NoError(t, err)
 	worldOf(game).Fighters[0].Health = -30000
@@ -120,4 +120,28 @@ func TestAnImpossibleStateEndsPlayWithAnError(t *testing.T) {
 	require.NoError(t, replay.Save(&file, tandem.Snapshot{Match: match, State: game.AppendState(nil)}))
 	show, _ := newReplayViewer(t, newReplayFile(t, file.Bytes()))
 	require.ErrorContains(t, show.run(t.Context()), "no duel reaches")
+}
+
+// The first release recorded this match, in which PINK wins 2-0, leaves at once, and loses.
+func TestAReleasedReplayKeepsItsRules(t *testing.T) {
+	recording, err := os.ReadFile("testdata/released-winner-leaves.rep")
+	require.NoError(t, err)
+	report, err := replay.Verify(bytes.NewReader(recording), newRecordedGame)
+	require.NoError(t, err)
+	require.EqualValues(t, 3607, report.Frames)
+	require.Equal(t, uint64(0x51c0be50be1dffb7), report.FinalHash)
+
+	// A seek loads a keyframe, which must not bring other rules.
+	player, err := replay.Open(bytes.NewReader(recording), newRecordedGame)
+	require.NoError(t, err)
+	require.NoError(t, player.Seek(report.Frames))
+	world := worldOf(player.Game())
+	require.EqualValues(t, rules.WinsNeeded, world.Fighters[1].Wins)
+	require.EqualValues(t, 0, world.Winner)
+
+	_, err = replay.Verify(bytes.NewReader(recording), func(match tandem.Match) (tandem.Game, error) {
+		match.Version = rules.LatestVersion
+		return rules.New(match)
+	})
+	require.True(t, isDivergence(err), "under the latest rules: %v", err)
 }

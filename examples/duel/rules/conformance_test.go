@@ -10,7 +10,7 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	cfg := conformance.GameConfig{Match: tandem.Match{Game: Name, Version: Version, Seed: 1, Rate: Rate, Seats: []tandem.PeerID{0, 1}}, New: New}
+	cfg := conformance.GameConfig{Match: tandem.Match{Game: Name, Version: LatestVersion, Seed: 1, Rate: Rate, Seats: []tandem.PeerID{0, 1}}, New: New}
 	t.Run("any bytes", func(t *testing.T) { conformance.CheckGame(t, cfg) })
 
 	// Few buttons at a time, so that the fighters walk up to each other and land blows.

@@ -136,3 +136,31 @@ func TestAnEmptySeatHoldsTheFightAndThenForfeits(t *testing.T) {
 	assert.True(t, r.Over())
 	assert.EqualValues(t, 1, r.Winner)
 }
+
+func TestAWinStandsWhoeverLeavesAfterTheLastBlow(t *testing.T) {
+	for _, present := range [][Players]bool{{false, true}, {true, false}, {false, false}} {
+		for _, stayed := range []int{0, 1, resultFrames - 1} {
+			r := faceOff(t, 6)
+			r.Fighters[0].Wins, r.Fighters[1].Health = WinsNeeded-1, 1
+			for r.Phase == Fighting {
+				r.hold(1, Strike, 0)
+			}
+			r.hold(stayed, 0, 0)
+			r.tick.Inputs[0].Present, r.tick.Inputs[1].Present = present[0], present[1]
+			r.hold(2*resultFrames, 0, 0)
+			assert.True(t, r.Over() && !r.Forfeited(), "present %v after %d frames", present, stayed)
+			assert.EqualValues(t, 0, r.Winner, "present %v after %d frames", present, stayed)
+		}
+	}
+}
+
+func TestALeadIsNoWin(t *testing.T) {
+	r := faceOff(t, 6)
+	r.Fighters[1].Health = 0
+	r.hold(1, 0, 0)
+	require.Equal(t, Result, r.Phase)
+	r.tick.Inputs[0].Present = false
+	r.hold(forfeitFrames, 0, 0)
+	assert.True(t, r.Forfeited())
+	assert.EqualValues(t, 1, r.Winner)
+}

@@ -18,16 +18,24 @@ import (
 
 // What a [tandem.Match] of duel says.
 const (
-	Name    = "duel"
-	Version = "1" // changes with any rule, since old replays would diverge
-	Rate    = 60  // frames per second for which the moves are timed
+	Name = "duel"
+	// LatestVersion is for new matches. It changes with any rule, since old replays would diverge.
+	LatestVersion = "2"
+	// Version is the first release's, and stays for its replays. In it, a winner who
+	// leaves while the last round's result is shown forfeits the match.
+	Version = "1"
+	Rate    = 60 // frames per second for which the moves are timed
 	Players = 2
 	// Endless, as the Setup, makes round follow round until the session is finished
 	// from outside. The only other Setup is the empty one.
 	Endless = "endless"
 )
 
-// New returns the game at its starting state. [tandem.As] finds its *[World].
+// Versions lists every version whose rules [New] has, the oldest first.
+func Versions() []string { return []string{Version, LatestVersion} }
+
+// New returns the game at its starting state, under the rules of the match's
+// version. [tandem.As] finds its *[World].
 func New(match tandem.Match) (tandem.Game, error) {
 	if len(match.Seats) != Players {
 		return nil, fmt.Errorf("duel needs %d seats, and the match has %d", Players, len(match.Seats))
@@ -36,7 +44,7 @@ func New(match tandem.Match) (tandem.Game, error) {
 	if !endless && len(match.Setup) > 0 {
 		return nil, fmt.Errorf("duel's setup is empty or %q, not %.32q", Endless, match.Setup)
 	}
-	world := &World{Endless: endless, rand: rng.New(match.Seed)}
+	world := &World{Endless: endless, rand: rng.New(match.Seed), winnerMustStay: match.Version == Version}
 	world.startRound()
 	return state.Game(world)
 }

@@ -63,7 +63,7 @@ func TestBotsFinishMatchesAndUseEveryRule(t *testing.T) {
 }
 
 // If this fails on one platform, the game is not deterministic. If it fails
-// everywhere, a rule or the bot has changed; a rule needs a new Version.
+// everywhere, a rule or the bot has changed; a rule needs a new LatestVersion.
 func TestAnEndlessMatchIsTheSameEverywhere(t *testing.T) {
 	r := newRing(t, 7, Endless)
 	r.spar(7, 20_000)

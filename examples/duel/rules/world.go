@@ -51,10 +51,24 @@ type World struct {
 
 	hitStop uint8 // frames for which a blow still freezes the fight
 	rand    rng.Rand
+
+	winnerMustStay bool `state:"-"` // the rule of the first Version; the match says it, not the state
 }
 
 // Over makes a World a [tandem.Finisher].
 func (w *World) Over() bool { return w.Phase == Over }
+
+// Decided reports whether Winner is that of the match. It is so from the last blow
+// on, while the round's result is still shown.
+func (w *World) Decided() bool {
+	return w.Over() || !w.Endless && max(w.Fighters[0].Wins, w.Fighters[1].Wins) >= WinsNeeded
+}
+
+// Forfeited reports whether the match is over because a seat stayed empty.
+func (w *World) Forfeited() bool { return w.Over() && w.Deserted >= forfeitFrames }
+
+// FramesToForfeit is how much longer a seat may stay empty.
+func (w *World) FramesToForfeit() int { return forfeitFrames - int(w.Deserted) }
 
 // Step runs one frame.
 func (w *World) Step(t *tandem.Tick) {
@@ -84,9 +98,9 @@ func (w *World) Step(t *tandem.Tick) {
 }
 
 // waitForAbsent holds the fight while a seat is empty, and then gives the match
-// to whoever stayed.
+// to whoever stayed. A match that is decided needs nobody.
 func (w *World) waitForAbsent(inputs [Players]tandem.Input) bool {
-	if inputs[0].Present && inputs[1].Present {
+	if inputs[0].Present && inputs[1].Present || w.Decided() && !w.winnerMustStay {
 		w.Deserted = 0
 		return false
 	}
@@ -154,7 +168,7 @@ func (w *World) showResult() {
 	}
 	switch {
 	case w.Clock > 0:
-	case !w.Endless && max(w.Fighters[0].Wins, w.Fighters[1].Wins) >= WinsNeeded:
+	case w.Decided():
 		w.Phase = Over
 	default:
 		w.startRound()

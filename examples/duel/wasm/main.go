@@ -1,6 +1,6 @@
 // Command wasm is duel as a module for "replaytool --game":
 //
-//	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o duel-1.wasm ./examples/duel/wasm
+//	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o duel-2.wasm ./examples/duel/wasm
 package main
 
 import (
@@ -8,6 +8,10 @@ import (
 	"github.com/tandem/tandem/wasmgame"
 )
 
-func init() { wasmgame.Export(rules.Name, rules.Version, rules.New) }
+func init() {
+	for _, version := range rules.Versions() {
+		wasmgame.Export(rules.Name, version, rules.New)
+	}
+}
 
 func main() {}

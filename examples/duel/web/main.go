@@ -76,7 +76,7 @@ func join(page *page, relayed bool) (conn *p2p.Conn, err error) {
 		defer done()
 		conn, err = p2p.Join(joining, p2p.Config{
 			Server: page.setting("server"), Room: page.setting("room"), Secret: []byte(page.setting("secret")),
-			Game: rules.Name, Version: rules.Version, Rate: rules.Rate, Players: rules.Players, Relayed: relayed,
+			Game: rules.Name, Version: rules.LatestVersion, Rate: rules.Rate, Players: rules.Players, Relayed: relayed,
 			OnProgress: func(progress p2p.Progress) {
 				switch {
 				case progress.Stage != p2p.StageWait:
@@ -104,7 +104,7 @@ func isRelay(member p2p.Member) bool { return member.Role == p2p.Relaying }
 
 func warmUp(ctx context.Context, page *page) error {
 	match := tandem.Match{
-		Game: rules.Name, Version: rules.Version, Rate: rules.Rate, Setup: []byte(rules.Endless),
+		Game: rules.Name, Version: rules.LatestVersion, Rate: rules.Rate, Setup: []byte(rules.Endless),
 		Seed: uint64(time.Now().UnixNano()), Seats: []tandem.PeerID{0, 0},
 	}
 	game, err := rules.New(match)
