@@ -71,6 +71,7 @@ func TestDemoNamesWhatIsWrong(t *testing.T) {
 	for want, flags := range map[string][]string{
 		"--deadline is -1ms": {"--deadline", "-1ms"},
 		"--deadline is 1m0s": {"--compare", "--deadline", "1m"},
+		"--deadline is 11s":  {"--deadline", "11000"},
 		"needs a deadline":   {"--compare", "--deadline", "0"},
 		"needs a bad link":   {"--compare", "--hiccup", "0"},
 		"--hiccup is -1s":    {"--compare", "--hiccup", "-1s"},
@@ -111,7 +112,10 @@ func TestJoinNamesWhatIsWrongAndLosesNothing(t *testing.T) {
 		{[]string{"--bot", "--mode", "fast"}, "rollback or lockstep"},
 		{[]string{"--bot", "--frames", "-1"}, "--frames is -1"},
 		{[]string{"--bot", "--lag", "1m"}, "--lag is 1m0s"},
+		{[]string{"--bot", "--lag", "2500"}, "--lag is 2.5s"},
+		{[]string{"--bot", "--lag", "slow"}, "such as 150ms"},
 		{[]string{"--bot", "--hiccup", "2s"}, "--hiccup is 2s"},
+		{[]string{"--bot", "--hiccup", "1500 MS"}, "--hiccup is 1.5s"},
 		{[]string{"--bot", "-o", "none/new.rep"}, "cannot record"},
 		{[]string{"--bot", "-o", "old.rep", "--delay", " Auto", "--mode", "LockStep "}, "signal server"},
 		{[]string{"--bot", "-o", "new.rep"}, "signal server"},

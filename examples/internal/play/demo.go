@@ -35,7 +35,7 @@ type DemoSettings struct {
 // AddFlags binds d to flags of command.
 func (d *DemoSettings) AddFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.DurationVar(&d.Deadline, "deadline", 0, "play through a relay that waits only `TIME` for a late input, such as 50ms")
+	flags.Var((*durationFlag)(&d.Deadline), "deadline", "play through a relay that waits only `TIME` for a late input, such as 50ms")
 	flags.BoolVar(&d.Compare, "compare", false, "show what one bad link does to a match without and with a deadline; by default --hiccup 400ms --deadline 50ms")
 	// A 0 that was typed must not turn into the default of --compare.
 	command.PreRunE = func(*cobra.Command, []string) error {

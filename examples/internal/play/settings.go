@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem/tandem/examples/internal/typed"
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/netsim"
 )
@@ -39,8 +40,8 @@ func (s *Settings) AddFlags(command *cobra.Command) {
 	flags.Int64Var(&s.Frames, "frames", s.Frames, "finish the match for everyone once `N` frames have run; 0 is no limit")
 	flags.Var(&s.Mode, "mode", "rollback or lockstep; all players must give the same")
 	flags.Var((*delayFlag)(&s.Delay), "delay", "input delay in `FRAMES`, or auto to follow the link")
-	flags.DurationVar(&s.Lag, "lag", s.Lag, "hold back all that a peer receives by `TIME`, such as 150ms")
-	flags.DurationVar(&s.Hiccup, "hiccup", s.Hiccup, "cut the link for `TIME` in every 2s, such as 400ms; in a demo, only the last player's")
+	flags.Var((*durationFlag)(&s.Lag), "lag", "hold back all that a peer receives by `TIME`, such as 150ms")
+	flags.Var((*durationFlag)(&s.Hiccup), "hiccup", "cut the link for `TIME` in every 2s, such as 400ms; in a demo, only the last player's")
 	flags.BoolVar(&s.Relayed, "relayed", s.Relayed, "play through a relay; all players must give it, or none")
 }
 
@@ -72,6 +73,24 @@ func checkWritable(path string) error {
 		defer os.Remove(path)
 	}
 	return file.Close()
+}
+
+// durationFlag also takes a bare number of milliseconds, and a unit in any case.
+type durationFlag time.Duration
+
+func (*durationFlag) Type() string { return "duration" }
+
+func (d *durationFlag) String() string {
+	if *d == 0 {
+		return "0" // which the help does not list as a default
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *durationFlag) Set(text string) error {
+	duration, err := typed.Duration(text)
+	*d = durationFlag(duration)
+	return err
 }
 
 type delayFlag inputbuf.Delay
