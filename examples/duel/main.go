@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/duel/internal/advice"
+	"github.com/tandem/tandem/examples/duel/internal/commentary"
 	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/terminal"
@@ -32,6 +34,7 @@ func newPeer(settings play.Settings, endless bool, controls controls) play.Peer 
 	return play.Peer{
 		Settings: settings,
 		Room:     room,
+		Names:    commentary.Names[:],
 		NewGame:  rules.New,
 		NewSession: func(parts play.Parts) (*session.Session, error) {
 			return settings.Start(parts, controls(parts))
@@ -67,9 +70,9 @@ func watchCommand() *cobra.Command {
 			peer := newPeer(settings, false, func(play.Parts) play.Input { return nil })
 			peer.Room.Server, peer.Room.Room, peer.Room.Role = args[0], args[1], p2p.Watching
 			if device, noScreen := terminal.Find(headless); noScreen == nil {
-				peer.NewView = viewOn(device, new(keyboard))
+				peer = withView(peer, device, new(keyboard))
 			}
-			return peer.Join(command.Context(), command.OutOrStdout())
+			return explain(peer.Join(command.Context(), command.OutOrStdout()))
 		},
 	}
 	command.Flags().StringVarP(&settings.Output, "output", "o", "", "record the match to `FILE`")
@@ -96,11 +99,7 @@ func joinCommand() *cobra.Command {
 				return err
 			}
 			peer.Room.Server, peer.Room.Room = args[0], args[1]
-			err = peer.Join(command.Context(), command.OutOrStdout())
-			if errors.Is(err, p2p.ErrWrongSettings) {
-				return fmt.Errorf("%w (both players or neither must give --relayed, and likewise --endless, which --pads implies)", err)
-			}
-			return err
+			return explain(peer.Join(command.Context(), command.OutOrStdout()))
 		},
 	}
 	join.AddFlags(command)
@@ -134,15 +133,38 @@ func (j joinFlags) peer() (play.Peer, error) {
 	}
 	peer := newPeer(j.Settings, j.endless, controls)
 	if noScreen == nil {
-		peer.NewView = viewOn(device, keys)
+		peer = withView(peer, device, keys)
 	}
 	return peer, nil
 }
 
-func viewOn(device tcell.Screen, keys *keyboard) func(tandem.Game, *session.Session) (play.View, error) {
-	return func(game tandem.Game, _ *session.Session) (play.View, error) {
-		return openView(device, worldOf(game), keys)
+// withView makes peer draw its match on device.
+func withView(peer play.Peer, device tcell.Screen, keys *keyboard) play.Peer {
+	var options tandem.Options
+	newSession := peer.NewSession
+	peer.NewSession = func(parts play.Parts) (*session.Session, error) {
+		options = parts.Options
+		return newSession(parts)
 	}
+	peer.NewView = func(game tandem.Game, _ *session.Session) (play.View, error) {
+		return openView(device, worldOf(game), options, keys)
+	}
+	return peer
+}
+
+// explain puts what happened, and what to do, before an error of joining or playing.
+func explain(err error) error {
+	words, known := advice.For(err)
+	if errors.As(err, new(play.DesyncError)) {
+		words, known = advice.For(advice.ErrDesync)
+	}
+	if !known {
+		return err
+	}
+	if errors.Is(err, p2p.ErrWrongSettings) {
+		words.Remedy = "Both players or neither must give --relayed, and likewise --endless, which --pads implies."
+	}
+	return fmt.Errorf("%s. %s\nDetails: %w", words.Happened, words.Remedy, err)
 }
 
 func worldOf(game tandem.Game) *rules.World {

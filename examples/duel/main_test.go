@@ -16,6 +16,7 @@ import (
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/playtest"
 	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/p2p"
 )
 
 func newVirtualMatch(t *testing.T, endless bool, controls controls) *playtest.Match {
@@ -84,6 +85,14 @@ func TestDemoNamesWhatIsWrong(t *testing.T) {
 	}
 }
 
+func TestAFailureIsExplainedBeforeItsDetails(t *testing.T) {
+	assert.NoError(t, explain(nil))
+	assert.Equal(t, os.ErrNotExist, explain(os.ErrNotExist))
+	assert.Regexp(t, `^The two games went out of step\. .*\nDetails: frame 7$`, explain(play.DesyncError("frame 7")).Error())
+	assert.ErrorContains(t, explain(p2p.ErrWrongSettings), "must give --relayed")
+	assert.ErrorIs(t, explain(tandem.ErrDropped), tandem.ErrDropped)
+}
+
 func TestJoinNamesWhatIsWrongAndLosesNothing(t *testing.T) {
 	notSignal := httptest.NewServer(nil)
 	defer notSignal.Close()
@@ -118,7 +127,7 @@ func TestJoinNamesWhatIsWrongAndLosesNothing(t *testing.T) {
 		{[]string{"--bot", "--hiccup", "1500 MS"}, "--hiccup is 1.5s"},
 		{[]string{"--bot", "-o", "none/new.rep"}, "cannot record"},
 		{[]string{"--bot", "-o", "old.rep", "--delay", " Auto", "--mode", "LockStep "}, "signal server"},
-		{[]string{"--bot", "-o", "new.rep"}, "signal server"},
+		{[]string{"--bot", "-o", "new.rep"}, "The server cannot be reached. Check its address"},
 	} {
 		command := joinCommand()
 		command.SetArgs(append([]string{notSignal.URL, "room", "--headless"}, c.flags...))

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/duel/internal/commentary"
 	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/examples/internal/terminal"
 	"github.com/tandem/tandem/replay"
@@ -87,7 +89,7 @@ func playHeadless(ctx context.Context, player *replay.Playback, out io.Writer) (
 	}
 	fighters := &worldOf(player.Game()).Fighters
 	fmt.Fprintf(out, "played %d frames from %d; rounds won: %s %d, %s %d\n",
-		player.Frame()-first, first, playerNames[0], fighters[0].Wins, playerNames[1], fighters[1].Wins)
+		player.Frame()-first, first, commentary.Names[0], fighters[0].Wins, commentary.Names[1], fighters[1].Wins)
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -107,7 +109,7 @@ type replayViewer struct {
 }
 
 func openReplayViewer(device tcell.Screen, player *replay.Playback) (*replayViewer, error) {
-	v, err := openView(device, worldOf(player.Game()), new(keyboard))
+	v, err := openView(device, worldOf(player.Game()), tandem.Options{}, new(keyboard))
 	return &replayViewer{view: v, player: player, speed: normalSpeed}, err
 }
 
@@ -192,7 +194,7 @@ func (r *replayViewer) seek(frame tandem.Frame) {
 func (r *replayViewer) step() {
 	err := r.player.Step()
 	for _, event := range r.player.Events() {
-		r.notice = printable(event.String())
+		r.notice = cmp.Or(printable(commentary.Notice(event)), r.notice)
 	}
 	tick := r.player.Tick()
 	var effects []tandem.EffectEvent
@@ -260,7 +262,7 @@ func (r *replayViewer) paint(frame tandem.Frame, help, status string) {
 		r.drawArena()
 		r.drawSparks(frame)
 		r.drawScore(r.seat)
-		r.Center(middle, 5, yellow, r.banner(false))
+		r.drawBanner(commentary.OfWorld(r.world))
 		r.Center(middle, floorRow+1, dim, help)
 		r.Center(middle, floorRow+2, plain, status)
 		r.Center(middle, floorRow+3, dim, r.notice)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -56,12 +55,7 @@ func TestPlayFollowsSeeksAndTakesOver(t *testing.T) {
 			now = now.Add(time.Second / rules.Rate)
 			require.True(t, show.update(now))
 		}
-		var shown strings.Builder
-		cells, _, _ := device.GetContents()
-		for _, cell := range cells {
-			shown.Write(cell.Bytes)
-		}
-		return shown.String()
+		return textOn(device)
 	}
 	require.Contains(t, after(tcell.KeyRune, '+', 50), " 100 of")
 	require.Contains(t, after(tcell.KeyRune, ',', 5), " 99 of")

@@ -3,13 +3,16 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gdamore/tcell/v2"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/duel/internal/commentary"
 	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/terminal"
@@ -32,7 +35,6 @@ var (
 	dim          = plain.Dim(true)
 	red          = bold.Foreground(tcell.ColorRed)
 	yellow       = bold.Foreground(tcell.ColorYellow)
-	playerNames  = [rules.Players]string{"CYAN", "PINK"}
 	playerStyles = [rules.Players]tcell.Style{bold.Foreground(tcell.ColorAqua), bold.Foreground(tcell.ColorFuchsia)}
 )
 
@@ -46,11 +48,13 @@ type view struct {
 	late   play.Late
 	notice string // the latest event
 	pause  bool   // its key was pressed since the last Draw
+
+	commentator *commentary.Commentator
 }
 
-func openView(device tcell.Screen, world *rules.World, keys *keyboard) (*view, error) {
+func openView(device tcell.Screen, world *rules.World, options tandem.Options, keys *keyboard) (*view, error) {
 	screen, err := terminal.Open(device, columns, rows)
-	return &view{Screen: screen, world: world, keys: keys}, err
+	return &view{Screen: screen, world: world, keys: keys, commentator: commentary.New(world, options)}, err
 }
 
 func (v *view) Poll() bool {
@@ -62,10 +66,11 @@ func (v *view) Poll() bool {
 
 func (v *view) Draw(s *session.Session) {
 	v.trackSparks(s.Effects(), s.Frame())
+	v.commentator.Track(s, time.Now())
 	stats := s.Stats()
 	v.late.Track(stats.StandIns, s.Frame(), lateFrames)
 	for _, event := range s.Events() {
-		v.notice = event.String()
+		v.notice = cmp.Or(commentary.Notice(event), v.notice)
 	}
 	if v.pause {
 		v.pause = false
@@ -77,7 +82,7 @@ func (v *view) Draw(s *session.Session) {
 		v.drawArena()
 		v.drawSparks(s.Frame())
 		v.drawScore(s.Players())
-		v.Center(middle, 5, yellow, v.banner(s.Paused()))
+		v.drawBanner(v.commentator.Banner())
 		v.Center(middle, floorRow+1, dim, keyHelp)
 		v.Center(middle, floorRow+2, plain, play.Status(stats))
 		v.Center(middle, floorRow+3, dim, v.notice)
@@ -140,7 +145,7 @@ func (v *view) drawScore(local []tandem.Player) {
 		if p == 1 {
 			slices.Reverse(bar)
 		}
-		name := playerNames[p]
+		name := commentary.Names[p]
 		if slices.Contains(local, tandem.Player(p)) {
 			name += " (you)"
 		}
@@ -158,21 +163,7 @@ func (v *view) drawScore(local []tandem.Player) {
 	}
 }
 
-func (v *view) banner(paused bool) string {
-	switch w := v.world; {
-	case paused:
-		return "PAUSED"
-	case w.Deserted > 0 && !w.Over():
-		return "A PLAYER HAS LEFT"
-	case w.Phase == rules.Ready:
-		return fmt.Sprintf("ROUND %d", w.Round)
-	case w.Phase == rules.Fighting:
-		return ""
-	case w.Winner == rules.Nobody:
-		return "DRAW"
-	case w.Over() || !w.Endless && w.Fighters[w.Winner].Wins >= rules.WinsNeeded:
-		return playerNames[w.Winner] + " WINS THE MATCH"
-	default:
-		return playerNames[w.Winner] + " TAKES THE ROUND"
-	}
+func (v *view) drawBanner(banner commentary.Banner) {
+	v.Center(middle, 5, yellow, banner.Title)
+	v.Center(middle, 6, plain, banner.Detail)
 }

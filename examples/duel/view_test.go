@@ -18,10 +18,20 @@ import (
 
 func testView(t *testing.T, world *rules.World) (*view, tcell.SimulationScreen) {
 	device := tcell.NewSimulationScreen("UTF-8")
-	v, err := openView(device, world, new(keyboard))
+	v, err := openView(device, world, tandem.Options{}, new(keyboard))
 	require.NoError(t, err)
 	t.Cleanup(v.Close)
 	return v, device
+}
+
+// textOn returns the screen's rows as one line.
+func textOn(device tcell.SimulationScreen) string {
+	var shown strings.Builder
+	cells, _, _ := device.GetContents()
+	for _, cell := range cells {
+		shown.Write(cell.Bytes)
+	}
+	return shown.String()
 }
 
 func TestTheViewShowsAWholeMatch(t *testing.T) {
@@ -31,10 +41,7 @@ func TestTheViewShowsAWholeMatch(t *testing.T) {
 	for update := 0; m.Update(); update++ {
 		v.Draw(m.Sessions[1])
 		if update%3 == 0 {
-			cells, _, _ := device.GetContents()
-			for _, cell := range cells {
-				shown.Write(cell.Bytes)
-			}
+			shown.WriteString(textOn(device))
 		}
 	}
 	for _, text := range []string{"PINK (you)", "ROUND 2", "===o", "o===", "(@)", "-6", "TAKES THE ROUND", "WINS THE MATCH", "ping"} {
@@ -91,6 +98,19 @@ func TestPPausesAndResumesForBoth(t *testing.T) {
 		}
 		assert.Equal(t, paused, m.Sessions[1].Paused())
 	}
+}
+
+func TestTheViewAnnouncesALeaverInAPause(t *testing.T) {
+	m := newVirtualMatch(t, false, botControls)
+	v, device := testView(t, worldOf(m.Games[0]))
+	for _, act := range []func(){func() {}, func() { require.NoError(t, m.Sessions[0].Pause()) }, m.Sessions[1].Leave} {
+		act()
+		for range rules.Rate {
+			m.Update()
+			v.Draw(m.Sessions[0])
+		}
+	}
+	assert.Regexp(t, `PINK HAS LEFT +Paused\. After P, CYAN wins in 20 s.*PINK has left\.`, textOn(device))
 }
 
 func TestACancelledSparkGoesAtOnce(t *testing.T) {

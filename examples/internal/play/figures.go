@@ -22,6 +22,7 @@ type result struct {
 	stats     tandem.Stats
 	elapsed   time.Duration
 	outcome   string
+	names     names
 
 	seats        []tandem.Player
 	badLink      bool  // it had hiccups
@@ -43,18 +44,18 @@ func printFigures(out io.Writer, results ...result) {
 	}
 	_ = table.Flush() // as with every other line, a closed output is no reason to fail
 	if standIns := results[0].stats.StandIns; standIns != nil {
-		fmt.Fprintf(out, "stand-ins for late input: %s\n", listStandIns(standIns))
+		fmt.Fprintf(out, "stand-ins for late input: %s\n", listStandIns(standIns, results[0].names))
 	}
 	if outcome := results[0].outcome; outcome != "" {
 		fmt.Fprintln(out, outcome)
 	}
 }
 
-func listStandIns(counts []int64) string {
+func listStandIns(counts []int64, names names) string {
 	var late []string
 	for p, count := range counts {
 		if count > 0 {
-			late = append(late, fmt.Sprintf("%d for player %d", count, p))
+			late = append(late, fmt.Sprintf("%d for %s", count, names.of(tandem.Player(p))))
 		}
 	}
 	return cmp.Or(strings.Join(late, ", "), "none")

@@ -19,11 +19,17 @@ const (
 	leaveTimeout = 3 * time.Second // for the others to acknowledge a Leave
 )
 
+// DesyncError describes the desync of a match that was played to its end.
+type DesyncError string
+
+func (e DesyncError) Error() string { return string(e) }
+
 // loop is a game's main loop: poll, update, draw.
 type loop struct {
 	session *session.Session
 	view    View
 	log     io.Writer
+	names   names
 	frames  tandem.Frame // after which to finish; 0 for never
 
 	finishing bool
@@ -71,9 +77,9 @@ func (l *loop) steer(now time.Time, quit bool) {
 
 func (l *loop) observe() {
 	for _, event := range l.session.Events() {
-		fmt.Fprintln(l.log, event)
+		fmt.Fprintln(l.log, l.names.describe(event))
 		if event.Kind == tandem.Desync || event.Kind == tandem.Evidence {
-			l.desync = errors.New(event.String())
+			l.desync = DesyncError(event.String())
 		}
 	}
 	// A link's figures are kept after its peer has gone.

@@ -30,6 +30,8 @@ type Peer struct {
 	NewView func(tandem.Game, *session.Session) (View, error)
 	// Outcome, if set, says in one line how the game stands at the end.
 	Outcome func(tandem.Game) string
+	// Names, if set, are what the log calls the players, by seat.
+	Names []string
 	Settings
 
 	inDemo bool
@@ -146,7 +148,7 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 
-	l := loop{session: s, view: noView{}, log: log, frames: tandem.Frame(p.Frames)}
+	l := loop{session: s, view: noView{}, log: log, names: p.Names, frames: tandem.Frame(p.Frames)}
 	if p.NewView != nil {
 		l.view, err = p.NewView(parts.Game, s)
 		if err != nil {
@@ -162,6 +164,7 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 	err = l.run(ctx, parts.Match.Rate)
 	r := result{peer: conn.Local(), frames: s.Confirmed(), hash: s.Hash(), stats: l.stats, elapsed: time.Since(began)}
 	r.recording, r.seats, r.badLink, r.longestStall = p.Output, s.Players(), badLink, l.longestStall
+	r.names = p.Names
 	if p.Outcome != nil {
 		r.outcome = p.Outcome(parts.Game)
 	}
