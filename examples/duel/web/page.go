@@ -3,17 +3,15 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
-	"fmt"
-	"strconv"
+	"net/url"
 	"syscall/js"
-	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/rules"
+	"github.com/tandem/tandem/p2p"
 )
-
-const maxLagMilliseconds = 2000
 
 // page is the object that static/main.js shares with this program.
 type page struct {
@@ -23,35 +21,40 @@ type page struct {
 
 func openPage() *page {
 	p := &page{host: js.Global().Get("duel"), ticks: make(chan struct{}, 1)}
-	// A callback must not block. Go runs the goroutine that this one wakes before
-	// it returns to the browser, so the scene is ready when tick returns.
-	p.host.Set("tick", js.FuncOf(func(js.Value, []js.Value) any {
+	// Go runs the goroutine that this wakes before it returns to the browser, so
+	// the scene is ready when tick returns.
+	p.on("tick", func() {
 		select {
 		case p.ticks <- struct{}{}:
 		default:
 		}
-		return nil
-	}))
+	})
 	return p
 }
 
-func (p *page) setting(name string) string { return p.host.Get(name).String() }
-
-func (p *page) lag() (time.Duration, error) {
-	typed := p.setting("lag")
-	n, err := strconv.Atoi(typed)
-	if err != nil || n < 0 || n > maxLagMilliseconds {
-		return 0, fmt.Errorf("the link's lag is %.32q, not a number of milliseconds from 0 to %d", typed, maxLagMilliseconds)
-	}
-	return time.Duration(n) * time.Millisecond, nil
+// on lets the page call handle, which must not block.
+func (p *page) on(name string, handle func()) {
+	p.host.Set(name, js.FuncOf(func(js.Value, []js.Value) any {
+		handle()
+		return nil
+	}))
 }
 
-func (p *page) relayed() (bool, error) {
-	typed := p.setting("relayed")
-	if typed != "0" && typed != "1" {
-		return false, fmt.Errorf("the link's relayed is %.32q, not 0 or 1", typed)
-	}
-	return typed == "1", nil
+// untilMoved returns a context that ends with [p2p.ErrReplaced] when a duplicate of this
+// tab calls claimSeat. To a session, that would only look as if the rival had gone silent.
+func (p *page) untilMoved() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	p.on("moved", func() { cancel(p2p.ErrReplaced) })
+	return ctx
+}
+
+func (p *page) claimSeat() { p.host.Call("claimSeat") }
+
+func (p *page) setting(name string) string { return p.host.Get(name).String() }
+
+func (p *page) query() url.Values {
+	query, _ := url.ParseQuery(p.setting("query")) // the browser has encoded it
+	return query
 }
 
 func (p *page) input(_ tandem.Player, _ tandem.Frame, dst []byte) []byte {
@@ -61,16 +64,20 @@ func (p *page) input(_ tandem.Player, _ tandem.Frame, dst []byte) []byte {
 // order is "pause", "leave" or empty.
 func (p *page) order() string { return p.host.Call("takeOrder").String() }
 
-func (p *page) report(stage, detail string) { p.host.Call("report", stage, detail) }
+func (p *page) invite(relayed bool) { p.host.Call("invite", relayed) }
 
 func (p *page) notify(text string) { p.host.Call("notify", text) }
 
-// show hands over the scene as one string, since every call into JavaScript is costly.
-func (p *page) show(s scene) {
-	text, err := json.Marshal(s)
+func (p *page) report(s status) { p.send("report", s) }
+
+func (p *page) show(s scene) { p.send("show", s) }
+
+// send hands over a value as one string, since every call into JavaScript is costly.
+func (p *page) send(name string, value any) {
+	text, err := json.Marshal(value)
 	if err != nil {
 		p.notify(err.Error())
 		return
 	}
-	p.host.Call("show", string(text))
+	p.host.Call(name, string(text))
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/duel/internal/commentary"
 	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/fixed"
 	"github.com/tandem/tandem/session"
@@ -16,12 +17,9 @@ type scene struct {
 	Fighters [rules.Players]fighter
 	Heart    *point
 	Effects  []effect
-	Phase    string
-	Round    int32
-	Winner   int8
+	Fighting bool
 	Seconds  int16
-	Paused   bool
-	Deserted bool
+	Banner   commentary.Banner
 	Network  network
 }
 
@@ -29,6 +27,7 @@ type point struct{ X, Y float64 }
 
 type fighter struct {
 	point
+	Name     string
 	Facing   int8
 	Action   string
 	Extended bool
@@ -57,7 +56,6 @@ type network struct {
 }
 
 var (
-	phases  = [...]string{rules.Ready: "ready", rules.Fighting: "fighting", rules.Result: "result", rules.Over: "over"}
 	actions = map[rules.Action]string{
 		rules.Standing: "stand", rules.Walking: "walk", rules.Crouching: "crouch", rules.Jumping: "jump",
 		rules.Blocking: "block", rules.Bracing: "brace", rules.Reeling: "reel", rules.Fallen: "fall",
@@ -69,16 +67,16 @@ var (
 	}
 )
 
-func sceneOf(s *session.Session, w *rules.World) scene {
+func sceneOf(s *session.Session, w *rules.World, banner commentary.Banner) scene {
 	view := scene{
 		Frame: s.Frame(), Local: s.Players(), Heart: ifLive(w.Heart.Live, w.Heart.Pos),
-		Phase: phases[w.Phase], Round: w.Round, Winner: w.Winner, Seconds: (w.Clock + rules.Rate - 1) / rules.Rate,
-		Paused: s.Paused(), Deserted: w.Deserted > 0, Network: networkOf(s.Stats()),
+		Fighting: w.Phase == rules.Fighting, Seconds: (w.Clock + rules.Rate - 1) / rules.Rate,
+		Banner: banner, Network: networkOf(s.Stats()),
 	}
 	for p := range w.Fighters {
 		f := &w.Fighters[p]
 		view.Fighters[p] = fighter{
-			point: pointOf(f.Pos), Facing: f.Facing, Action: actions[f.Action], Extended: f.Extended(),
+			point: pointOf(f.Pos), Name: commentary.Names[p], Facing: f.Facing, Action: actions[f.Action], Extended: f.Extended(),
 			Health: float64(f.Health) / rules.FullHealth, Combo: f.Combo, Wins: f.Wins,
 			Fireball: ifLive(f.Fireball.Live, f.Fireball.Pos), Heading: f.Fireball.Direction,
 		}

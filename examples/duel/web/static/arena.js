@@ -3,19 +3,6 @@ import { Effects } from "./effects.js";
 import { Figure } from "./fighter.js";
 import { colours, disc, glow, gold, label, line, place, white } from "./paint.js";
 
-const names = ["CYAN", "PINK"];
-
-function banner({ Paused, Deserted, Phase, Round, Winner }, stage) {
-  if (stage === "failed") return "DISCONNECTED";
-  if (Phase === "over") return Winner < 0 ? "DRAW" : `${names[Winner]} WINS THE MATCH`;
-  if (stage === "ended") return "MATCH ENDED";
-  if (Paused) return "PAUSED";
-  if (Deserted) return "A PLAYER HAS LEFT";
-  if (Phase === "ready") return stage === "playing" ? `ROUND ${Round}` : "WARM-UP";
-  if (Phase === "result") return Winner < 0 ? "DRAW" : `${names[Winner]} TAKES THE ROUND`;
-  return "";
-}
-
 // Arena draws the fight. It tracks every scene, also those that are never drawn.
 export class Arena {
   #pen;
@@ -37,7 +24,7 @@ export class Arena {
     });
   }
 
-  draw(scene, stage) {
+  draw(scene) {
     const pen = this.#pen;
     pen.drawImage(this.#backdrop, 0, 0);
     if (!scene) return;
@@ -53,8 +40,7 @@ export class Arena {
     pen.restore();
 
     for (const p of [0, 1]) this.#drawScore(scene, p);
-    if (scene.Phase === "fighting") label(pen, scene.Seconds, white, 44, 598, 58);
-    label(pen, banner(scene, stage), white, 60, 600, 200);
+    if (scene.Fighting) label(pen, scene.Seconds, white, 44, 598, 58);
   }
 
   #drawScore({ Fighters, Local }, p) {
@@ -64,9 +50,10 @@ export class Arena {
     bar(gold, 16, this.#recentHealth[p]);
     bar(colours[p], 16, Fighters[p].Health);
     const outer = p ? "right" : "left";
-    label(pen, names[p] + (Local?.[0] === p ? " · YOU" : ""), colours[p], 20, across(1.015), 82, outer);
+    const size = pen.canvas.clientWidth < 700 ? 36 : 20; // on a phone, the canvas shrinks to a third
+    label(pen, Fighters[p].Name + (Local?.[0] === p ? " · YOU" : ""), colours[p], size, across(1.015), 62 + size, outer);
     for (const win of [0, 1]) disc(pen, Fighters[p].Wins > win ? gold : "#ffffff30", across(win * .045), 74, 7);
     const { Combo } = Fighters[1 - p];
-    if (Combo > 1) label(pen, `${Combo} HITS`, gold, 34, across(1.015), 128, outer);
+    if (Combo > 1) label(pen, `${Combo} HITS`, gold, 34, across(1.015), 108 + size, outer);
   }
 }

@@ -16,8 +16,19 @@ export class Graph {
     while (at - this.#samples[0].at > spanMilliseconds) this.#samples.shift();
   }
 
+  // fit gives the canvas the pixels of its place on the page, so that its labels stay legible.
+  #fit() {
+    const { canvas } = this.#pen, { clientWidth: width, clientHeight: height } = canvas;
+    for (const [side, length] of Object.entries({ width, height })) {
+      const pixels = Math.round(length * devicePixelRatio);
+      if (canvas[side] !== pixels) canvas[side] = pixels;
+    }
+    this.#pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    return { width, height };
+  }
+
   draw() {
-    const pen = this.#pen, samples = this.#samples, { width, height } = pen.canvas;
+    const pen = this.#pen, samples = this.#samples, { width, height } = this.#fit();
     const left = 52, right = width - 62, top = 10, bottom = height - 8;
     const scale = 50 * Math.ceil(Math.max(1, ...samples.map(s => s.Ping)) * 1.1 / 50);
     const x = ({ at }) => right - (samples.at(-1).at - at) / spanMilliseconds * (right - left);

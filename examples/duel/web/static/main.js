@@ -1,97 +1,53 @@
 // Ties the page to the Go program, which finds the object below as `duel`.
-// What comes from the link, the server or a peer is only ever set as text.
+import { query, room, server } from "./address.js";
 import { Arena } from "./arena.js";
+import { showBanner } from "./banner.js";
+import { startClock } from "./clock.js";
+import { element } from "./dom.js";
+import { showFigures } from "./figures.js";
 import { Graph } from "./graph.js";
+import { invite } from "./invitation.js";
 import { takeButtons, takeOrder } from "./keyboard.js";
-
-const element = id => document.getElementById(id);
-const write = (id, text) => { element(id).textContent = text; };
-const randomHex = bytes => Array.from(crypto.getRandomValues(new Uint8Array(bytes)), b => b.toString(16).padStart(2, "0")).join("");
-
-const address = new URL(location);
-const room = address.searchParams.get("room")?.trim() || randomHex(4);
-address.searchParams.set("room", room);
-history.replaceState(null, "", address);
-const server = new URL("signal", address).href;
-const relayed = address.searchParams.get("relayed")?.trim() ?? "0";
-const viaRelay = relayed === "1";
-
-// The secret outlives a reload, so the tab gets its seat back.
-const secretKey = `secret ${room}`;
-sessionStorage[secretKey] ??= randomHex(16);
-
-write("room", room);
-// The command is for pasting into a shell, so it holds only a harmless code.
-const place = `${server} ${/^\w[\w-]*$/.test(room) ? room : "ROOM"}`;
-write("command", `duel join ${place}${viaRelay ? " --relayed" : ""}`);
-write("relay", `relay ${place} --deadline 50ms`);
-element("relaying").hidden = !viaRelay;
-element("link").value = new URL(`?${new URLSearchParams(viaRelay ? { room, relayed } : { room })}`, address);
-element("copy").onclick = ({ target }) => {
-  element("link").select();
-  navigator.clipboard?.writeText(element("link").value); // absent on plain HTTP, where the selection must do
-  target.blur(); // Space is for blocking
-};
+import { notify, showStatus, stage } from "./panel.js";
+import { runProgram } from "./program.js";
+import { claimSeat, forgetSeat, onSeatTaken, secret } from "./seat.js";
 
 const arena = new Arena(element("arena"));
 const graph = new Graph(element("graph"));
 let scene;
+let stale = true; // so that a page whose match is over draws nothing
 
-const duel = globalThis.duel = {
-  server, room, relayed, takeButtons, takeOrder,
-  secret: sessionStorage[secretKey],
-  lag: address.searchParams.get("lag")?.trim() || "0",
-  tick() {}, // until Go sets its own
-  notify: text => write("notice", text),
-  report(stage, detail) {
-    document.body.dataset.stage = stage;
-    document.title = `duel: ${stage}`;
-    write("status", detail);
-    if (stage === "ended") delete sessionStorage[secretKey];
-  },
-  show(json) {
-    scene = JSON.parse(json);
-    arena.track(scene);
-    if (document.body.dataset.stage === "playing") graph.track(scene.Network);
-  },
-};
+function report(status) {
+  showStatus(status);
+  if (status.Stage === "ended" || status.Stage === "failed") showBanner({ Title: status.Title });
+  if (status.Stage === "ended") forgetSeat();
+}
+
+function show(next) {
+  scene = next;
+  stale = true;
+  arena.track(scene);
+  showBanner(scene.Banner);
+  if (stage() === "playing") graph.track(scene.Network);
+}
 
 function draw() {
-  const { stage } = document.body.dataset;
-  arena.draw(scene, stage);
+  if (!stale) return;
+  stale = false;
   graph.draw();
-  if (stage !== "playing" || !scene) return;
-  const { Ping, Rollbacks, Stalls, Loss, Delay, StandIns } = scene.Network;
-  write("ping", `${Ping.toFixed(0)} ms`);
-  write("rollbacks", Rollbacks);
-  write("stalls", Stalls);
-  write("loss", `${(Loss * 100).toFixed(0)}%`);
-  write("delay", Delay);
-  write("frame", scene.Frame);
-  element("late").hidden = !StandIns;
-  write("stand-ins", StandIns?.map((count, seat) => `${scene.Local?.includes(seat) ? "you" : "rival"} ${count}`).join(", ") ?? "");
+  arena.draw(scene);
+  if (scene && ["playing", "ended"].includes(stage())) showFigures(scene);
 }
 
-// The display paces the session, so that input is read just before it is drawn.
-// A hidden tab gets no animation frames, and a worker's timer takes over.
-const lateMilliseconds = 25;
-let animatedAt = 0;
-requestAnimationFrame(function animate() {
-  requestAnimationFrame(animate);
-  animatedAt = performance.now();
-  duel.tick();
-  draw();
-});
-new Worker("metronome.js").onmessage = () => {
-  if (performance.now() - animatedAt > lateMilliseconds) duel.tick();
+const silent = { tick() {}, moved() {} }; // while Go has not set its own
+const duel = globalThis.duel = {
+  ...silent, server, room, query, secret, takeButtons, takeOrder, invite, claimSeat, notify,
+  report: json => report(JSON.parse(json)),
+  show: json => show(JSON.parse(json)),
 };
 
-try {
-  const go = new Go();
-  const { instance } = await WebAssembly.instantiateStreaming(fetch("duel.wasm"), go.importObject);
-  await go.run(instance);
-  throw new Error("the game has stopped; the console says why");
-} catch (error) {
-  duel.tick = () => {};
-  duel.report("failed", error.message);
-}
+addEventListener("resize", () => { stale = true; });
+onSeatTaken(() => duel.moved());
+startClock(() => duel.tick(), draw);
+report(await runProgram());
+Object.assign(duel, silent);
