@@ -14,6 +14,7 @@ func main() {
 	replaytool.Main(
 		replaytool.Game{Name: arena.Name, Version: arena.Version, New: arena.New},
 		replaytool.Game{Name: duel.Name, Version: duel.Version, New: duel.New},
+		replaytool.Game{Name: duel.Name, Version: duel.LatestVersion, New: duel.New},
 		replaytool.Game{Name: skirmish.Name, Version: skirmish.Version, New: skirmish.New},
 	)
 }
