@@ -120,6 +120,8 @@ type Progress struct {
 	// In a queue, Waiting is the seats of all who wait in it, ours included, and Party those of
 	// our party. Both are 0 until the server has counted.
 	Waiting, Party int
+	// Reconnecting says that the server is lost, and being looked for. Only a Lobby's Progress tells.
+	Reconnecting bool
 	// Standby says that this relay waits behind another or, in StageConnect, takes over from it.
 	Standby bool
 }

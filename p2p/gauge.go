@@ -11,7 +11,7 @@ import (
 // A probe is this letter and a random word. Its echo repeats the word, and adds viaTURN if that end uses it.
 const (
 	probe, echo = "p", "q"
-	viaTURN = "t"
+	viaTURN     = "t"
 	probeWord   = 8
 )
 

@@ -98,6 +98,7 @@ type joiner struct {
 	answered  bool // a server has taken a socket, or said that it is busy
 
 	// Of the present attempt. Only a quick match makes several.
+	server      atomic.Pointer[signaler]
 	conn        *Conn
 	partners    []Member // the other players that were there at the start
 	progress    Progress
@@ -154,6 +155,7 @@ func (j *joiner) dial(ctx context.Context) error {
 	})
 	if err == nil {
 		j.answered = true
+		j.server.Store(server)
 		j.conn = &Conn{
 			server: server, loopback: j.loopback, tune: c.tune, secret: j.secret, ticks: time.NewTicker(tickInterval),
 			updated: make(chan struct{}), serverLost: make(chan struct{}),

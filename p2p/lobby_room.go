@@ -21,8 +21,14 @@ type Message struct {
 	Text string        // safe to print
 }
 
-// Progress returns how far the search has come.
-func (l *Lobby) Progress() Progress { return l.search.Progress() }
+// Progress returns how far the search has come, and in any phase whether the server is lost.
+func (l *Lobby) Progress() Progress {
+	progress := l.search.Progress()
+	if server := l.joiner.server.Load(); server != nil && l.phase != PhaseClosed {
+		progress.Reconnecting = server.inOutage()
+	}
+	return progress
+}
 
 // Room returns the room's clean code, by which friends can come, or "" outside a room.
 func (l *Lobby) Room() string {

@@ -4,7 +4,6 @@ package p2p
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"slices"
 	"sync"

@@ -54,6 +54,9 @@ func (s *Session) Effects() []tandem.EffectEvent { return s.engine().Effects() }
 // Players returns the local players. A joiner has none until it is given its seats.
 func (s *Session) Players() []tandem.Player { return s.engine().Players() }
 
+// Seats returns the peer that has each seat after the confirmed frames, or [tandem.NoPeer].
+func (s *Session) Seats() []tandem.PeerID { return s.engine().Seats() }
+
 // WaitingFor returns the players whose missing input holds up a frame that is due.
 func (s *Session) WaitingFor() []tandem.Player { return s.engine().WaitingFor() }
 

@@ -50,6 +50,9 @@ func (e *Engine) Players() []tandem.Player {
 	return slices.Clone(e.members.Self().Seats())
 }
 
+// Seats are as of the confirmed frames.
+func (e *Engine) Seats() []tandem.PeerID { return e.logs.AppendPresent(nil) }
+
 // Frame is the number of frames run. For a relay it is the number held.
 func (e *Engine) Frame() tandem.Frame { return e.journal.Frame() }
 
