@@ -40,14 +40,14 @@ func TestWhoeverIsDeclinedKeepsItsWaitAndMeetsAnother(t *testing.T) {
 		e.start(far, mal)
 		e.finish(far, mal)
 
+		require.NoError(e, ada.Close())
 		far.Decline()
 		e.settle()
 		mal.SetReady(true)
 		e.settle()
 		assert.ErrorIs(e, mal.Err(), ErrNoOpponent)
-		e.pass(25 * time.Second)
 		mal.Decline()
-		e.reach(PhaseLobby, ada, mal)
+		e.reach(PhaseSearch, mal)
 	})
 }
 

@@ -87,7 +87,9 @@ func (r refused) Is(target error) bool {
 	case ErrRoomClosed:
 		return r.Reason == rendezvous.Closed
 	case ErrUnknownRoom:
-		return r.Reason == rendezvous.Unknown
+		return r.Reason == rendezvous.Unknown || r.Reason == rendezvous.Over
+	case tandem.ErrMatchOver:
+		return r.Reason == rendezvous.Over
 	case ErrBadToken:
 		return r.Reason == rendezvous.BadToken
 	case ErrRoomExpired:

@@ -92,6 +92,9 @@ func (m *membership) join(request rendezvous.Join) error {
 			}
 			return r.Join(m.id, request, seed)
 		})
+		if refusal, ok := errors.AsType[*rendezvous.Refusal](err); ok && refusal.Reason == rendezvous.Over {
+			_ = m.update(func(r room.Room, _ uint64) (room.Room, error) { return r.Told(request), nil }) // else it is told again
+		}
 		if !errors.Is(err, errHeld) || !wait.Sleep(m.ctx, evictionWait/25) {
 			return err
 		}

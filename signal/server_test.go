@@ -5,8 +5,8 @@ package signal
 import (
 	"context"
 	"net/http"
-	"net/netip"
 	"net/http/httptest"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"

@@ -73,10 +73,8 @@ func (s *Store) updateRoom(ctx context.Context, key string, patient bool, change
 }
 
 func forgetIfGone(r room.Room) room.Room {
-	if r.Exists() {
-		return r
-	}
-	return room.Room{}
+	r, _ = r.Remains(time.Now())
+	return r
 }
 
 // readRoom returns the value to change: the bucket's or, if the bucket has lost it, what this

@@ -23,6 +23,7 @@ const (
 	Unknown       Reason = "unknown"  // there is no such room
 	BadToken      Reason = "token"
 	Removed       Reason = "removed" // by the lobby's owner
+	Over          Reason = "over"    // the match that it was lost in
 	Expired       Reason = "expired" // nothing has happened in the room for too long
 )
 

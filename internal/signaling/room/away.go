@@ -31,6 +31,7 @@ func (r Room) Lose(id MemberID, now time.Time) Room {
 	}
 	r.Members = slices.Clone(r.Members)
 	r.Members[i].Online, r.Members[i].AwayUntil = false, now.Add(Grace)
+	r.Members[i].Vanished = r.Started() && r.Members[i].inMatch() && r.Members[i].Knows > 0
 	if away := r.absentees(); len(away) > maxAway {
 		r = r.without(away[0].ID)
 	}
@@ -40,6 +41,9 @@ func (r Room) Lose(id MemberID, now time.Time) Room {
 // Expire gives up on the members whose grace has ended. The seed is used if a rematch
 // was waiting only for them.
 func (r Room) Expire(now time.Time, seed uint64) Room {
+	if !now.Before(r.MissedUntil) {
+		r.Missed, r.MissedUntil = nil, time.Time{}
+	}
 	for _, m := range r.absentees() {
 		if !now.Before(m.AwayUntil) && r.index(m.ID) >= 0 { // a standby may just have replaced it
 			r = r.giveUp(m).startIfDue(seed)
@@ -63,7 +67,7 @@ func (r Room) NextExpiry() (time.Time, bool) {
 	if away := r.absentees(); len(away) > 0 {
 		return away[0].AwayUntil, true
 	}
-	return time.Time{}, false
+	return r.MissedUntil, !r.MissedUntil.IsZero()
 }
 
 // absentees lists the members that are away, in the order in which they were lost.

@@ -32,6 +32,8 @@ func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, err
 		return r, r.WhyGone(request)
 	case request.Resume:
 		return r, rendezvous.Refuse(rendezvous.Closed, "the room has closed, or has given this member's place away")
+	case r.misses(request):
+		return r, rendezvous.Refuse(rendezvous.Over, "the match is over, and the others have left the room")
 	case request.Existing && (!r.Exists() || r.deserted()):
 		return r, rendezvous.Refuse(rendezvous.Unknown, "there is no room %q", request.Room)
 	}
@@ -103,7 +105,7 @@ func (r Room) free() int {
 func (r Room) resume(i int, id MemberID) Room {
 	r.Members = slices.Clone(r.Members)
 	m := &r.Members[i]
-	m.ID, m.Online, m.AwayUntil, m.MissesRelay = id, true, time.Time{}, false
+	m.ID, m.Online, m.AwayUntil, m.MissesRelay, m.Vanished = id, true, time.Time{}, false, false
 	m.Resumes++
 	if m.Knows > 0 { // it may have withdrawn meanwhile, and says so again if not
 		m.Idle, m.Ready = m.Idle || m.Ready, false
@@ -128,7 +130,7 @@ func (r Room) reenter(i int, id MemberID, request rendezvous.Join, seed uint64) 
 func (r Room) withTerms(request rendezvous.Join) (Room, error) {
 	if r.termsWouldChange(request) {
 		r.Terms, r.Members = request.Terms, slices.DeleteFunc(slices.Clone(r.Members), Member.expected)
-		r.Lobby, r.Quick = nil, nil
+		r.Lobby, r.Quick, r.Missed, r.MissedUntil = nil, nil, nil, time.Time{}
 		if request.Lobby {
 			r.Lobby = &Lobby{Owner: tandem.NoPeer, Editor: tandem.NoPeer, Setup: request.Terms.Setup}
 		}

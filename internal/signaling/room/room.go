@@ -34,6 +34,10 @@ type Room struct {
 
 	Takeovers   int      `json:",omitempty"` // by standbys, and so the relay's Visit
 	DeposedKeys [][]byte `json:",omitempty"` // the KeyHash of the relays that they last replaced
+
+	// Missed is all that is left of a room which has closed; see [Room.Remains].
+	Missed      []Member  `json:",omitempty"`
+	MissedUntil time.Time `json:",omitzero"`
 }
 
 // MemberID names one connection of a member to the store. Clients never see it.
@@ -72,6 +76,7 @@ type Member struct {
 	Ready    bool // for the next
 	Seated   bool `json:",omitempty"` // it has had a seat in this one
 	Idle     bool `json:",omitempty"` // it does not play this one, or no longer
+	Vanished bool `json:",omitempty"` // it was lost while it played, and has not been back
 	Declined bool `json:",omitempty"` // it sits out
 }
 
@@ -79,7 +84,7 @@ func (m Member) playing() bool { return m.Online && m.Role == rendezvous.Player 
 
 func (m Member) hostedBy(host Member) bool { return m.Host != nil && *m.Host == host.Peer }
 
-// Exists reports whether the room is worth keeping.
+// Exists reports whether the room is open.
 func (r Room) Exists() bool {
 	return slices.ContainsFunc(r.Members, func(m Member) bool { return m.expected() || m.present() && !r.Started() })
 }

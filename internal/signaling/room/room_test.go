@@ -58,7 +58,7 @@ func TestRoomsUnderAnyArrivalsAndDepartures(t *testing.T) {
 					start := *view.Start
 					require.NoError(t, start.Check(request(seats)))
 					require.Len(t, start.Links, len(online)-1)
-					start.Links, start.Alone = nil, false
+					start.Links, start.Alone, start.Over = nil, false, false
 					if first, ok := told[id]; ok {
 						require.Equal(t, first, start, "a start never changes")
 					}

@@ -14,7 +14,7 @@ import (
 // the server's connections share, so servers on one Store act as one.
 type Store interface {
 	// Update replaces a room with change's result, atomically, and tells those who
-	// are online members before or after. A room that no longer Exists is removed,
+	// are online members before or after. Only what Remains of it is kept,
 	// and a member's grace is ended when it is due.
 	// change may run more than once; its error is returned as it is, and changes nothing.
 	Update(ctx context.Context, code string, change func(Room) (Room, error)) error
@@ -64,10 +64,10 @@ func (s *Memory) Update(_ context.Context, code string, change func(Room) (Room,
 	if err != nil {
 		return err
 	}
-	if r.Exists() {
+	r, kept := r.Remains(time.Now())
+	if kept {
 		s.rooms[code] = r
 	} else {
-		r = Room{}
 		delete(s.rooms, code)
 	}
 	s.scheduleExpiry(code, r)
