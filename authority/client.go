@@ -25,6 +25,7 @@ type ClientConfig struct {
 	// Input appends the player's held controls for frame f to dst, which is empty.
 	// It is called at most once for each frame, in order, and not for frames that
 	// the server has passed. Nil means no held input.
+	// One Update may call it twice, or not at all: read short taps through an inputbuf.Latch.
 	Input func(p tandem.Player, f tandem.Frame, dst []byte) []byte
 	// Delay trades a prompt response for shorter predictions. It does not adapt:
 	// its lower bound is used, so the zero value is no delay.

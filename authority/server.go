@@ -26,6 +26,7 @@ type ServerConfig struct {
 	Transport tandem.Transport
 	// Input appends a local player's held controls for frame f to dst, which is
 	// empty. Nil means no held input.
+	// One Update may call it twice, or not at all: read short taps through an inputbuf.Latch.
 	Input func(p tandem.Player, f tandem.Frame, dst []byte) []byte
 	// Record gets the replay. Update blocks if it does; see replay.Create.
 	Record io.Writer

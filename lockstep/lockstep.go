@@ -20,6 +20,7 @@ type Config struct {
 	Transport tandem.Transport
 	// Input appends a local player's held controls for frame f to dst, which is
 	// empty. It is called once for each frame, in order, as late as the delay allows.
+	// So one Update may call it twice, or not at all: read short taps through an [inputbuf.Latch].
 	// Nil means no held input, for a game that has only commands.
 	Input func(p tandem.Player, f tandem.Frame, dst []byte) []byte
 	// Delay is this peer's own. It must cover an input's way to the others, one way

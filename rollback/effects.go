@@ -14,16 +14,24 @@ func (t *timeline) retell(f tandem.Frame, emitted []tandem.Effect) {
 	// nearly always the match.
 	old := m.effects
 	for _, effect := range emitted {
-		i := slices.IndexFunc(old, func(told tandem.Effect) bool { return told.Kind == effect.Kind && told.ID == effect.ID })
+		i := slices.IndexFunc(old, func(told tandem.Effect) bool { return sameEffect(told, effect) })
 		if i < 0 {
-			t.engine.ReportEffect(effect, f, tandem.EffectAppeared)
+			t.report(effect, f, tandem.EffectAppeared)
 			continue
 		}
 		copy(old[1:], old[:i])
 		old = old[1:]
 	}
 	for _, effect := range old {
-		t.engine.ReportEffect(effect, f, tandem.EffectCancelled)
+		t.report(effect, f, tandem.EffectCancelled)
 	}
 	m.effects = append(m.effects[:0], emitted...)
+}
+
+func (t *timeline) report(effect tandem.Effect, f tandem.Frame, status tandem.EffectStatus) {
+	if t.tolerance.frames == 0 {
+		t.engine.ReportEffect(effect, f, status)
+	} else {
+		t.tolerance.news = append(t.tolerance.news, tandem.EffectEvent{Effect: effect, Frame: f, Status: status})
+	}
 }

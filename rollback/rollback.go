@@ -10,6 +10,7 @@ import (
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange"
 	"github.com/tandem/tandem/internal/exchange/timing"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/session"
 )
 
@@ -23,6 +24,7 @@ type Config struct {
 	Transport tandem.Transport
 	// Input appends a local player's held controls for frame f to dst, which is
 	// empty. It is called once for each frame, in order, as late as the delay allows.
+	// So one Update may call it twice, or not at all: read short taps through an [inputbuf.Latch].
 	// Nil means no held input.
 	Input func(p tandem.Player, f tandem.Frame, dst []byte) []byte
 	// Delay is this peer's own; peers need not agree. The zero value adapts, and
@@ -34,6 +36,14 @@ type Config struct {
 	Predict inputbuf.Predictor
 	// Saving trades time for memory when the state is big.
 	Saving Saving
+	// BeforeRollback and AfterRollback, if set, are called before an earlier state is loaded, and
+	// once its frames have run again but no new one has. What differs between the two is the
+	// correction; see package smooth. They must not change the game.
+	BeforeRollback, AfterRollback func()
+	// EffectTolerance is how many frames, up to 60, a rollback may move an effect without the
+	// front end being told. It keeps the Frame with which it appeared, and one that does not
+	// turn up is cancelled that much later. With 0 it is cancelled and appears again.
+	EffectTolerance int
 	// Record gets the replay. Update blocks if it does; see replay.Create.
 	Record io.Writer
 
@@ -71,6 +81,9 @@ func New(game tandem.Game, cfg Config) (*Session, error) {
 	window := cmp.Or(cfg.Window, defaultWindow)
 	if window < 1 || window > tandem.MaxWindow {
 		return nil, fmt.Errorf("rollback: %w", &tandem.LimitError{What: "window", Got: window, Min: 1, Max: tandem.MaxWindow})
+	}
+	if err := limit.Within("effect tolerance", cfg.EffectTolerance, 0, tandem.MaxWindow); err != nil {
+		return nil, fmt.Errorf("rollback: %w", err)
 	}
 	if cfg.Saving > SaveDeltas {
 		return nil, fmt.Errorf("rollback: unknown way of saving %d", cfg.Saving)

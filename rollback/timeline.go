@@ -16,6 +16,9 @@ type timeline struct {
 	window  int
 	sparse  bool // only the confirmed state is saved
 
+	beforeRollback, afterRollback func() // or nil
+	tolerance                     tolerance
+
 	frame       tandem.Frame // the game is in the state before this frame
 	reached     tandem.Frame // frames before it have run at least once
 	moments     []moment     // a ring, indexed by frame
@@ -39,6 +42,7 @@ func newTimeline(engine *exchange.Engine, game tandem.Game, cfg *Config, window 
 	t := &timeline{
 		engine: engine, game: game, predict: cfg.Predict, window: window,
 		sparse: cfg.Saving == SaveSparse, moments: make([]moment, size), guessedFrom: make([]tandem.Frame, players),
+		beforeRollback: cfg.BeforeRollback, afterRollback: cfg.AfterRollback, tolerance: tolerance{frames: tandem.Frame(cfg.EffectTolerance)},
 	}
 	switch cfg.Saving {
 	case SaveWhole:
@@ -87,6 +91,9 @@ func (t *timeline) Advance(due int) (ran int) {
 		}
 		t.step()
 	}
+	if t.tolerance.frames > 0 {
+		t.tolerance.tell(t.frame, t.engine.Confirmed() >= t.engine.Limit(), t.engine.ReportEffect)
+	}
 	return ran
 }
 
@@ -106,6 +113,12 @@ func (t *timeline) correct() {
 		wrong = confirmed
 	}
 	if wrong = min(wrong, e.Limit()); wrong < t.frame {
+		if t.beforeRollback != nil {
+			t.beforeRollback()
+		}
+		if t.afterRollback != nil {
+			defer t.afterRollback()
+		}
 		if err := t.game.LoadState(t.states.rewind(wrong)); err != nil {
 			e.Fail(fmt.Errorf("rollback: loading the state before frame %d: %w", wrong, err))
 			return
@@ -146,7 +159,7 @@ func (t *timeline) confirm() {
 	f := t.engine.Confirmed()
 	m := t.at(f)
 	for _, effect := range m.effects {
-		t.engine.ReportEffect(effect, f, tandem.EffectConfirmed)
+		t.report(effect, f, tandem.EffectConfirmed)
 	}
 	m.effects = m.effects[:0]
 	t.states.release(f)

@@ -1,9 +1,8 @@
 // Package smooth hides the jump that a correction makes, in any mode that
 // predicts. It is for drawing only: nothing here may reach a game's Step.
 //
-// An authority client measures its corrections itself. Under rollback, after an
-// Update whose RollbackDepth is not 0, an object's correction is where it is now
-// less where its last position and velocity would have put it.
+// An authority client measures its corrections itself, for an [Offset]. Under rollback,
+// a [Scene] measures them.
 package smooth
 
 import (
