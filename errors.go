@@ -18,6 +18,8 @@ var (
 	ErrRefused = errors.New("refused")
 	// ErrMatchOver means that this peer came to join or watch after the end. It is also an [ErrRefused].
 	ErrMatchOver = fmt.Errorf("%w: the match is over", ErrRefused)
+	// ErrNotAllowed means that the match's [Conduct] forbids a call.
+	ErrNotAllowed = errors.New("not allowed in this match")
 	// ErrBusy means that too many commands are waiting. Submit again after a few frames.
 	ErrBusy = errors.New("too many commands are waiting")
 )

@@ -48,6 +48,11 @@ const (
 	ServerFull                           // Peer was turned away for want of a seat
 	Mismatched                           // Peer was turned away for its protocol, game or version; see Err
 	ShutDown                             // the server stops before Frame, with the match unfinished
+	VotedToKick                          // Peer wants to be rid of Player; see Conduct
+	VotedToPause                         // Peer wants a pause
+	VotedToFinish                        // Peer wants the match to end
+	Substituted                          // the local Player's seat was someone else's in the saved match
+	Loaded                               // in a replay of training: the state was replaced before Frame
 )
 
 var eventNames = [...]string{
@@ -58,6 +63,8 @@ var eventNames = [...]string{
 	RecordingFailed: "recording failed", TurnBegan: "turn began", TurnEnded: "turn ended",
 	TurnMissed: "turn missed", CommandRefused: "command refused", Reclaimed: "reclaimed",
 	ServerFull: "server full", Mismatched: "mismatched", ShutDown: "shut down",
+	VotedToKick: "voted to kick", VotedToPause: "voted to pause", VotedToFinish: "voted to finish",
+	Substituted: "substituted", Loaded: "loaded a state",
 }
 
 func (k EventKind) String() string {
@@ -100,8 +107,10 @@ func (e Event) String() string {
 	switch e.Kind {
 	case Left:
 		fmt.Fprintf(&text, ": player %d (%s)", e.Player, e.Reason)
-	case Joined, Paused, Resumed, TurnMissed, CommandRefused, Reclaimed:
+	case Joined, Paused, Resumed, TurnMissed, CommandRefused, Reclaimed, Substituted:
 		fmt.Fprintf(&text, ": player %d", e.Player)
+	case VotedToKick:
+		fmt.Fprintf(&text, " player %d: peer %d", e.Player, e.Peer)
 	case RecordingFailed, Mismatched:
 		fmt.Fprintf(&text, ": %v", e.Err)
 	default:

@@ -96,7 +96,7 @@ func TestTheExamplesImportNothingInternalToTandem(t *testing.T) {
 // The order is that of the table in docs/architecture.md.
 func TestAPartOfTheEngineImportsOnlyThoseBeforeIt(t *testing.T) {
 	const engine = module + "/internal/exchange"
-	order := strings.Fields("lifecycle journal seatlog agree desync timing peers greet feed local play ending hosting following deadline takeover relaying recording")
+	order := strings.Fields("lifecycle journal seating seatlog agree desync timing peers greet feed local play ending hosting following conduct deadline takeover relaying recording")
 	for _, path := range list(t, "{{.ImportPath}}", "./internal/exchange/...") {
 		part := strings.TrimPrefix(path, engine+"/")
 		if path == engine || part == "barrier" { // a mode

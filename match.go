@@ -57,4 +57,7 @@ type Snapshot struct {
 	Match Match
 	Frame Frame  // the next frame to run
 	State []byte // from Game.AppendState
+	// Owners is nil, or has for each seat a mark by which its player is recognised. It tells
+	// nothing of a Secret.
+	Owners [][]byte
 }

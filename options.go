@@ -8,7 +8,7 @@ type Options struct {
 	// Role says how this peer enters the match.
 	Role Role
 	// Secret lets a restarted process take its seats back: give the same one when
-	// first playing and when Joining. It needs at least 16 random bytes, and never
+	// first playing, when Joining and with From. It needs at least 16 random bytes, and never
 	// leaves this machine. Without one, a lost seat stays empty.
 	Secret []byte
 	// LocalPlayers is how many free seats a newcomer asks for. 0 means 1.
@@ -22,10 +22,14 @@ type Options struct {
 	// Match. The time of the first Update does that already, unless the game's clock
 	// starts anew with each session or process: then give a random number.
 	Nonce uint64
-	// From starts a new match from a saved one. All players give the same one.
+	// From starts a new match from a saved one. All players give the same one. Each gets the
+	// seats that it had, whichever Match.Seats gives it, if it has the same Secret or the same person.
 	From *Snapshot
 	// Venue, if set, is where the peers met. Package p2p sets it.
 	Venue Venue
+
+	// Conduct says who may kick, pause and finish. All players set it alike.
+	Conduct Conduct
 
 	// Admit decides whether a newcomer or a spectator may come in through this
 	// peer. Nil admits anyone whom the transport carries.

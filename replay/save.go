@@ -2,6 +2,7 @@ package replay
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/tandem/tandem"
@@ -15,7 +16,10 @@ var errNotSaved = errors.New("the file is a recording, not a saved match")
 // stored start and no frames.
 func Save(w io.Writer, snapshot tandem.Snapshot) error {
 	hash := digest.State(snapshot.State)
-	header := replayfile.Header{Match: snapshot.Match, Mode: "save", HashEvery: 1, Recorder: tandem.NoPeer}
+	header := replayfile.Header{Match: snapshot.Match, Mode: replayfile.SaveMode, HashEvery: 1, Recorder: tandem.NoPeer}
+	if err := header.SetOwners(snapshot.Owners); err != nil {
+		return fmt.Errorf("writing the saved match: %w", err)
+	}
 	start := replayfile.Keyframe{Frame: snapshot.Frame, State: snapshot.State, Chain: hash}
 	file := replayfile.NewWriter(w, header, start, false)
 	file.End(hash)
@@ -37,6 +41,9 @@ func Load(r io.Reader) (tandem.Snapshot, error) {
 	onlyAStoredStart := item == replayfile.EndItem && !file.Fresh && !file.Header.Relayed && file.FinalHash == file.StartHash
 	if !onlyAStoredStart {
 		return tandem.Snapshot{}, errNotSaved
+	}
+	if snapshot.Owners, err = file.Header.Owners(); err != nil {
+		return tandem.Snapshot{}, err
 	}
 	return snapshot, nil
 }

@@ -16,8 +16,8 @@ type Report struct {
 	// Start is the recording's first frame: 0, unless its recorder joined late or
 	// resumed a saved match.
 	Start tandem.Frame
-	// StoredStart means that the starting state was taken from the file, on trust,
-	// and not made by the game.
+	// StoredStart means that a state was taken from the file, on trust, and not made by the
+	// game: the starting one, or one that an offline session loaded.
 	StoredStart bool
 	// Frames is how many frames from Start were re-simulated and matched. Where
 	// not every frame is hashed, those after the last matching hash do not count.
@@ -109,6 +109,7 @@ func (v *verifier) checkAll() error {
 		case resim.Same:
 			v.report.Frames = v.runner.Frame() - v.report.Start
 		}
+		v.report.StoredStart = v.report.StoredStart || item == replayfile.LoadItem
 		if item == replayfile.EndItem {
 			v.report.FinalHash = v.file.FinalHash
 			return nil

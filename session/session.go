@@ -11,7 +11,7 @@ import (
 
 // Session runs a game in step with its peers. It owns no socket, clock or
 // goroutine, and is not safe for concurrent use. The game and the Config's
-// functions may call its methods during Update, except for Update and Close.
+// functions may call its methods during Update, except for Update, Load and Close.
 type Session struct{ handle }
 
 type handle = exchange.Handle
@@ -51,7 +51,8 @@ func (s *Session) Events() []tandem.Event { return s.engine().Events() }
 // until the next.
 func (s *Session) Effects() []tandem.EffectEvent { return s.engine().Effects() }
 
-// Players returns the local players. A joiner has none until it is given its seats.
+// Players returns the local players. A joiner has none until it is given its seats. In a
+// saved match they are those that this peer had; one that had none learns them at Started.
 func (s *Session) Players() []tandem.Player { return s.engine().Players() }
 
 // Seats returns the peer that has each seat after the confirmed frames, or [tandem.NoPeer].
@@ -70,6 +71,12 @@ func (s *Session) Hash() uint64 { return s.engine().Hash() }
 // [tandem.Options].From. After Finish, every peer's is the same.
 func (s *Session) Snapshot() tandem.Snapshot { return s.engine().Snapshot() }
 
+// Load puts an offline match into a saved state, such as an earlier Snapshot or one from a
+// replay, for training. Frames go on being counted from where they are, and inputs that
+// were read already still come. The recording holds the state, and verifies. If Load fails, nothing
+// has changed. A match in turns cannot load.
+func (s *Session) Load(saved tandem.Snapshot) error { return s.engine().Load(saved) }
+
 // SetDelay replaces the Config's delay. The delay in use gets there a frame at a time.
 func (s *Session) SetDelay(delay inputbuf.Delay) error { return s.engine().SetDelay(delay) }
 
@@ -87,8 +94,9 @@ func (s *Session) Resume() error { return s.engine().Steer(wire.Resume) }
 // Paused reports whether the match is paused after the confirmed frames.
 func (s *Session) Paused() bool { return s.engine().Paused() }
 
-// Kick drops the peer that plays p, without a timeout, and frees its seats. Any
-// player can kick any other, so put it behind a vote if yours are strangers.
+// Kick drops the peer that plays p, without a timeout, and frees its seats. Like Pause and
+// Finish, it is a vote or [tandem.ErrNotAllowed] if the match's [tandem.Conduct] says so.
+// By default any player can kick any other, which is not for strangers.
 func (s *Session) Kick(p tandem.Player) error { return s.engine().Kick(p) }
 
 // Finish ends the match for everyone on an agreed frame, as a [tandem.Finisher]'s

@@ -13,6 +13,7 @@ import (
 	"github.com/tandem/tandem/internal/exchange/hosting"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/play"
+	"github.com/tandem/tandem/internal/exchange/seating"
 	"github.com/tandem/tandem/internal/exchange/timing"
 	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/record/digest"
@@ -48,6 +49,7 @@ func (c *Config) validate() error {
 	if err := cmp.Or(
 		limit.Within("HashEvery", c.HashEvery, 0, wire.MaxHashEvery),
 		limit.Within("LocalPlayers", c.LocalPlayers, 0, len(seats)),
+		limit.Within("MaxPauses", c.Conduct.MaxPauses, 0, wire.MaxPauses),
 		limit.Secret(c.Secret),
 	); err != nil {
 		return err
@@ -57,6 +59,10 @@ func (c *Config) validate() error {
 		return errors.New("a timeout or the spectator delay is negative")
 	case c.SpectatorDelay > hosting.MaxDelay:
 		return fmt.Errorf("the spectator delay is %v, over the limit of %v", c.SpectatorDelay, hosting.MaxDelay)
+	case c.Conduct.MaxPause < 0 || c.Conduct.MaxPause > wire.MaxPause:
+		return fmt.Errorf("the longest pause is %v, and must be from 0 to %v", c.Conduct.MaxPause, wire.MaxPause)
+	case max(c.Conduct.Kick, c.Conduct.Pause, c.Conduct.Finish) > tandem.Nobody:
+		return fmt.Errorf("the conduct %+v has an unknown consent", c.Conduct)
 	case !slices.ContainsFunc(seats, func(p tandem.PeerID) bool { return p != tandem.NoPeer }):
 		return errors.New("every seat of the match is empty")
 	case c.Transport != nil && c.Transport.Local() == tandem.NoPeer:
@@ -100,26 +106,10 @@ func (c *Config) terms(start tandem.Frame, startHash uint64) wire.Terms {
 		Game: c.Match.Game, Version: c.Match.Version, Mode: c.Mode, Seed: c.Match.Seed,
 		Rate: c.Match.Rate, HashEvery: c.HashEvery, Seats: c.Match.Seats, Relay: tandem.NoPeer,
 		SetupSize: len(c.Match.Setup), SetupHash: digest.State(c.Match.Setup), Start: start, StartHash: startHash,
+		Conduct: c.Conduct, Reseats: c.Transport != nil && c.From != nil && seating.Named(c.From.Owners) != 0,
 	}
 	if c.Relay != nil {
 		terms.Relay = *c.Relay
 	}
 	return terms
-}
-
-// loadSaved puts the game into the state of Options.From, if that is set, and returns
-// the frame at which the match starts.
-func (c *Config) loadSaved(game tandem.Game) (tandem.Frame, error) {
-	if c.From == nil {
-		return 0, nil
-	}
-	saved, match := &c.From.Match, &c.Match
-	if saved.Game != match.Game || saved.Version != match.Version || len(saved.Seats) != len(match.Seats) {
-		return 0, fmt.Errorf("the saved match is of %q %q with %d seats, and this one of %q %q with %d",
-			saved.Game, saved.Version, len(saved.Seats), match.Game, match.Version, len(match.Seats))
-	}
-	if c.From.Frame < 0 || c.From.Frame > lifecycle.NoLimit/2 {
-		return 0, fmt.Errorf("the saved match is at frame %d, which no match reaches", c.From.Frame)
-	}
-	return c.From.Frame, play.Load(game, c.From.State)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/conduct"
 	"github.com/tandem/tandem/internal/exchange/deadline"
 	"github.com/tandem/tandem/internal/exchange/desync"
 	"github.com/tandem/tandem/internal/exchange/ending"
@@ -68,6 +69,7 @@ type Engine struct {
 	judge    *ending.Judge
 	host     *hosting.Host
 	source   hosting.Source
+	warden   *conduct.Warden
 	caller   *takeover.Caller
 
 	// Each of these exists only in some roles. Ask life for the role, not whether they are nil.
@@ -82,6 +84,8 @@ type Engine struct {
 	offering bool             // this is a player of such a relay
 	standIns []int64          // by seat
 
+	owned        uint64 // the seats that had an owner in the saved match
+	updating     bool
 	reviewedAt   time.Duration
 	tidyAt       time.Duration
 	timeUpAt     time.Duration // when the relay was last told
@@ -99,9 +103,11 @@ func (e *Engine) Update(now time.Time) error {
 	if life.Phase() == lifecycle.Ended {
 		return life.Err()
 	}
+	e.updating = true
 	first := e.endpoint.Begin(now)
 	if first {
 		e.greeter.NewRun()
+		e.tellVenue(!life.Role().Follows())
 	}
 
 	e.receive()
@@ -132,11 +138,21 @@ func (e *Engine) Update(now time.Time) error {
 	if life.Err() != nil {
 		e.shutDown()
 	}
+	e.updating = false
 	return life.Err()
+}
+
+func (e *Engine) tellVenue(playing bool) {
+	if e.cfg.Venue != nil {
+		e.cfg.Venue.Playing(playing)
+	}
 }
 
 // review does what depends on timeouts. elapsed is the time since the last.
 func (e *Engine) review(elapsed time.Duration) {
+	if e.cfg.Venue != nil && !e.life.Finished() {
+		e.life.Fail(e.cfg.Venue.Err())
+	}
 	if !e.life.Role().Follows() && e.life.Phase() < lifecycle.Parting {
 		e.greeter.Repeat()
 	}
@@ -166,6 +182,7 @@ func (e *Engine) tidy() {
 		e.askForQuiet()
 		e.reviewHashes()
 		e.breakDeadlock()
+		e.warden.Review()
 		e.trimLogs()
 	}
 }
@@ -181,7 +198,9 @@ func (e *Engine) connect() {
 		return
 	}
 	if life.Phase() == lifecycle.Connecting && e.greeter.AllGreeted() {
-		life.Prime()
+		if life.Prime(); e.greeter.Terms().Reseats {
+			e.reseat()
+		}
 		if life.Role() == lifecycle.Player {
 			e.openOffers(e.members.Self())
 		}
@@ -197,7 +216,9 @@ func (e *Engine) connect() {
 }
 
 func (e *Engine) start() {
-	e.life.Run()
+	if e.life.Run(); e.life.Role() == lifecycle.Spectator {
+		e.tellVenue(true)
+	}
 	e.keeper.Start(e.logs.Confirmed())
 	e.journal.Emit(tandem.Event{Kind: tandem.Started, Frame: e.Frame(), Peer: tandem.NoPeer})
 }

@@ -132,4 +132,5 @@ func (e *Engine) shutDown() {
 	e.scribe.End()
 	e.journal.CheckRecording(e.logs.Confirmed())
 	e.life.End()
+	e.tellVenue(false)
 }

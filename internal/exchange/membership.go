@@ -36,6 +36,7 @@ func (e *Engine) extendLogs() {
 		changes := e.logs.Extend()
 		more = changes != nil
 		for _, change := range changes {
+			e.warden.OnChange(change)
 			if e.life.Role() == lifecycle.Relay { // it confirms nothing, so this is its only chance to tell
 				e.journal.Emit(change)
 			}
@@ -61,6 +62,7 @@ func (e *Engine) onJoin(joined tandem.Event) {
 	switch {
 	case role == lifecycle.Joiner && m.Peer() == e.local && m.Run() == e.greeter.Run():
 		e.life.Seat()
+		e.tellVenue(true)
 		e.follower = nil
 		e.members.Become(m)
 		e.sampler.Seat(m)
@@ -191,7 +193,7 @@ func (e *Engine) dismissedBy(p *peers.Peer, theirSide wire.Members) {
 	}
 }
 
-// Kick drops the peer that holds a seat.
+// Kick drops the peer that holds a seat, or votes for that.
 func (e *Engine) Kick(p tandem.Player) error {
 	err := e.life.MayPlay()
 	if e.life.Role() == lifecycle.Relay {
@@ -204,10 +206,9 @@ func (e *Engine) Kick(p tandem.Player) error {
 		return fmt.Errorf("there is no player %d", p)
 	case e.members.Own(p):
 		return fmt.Errorf("player %d is this peer's own; use Leave", p)
-	case e.settlesDrops():
+	case e.life.Role() == lifecycle.Relay: // its operator is no player
 		e.peers.Lose(e.members.Holder(p), wire.CauseKicked)
-	default:
-		e.mail.TellUpstream(wire.Message{Topic: wire.TopicKick, Number: uint64(e.members.Holder(p).Number())})
+		return nil
 	}
-	return nil
+	return e.warden.Kick(e.members.Holder(p))
 }

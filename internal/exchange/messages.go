@@ -22,6 +22,8 @@ func (e *Engine) onMessage(p *peers.Peer, m *wire.Message) bool {
 	case m.Topic == wire.TopicReady:
 		p.OnReady(e.endpoint.Now())
 		return true
+	case role == lifecycle.Relay && m.Topic == wire.TopicKick:
+		return p.Kind() == peers.Member && e.warden.OnMessage(p.Member(), m)
 	case role == lifecycle.Relay:
 		e.scribe.OnMessage(p.Member(), m)
 		return e.relay.OnMessage(p, m)
@@ -46,6 +48,8 @@ func (e *Engine) onMessage(p *peers.Peer, m *wire.Message) bool {
 		return sender != nil && e.detector.OnState(sender, m)
 	case wire.TopicRepaired:
 		return sender != nil && e.detector.OnRepaired(sender, m)
+	case wire.TopicVote:
+		return sender != nil && e.warden.OnMessage(sender, m)
 	case wire.TopicRival:
 		allowed := sender != nil || upstream && !viaRelay
 		if allowed {

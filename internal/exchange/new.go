@@ -7,6 +7,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
 	"github.com/tandem/tandem/internal/exchange/agree"
+	"github.com/tandem/tandem/internal/exchange/conduct"
 	"github.com/tandem/tandem/internal/exchange/desync"
 	"github.com/tandem/tandem/internal/exchange/ending"
 	"github.com/tandem/tandem/internal/exchange/feed"
@@ -18,6 +19,7 @@ import (
 	"github.com/tandem/tandem/internal/exchange/local"
 	"github.com/tandem/tandem/internal/exchange/peers"
 	"github.com/tandem/tandem/internal/exchange/play"
+	"github.com/tandem/tandem/internal/exchange/seating"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/exchange/takeover"
 	"github.com/tandem/tandem/internal/exchange/timing"
@@ -73,7 +75,9 @@ func New(game tandem.Game, cfg Config, newMode func(*Engine, tandem.Game) Mode) 
 		if len(e.members.All()) > 1 {
 			e.detector.Reserve(len(state))
 		}
-		e.runner.StartRecording(state, fresh)
+		if !e.greeter.Seating() {
+			e.runner.StartRecording(state, fresh)
+		}
 	} else {
 		e.follower = following.New(following.Config{
 			Local: e.local, Rate: e.rate, Options: new(e.cfg.Options),
@@ -106,12 +110,17 @@ type ownGame struct {
 // assemble makes the parts that every role has. Each builds only on those before it.
 func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Frame, startHash uint64) *Engine {
 	cfg.fillIn()
-	cfg.From = nil // its state may be large
 	e := &Engine{cfg: cfg, local: tandem.NoPeer, rate: pace.Rate(cfg.Match.Rate), recorder: new(record.Recorder), chain: new(desync.Chain)}
+	e.cfg.From = nil // its state may be large
 	if cfg.Transport != nil {
 		e.local = cfg.Transport.Local()
 	}
-	terms, options := cfg.terms(start, startHash), new(cfg.Options)
+	terms, options := cfg.terms(start, startHash), new(e.cfg.Options)
+	var owners [][]byte
+	if terms.Reseats && role != lifecycle.Relay {
+		owners = cfg.From.Owners
+		e.owned = seating.Named(owners)
+	}
 	e.life = lifecycle.New(role, cfg.DropAfter)
 	e.endpoint = link.NewEndpoint(cfg.Transport, maxStep)
 	e.journal = journal.New(e.recorder)
@@ -125,7 +134,7 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 	})
 	e.mail = peers.NewMail(e.peers)
 	e.greeter = greet.New(greet.Config{
-		Local: e.local, Terms: terms, Options: options,
+		Local: e.local, Terms: terms, Options: options, Owners: owners,
 		Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers,
 	})
 	e.feed = feed.New(feed.Config{Rate: e.rate, Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail})
@@ -143,6 +152,10 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 	e.host = hosting.New(hosting.Config{
 		Rate: e.rate, Options: options,
 		Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail, Greeter: e.greeter, Chain: e.chain, Journal: e.journal,
+	})
+	e.warden = conduct.New(conduct.Config{
+		Rate: e.rate, Time: &e.endpoint.Uptime, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail,
+		Greeter: e.greeter, Sampler: e.sampler, Journal: e.journal,
 	})
 	e.standIns = make([]int64, len(cfg.Match.Seats))
 	e.caller = takeover.NewCaller(e.takeoverConfig())
@@ -165,7 +178,7 @@ func (e *Engine) openMatch() {
 		e.feed.TakeTurns()
 		e.peers.KeepThroughTurns(terms.TurnLimit())
 	}
-	e.open(&wire.Snapshot{Frame: terms.Start, Chain: terms.StartHash, Roster: seatlog.FirstRoster(terms.Seats)})
+	e.open(&wire.Snapshot{Frame: terms.Start, Chain: terms.StartHash, Roster: e.greeter.FirstRoster()})
 }
 
 // open starts the logs, the members and the chain at a snapshot's frame.

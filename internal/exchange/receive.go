@@ -36,6 +36,8 @@ func (e *Engine) onPacket(from tandem.PeerID, packet []byte, how peers.Arrival) 
 		return false
 	case p == nil || !p.Greeted():
 		return false
+	case (kind == wire.KindFrame || kind == wire.KindChunk) && e.awaitsSeats() && p.Kind() != peers.Returning:
+		return true // it will come again, when we know whose seats it is about
 	case kind == wire.KindFrame:
 		return e.onFrame(p, packet, how)
 	}
@@ -61,7 +63,7 @@ func (e *Engine) onPacket(from tandem.PeerID, packet []byte, how peers.Arrival) 
 
 func (e *Engine) onFrame(p *peers.Peer, packet []byte, how peers.Arrival) bool {
 	frame := e.feed.Check(p, packet, e.sampler.MaxAck())
-	if frame == nil {
+	if frame == nil || p.Kind() == peers.Member && !e.warden.Allows(frame) {
 		return false
 	}
 	e.peers.OnHeader(p, frame, how)

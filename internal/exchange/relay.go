@@ -87,6 +87,7 @@ func (e *Engine) rebuild() {
 		return
 	}
 	e.adoptTerms(call)
+	e.greeter.Seat(call.Seating)
 	e.open(base)
 	e.rebuilder.Finish(call, e.onMessage)
 	e.start()

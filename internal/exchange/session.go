@@ -24,13 +24,12 @@ func (e *Engine) Submit(p tandem.Player, command []byte) error {
 // Queue is where a planner puts its commands.
 func (e *Engine) Queue() play.Queue { return e.sampler }
 
-// Steer puts a control into this peer's next entry.
+// Steer puts a control into this peer's next entry, or votes for that.
 func (e *Engine) Steer(control wire.Controls) error {
-	err := e.life.MayPlay()
-	if err == nil {
-		e.sampler.Steer(control)
+	if err := e.life.MayPlay(); err != nil {
+		return err
 	}
-	return err
+	return e.warden.Steer(control)
 }
 
 // SetDelay replaces the delay that the Config gave.
@@ -78,11 +77,6 @@ func (e *Engine) Fraction() float64 {
 
 // Hash is that of the state after the confirmed frames.
 func (e *Engine) Hash() uint64 { return digest.State(e.mode.ConfirmedState()) }
-
-// Snapshot copies the match as of the confirmed frames.
-func (e *Engine) Snapshot() tandem.Snapshot {
-	return tandem.Snapshot{Match: e.cfg.Match.Clone(), Frame: e.logs.Confirmed(), State: slices.Clone(e.mode.ConfirmedState())}
-}
 
 // WaitingFor returns the players whose input keeps a due frame from running.
 func (e *Engine) WaitingFor() (players []tandem.Player) {

@@ -58,6 +58,13 @@ func (r *Recorder) KeyframeDue() bool { return r.writer.KeyframeDue() }
 // Keyframe records the state before the next frame.
 func (r *Recorder) Keyframe(k replayfile.Keyframe) { r.writer.Keyframe(k) }
 
+// Load records that the state was replaced before the next frame.
+func (r *Recorder) Load(state []byte) {
+	if r.writer != nil {
+		r.writer.Load(state)
+	}
+}
+
 // FlushIfIdle writes what is waiting once the number of frames has stood still for
 // a while, so that a crash during a stall loses nothing.
 func (r *Recorder) FlushIfIdle(now time.Duration, frames tandem.Frame, rate pace.Rate) {

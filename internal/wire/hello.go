@@ -20,6 +20,9 @@ const (
 	MaxSpectatorDelay = 600 * tandem.MaxRate
 	// MaxDeadline is the longest that a relay can be told to wait for an input.
 	MaxDeadline = 10 * time.Second
+	// MaxPauses and MaxPause bound those of a Conduct.
+	MaxPauses   = 255
+	MaxPause    = time.Hour
 	maxModeName = 32
 )
 
@@ -49,6 +52,11 @@ type Hello struct {
 	// Resumes is set by a player that calls for a new relay, with Have as its complete frames,
 	// and in the answer of a relay that is rebuilding the match.
 	Resumes Resumption `json:",omitempty"`
+
+	// With Terms.Reseats, Owns has a bit for each seat that was the sender's in the saved match,
+	// and Seating is who sits where, once the sender knows.
+	Owns    uint64          `json:",omitempty"`
+	Seating []tandem.PeerID `json:",omitempty"`
 }
 
 // Resumption is how far a match had come when its relay was lost.
@@ -71,6 +79,9 @@ type Terms struct {
 	SetupHash           uint64
 	Start               tandem.Frame
 	StartHash           uint64
+
+	Conduct tandem.Conduct `json:",omitzero"`
+	Reseats bool           `json:",omitempty"` // the match is resumed from a save that names its seats' owners
 }
 
 // Refusal is why a hello was turned down.
@@ -86,6 +97,7 @@ const (
 	RefusedPeerInUse
 	RefusedProof
 	RefusedHistory
+	RefusedOver
 	refusalCount
 )
 
@@ -99,6 +111,7 @@ func (r Refusal) String() string {
 		RefusedPeerInUse: "a player has this peer's id",
 		RefusedProof:     "the proof of the secret is wrong",
 		RefusedHistory:   "it does not hold the frames that follow this peer's",
+		RefusedOver:      "the match is over",
 	}[r]
 }
 
@@ -116,10 +129,7 @@ func (h *Hello) Append(dst []byte) []byte {
 	dst = append(dst, byte(h.Role), byte(h.Refusal))
 	dst = appendBytes(appendBytes(appendBytes(dst, t.Game), t.Version), t.Mode)
 	dst = appendCount(appendCount(le.AppendUint64(dst, t.Seed), t.Rate), t.HashEvery)
-	dst = appendCount(dst, len(t.Seats))
-	for _, peer := range t.Seats {
-		dst = appendPeer(dst, peer)
-	}
+	dst = appendPeers(dst, t.Seats)
 	dst = le.AppendUint64(appendCount(appendPeer(dst, t.Relay), t.SetupSize), t.SetupHash)
 	dst = append(le.AppendUint64(appendCount(dst, t.Start), t.StartHash), h.Key[:]...)
 	if h.Role == tandem.Joining {
@@ -134,6 +144,12 @@ func (h *Hello) Append(dst []byte) []byte {
 	}
 	if h.Resumes != NotResuming {
 		dst = appendCount(dst, h.Have)
+	}
+	if c := t.Conduct; c != (tandem.Conduct{}) || t.Reseats {
+		dst = appendCount(appendCount(append(dst, byte(c.Kick), byte(c.Pause), byte(c.Finish)), c.MaxPauses), c.MaxPause)
+		if dst = appendBool(dst, t.Reseats); t.Reseats {
+			dst = appendPeers(binary.AppendUvarint(dst, h.Owns), h.Seating)
+		}
 	}
 	return appendChecksum(dst)
 }
@@ -173,7 +189,21 @@ func ParseHello(packet []byte) (*Hello, error) {
 		r.Require(h.Role == tandem.Playing)
 		h.Have = r.frame()
 	}
+	if t := &h.Terms; h.Protocol >= 3 && r.Len() > 0 {
+		t.Conduct, t.Reseats = r.conduct(), r.Bool()
+		r.Require(t.Conduct != tandem.Conduct{} || t.Reseats)
+		if t.Reseats {
+			h.Owns, h.Seating = r.Uvarint(math.MaxUint64), r.peers()
+		}
+	}
 	return h, r.end()
+}
+
+func (r *reader) conduct() tandem.Conduct {
+	consent := func() tandem.Consent { return tandem.Consent(r.Count(int(tandem.Nobody))) }
+	return tandem.Conduct{
+		Kick: consent(), Pause: consent(), Finish: consent(), MaxPauses: r.Count(MaxPauses), MaxPause: time.Duration(r.Uvarint(uint64(MaxPause))),
+	}
 }
 
 func (r *reader) terms() Terms {
@@ -181,10 +211,8 @@ func (r *reader) terms() Terms {
 		Game: string(r.Blob(tandem.MaxName)), Version: string(r.Blob(tandem.MaxName)), Mode: string(r.Blob(maxModeName)),
 		Seed: r.Uint64(), Rate: r.Count(math.MaxUint16), HashEvery: r.Count(MaxHashEvery),
 	}
-	for range r.Count(tandem.MaxPlayers) {
-		t.Seats = append(t.Seats, r.peer())
-	}
-	t.Relay, t.SetupSize, t.SetupHash = r.peer(), r.Count(tandem.MaxSetup), r.Uint64()
+	t.Seats, t.Relay, t.SetupSize, t.SetupHash = r.peers(), r.peer(), r.Count(tandem.MaxSetup), r.Uint64()
 	t.Start, t.StartHash = r.frame(), r.Uint64()
+	r.Require(len(t.Seats) <= tandem.MaxPlayers)
 	return t
 }

@@ -22,7 +22,7 @@ const (
 	TopicRepaired                 // the sender's hashes agree again after Number frames
 	TopicReady                    // joiner to host: caught up
 	TopicAdmit                    // relay to player: put the Join in Body into your log
-	TopicKick                     // player to relay: drop the holder of Seat
+	TopicKick                     // player to relay: drop member Number, or count a vote for that
 	TopicNews                     // relay to player: an event of kind Seat happened to member Number
 	TopicTimeUp                   // player to relay: the turn's time and the drop timeout have passed
 	TopicRival                    // member to newcomer: the loss of member Number left our side a minority
@@ -30,6 +30,7 @@ const (
 	TopicOwners                   // relay to player: Body is a Snapshot, whose roster has the first members' keys
 	TopicAskAccount               // new relay to player: send an account that starts at frame Number, if you can
 	TopicAccount                  // Body is the Account that answers the question with this Number
+	TopicVote                     // member to member: for the Controls in Seat, at Number complete frames; or, without any, to kick member Number
 	topicCount
 )
 

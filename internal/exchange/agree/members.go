@@ -91,7 +91,16 @@ func New(logs *seatlog.Set) *Members { return &Members{logs: logs} }
 
 // Open takes the members from the logs' roster, and gives them their seats.
 func (ms *Members) Open() {
-	ms.all, ms.holders = nil, make([]*Member, ms.logs.Seats())
+	ms.all = nil
+	ms.Reopen()
+}
+
+// Reopen is Open for a roster that has the same members on other seats.
+func (ms *Members) Reopen() {
+	ms.holders = make([]*Member, ms.logs.Seats())
+	for _, m := range ms.all {
+		m.seats = nil
+	}
 	for p, place := range ms.logs.Roster().Seats {
 		if !place.Vacant {
 			ms.give(tandem.Player(p), ms.memberFor(place))

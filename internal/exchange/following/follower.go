@@ -189,10 +189,14 @@ func (f *Follower) OnHello(from tandem.PeerID, h *wire.Hello) (start bool) {
 	switch mismatch := greet.Compare(greeter.Terms(), from, h, f.cfg.Options.Role); {
 	case mismatch != nil && h.Terms.Seed != greeter.Terms().Seed:
 		f.noteRefusal(mismatch) // it is asked again, for at a rematch it may still be in the last match
-	case mismatch != nil && h.Refusal != wire.RefusedEnding:
+	case mismatch != nil && h.Refusal != wire.RefusedEnding && h.Refusal != wire.RefusedOver:
 		f.cfg.Life.Fail(mismatch)
 	case h.Refusal != wire.NotRefused:
-		f.noteRefusal(fmt.Errorf("%w by peer %d: %v", tandem.ErrRefused, from, h.Refusal))
+		if h.Refusal == wire.RefusedOver {
+			f.noteRefusal(tandem.ErrMatchOver)
+		} else {
+			f.noteRefusal(fmt.Errorf("%w by peer %d: %v", tandem.ErrRefused, from, h.Refusal))
+		}
 		f.forgetHost(from)
 		if host != nil {
 			table.Close(host)

@@ -10,6 +10,7 @@ import (
 	"github.com/tandem/tandem/internal/exchange/agree"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/peers"
+	"github.com/tandem/tandem/internal/exchange/seating"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/link"
 	"github.com/tandem/tandem/internal/record/digest"
@@ -21,8 +22,10 @@ type Config struct {
 	Local tandem.PeerID
 	// Terms may lack what only a game can know, if this is a relay.
 	Terms wire.Terms
-	// Options give the Role, Secret, Nonce and ConnectTimeout.
+	// Options give the Role, Secret, Nonce, Venue and ConnectTimeout.
 	Options *tandem.Options
+	// Owners are those of a saved match.
+	Owners [][]byte
 
 	Endpoint *link.Endpoint
 	Life     *lifecycle.State
@@ -40,6 +43,8 @@ type Greeter struct {
 	signer     ed25519.PrivateKey // nil without a secret
 	run        uint64
 	deadline   time.Duration
+	owns       uint64
+	seats      []tandem.PeerID // nil until a saved match's are final
 
 	// After a mismatch, hellos go on for a moment so that the other side sees it too.
 	mismatch   *tandem.MismatchError
@@ -48,10 +53,14 @@ type Greeter struct {
 
 // New returns a greeter that has no run yet.
 func New(cfg Config) *Greeter {
-	return &Greeter{
+	g := &Greeter{
 		cfg: cfg, terms: cfg.Terms, knowsTerms: cfg.Life.Role() != lifecycle.Relay,
 		signer: link.SeatKey("tandem seat key", cfg.Options.Secret),
 	}
+	if cfg.Owners != nil {
+		g.owns = seating.Owned(cfg.Owners, seating.Owner(g.publicKey(), g.Person(cfg.Local)))
+	}
+	return g
 }
 
 // Terms are for reading only.
@@ -83,6 +92,7 @@ func (g *Greeter) termsWith(h *wire.Hello) wire.Terms {
 	terms := g.terms
 	if !g.knowsTerms {
 		terms.Mode, terms.HashEvery, terms.Start, terms.StartHash = h.Terms.Mode, h.Terms.HashEvery, h.Terms.Start, h.Terms.StartHash
+		terms.Conduct, terms.Reseats = h.Terms.Conduct, h.Terms.Reseats
 	}
 	return terms
 }
@@ -115,7 +125,9 @@ func (g *Greeter) publicKey() (key wire.PublicKey) {
 
 // Hello returns ours, in answer to the given run, or to none if that is 0.
 func (g *Greeter) Hello(echo uint64) *wire.Hello {
-	return &wire.Hello{Protocol: wire.Protocol, Run: g.run, Echo: echo, Terms: g.terms, Key: g.publicKey(), Deadline: g.deadline}
+	return &wire.Hello{
+		Protocol: wire.Protocol, Run: g.run, Echo: echo, Terms: g.terms, Key: g.publicKey(), Deadline: g.deadline, Owns: g.owns, Seating: g.seats,
+	}
 }
 
 // Prove signs a hello with our secret, if we have one.

@@ -125,7 +125,7 @@ func (g *Greeter) OnHello(p *peers.Peer, h *wire.Hello, how peers.Arrival) {
 		mismatch = Compare(&g.terms, p.ID(), h, tandem.Playing)
 	}
 	switch {
-	case !echoed:
+	case !echoed || mismatch == nil && g.withholdsSeats(p, h):
 	case mismatch == nil:
 		g.open(p, h)
 		g.cfg.Peers.Heard(p, how)
@@ -135,7 +135,7 @@ func (g *Greeter) OnHello(p *peers.Peer, h *wire.Hello, how peers.Arrival) {
 		g.noteMismatch(mismatch)
 	}
 	if !h.Settled {
-		g.SendHello(p, h.Run, echoed)
+		g.SendHello(p, h.Run, echoed && !g.withholdsSeats(p, h))
 	}
 }
 
@@ -151,7 +151,9 @@ func (g *Greeter) open(p *peers.Peer, h *wire.Hello) {
 	g.cfg.Peers.Greet(p, h.Run, g.run)
 	if p.Kind() == peers.Upstream {
 		g.deadline = h.Deadline
+		g.Seat(h.Seating)
 	}
+	p.Hello.Owns = h.Owns
 	if m != nil && g.cfg.Life.Phase() == lifecycle.Connecting {
 		g.cfg.Members.Identify(m, h.Run, h.Key)
 	}

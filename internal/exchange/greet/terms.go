@@ -46,9 +46,10 @@ func describe(t *wire.Terms, role tandem.Role) []term {
 	if t.Relay != tandem.NoPeer {
 		relay = fmt.Sprintf("peer %d", t.Relay)
 	}
-	terms = append(terms, term{"mode", strconv.Quote(t.Mode)}, term{"relay", relay})
+	terms = append(terms, term{"mode", strconv.Quote(t.Mode)}, term{"relay", relay}, term{"conduct", fmt.Sprintf("%+v", t.Conduct)})
 	if role == tandem.Playing {
 		terms = append(terms, term{"starting frame", fmt.Sprint(t.Start)}, term{"starting state", fmt.Sprintf("hash %016x", t.StartHash)})
+		terms = append(terms, term{"whether the saved match names its seats' owners", fmt.Sprint(t.Reseats)})
 	}
 	return terms
 }

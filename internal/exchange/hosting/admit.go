@@ -22,7 +22,7 @@ const (
 // game is known to be wrong, and so is fit for nobody to follow.
 func (h *Host) OnHello(from tandem.PeerID, hello *wire.Hello, odd bool) {
 	life, greeter := h.cfg.Life, h.cfg.Greeter
-	tooEarly := life.Phase() < lifecycle.Running && (hello.Role == tandem.Joining || life.Role().Follows())
+	tooEarly := life.Phase() < lifecycle.Running && (hello.Role == tandem.Joining || life.Role().Follows() || greeter.Seating())
 	if tooEarly || !greeter.KnowsTerms() {
 		return // it will ask again
 	}
@@ -53,7 +53,8 @@ func (h *Host) OnHello(from tandem.PeerID, hello *wire.Hello, odd bool) {
 func (h *Host) canStream(hello *wire.Hello) bool {
 	logs, have := h.cfg.Logs, hello.Have
 	farBehind := logs.Complete()-have > h.cfg.Rate.Frames(streamFromStart)+h.delayFor(hello)
-	snapshotIsBetter := hello.UsesSnapshot && (hello.Role == tandem.Joining || farBehind)
+	reseated := hello.Terms.Reseats || h.cfg.Greeter.Terms().Reseats // so that only a snapshot says who sits where
+	snapshotIsBetter := hello.UsesSnapshot && (hello.Role == tandem.Joining || farBehind || reseated)
 	if snapshotIsBetter || !logs.ReachesBackTo(have) {
 		return false
 	}
@@ -79,6 +80,8 @@ func (h *Host) delayFor(hello *wire.Hello) tandem.Frame {
 // screen makes the checks that cost nothing and trust nothing.
 func (h *Host) screen(from tandem.PeerID, hello *wire.Hello, servable bool) wire.Refusal {
 	switch {
+	case h.cfg.Life.Finished():
+		return wire.RefusedOver
 	case h.cfg.Life.Leaving():
 		return wire.RefusedEnding
 	case !h.hasRoom(from, hello.Role):
@@ -87,7 +90,7 @@ func (h *Host) screen(from tandem.PeerID, hello *wire.Hello, servable bool) wire
 		return wire.RefusedPeerInUse
 	case !servable:
 		return wire.RefusedHistory
-	case hello.Role == tandem.Joining && h.seatsFor(from, hello.Key, hello.Seats) == 0:
+	case hello.Role == tandem.Joining && h.seatsFor(from, request(hello)) == 0:
 		return wire.RefusedNoSeat
 	}
 	return wire.NotRefused
@@ -118,7 +121,7 @@ func (h *Host) inUse(id tandem.PeerID, hello *wire.Hello) bool {
 	case p == nil:
 		return false
 	case p.Kind() == peers.Member:
-		return hello.Role == tandem.Watching || !h.owns(hello.Key, p.Member().Seats()[0])
+		return hello.Role == tandem.Watching || !h.owns(id, hello.Key, p.Member().Seats()[0])
 	default:
 		return p.Kind() == peers.Upstream
 	}
@@ -126,31 +129,34 @@ func (h *Host) inUse(id tandem.PeerID, hello *wire.Hello) bool {
 
 // verify checks a joiner's proof, and asks the game about anyone who owns no seat.
 func (h *Host) verify(from tandem.PeerID, hello *wire.Hello) wire.Refusal {
-	owner := false
 	if hello.Role == tandem.Joining && hello.Key != noKey {
 		if !ed25519.Verify(hello.Key[:], wire.Claim(from, hello.Run, hello.Echo), hello.Proof[:]) {
 			return wire.RefusedProof
 		}
-		owner = h.owns(hello.Key, tandem.Player(bits.TrailingZeros64(h.seatsFor(from, hello.Key, hello.Seats))))
 	}
+	owner := hello.Role == tandem.Joining && h.owns(from, hello.Key, tandem.Player(bits.TrailingZeros64(h.seatsFor(from, request(hello)))))
 	if admit := h.cfg.Options.Admit; !owner && admit != nil && !admit(from, hello.Role) {
 		return wire.RefusedByGame
 	}
 	return wire.NotRefused
 }
 
+func request(hello *wire.Hello) peers.Request {
+	return peers.Request{Role: hello.Role, Have: hello.Have, Key: hello.Key, Seats: max(hello.Seats, 1), Owns: hello.Owns}
+}
+
 func (h *Host) accept(from tandem.PeerID, hello *wire.Hello, streams bool) {
 	table, greeter := h.cfg.Peers, h.cfg.Greeter
 	for seat := range h.cfg.Logs.Seats() {
 		// The owner is here, so its earlier run is dead, and nobody need wait for a timeout.
-		if holder := h.cfg.Members.Holder(seat); holder != nil && hello.Role == tandem.Joining && h.owns(hello.Key, seat) {
+		if holder := h.cfg.Members.Holder(seat); holder != nil && hello.Role == tandem.Joining && h.owns(from, hello.Key, seat) {
 			table.Lose(holder, wire.CauseQuit)
 		}
 	}
 	delay := h.delayFor(hello)
-	p := table.AddFollower(from, peers.Request{
-		Role: hello.Role, Delay: delay, BySnapshot: !streams, Have: hello.Have, Key: hello.Key, Seats: max(hello.Seats, 1),
-	})
+	asked := request(hello)
+	asked.Delay, asked.BySnapshot = delay, !streams
+	p := table.AddFollower(from, asked)
 	h.cfg.Chain.Reserve(delay + h.cfg.Logs.Spare())
 	table.Spend(hello.Run)
 	table.Greet(p, hello.Run, greeter.Run())

@@ -147,7 +147,7 @@ func (h *Host) propose(p *peers.Peer, source Source) {
 	if pending || h.cfg.Members.Unsettled() || h.cfg.Life.Leaving() {
 		return
 	}
-	join := wire.Join{Member: roster.Known, Peer: p.ID(), Run: p.Run(), Key: request.Key, Seats: h.seatsFor(p.ID(), request.Key, request.Seats)}
+	join := wire.Join{Member: roster.Known, Peer: p.ID(), Run: p.Run(), Key: request.Key, Seats: h.seatsFor(p.ID(), *request)}
 	switch {
 	case join.Seats == 0: // someone else was quicker
 		h.cfg.Peers.SayGoodbye(p)

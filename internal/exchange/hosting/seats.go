@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/exchange/peers"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -15,30 +16,41 @@ func free(place *wire.Seat) bool {
 	return place.Vacant && place.Reason != tandem.Quit && place.Reason != tandem.TimedOut
 }
 
-// owns reports whether a seat is held by, or kept for, the owner of key.
-func (h *Host) owns(key wire.PublicKey, seat tandem.Player) bool {
-	place := &h.cfg.Logs.Roster().Seats[seat]
-	return key != noKey && place.Key == key && !free(place) && !h.cfg.Members.Own(seat)
+// same reports whether a joiner is the one who had a place: by their persons if both have one, or else by its key.
+func (h *Host) same(id tandem.PeerID, key wire.PublicKey, place *wire.Seat) bool {
+	if joiner, holder := h.cfg.Greeter.Person(id), h.cfg.Greeter.Person(place.Peer); joiner != "" && holder != "" {
+		return joiner == holder
+	}
+	return key != noKey && place.Key == key
 }
 
-// seatsFor returns, as bits, a joiner's own seats, or else as many free ones as it
-// wants, or else 0. One who was kicked gets none.
-func (h *Host) seatsFor(id tandem.PeerID, key wire.PublicKey, wanted int) uint64 {
-	var own, vacant uint64
+// owns reports whether a seat is held by, or kept for, a joiner.
+func (h *Host) owns(id tandem.PeerID, key wire.PublicKey, seat tandem.Player) bool {
+	place := &h.cfg.Logs.Roster().Seats[seat]
+	return !free(place) && !h.cfg.Members.Own(seat) && h.same(id, key, place)
+}
+
+// seatsFor returns, as bits, a joiner's own seats, or else as many free ones as it wants, first
+// those that it had in a saved match, or else 0. One who was kicked gets none.
+func (h *Host) seatsFor(id tandem.PeerID, request peers.Request) uint64 {
+	var own, vacant, given uint64
 	for seat := range h.cfg.Logs.Seats() {
-		place := &h.cfg.Logs.Roster().Seats[seat]
-		satHere := place.Peer == id || key != noKey && place.Key == key
-		switch {
-		case h.owns(key, seat):
+		switch place := &h.cfg.Logs.Roster().Seats[seat]; {
+		case h.owns(id, request.Key, seat):
 			own |= 1 << seat
-		case satHere && place.Reason == tandem.Kicked:
+		case place.Reason == tandem.Kicked && (place.Peer == id || h.same(id, request.Key, place)):
 			return 0
-		case free(place) && bits.OnesCount64(vacant) < max(wanted, 1):
+		case free(place):
 			vacant |= 1 << seat
 		}
 	}
-	if own != 0 || bits.OnesCount64(vacant) < wanted {
+	if own != 0 || bits.OnesCount64(vacant) < request.Seats {
 		return own
 	}
-	return vacant
+	for _, rest := range [...]uint64{vacant & request.Owns, vacant} {
+		for ; rest != 0 && bits.OnesCount64(given) < request.Seats; rest &= rest - 1 {
+			given |= rest & -rest
+		}
+	}
+	return given
 }

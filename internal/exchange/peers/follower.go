@@ -15,7 +15,8 @@ type Request struct {
 	BySnapshot bool         // else its stream starts at Have
 	Have       tandem.Frame
 	Key        wire.PublicKey
-	Seats      int // wanted, if Key owns none
+	Seats      int    // wanted, if Key owns none
+	Owns       uint64 // the seats that were its own in a saved match
 }
 
 type follower struct {

@@ -75,6 +75,7 @@ type HelloNote struct {
 	Retry   link.Retry
 	Differs *wire.Hello  // the peer's last, if its terms were not ours
 	Refusal wire.Refusal // the last that it gave
+	Owns    uint64       // its seats in a saved match
 }
 
 // RelayNote is package relaying's.

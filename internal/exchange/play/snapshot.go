@@ -3,6 +3,7 @@ package play
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/exchange/desync"
@@ -66,5 +67,19 @@ func (r *Runner) Repair(repair *desync.Repair) error {
 	}
 	chain.Mark(confirmed)
 	r.states.Restart()
+	return nil
+}
+
+// Replace gives the game of an offline match another state, and records that. If the game refuses
+// it, the game keeps the one that it had.
+func (r *Runner) Replace(state []byte) error {
+	before := slices.Clone(r.states.ConfirmedState())
+	defer r.states.Restart()
+	if err := Load(r.cfg.Game, state); err != nil {
+		r.cfg.Life.Fail(Load(r.cfg.Game, before))
+		return err
+	}
+	r.cfg.Recorder.Event(tandem.Event{Kind: tandem.Loaded, Frame: r.cfg.Logs.Confirmed(), Peer: tandem.NoPeer})
+	r.cfg.Recorder.Load(state)
 	return nil
 }

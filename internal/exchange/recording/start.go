@@ -69,7 +69,7 @@ func (s *Scribe) openAtSnapshot(body []byte) error {
 // openAtStart takes nothing on one player's word, since all have greeted with these terms.
 func (s *Scribe) openAtStart(state []byte, fresh bool) {
 	terms := s.cfg.Greeter.Terms()
-	first := wire.Snapshot{Frame: terms.Start, Chain: terms.StartHash, Roster: seatlog.FirstRoster(terms.Seats)}
+	first := wire.Snapshot{Frame: terms.Start, Chain: terms.StartHash, Roster: s.cfg.Greeter.FirstRoster()}
 	s.open(&first, state, fresh, s.tookOver)
 }
 

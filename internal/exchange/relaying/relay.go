@@ -146,11 +146,6 @@ func (r *Relay) OnMessage(from *peers.Peer, m *wire.Message) bool {
 		return r.onFollowerMessage(from, m)
 	case m.OtherEnd != tandem.NoPeer:
 		return r.forward(from, m)
-	case m.Topic == wire.TopicKick:
-		if target := r.cfg.Members.Numbered(m.Number); target != nil {
-			r.cfg.Peers.Lose(target, wire.CauseKicked)
-		}
-		return true
 	case m.Topic == wire.TopicTimeUp:
 		r.cfg.Peers.TimeIsUp()
 		return true
@@ -171,9 +166,9 @@ func (r *Relay) onFollowerMessage(from *peers.Peer, m *wire.Message) bool {
 	return true
 }
 
-// forward is for the topics with which players look into a desync, or warn a newcomer.
+// forward is for the topics with which players look into a desync, warn a newcomer, or vote.
 func (r *Relay) forward(from *peers.Peer, m *wire.Message) bool {
-	if (m.Topic < wire.TopicAskMarks || m.Topic > wire.TopicRepaired) && m.Topic != wire.TopicRival {
+	if (m.Topic < wire.TopicAskMarks || m.Topic > wire.TopicRepaired) && m.Topic != wire.TopicRival && m.Topic != wire.TopicVote {
 		return false
 	}
 	if to := r.cfg.Peers.At(m.OtherEnd); to != nil && (to.Kind() == peers.Member || m.Topic == wire.TopicMarks) {

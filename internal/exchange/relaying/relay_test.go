@@ -68,7 +68,6 @@ func TestWhereAMessageGoes(t *testing.T) {
 		{"a question to one who has gone", 0, 5, wire.TopicAskMarks, true, slices.Repeat([]string{route(0, 5, wire.TopicMarks)}, 2)},
 		{"a spectator's question", spectator, 0, wire.TopicAskMarks, true, []string{route(1, spectator, wire.TopicAskMarks)}},
 		{"a spectator's kick", spectator, tandem.NoPeer, wire.TopicKick, false, nil},
-		{"a player's kick", 1, tandem.NoPeer, wire.TopicKick, true, []string{route(1, tandem.NoPeer, wire.TopicNews)}},
 	} {
 		r := newRelay()
 		for range 2 {

@@ -26,6 +26,9 @@ func FirstRoster(seats []tandem.PeerID) wire.Roster {
 // Roster is as of Complete, for reading only.
 func (s *Set) Roster() *wire.Roster { return &s.roster }
 
+// ConfirmedRoster is as of Confirmed, for reading only.
+func (s *Set) ConfirmedRoster() *wire.Roster { return &s.confirmedRoster }
+
 // Paused reports whether the match is paused after the confirmed frames.
 func (s *Set) Paused() bool { return s.confirmedRoster.Paused }
 

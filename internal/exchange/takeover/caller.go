@@ -98,7 +98,7 @@ func (c *Caller) change(h *wire.Hello, how peers.Arrival) {
 	if terms := c.cfg.Greeter.Terms(); logs.Complete() == terms.Start {
 		// The new relay may start afresh, and write other entries than the few that we have.
 		for seat := range logs.Seats() {
-			if terms.Seats[seat] != tandem.NoPeer && (!c.cfg.Members.Own(seat) || logs.HasOffers(seat)) {
+			if c.cfg.Greeter.Seats()[seat] != tandem.NoPeer && (!c.cfg.Members.Own(seat) || logs.HasOffers(seat)) {
 				logs.Forget(seat)
 			}
 		}

@@ -22,6 +22,7 @@ const (
 	KeyframeItem
 	SampleItem
 	ClaimItem
+	LoadItem
 	EndItem
 )
 
@@ -49,7 +50,8 @@ type Reader struct {
 	Frame     Frame
 	Event     tandem.Event
 	Keyframe  Keyframe
-	Mark      Mark // of Keyframe
+	Mark      Mark   // of Keyframe
+	Loaded    []byte // the state that replaces the game's
 	Sample    Sample
 	Claim     Claim
 	Claimant  tandem.PeerID // who made Claim
@@ -147,7 +149,7 @@ func (r *Reader) nextRecord() (recordKind, error) {
 		switch {
 		case err != nil:
 			return 0, err
-		case kind <= claimsRecord || kind == networkRecord:
+		case kind <= loadRecord || kind == networkRecord:
 			r.body = newDecoder(body)
 			return kind, nil
 		case kind < firstOptional:
@@ -225,6 +227,11 @@ func (r *Reader) advance() (Item, error) {
 		r.Keyframe.State = r.body.state(r.Keyframe.State)
 		r.Mark = r.markOfKeyframe()
 		item, err = KeyframeItem, r.at.passKeyframe(r.Keyframe)
+	case loadRecord:
+		r.Loaded, item = r.body.state(r.Loaded), LoadItem
+		if r.Header.Recorder != tandem.NoPeer || r.Header.Relayed {
+			err = errors.New("a state is loaded in a match that was not offline")
+		}
 	case endRecord:
 		if end := r.body.frame(); end != r.at.next {
 			err = fmt.Errorf("the end is said to be at frame %d, but is at %d", end, r.at.next)

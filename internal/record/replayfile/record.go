@@ -28,6 +28,7 @@ const (
 	endRecord
 	relayRecord
 	claimsRecord
+	loadRecord
 
 	firstOptional recordKind = 0x80 // a reader may skip kinds from here up
 	networkRecord            = firstOptional

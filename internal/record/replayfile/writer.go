@@ -213,6 +213,18 @@ func (w *Writer) Keyframe(k Keyframe) {
 	w.write()
 }
 
+// Load writes a state that replaces the game's before the next frame. Only an offline match has one.
+func (w *Writer) Load(state []byte) {
+	if w.stopped || !w.check(validateState(state)) {
+		return
+	}
+	w.closeFrames()
+	w.out.open(loadRecord)
+	w.out.state(state)
+	w.out.close()
+	w.write()
+}
+
 // Network writes s at once, so that a crash does not lose it. It may so come ahead of
 // frames that are still waiting.
 func (w *Writer) Network(s Sample) {

@@ -114,6 +114,10 @@ func (r *Runner) Apply(item replayfile.Item) Result {
 	case replayfile.KeyframeItem:
 		keyframe := &r.file.Keyframe
 		return r.result(keyframe.Chain == r.chain && bytes.Equal(keyframe.State, r.State()))
+	case replayfile.LoadItem:
+		if r.game.LoadState(r.file.Loaded) != nil {
+			return r.result(false)
+		}
 	case replayfile.EndItem:
 		if !r.file.Header.Relayed {
 			return r.result(digest.State(r.State()) == r.file.FinalHash)
