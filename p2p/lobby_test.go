@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -272,4 +273,14 @@ func TestAMatchThatCannotBeStartedLeadsBackToTheLobby(t *testing.T) {
 		e.start(ada, bo)
 		e.finish(ada, bo)
 	})
+}
+
+func TestTheExampleNeedsUnderFortyLinesOfNetworkCode(t *testing.T) {
+	source, err := os.ReadFile("example_lobby_test.go")
+	require.NoError(t, err)
+	_, example, _ := strings.Cut(string(source), "func ExampleLobby() {\n")
+	example, _, found := strings.Cut(example, "\n\n\tfor _, line := range playEvening")
+	require.True(t, found)
+	assert.Less(t, strings.Count(example, "\n")+1, 40)
+	assert.NotContains(t, example, "go ")
 }
