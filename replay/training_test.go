@@ -58,6 +58,7 @@ func TestTrainingLoadsStatesAndItsRecordingVerifies(t *testing.T) {
 			report, err := replay.Verify(bytes.NewReader(recording.Bytes()), newRigGame)
 			require.NoError(t, err, name)
 			assert.True(t, report.StoredStart, "a loaded state is taken on trust")
+			assert.Equal(t, 4, report.Loads)
 			assert.Equal(t, p.Hash(), report.FinalHash)
 			playback, err := replay.Open(bytes.NewReader(recording.Bytes()), newRigGame)
 			require.NoError(t, err)

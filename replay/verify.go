@@ -19,6 +19,8 @@ type Report struct {
 	// StoredStart means that a state was taken from the file, on trust, and not made by the
 	// game: the starting one, or one that an offline session loaded.
 	StoredStart bool
+	// Loads counts the latter.
+	Loads int
 	// Frames is how many frames from Start were re-simulated and matched. Where
 	// not every frame is hashed, those after the last matching hash do not count.
 	Frames tandem.Frame
@@ -109,8 +111,10 @@ func (v *verifier) checkAll() error {
 		case resim.Same:
 			v.report.Frames = v.runner.Frame() - v.report.Start
 		}
-		v.report.StoredStart = v.report.StoredStart || item == replayfile.LoadItem
-		if item == replayfile.EndItem {
+		switch item {
+		case replayfile.LoadItem:
+			v.report.StoredStart, v.report.Loads = true, v.report.Loads+1
+		case replayfile.EndItem:
 			v.report.FinalHash = v.file.FinalHash
 			return nil
 		}

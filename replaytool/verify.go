@@ -52,6 +52,7 @@ type verdict struct {
 	Version     string        `json:"version,omitempty"`
 	Start       tandem.Frame  `json:"start"`
 	StoredStart bool          `json:"stored_start"`
+	Loads       int           `json:"loads,omitempty"`
 	Frames      tandem.Frame  `json:"frames"`
 	DivergedAt  *tandem.Frame `json:"diverged_at,omitempty"`
 	FinalHash   string        `json:"final_hash,omitempty"`
@@ -87,7 +88,7 @@ func (t *tool) verify(path string, r io.Reader) result {
 		}
 	}
 	v.outcome = newOutcome(path, err, "verified")
-	v.Start, v.StoredStart, v.Frames = report.Start, report.StoredStart, report.Frames
+	v.Start, v.StoredStart, v.Loads, v.Frames = report.Start, report.StoredStart, report.Loads, report.Frames
 	v.relayVerdict = newRelayVerdict(report)
 	var divergence *replay.DivergedError
 	if err == nil {
@@ -111,7 +112,10 @@ func (v verdict) summary() string {
 	if v.rate == 0 || v.Code != passed && v.Frames == 0 {
 		return line
 	}
-	matched := span(v.Frames, v.rate, v.Start, v.StoredStart)
+	matched := span(v.Frames, v.rate, v.Start, v.StoredStart && (v.Loads == 0 || v.Start > 0))
+	if v.Loads > 0 {
+		matched += fmt.Sprintf(" of training, with loaded states taken on trust (%d)", v.Loads)
+	}
 	if v.Code == passed {
 		return fmt.Sprintf("%s: %s, %s, final hash %s", line, gameName(v.Game, v.Version), matched, v.FinalHash)
 	}

@@ -118,6 +118,9 @@ func TestPackets(t *testing.T) {
 	snapshot := wire.Snapshot{Frame: 300, Chain: 8, Last: [][]byte{{1, 2}, nil}, Packed: wire.Pack([]byte("state")), Roster: wire.Roster{
 		Known: 2, Paused: true, Seats: []wire.Seat{{Peer: 4, Run: 1, Key: join.Key}, {Peer: 5, Member: 1, Run: 2, Vacant: true, Reason: tandem.TimedOut}},
 	}}
+	resumed := hello
+	resumed.Protocol, resumed.Terms.Reseats, resumed.Owns, resumed.Seating = 3, true, 4, []tandem.PeerID{1, tandem.NoPeer, 0}
+	resumed.Terms.Conduct = tandem.Conduct{Kick: tandem.Nobody, Finish: tandem.Majority, MaxPauses: 2, MaxPause: 30 * time.Second}
 	calling, quiet := hello, plain
 	calling.Protocol, calling.Deadline, calling.Resumes, calling.Have = 3, 50*time.Millisecond, wire.ResumesPlay, 300
 	quiet.HasTiming, quiet.Timing = true, wire.Timing{Sent: 1000, HasClock: true, Clock: 16 * near, Lead: 2, Quiet: 2}
@@ -167,5 +170,7 @@ func TestPackets(t *testing.T) {
 		message(t, "owners", wire.Message{Topic: wire.TopicOwners, OtherEnd: tandem.NoPeer, Body: account.Base.Append(nil)}, wire.ParseSnapshot),
 		message(t, "ask account", wire.Message{Topic: wire.TopicAskAccount, OtherEnd: tandem.NoPeer, Number: 300}, verbatim),
 		message(t, "account", wire.Message{Topic: wire.TopicAccount, OtherEnd: tandem.NoPeer, Number: 300, Body: account.Append(nil)}, wire.ParseAccount),
+		packet(t, "hello: with a conduct, from a saved match", resumed.Append(nil), wire.ParseHello),
+		message(t, "vote", wire.Message{Topic: wire.TopicVote, OtherEnd: 3, Seat: tandem.Player(wire.Pause), Number: 300}, verbatim),
 	})
 }

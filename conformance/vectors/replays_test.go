@@ -45,6 +45,8 @@ func TestReplays(t *testing.T) {
 		{"skirmish.rep", botSkirmish},
 		{"rig-turns.rep", turns},
 		{"arena.rep", botArena},
+		{"rig-saved-owners.rep", saved},
+		{"rig-training.rep", training},
 	} {
 		path := filepath.Join("replays", golden.name)
 		file, err := os.ReadFile(path)
@@ -112,6 +114,31 @@ func offline(t *testing.T, match tandem.Match, prepare func(tandem.Game, *lockst
 	}
 	require.NoError(t, s.Close())
 	return file.Bytes()
+}
+
+// training goes back to an earlier state every ten seconds.
+func training(t *testing.T) []byte {
+	return offline(t, tandem.Match{Game: "rig", Rate: 10, Seats: rig.Seats(1)}, func(_ tandem.Game, cfg *lockstep.Config) func(*lockstep.Session) {
+		cfg.Input = rig.Mash
+		var drill tandem.Snapshot
+		return func(s *lockstep.Session) {
+			if s.Frame() == 5 {
+				drill = s.Snapshot()
+			} else if s.Frame()%100 == 99 {
+				require.NoError(t, s.Load(drill))
+			}
+		}
+	})
+}
+
+func TestASaveOfTheFirstReleaseHasNoOwners(t *testing.T) {
+	for name, owners := range map[string]int{"rig-saved.rep": 0, "rig-saved-owners.rep": 4} {
+		file, err := os.ReadFile(filepath.Join("replays", name))
+		require.NoError(t, err)
+		saved, err := replay.Load(bytes.NewReader(file))
+		require.NoError(t, err)
+		require.Len(t, saved.Owners, owners)
+	}
 }
 
 func botDuel(t *testing.T) []byte {
