@@ -198,10 +198,3 @@ func (g *guest) sees(other *guest) Member {
 	}
 	return Member{}
 }
-
-func (g *guest) names() (names []string) {
-	for _, m := range g.Members() {
-		names = append(names, m.Name)
-	}
-	return names
-}

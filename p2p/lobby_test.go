@@ -144,10 +144,8 @@ func TestAFloodOfMessagesIsRefusedAndNoneThatWasAcceptedIsLost(t *testing.T) {
 		ada, bo := e.enter("Ada"), e.enter("Bo")
 		var accepted []string
 		for i := range 600 {
-			if i == 200 {
-				ada.cut(time.Second)
-			} else if i == 400 {
-				bo.cut(time.Second)
+			if loser := map[int]*guest{200: ada, 400: bo}[i]; loser != nil {
+				loser.cut(time.Second)
 			}
 			require.NoError(e, ada.SetPayload([]byte{byte(i)}))
 			if err := ada.Say(fmt.Sprint(i)); !errors.Is(err, tandem.ErrBusy) {
@@ -262,14 +260,14 @@ func TestThoseWhoExpectALobbyAndThoseWhoDoNotAreKeptApart(t *testing.T) {
 func TestAMatchThatCannotBeStartedLeadsBackToTheLobby(t *testing.T) {
 	spendEvening(t, func(e *evening) {
 		ada, bo := e.enter("Ada"), e.enter("Bo")
-		working, broken := bo.Lobby.start, errors.New("no such stage")
-		bo.Lobby.start = func(*Conn) (Session, error) { return nil, broken }
+		working, broken := bo.start, errors.New("no such stage")
+		bo.start = func(*Conn) (Session, error) { return nil, broken }
 		ada.SetReady(true)
 		bo.SetReady(true)
 		e.reach(PhaseResults, ada, bo)
 		assert.ErrorIs(e, bo.Err(), broken)
 		assert.Error(e, ada.Err())
-		bo.Lobby.start = working
+		bo.start = working
 		e.start(ada, bo)
 		e.finish(ada, bo)
 	})
