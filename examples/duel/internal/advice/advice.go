@@ -4,6 +4,7 @@ package advice
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/p2p"
@@ -19,6 +20,9 @@ type Advice struct {
 // ErrDesync stands for a [tandem.Desync] event, which is no error to a session.
 var ErrDesync = errors.New("the games differ")
 
+// NoLobby is for a page in a room that a terminal has opened.
+var NoLobby = Advice{Happened: "This room has no lobby", Remedy: "A terminal opened it, so it has no chat and no rematch. For those, open the page first."}
+
 // causes is in order: an error may be several of them, and the first says most.
 var causes = []struct {
 	err error
@@ -26,7 +30,11 @@ var causes = []struct {
 }{
 	{ErrDesync, Advice{Happened: "The two games went out of step", Remedy: "This match does not count. Make sure that both of you run the same build of duel, and play again."}},
 	{p2p.ErrReplaced, Advice{Happened: "This match moved to another window", Remedy: "Carry on there, or join again to bring it back."}},
-	{p2p.ErrRoomFull, Advice{Happened: "This room is full", Remedy: "Wait for its match to end, or pick another room."}},
+	{p2p.ErrRemoved, Advice{Happened: "The room's owner has put you out", Remedy: "You cannot come back in. Pick another room.", Futile: true}},
+	{p2p.ErrNoOpponent, Advice{Happened: "Your rival has left", Remedy: "Invite another, or join again later."}},
+	{p2p.ErrNoLobby, NoLobby},
+	{tandem.ErrMatchOver, Advice{Happened: "The match ended before you got in", Remedy: "Ask your rival for another one."}},
+	{p2p.ErrRoomFull, Advice{Happened: "This room is full", Remedy: "Wait for a player to leave it, or pick another room."}},
 	{p2p.ErrWrongGame, Advice{Happened: "Another game is using this room", Remedy: "Pick another room.", Futile: true}},
 	{p2p.ErrWrongVersion, Advice{Happened: "The room or its server has another version", Remedy: "Both of you need the same version of duel. Update it, or reload the page."}},
 	{p2p.ErrWrongSettings, Advice{Happened: "This room has other settings", Remedy: "Use your rival's exact link or flags, or pick another room.", Futile: true}},
@@ -66,7 +74,7 @@ func For(err error) (_ Advice, known bool) {
 	}
 	if join, ok := errors.AsType[*p2p.JoinError](err); ok {
 		if join.Stage == p2p.StageConfig {
-			return Advice{Happened: "That room or server cannot be used", Remedy: fmt.Sprintf("Correct this, and try again: %v.", join.Err), Futile: true}, true
+			return Advice{Happened: "That room, name or server cannot be used", Remedy: fmt.Sprintf("Correct this, and try again: %v.", join.Err), Futile: true}, true
 		}
 		if advice, ok := stages[join.Stage]; ok {
 			return advice, true
@@ -79,4 +87,18 @@ func For(err error) (_ Advice, known bool) {
 		return Advice{Happened: "The other side did not answer", Remedy: "Check your network, and both join again."}, true
 	}
 	return Advice{Happened: "The game has stopped", Remedy: "Try again. If it happens again, report it with the details."}, false
+}
+
+// ForChat says why [p2p.Lobby.Say] did not take a line.
+func ForChat(err error) string {
+	if limit, ok := errors.AsType[*tandem.LimitError](err); ok {
+		return fmt.Sprintf("That is too long: %d characters, and %d fit.", limit.Got, limit.Max)
+	}
+	if errors.Is(err, tandem.ErrBusy) {
+		return "That is too fast. Wait a moment, and send it again."
+	}
+	if words, known := For(err); known {
+		return words.Happened + "."
+	}
+	return "That cannot be sent: " + strings.TrimPrefix(err.Error(), "p2p: ") + "."
 }

@@ -27,6 +27,10 @@ func TestEachFailureHasWordsOfItsOwn(t *testing.T) {
 		"no token":                 refusal(p2p.ErrBadToken),
 		"idle":                     refusal(p2p.ErrRoomExpired),
 		"moved":                    refusal(p2p.ErrReplaced),
+		"put you out":              refusal(p2p.ErrRemoved),
+		"rival has left":           p2p.ErrNoOpponent,
+		"no chat":                  p2p.ErrNoLobby,
+		"ended before":             tandem.ErrMatchOver,
 		"busy":                     joining(p2p.StageEnter, tandem.ErrRefused),
 		"the code is empty":        joining(p2p.StageConfig, errors.New("the code is empty")),
 		"cannot be reached":        joining(p2p.StageDial, tandem.ErrTimeout),
@@ -51,4 +55,15 @@ func TestEachFailureHasWordsOfItsOwn(t *testing.T) {
 	advice, known := For(errors.New("the disk is full"))
 	assert.False(t, known)
 	assert.NotEmpty(t, advice.Remedy)
+}
+
+func TestARefusedLineOfChatIsExplained(t *testing.T) {
+	for want, err := range map[string]error{
+		"too long: 300 characters, and 280 fit": &tandem.LimitError{Got: 300, Min: 1, Max: 280},
+		"too fast":                              tandem.ErrBusy,
+		"stopped answering":                     p2p.ErrServerLost,
+		"sent: a bell.":                         errors.New("a bell"),
+	} {
+		assert.Contains(t, ForChat(fmt.Errorf("p2p: %w", err)), want)
+	}
 }
