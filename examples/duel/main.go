@@ -39,6 +39,7 @@ func newPeer(settings play.Settings, endless bool, controls controls) play.Peer 
 		NewSession: func(parts play.Parts) (*session.Session, error) {
 			return settings.Start(parts, controls(parts))
 		},
+		MayMeetLobby: true, // the page's
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,10 +14,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/playtest"
 	"github.com/tandem/tandem/internal/testkit/traces"
 	"github.com/tandem/tandem/p2p"
+	"github.com/tandem/tandem/session"
 )
 
 // TestPrograms runs the real programs, as a person would, on loopback.
@@ -75,6 +79,21 @@ func TestPrograms(t *testing.T) {
 		assert.Contains(t, playtest.Start(t, dir, replaytool, "verify", "early.rep", "late.rep").Wait(), "OK")
 	})
 
+	t.Run("a player comes into a lobby, and back after it is killed, and a spectator follows", func(t *testing.T) {
+		t.Parallel()
+		dir, ended := t.TempDir(), hostUntilAComeback(t, url, "lounge")
+		watcher := playtest.Start(t, dir, duel, "watch", url, "lounge")
+		watcher.Await("1 players")
+		killed := playtest.Start(t, dir, duel, "join", url, "lounge", "--bot")
+		killed.Await("has a lobby")
+		killed.Await("started")
+		require.NoError(t, killed.Command.Process.Kill())
+		out := playtest.Start(t, dir, duel, "join", url, "lounge", "--bot").Wait()
+		require.Regexp(t, playtest.Ending, out)
+		assert.Equal(t, playtest.Ending.FindString(out), <-ended)
+		assert.Contains(t, watcher.Wait(), playtest.Ending.FindString(out))
+	})
+
 	t.Run("the demo shows what a deadline does", func(t *testing.T) {
 		t.Parallel()
 		playtest.CheckComparison(t, playtest.Start(t, t.TempDir(), duel, "demo", "--compare", "--hiccup", "900ms", "--frames", "130").Wait())
@@ -103,6 +122,37 @@ func TestPrograms(t *testing.T) {
 		require.Regexp(t, playtest.Ending, out)
 		assert.Contains(t, playtest.Start(t, dir, replaytool, "verify", "match.rep").Wait(), playtest.Ending.FindStringSubmatch(out)[2])
 	})
+}
+
+// hostUntilAComeback opens a lobby as the page does, and has a bot play in it. That finishes
+// the match once its rival has come back, and sends the last frame and its hash.
+func hostUntilAComeback(t *testing.T, url, room string) <-chan string {
+	host := newPeer(play.Settings{}, false, botControls)
+	host.Room.Server, host.Room.Room = url, room
+	var s *session.Session
+	lobby := p2p.OpenLobby(host.Room, func(conn *p2p.Conn) (p2p.Session, error) {
+		game, err := host.NewGame(conn.Match())
+		if err == nil {
+			s, err = host.NewSession(play.Parts{Game: game, Match: conn.Match(), Transport: conn, Options: conn.Options()})
+		}
+		return s, err
+	})
+	lobby.SetReady(true)
+	ended := make(chan string, 1)
+	go func() {
+		defer close(ended)
+		defer lobby.Close()
+		for ; t.Context().Err() == nil && lobby.Err() == nil; time.Sleep(time.Second / rules.Rate) {
+			switch phase := lobby.Update(time.Now()); {
+			case phase == p2p.PhaseResults && s != nil:
+				ended <- fmt.Sprintf("last frame %d, hash %016x", s.Confirmed()-1, s.Hash())
+				return
+			case phase == p2p.PhasePlay && slices.ContainsFunc(s.Events(), func(e tandem.Event) bool { return e.Kind == tandem.Joined }):
+				_ = s.Finish() // if it fails, so does the wait for the end
+			}
+		}
+	}()
+	return ended
 }
 
 // writePads saves the start of a recorded duel, or of a made-up one.

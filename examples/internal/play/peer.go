@@ -32,6 +32,8 @@ type Peer struct {
 	Outcome func(tandem.Game) string
 	// Names, if set, are what the log calls the players, by seat.
 	Names []string
+	// MayMeetLobby lets a player also into a room with a lobby, for one match.
+	MayMeetLobby bool
 	Settings
 
 	inDemo bool
@@ -110,11 +112,11 @@ func (p Peer) match(conn *p2p.Conn) tandem.Match {
 // session's goodbye needs the connection, and its last record the file.
 func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 	p.Room.Relayed = p.Relayed
-	conn, err := p2p.Join(ctx, p.Room)
+	conn, room, err := p.connect(ctx, log)
 	if err != nil {
 		return result{}, err
 	}
-	defer conn.Close()
+	defer room.Close()
 
 	parts := Parts{Match: p.match(conn), Transport: conn, Options: conn.Options()}
 	parts.Game, err = p.NewGame(parts.Match)
