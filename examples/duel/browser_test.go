@@ -3,9 +3,9 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/url"
 	"os"
@@ -17,8 +17,8 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/input"
-	cdp "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -28,6 +28,7 @@ import (
 	"github.com/tandem/tandem/examples/internal/playtest"
 	"github.com/tandem/tandem/internal/testkit/browsertest"
 	"github.com/tandem/tandem/internal/testkit/netlab"
+	"github.com/tandem/tandem/p2p"
 	"github.com/tandem/tandem/replay"
 	"github.com/tandem/tandem/session"
 )
@@ -49,18 +50,22 @@ func TestBrowser(t *testing.T) {
 		)
 
 		// The steps share the browser, whose start is the slowest part.
-		first := page{t, tab}
+		first, second := page{t, tab}, page{t, tab.NewWindow()}
 		stranded := page{t, tab.NewWindow()}
 		stranded.losesItsServer()
 		// A native peer keeps its secret there. So does Go its builds, so no server starts after this.
 		t.Setenv("XDG_CACHE_HOME", t.TempDir())
 		first.playsANativePeer(site)
-		first.playsAnotherPage(site)
-		first.playsThroughARelay(site)
-		first.namesTheFaultOfABadLink(site)
+		second.namesTheFaultOfABadLink(site)
+		first.warmsUpAfterTheMatch()
+		first.playsAnotherPage(site, second)
 		stranded.explainsTheLostServer()
-		first.explainsAProgramThatDoesNotLoad(site)
-		for _, request := range tab.Requests() {
+		first.playsThroughARelay(site, func() {
+			second.joinsATerminalsRoom(site)
+			second.warmsUpWhileItSearches(site)
+			second.explainsAProgramThatDoesNotLoad(site)
+		})
+		for _, request := range append(first.Requests(), second.Requests()...) {
 			assert.True(t, strings.HasPrefix(request, site), request)
 		}
 	})
@@ -74,8 +79,9 @@ func (p page) playsANativePeer(site string) {
 	assert.Equal(t, room, p.text("room"))
 	assert.Zero(t, browsertest.Eval[int](p.Tab, `document.images.length`))
 	assert.Equal(t, "duel join "+site+"signal ROOM", p.text("command"))
-	p.shows("waiting", "command")
+	p.shows("alone", "members", "choice", "command", "line")
 	p.copiesItsLink()
+	p.turnsAwayOtherFlags(site, room)
 
 	recording := filepath.Join(t.TempDir(), "native.rep")
 	var out strings.Builder
@@ -84,6 +90,9 @@ func (p page) playsANativePeer(site string) {
 	native.Room.Server, native.Room.Room = site+"signal", strings.ToUpper(room)
 	native.NewView = func(tandem.Game, *session.Session) (play.View, error) { return &referee, nil }
 	go func() { done <- native.Join(t.Context(), &out) }()
+	p.awaitMembers(`CYAN you not ready`, `PINK terminal \d+ ms ✓ ready`)
+	p.awaitText("log", "terminal I play one match")
+	p.choose("Ready")
 	p.awaitFrames(rules.Rate) // the bell
 	p.await(`parseInt(document.getElementById("ping").textContent) >= 40`)
 	p.shows("playing", "frame")
@@ -103,6 +112,21 @@ func (p page) playsANativePeer(site string) {
 		want = append(want, string(key.buttons.Append(nil)))
 	}
 
+	// No frame can come between this press and its release.
+	p.run(`for (const type of ["keydown", "keyup"]) dispatchEvent(new KeyboardEvent(type, { code: "KeyL" }))`)
+	want = append(want, string(rules.Fire.Append(nil)))
+	p.awaitFrames(3)
+
+	// The chat's field lets go of this key, or the next press would have it too. What is typed there is no input.
+	p.key(input.DispatchKeyEventTypeKeyDown, "KeyD")
+	want = append(want, string(rules.Right.Append(nil)))
+	p.awaitFrames(3)
+	p.enter()
+	p.Do(chromedp.KeyEvent("wasd jp" + kb.Escape))
+	p.awaitFrames(3)
+	assert.Equal(t, "wasd jp", p.value("line"))
+	assert.NotContains(t, p.text("log"), "paused")
+
 	// The match ends in a hidden tab, which never hears that this key is released.
 	p.key(input.DispatchKeyEventTypeKeyDown, "KeyA")
 	want = append(want, string(rules.Left.Append(nil)))
@@ -121,7 +145,51 @@ func (p page) playsANativePeer(site string) {
 	assert.Equal(t, want, presses)
 	assert.Equal(t, idle, last, "a key is stuck")
 	p.setWindow(browser.WindowStateNormal)
-	p.shows("ended", "again")
+}
+
+func (p page) warmsUpAfterTheMatch() {
+	p.awaitText("offer", "terminal has left the room.")
+	p.awaitWarmUp(0)
+	p.shows("ended-and-warming-up", "offer", "command", "line")
+}
+
+// turnsAwayOtherFlags shows that a terminal's flags count in a lobby as in any room.
+func (p page) turnsAwayOtherFlags(site, room string) {
+	for want, native := range map[string]play.Peer{
+		`not "endless"`:  newPeer(play.Settings{}, true, botControls),
+		"use of a relay": newPeer(play.Settings{Relayed: true}, false, botControls),
+	} {
+		native.Room.Server, native.Room.Room = site+"signal", room
+		err := native.Join(p.t.Context(), io.Discard)
+		assert.ErrorIs(p.t, err, p2p.ErrWrongSettings)
+		assert.ErrorContains(p.t, err, want)
+	}
+}
+
+func (p page) joinsATerminalsRoom(site string) {
+	native, done := newPeer(play.Settings{Frames: rules.Rate / 2}, false, botControls), make(chan error, 1)
+	native.Room.Server, native.Room.Room = site+"signal", "plain"
+	reader, writer := io.Pipe()
+	go func() { done <- errors.Join(native.Join(p.t.Context(), writer), writer.Close()) }()
+	out := bufio.NewReader(reader)
+	first, _ := out.ReadString('\n')
+	require.Contains(p.t, first, "1 of 2 players")
+
+	p.open(site + "?room=plain")
+	rest, _ := io.ReadAll(out)
+	require.NoError(p.t, <-done)
+	p.awaitStage("ended")
+	assert.Equal(p.t, string(playtest.Ending.Find(rest)), p.text("detail"))
+	assert.Contains(p.t, p.text("log"), "This room has no lobby")
+	p.shows("ended-without-a-lobby", "again", "log")
+}
+
+func (p page) warmsUpWhileItSearches(site string) {
+	p.onEveryLoad(`WebSocket = class extends EventTarget { close() {} }`) // it never opens
+	p.open(site)
+	p.awaitText("status", "Entering the room")
+	p.awaitWarmUp(0)
+	p.shows("searching")
 }
 
 func (p page) copiesItsLink() {
@@ -150,6 +218,9 @@ func (p page) losesItsServer() {
 	defer stop()
 	p.open(startServing(serving, p.t))
 	p.awaitStage("waiting")
+	stop()
+	p.await(`!document.getElementById("outage").hidden`)
+	p.shows("reconnecting", "outage")
 	p.setWindow(browser.WindowStateMinimized)
 }
 
@@ -181,65 +252,7 @@ func (r *referee) Draw(s *session.Session) {
 func (*referee) Poll() bool { return false }
 func (*referee) Close()     {}
 
-func (p page) playsAnotherPage(site string) {
-	// Chromium tells a page only the default route's address, and there is none
-	// here, unless the page may use a microphone. A native peer needs no address.
-	p.allow("microphone")
-	p.open(site)
-	p.awaitStage("waiting")
-	rival := page{p.t, p.NewWindow()}
-	rival.open(p.link())
-	rival.awaitFrames(10)
-
-	rival.Do(chromedp.Reload())
-	p.awaitText("notices", "PINK has joined.")
-	rival.awaitText("notices", "PINK has joined.")
-
-	p.countsDownTheSilenceOf(rival)
-	rival = rival.movesToADuplicate(site)
-	p.announcesInAPauseTheLeavingOf(rival)
-	assert.NotRegexp(p.t, `(player|peer) \d`, browsertest.Eval[string](p.Tab, "document.body.innerText"))
-	rival.open("about:blank")
-}
-
-func (p page) countsDownTheSilenceOf(rival page) {
-	rival.run(`tick = duel.tick; duel.tick = () => {}`)
-	p.awaitText("banner", "PINK IS NOT ANSWERING")
-	first := p.text("banner-detail")
-	assert.Regexp(p.t, `^Waiting \d s more`, first)
-	p.await(fmt.Sprintf(`document.getElementById("banner-detail").textContent < %q`, first))
-	rival.run(`duel.tick = tick`)
-	p.awaitFrames(10)
-	assert.NotContains(p.t, p.text("banner"), "PINK")
-}
-
-func (p page) movesToADuplicate(site string) page {
-	twin := p.duplicate(site)
-	p.awaitStage("failed")
-	assert.Equal(p.t, "This match moved to another tab", p.text("status"))
-	assert.Equal(p.t, p.text("status"), p.text("banner"))
-	p.shows("moved", "advice", "again")
-	p.open("about:blank")
-	twin.awaitText("notices", "PINK has joined.")
-	return twin
-}
-
-func (p page) announcesInAPauseTheLeavingOf(rival page) {
-	rival.key(input.DispatchKeyEventTypeKeyDown, "KeyP")
-	p.awaitText("banner", "PAUSED")
-	p.awaitText("notices", "PINK paused the match.")
-	rival.key(input.DispatchKeyEventTypeKeyDown, "Escape")
-	rival.awaitStage("ended")
-	assert.Equal(p.t, "You left the match", rival.text("status"))
-	p.awaitText("banner", "PINK HAS LEFT")
-	assert.Regexp(p.t, `^Paused.*CYAN wins in \d+ s`, p.text("banner-detail"))
-	p.shows("left-in-a-pause", "banner", "banner-detail", "notices")
-
-	rival.click("again")
-	p.awaitText("banner", "PAUSED")
-}
-
-func (p page) playsThroughARelay(site string) {
+func (p page) playsThroughARelay(site string, meanwhile func()) {
 	t := p.t
 	p.open(site + "?room=timed&relayed=Yes")
 	p.awaitText("status", "and a relay")
@@ -252,6 +265,10 @@ func (p page) playsThroughARelay(site string) {
 	var out strings.Builder
 	go func() { done <- native.Relay(t.Context(), 50*time.Millisecond) }()
 	go func() { done <- native.Join(t.Context(), &out) }()
+	p.awaitMembers(`CYAN .*`, `PINK .* \d+ ms, relayed ✓ ready`)
+	p.shows("lobby-relayed", "members")
+	p.choose("Ready")
+	meanwhile()
 	p.awaitStage("ended")
 	require.NoError(t, errors.Join(<-done, <-done), &out)
 	assert.Regexp(t, `^CYAN \d+, PINK [1-9]\d+$`, p.text("stand-ins"))
@@ -272,10 +289,7 @@ func (p page) namesTheFaultOfABadLink(site string) {
 }
 
 func (p page) explainsAProgramThatDoesNotLoad(site string) {
-	_, err := chromedp.Call(p.Context, cdp.AddScriptToEvaluateOnNewDocument, cdp.AddScriptToEvaluateOnNewDocumentParams{
-		Source: `fetch = async () => new Response("", { status: 502 })`,
-	})
-	require.NoError(p.t, err)
+	p.onEveryLoad(`fetch = async () => new Response("", { status: 502 })`)
 	p.open(site)
 	p.awaitStage("failed")
 	assert.Equal(p.t, "The game could not be loaded", p.text("status"))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/input"
+	cdp "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -40,7 +41,7 @@ func (p page) await(condition string) {
 	p.t.Helper()
 	for deadline := time.Now().Add(time.Minute); !browsertest.Eval[bool](p.Tab, condition); time.Sleep(20 * time.Millisecond) {
 		if (p.stage() == "failed" || time.Now().After(deadline)) && !browsertest.Eval[bool](p.Tab, condition) {
-			require.FailNow(p.t, "never "+condition, "%s: %s; %s; %s; %s", p.stage(), p.text("status"), p.text("banner"), p.text("detail"), p.text("notices"))
+			require.FailNow(p.t, "never "+condition, "%s: %s; %s; %s; %s; %s", p.stage(), p.text("members"), p.text("status"), p.text("banner"), p.text("detail"), p.text("log"))
 		}
 	}
 }
@@ -80,8 +81,56 @@ func (p page) setWindow(state browser.WindowState) {
 
 func (p page) run(script string) { browsertest.Eval[bool](p.Tab, script+"; true") }
 
-func (p page) link() string {
-	return browsertest.Eval[string](p.Tab, `document.getElementById("link").value`)
+func (p page) onEveryLoad(script string) {
+	_, err := chromedp.Call(p.Context, cdp.AddScriptToEvaluateOnNewDocument, cdp.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+	require.NoError(p.t, err)
+}
+
+func (p page) value(id string) string {
+	return browsertest.Eval[string](p.Tab, fmt.Sprintf(`document.getElementById(%q).value`, id))
+}
+
+func (p page) link() string { return p.value("link") }
+
+// choose clicks the panel's button with that label, once there is one.
+func (p page) choose(label string) {
+	p.t.Helper()
+	button := fmt.Sprintf(`[...document.querySelectorAll("#next button")].find(b => b.textContent === %q)`, label)
+	p.await("!!" + button)
+	p.click(browsertest.Eval[string](p.Tab, button+".id"))
+}
+
+// say sends a line. As a player does, it starts with Enter unless the field has the focus.
+func (p page) say(line string) {
+	if !browsertest.Eval[bool](p.Tab, `document.activeElement.id === "line"`) {
+		p.enter()
+	}
+	_, err := chromedp.Call(p.Context, input.InsertText, input.InsertTextParams{Text: line})
+	require.NoError(p.t, err)
+	p.enter()
+}
+
+// enter is one event, as a keyboard's is. chromedp.KeyEvent sends the character apart, where no preventDefault stops it.
+func (p page) enter() {
+	_, err := chromedp.Call(p.Context, input.DispatchKeyEvent, input.DispatchKeyEventParams{
+		Type: input.DispatchKeyEventTypeKeyDown, Code: "Enter", Key: "Enter", Text: "\r",
+	})
+	require.NoError(p.t, err)
+}
+
+// awaitMembers waits until the list has a row for each regular expression.
+func (p page) awaitMembers(rows ...string) {
+	p.t.Helper()
+	const list = `[...document.getElementById("members").children].map(row => row.innerText.replace(/\s+/g, " ")).join("\n")`
+	p.await(fmt.Sprintf(`new RegExp(%q).test(%s)`, "^"+strings.Join(rows, "\n")+"$", list))
+}
+
+// awaitWarmUp waits until the page is given scenes in which the player has that seat, and a bot the other.
+func (p page) awaitWarmUp(seat int) {
+	p.t.Helper()
+	p.run(`shown = null; show = duel.show; duel.show = json => { shown = JSON.parse(json); show(json) }`)
+	p.await(fmt.Sprintf(`shown?.Frame > 1 && shown.Local[0] === %d && shown.Fighters[%d].Name === "WARM-UP BOT"`, seat, 1-seat))
+	p.run(`duel.show = show`)
 }
 
 func (p page) click(id string) { p.Do(chromedp.Click("#" + id)) }
@@ -111,10 +160,14 @@ const unseen = `(ids => {
 // If DUEL_SCREENSHOTS names a folder, it saves a picture of each there.
 func (p page) shows(screen string, ids ...string) {
 	p.t.Helper()
-	ids = append(ids, "keys", "copy", "status", "graph")
+	ids = append(ids, "keys", "copy", "status")
 	for name, size := range map[string][2]int64{"desktop": {1920, 1080}, "laptop": {1366, 650}, "phone": {390, 844}} {
 		p.Do(chromedp.EmulateViewport(size[0], size[1]))
-		assert.Empty(p.t, browsertest.Eval[[]string](p.Tab, fmt.Sprintf(unseen, strings.Join(ids, " "))), "%s on a %s", screen, name)
+		wanted := strings.Join(ids, " ")
+		if name != "phone" || p.stage() == "playing" { // there the lobby has the graph's place
+			wanted += " graph"
+		}
+		assert.Empty(p.t, browsertest.Eval[[]string](p.Tab, fmt.Sprintf(unseen, wanted)), "%s on a %s", screen, name)
 		if folder := os.Getenv("DUEL_SCREENSHOTS"); folder != "" {
 			picture, err := chromedp.Run(p.Context, chromedp.CaptureScreenshot())
 			require.NoError(p.t, err)

@@ -1,41 +1,39 @@
 //go:build js && wasm
 
-// Command web is duel in a browser. It joins the room and runs the session; the
-// scripts under static draw it, read the keyboard and keep time.
+// Command web is duel in a browser. It stays in the room's lobby and runs the sessions; the
+// scripts under static draw them, read the keyboard and keep time.
 package main
 
 import (
-	"context"
+	"errors"
 
 	"github.com/tandem/tandem/examples/duel/internal/address"
+	"github.com/tandem/tandem/examples/duel/rules"
+	"github.com/tandem/tandem/p2p"
 )
 
 func main() {
 	page := openPage()
-	ctx := page.untilMoved()
-	ended, err := visit(ctx, page)
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
-	if err != nil {
+	if err := visit(page); err != nil {
 		page.report(failure(err))
-	} else {
-		page.report(ended)
 	}
 	select {} // the page goes on calling tick
 }
 
-// visit is a stay in the room: joining it, one match, and leaving it.
-func visit(ctx context.Context, page *page) (status, error) {
+// visit is a stay in the room that the page's address names.
+func visit(page *page) error {
 	settings, err := address.Parse(page.query())
 	if err != nil {
-		return status{}, err
+		return err
 	}
 	page.invite(settings.Relayed)
-	conn, err := join(ctx, page, settings.Relayed)
-	if err != nil {
-		return status{}, err
+	room := p2p.Config{
+		Server: page.setting("server"), Room: page.setting("room"), Secret: []byte(page.setting("secret")), Name: settings.Name,
+		Game: rules.Name, Version: rules.LatestVersion, Rate: rules.Rate, Players: rules.Players, Relayed: settings.Relayed,
 	}
-	defer conn.Close()
-	return playMatch(ctx, page, conn, settings.Link)
+	err = stayInLobby(page, room, settings.Link)
+	if errors.Is(err, p2p.ErrWrongSettings) { // perhaps only in that a terminal has opened the room
+		return playWithoutLobby(page, room, settings.Link, err)
+	}
+	return err
 }

@@ -3,52 +3,43 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"encoding/json"
 	"net/url"
+	"reflect"
 	"syscall/js"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/rules"
-	"github.com/tandem/tandem/p2p"
 )
 
 // page is the object that static/main.js shares with this program.
 type page struct {
-	host  js.Value
-	ticks chan struct{}
+	host js.Value
+	// ticks paces every loop, because a browser slows Go's own timers in a hidden tab.
+	ticks    chan struct{}
+	reported status
+}
+
+// order is something that the player has asked for.
+type order struct {
+	Kind string // pause, leave, ready, withdraw, decline, say or close
+	Text string // to say
 }
 
 func openPage() *page {
 	p := &page{host: js.Global().Get("duel"), ticks: make(chan struct{}, 1)}
 	// Go runs the goroutine that this wakes before it returns to the browser, so
 	// the scene is ready when tick returns.
-	p.on("tick", func() {
+	p.host.Set("tick", js.FuncOf(func(js.Value, []js.Value) any {
 		select {
 		case p.ticks <- struct{}{}:
 		default:
 		}
-	})
-	return p
-}
-
-// on lets the page call handle, which must not block.
-func (p *page) on(name string, handle func()) {
-	p.host.Set(name, js.FuncOf(func(js.Value, []js.Value) any {
-		handle()
 		return nil
 	}))
+	return p
 }
-
-// untilMoved returns a context that ends with [p2p.ErrReplaced] when a duplicate of this
-// tab calls claimSeat. To a session, that would only look as if the rival had gone silent.
-func (p *page) untilMoved() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	p.on("moved", func() { cancel(p2p.ErrReplaced) })
-	return ctx
-}
-
-func (p *page) claimSeat() { p.host.Call("claimSeat") }
 
 func (p *page) setting(name string) string { return p.host.Get(name).String() }
 
@@ -61,14 +52,34 @@ func (p *page) input(_ tandem.Player, _ tandem.Frame, dst []byte) []byte {
 	return rules.Buttons(p.host.Call("takeButtons").Int()).Append(dst)
 }
 
-// order is "pause", "leave" or empty.
-func (p *page) order() string { return p.host.Call("takeOrder").String() }
+// orders returns those given since the last call.
+func (p *page) orders() []order {
+	given := p.host.Call("takeOrders")
+	orders := make([]order, given.Length())
+	for i := range orders {
+		orders[i] = order{Kind: given.Index(i).Get("kind").String(), Text: given.Index(i).Get("text").String()}
+	}
+	return orders
+}
 
 func (p *page) invite(relayed bool) { p.host.Call("invite", relayed) }
 
 func (p *page) notify(text string) { p.host.Call("notify", text) }
 
-func (p *page) report(s status) { p.send("report", s) }
+func (p *page) hear(from member, text string) {
+	p.host.Call("hear", from.Fighter, cmp.Or(from.Name, from.Fighter), text)
+}
+
+// giveBack returns a line that could not be sent to the chat's field.
+func (p *page) giveBack(text, why string) { p.host.Call("giveBack", text, why) }
+
+// report may be called on every tick, and passes on only a change.
+func (p *page) report(s status) {
+	if !reflect.DeepEqual(s, p.reported) {
+		p.reported = s
+		p.send("report", s)
+	}
+}
 
 func (p *page) show(s scene) { p.send("show", s) }
 

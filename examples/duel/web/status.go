@@ -3,10 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/internal/address"
 	"github.com/tandem/tandem/examples/duel/internal/advice"
 	"github.com/tandem/tandem/examples/duel/rules"
@@ -15,44 +17,122 @@ import (
 
 // status is what the panel beside the arena says.
 type status struct {
-	Stage  string // joining, waiting, playing, ended or failed
+	Stage  string // joining, waiting, lobby, playing, ended or failed
 	Title  string
 	Advice string
 	Detail string // for a developer, and folded away
-	Again  string // the label of the link that reloads the page; empty for none
+
+	Offer   string // how the wish for a rematch stands
+	Choices []choice
+	Again   string // the label of the button that reloads the page; empty for none
+
+	Members                []member // nil outside a lobby
+	NeedsRival, NeedsRelay bool
+	Reconnecting           bool
 }
 
-func progressOf(progress p2p.Progress, relayed bool) status {
-	isRelay := func(member p2p.Member) bool { return member.Role == p2p.Relaying }
-	waiting := status{Stage: "waiting", Title: "Waiting for a rival", Advice: "Meanwhile, warm up against a bot."}
+// choice is a button, and the kind of order that it gives.
+type choice struct{ Order, Label string }
+
+var (
+	alone   = status{Stage: "waiting", Title: "Waiting for a rival", Advice: "Meanwhile, warm up against a bot.", NeedsRival: true}
+	playing = status{Stage: "playing", Title: "The match is on", Advice: fmt.Sprintf("Win %d rounds.", rules.WinsNeeded)}
+)
+
+func searching(progress p2p.Progress, relayed bool) status {
 	switch {
-	case progress.Stage < p2p.StageWait:
-		return status{Stage: "joining", Title: "Entering the room"}
-	case progress.Stage > p2p.StageWait:
+	case progress.Stage > p2p.StageWait && progress.Taken > 1:
 		return status{Stage: "joining", Title: "Connecting to your rival"}
-	case !relayed || slices.ContainsFunc(progress.Members, isRelay):
-	case progress.Taken < rules.Players:
-		waiting.Title = "Waiting for a rival and a relay"
-	default:
-		waiting.Title = "Waiting for a relay"
+	case progress.Stage == p2p.StageWait && relayed && !slices.ContainsFunc(progress.Members, isRelay):
+		return status{Stage: "joining", Title: "Waiting for a relay", NeedsRelay: true}
 	}
-	return waiting
+	return status{Stage: "joining", Title: "Entering the room"}
 }
 
-// ending is for a match that had no failure. Its Detail is in the words of the terminal's duel.
-func ending(l *loop) status {
-	ended := status{
-		Stage: "ended", Title: "The match was stopped", Again: "Play again",
-		Detail: fmt.Sprintf("last frame %d, hash %016x", l.session.Confirmed()-1, l.session.Hash()),
+// gathering is for a lobby in which these two have yet to play each other.
+func gathering(you p2p.Member, rival *p2p.Member, name string) status {
+	s := status{Stage: "lobby", Title: "Ready to fight?", Advice: "The match starts when both of you are ready."}
+	switch {
+	case rival == nil:
+		s = alone
+	case you.Ready && rival.Ready:
+		s.Title = "Both are ready"
+	case you.Ready:
+		s.Title = "Waiting for " + name
+	case rival.Ready:
+		s.Title = name + " is ready"
 	}
-	if l.world.Decided() {
-		banner := l.commentator.Banner()
+	s.Choices = []choice{{"ready", "Ready"}}
+	if you.Ready {
+		s.Choices = []choice{{"withdraw", "Not ready"}}
+	}
+	return s
+}
+
+// rematch adds to a match's result what may follow it.
+func rematch(s status, you p2p.Member, rival *p2p.Member, name string) status {
+	s.Choices = []choice{{"ready", "Offer a rematch"}}
+	switch {
+	case rival == nil:
+		s.Offer, s.Choices, s.Again, s.NeedsRival = name+" has left the room.", nil, "", true
+		if you.Ready {
+			s.Choices = []choice{{"withdraw", "Not ready"}}
+		}
+	case you.Ready:
+		s.Offer, s.Choices = "You have offered a rematch.", []choice{{"withdraw", "Withdraw"}}
+		if rival.Declined {
+			s.Offer = name + " has declined a rematch."
+		}
+	case you.Declined:
+		s.Offer, s.Choices = "You have declined a rematch.", []choice{{"ready", "Play after all"}}
+	case rival.Ready:
+		s.Offer, s.Choices = name+" offers a rematch.", []choice{{"ready", "Accept"}, {"decline", "Decline"}}
+	case rival.Declined:
+		s.Offer = name + " has declined a rematch."
+	}
+	if you.Ready || rival != nil && (rival.Ready || rival.Declined) { // there is no match to go back to
+		s.Again = ""
+	}
+	return s
+}
+
+func (s *status) lackRelay() {
+	s.NeedsRelay = true
+	switch s.Stage {
+	case "waiting":
+		s.Title += " and a relay"
+	case "lobby":
+		s.Title = "Waiting for a relay"
+	}
+}
+
+// ending says how a match ended. match may be nil if err is not. Without a
+// failure, the Detail is in the words of the terminal's duel.
+func ending(match *bout, err error) status {
+	const rejoin = "Rejoin the match" // a reload takes the seat back
+	if match != nil {
+		err = cmp.Or(match.desync, err)
+	}
+	if err != nil {
+		words, _ := advice.For(err)
+		ended := status{Stage: "ended", Title: words.Happened, Advice: words.Remedy, Detail: err.Error()}
+		if errors.Is(err, tandem.ErrDropped) {
+			ended.Again = rejoin
+		}
+		return ended
+	}
+	ended := status{
+		Stage: "ended", Title: "The match was stopped",
+		Detail: fmt.Sprintf("last frame %d, hash %016x", match.session.Confirmed()-1, match.session.Hash()),
+	}
+	if match.world.Decided() {
+		banner := match.commentator.Banner()
 		ended.Title = banner.Title
-		if l.world.Over() {
+		if match.world.Over() {
 			ended.Advice = banner.Detail
 		}
-	} else if l.left {
-		ended.Title = "You left the match"
+	} else if match.leftRival {
+		ended.Title, ended.Again = "You left the match", rejoin
 	}
 	return ended
 }

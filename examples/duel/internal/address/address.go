@@ -19,6 +19,7 @@ const (
 
 // Settings are what the address asks for, beside the room.
 type Settings struct {
+	Name    string // the player's; p2p checks it
 	Relayed bool
 	Link    netsim.Link // for all that the page receives
 }
@@ -33,7 +34,7 @@ func (e *Error) Error() string { return fmt.Sprintf("%s is %.32q: %v", e.Name, e
 
 // Parse reads a query whose names are in lower case. It skips parameters that it does not know.
 func Parse(query url.Values) (Settings, error) {
-	var s Settings
+	s := Settings{Name: query.Get("name")}
 	for _, parameter := range []struct {
 		name string
 		set  func(string) error

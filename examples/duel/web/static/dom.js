@@ -5,3 +5,10 @@ export const element = id => document.getElementById(id);
 export function write(id, text) {
   if (element(id).textContent !== String(text)) element(id).textContent = text;
 }
+
+// create makes an element. A child that is a string becomes text.
+export function create(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}

@@ -3,7 +3,7 @@ import { element, write } from "./dom.js";
 
 export function showFigures({ Network, Frame, Fighters }) {
   const { Ping, Rollbacks, Stalls, Loss, Delay, StandIns } = Network;
-  write("ping", `${Ping.toFixed(0)} ms`);
+  write("ping", Ping ? `${Ping.toFixed(0)} ms` : "–");
   write("rollbacks", Rollbacks);
   write("stalls", Stalls);
   write("loss", `${(Loss * 100).toFixed(0)}%`);

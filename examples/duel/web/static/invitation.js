@@ -10,7 +10,6 @@ export function invite(relayed) {
   const place = `${server} ${/^\w[\w-]*$/.test(room) ? room : "ROOM"}`;
   write("command", `duel join ${place}${relayed ? " --relayed" : ""}`);
   write("relay", `relay ${place} --deadline 50ms`);
-  element("relaying").hidden = !relayed;
   element("link").value = new URL(`?${new URLSearchParams(relayed ? { room, relayed: 1 } : { room })}`, location);
 }
 

@@ -1,4 +1,6 @@
 // Keys go by their place, so WASD is a cluster on any layout.
+import { element } from "./dom.js";
+import { give } from "./orders.js";
 
 // The bits of rules.Buttons.
 const left = 1, right = 2, down = 4, up = 8, grab = 16, guard = 32, strike = 256, fire = 512;
@@ -11,16 +13,15 @@ const orders = { KeyP: "pause", Escape: "leave" };
 
 const held = new Set();
 let tapped = 0; // so that a press between two frames is not lost
-let order = "";
 
 addEventListener("keydown", event => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target === element("line")) return;
   if (event.code in buttons) {
     event.preventDefault();
     held.add(event.code);
     tapped |= buttons[event.code];
   } else if (event.code in orders && !event.repeat) {
-    order = orders[event.code];
+    give(orders[event.code]);
   }
 });
 addEventListener("keyup", event => held.delete(event.code));
@@ -28,6 +29,7 @@ addEventListener("keyup", event => held.delete(event.code));
 // A page without the focus never hears of the release.
 addEventListener("blur", () => held.clear());
 document.addEventListener("visibilitychange", () => held.clear());
+element("line").addEventListener("focus", () => held.clear());
 
 // takeButtons returns the input of one frame.
 export function takeButtons() {
@@ -35,10 +37,4 @@ export function takeButtons() {
   tapped = 0;
   for (const code of held) all |= buttons[code];
   return all;
-}
-
-export function takeOrder() {
-  const taken = order;
-  order = "";
-  return taken;
 }

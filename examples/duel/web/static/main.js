@@ -2,25 +2,29 @@
 import { query, room, server } from "./address.js";
 import { Arena } from "./arena.js";
 import { showBanner } from "./banner.js";
+import { giveBack, hear, notify, yieldKeys } from "./chat.js";
 import { startClock } from "./clock.js";
 import { element } from "./dom.js";
 import { showFigures } from "./figures.js";
 import { Graph } from "./graph.js";
 import { invite } from "./invitation.js";
-import { takeButtons, takeOrder } from "./keyboard.js";
-import { notify, showStatus, stage } from "./panel.js";
+import { takeButtons } from "./keyboard.js";
+import { give, takeOrders } from "./orders.js";
+import { showStatus, stage } from "./panel.js";
 import { runProgram } from "./program.js";
-import { claimSeat, forgetSeat, onSeatTaken, secret } from "./seat.js";
+import { secret } from "./seat.js";
 
 const arena = new Arena(element("arena"));
 const graph = new Graph(element("graph"));
 let scene;
-let stale = true; // so that a page whose match is over draws nothing
+let matchScene; // the figures stay those of the last match, also in a warm-up
+let stale = true; // so that a page that has stopped draws nothing
 
 function report(status) {
+  const begins = status.Stage !== stage();
   showStatus(status);
-  if (status.Stage === "ended" || status.Stage === "failed") showBanner({ Title: status.Title });
-  if (status.Stage === "ended") forgetSeat();
+  if (begins && status.Stage === "playing") yieldKeys();
+  if (begins && ["ended", "failed"].includes(status.Stage)) showBanner({ Title: status.Title });
 }
 
 function show(next) {
@@ -28,7 +32,9 @@ function show(next) {
   stale = true;
   arena.track(scene);
   showBanner(scene.Banner);
-  if (stage() === "playing") graph.track(scene.Network);
+  if (stage() !== "playing") return;
+  graph.track(scene.Network);
+  matchScene = scene;
 }
 
 function draw() {
@@ -36,18 +42,24 @@ function draw() {
   stale = false;
   graph.draw();
   arena.draw(scene);
-  if (scene && ["playing", "ended"].includes(stage())) showFigures(scene);
+  if (matchScene) showFigures(matchScene);
 }
 
-const silent = { tick() {}, moved() {} }; // while Go has not set its own
+const silent = { tick() {} }; // while Go has not set its own
 const duel = globalThis.duel = {
-  ...silent, server, room, query, secret, takeButtons, takeOrder, invite, claimSeat, notify,
+  ...silent, server, room, query, secret, takeButtons, takeOrders, invite, notify, hear, giveBack,
   report: json => report(JSON.parse(json)),
   show: json => show(JSON.parse(json)),
 };
 
 addEventListener("resize", () => { stale = true; });
-onSeatTaken(() => duel.moved());
+// The server keeps the seat of a tab that just vanishes, and would turn a new rival away. In a match that is as it should be.
+addEventListener("pagehide", () => {
+  if (stage() === "playing") return;
+  give("close");
+  duel.tick();
+});
+addEventListener("pageshow", event => event.persisted && location.reload());
 startClock(() => duel.tick(), draw);
 report(await runProgram());
 Object.assign(duel, silent);

@@ -11,21 +11,5 @@ function storage() {
   }
 }
 
-// The secret outlives a reload, so the tab gets its seat back.
+// The secret outlives a reload, so the tab gets its seat back. A duplicate inherits it, and takes the seat.
 export const secret = storage()[key] ??= randomHex(16);
-export const forgetSeat = () => delete storage()[key];
-
-// A duplicated tab inherits the secret, and the server gives the seat to the later one.
-const duplicates = new BroadcastChannel(`seat ${secret}`);
-let claimed = false;
-
-// claimSeat tells the tab that held the seat, once the server has let this one in.
-export function claimSeat() {
-  if (!claimed) duplicates.postMessage(null);
-  claimed = true;
-}
-
-// A tab that is still entering comes later than the claim, and so will have the seat.
-export function onSeatTaken(handle) {
-  duplicates.onmessage = () => claimed && handle();
-}
