@@ -17,12 +17,13 @@ const maxWaitingActs = 16
 // acts is what this member has told its room, until the server shows that it has it. Any
 // goroutine may add, and none waits for the socket.
 type acts struct {
-	mu      sync.Mutex
-	stance  rendezvous.Stance // as the server will hold it
-	waiting []rendezvous.Act
-	last    int // the number given out
-	sent    int // and the one written to this socket
-	budget  *rate.Limiter
+	mu       sync.Mutex
+	stance   rendezvous.Stance // as the server will hold it
+	waiting  []rendezvous.Act
+	last     int // the number given out
+	sent     int // and the one written to this socket
+	everSent int
+	budget   *rate.Limiter
 }
 
 func newActs(payload []byte) *acts {
@@ -45,10 +46,18 @@ func (a *acts) restate() {
 	a.push(rendezvous.Act{Stance: new(a.stance)})
 }
 
+// push lets anything but a message pass those that wait for the budget. An act that has
+// never been sent can take another number.
 func (a *acts) push(act rendezvous.Act) {
-	a.last++
-	act.Number = a.last
-	a.waiting = append(a.waiting, act)
+	at := slices.IndexFunc(a.waiting, func(other rendezvous.Act) bool { return other.Say != nil && other.Number > a.everSent })
+	if at < 0 || act.Say != nil {
+		at = len(a.waiting)
+	}
+	a.waiting = slices.Insert(a.waiting, at, act)
+	for i := at; i < len(a.waiting); i++ {
+		a.last++
+		a.waiting[i].Number = a.last
+	}
 }
 
 // add reports false if too many are waiting.
@@ -123,7 +132,7 @@ func (a *acts) due() (due []rendezvous.Act) {
 		if !a.budget.AllowN(time.Now(), act.Cost()) {
 			break
 		}
-		due, a.sent = append(due, act), act.Number
+		due, a.sent, a.everSent = append(due, act), act.Number, max(a.everSent, act.Number)
 	}
 	return due
 }

@@ -53,13 +53,14 @@ func (e *JoinError) Error() string {
 
 func (e *JoinError) Unwrap() error { return e.Err }
 
-// Causes of a [JoinError], for [errors.Is]. The first ten are refusals by the
+// Causes of a [JoinError], for [errors.Is]. The first eleven are refusals by the
 // server, and like every other refusal they are also [tandem.ErrRefused].
 var (
 	ErrRoomFull      = errors.New("the room is full")
 	ErrWrongGame     = errors.New("the room is for another game")
 	ErrWrongVersion  = errors.New("the room or the server is of another version")
 	ErrWrongSettings = errors.New("the room has other settings")
+	ErrWrongLobby    = errors.New("only one of the room and this player has a lobby") // also ErrWrongSettings
 	ErrRoomClosed    = errors.New("every player has left the room")
 	ErrUnknownRoom   = errors.New("there is no such room")
 	ErrBadToken      = errors.New("the join token is missing or not valid")
@@ -103,7 +104,9 @@ func (r refused) Is(target error) bool {
 	case ErrWrongVersion:
 		return r.Reason == rendezvous.WrongVersion || r.Reason == rendezvous.WrongProtocol
 	case ErrWrongSettings:
-		return r.Reason == rendezvous.WrongSettings
+		return r.Reason == rendezvous.WrongSettings || r.Reason == rendezvous.WrongLobby
+	case ErrWrongLobby:
+		return r.Reason == rendezvous.WrongLobby
 	}
 	return target == tandem.ErrRefused
 }

@@ -63,7 +63,8 @@ type visit struct {
 	conn      *Conn
 	view      *rendezvous.View // as of the last Update
 	partners  []Member         // those with whom a queue has gathered it
-	played    int              // the last round in which it had a session
+	rejoins   bool
+	played    int // the last round in which it had a session
 	session   Session
 	idleSince time.Time
 	messages  []Message
@@ -187,19 +188,24 @@ func (l *Lobby) decide() {
 }
 
 func (l *Lobby) present(peer tandem.PeerID) bool {
-	return slices.ContainsFunc(l.view.Members, func(p rendezvous.Presence) bool { return p.Peer != nil && *p.Peer == peer })
+	return slices.ContainsFunc(l.view.Members, func(p rendezvous.Presence) bool { return p.Peer != nil && *p.Peer == peer && !p.Away })
 }
 
 // hasMatchToEnter lets a newcomer into a running match once it is ready, if that began with an empty seat.
 func (l *Lobby) hasMatchToEnter() bool {
 	start := l.view.Start
 	welcome := l.ready && slices.Contains(start.Seats, tandem.NoPeer)
-	return start.Round > l.played && !start.Over && (l.joiner.config.Role == Watching || start.Seated || welcome)
+	if start.Round == l.played {
+		return l.rejoins && !start.Over
+	}
+	return !start.Over && (l.joiner.config.Role == Watching || start.Seated || welcome)
 }
 
 func (l *Lobby) beginMatch() {
-	l.played, l.ready, l.phase, l.err = l.view.Start.Round, false, PhasePlay, nil
-	err := l.conn.enterRound(l.view.Start)
+	round := *l.view.Start
+	round.Late = round.Late || round.Round == l.played
+	l.played, l.rejoins, l.ready, l.phase, l.err = round.Round, false, false, PhasePlay, nil
+	err := l.conn.enterRound(&round)
 	var session Session
 	if err == nil {
 		session, err = l.start(l.conn)

@@ -81,6 +81,16 @@ func (l *Lobby) Decline() {
 	}
 }
 
+// Rejoin goes back into the match that this member has left or was dropped from. It fails
+// with [tandem.ErrMatchOver] unless that still runs.
+func (l *Lobby) Rejoin() error {
+	if l.phase != PhaseResults || l.view.Start.Round != l.played || l.view.Start.Over {
+		return fmt.Errorf("p2p: %w", tandem.ErrMatchOver)
+	}
+	l.rejoins = true
+	return nil
+}
+
 // Setup returns the game's own setup for the next match, or nil outside a room.
 func (l *Lobby) Setup() []byte {
 	switch {

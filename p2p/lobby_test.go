@@ -147,13 +147,16 @@ func TestAFloodOfMessagesIsRefusedAndNoneThatWasAcceptedIsLost(t *testing.T) {
 			if loser := map[int]*guest{200: ada, 400: bo}[i]; loser != nil {
 				loser.cut(time.Second)
 			}
-			require.NoError(e, ada.SetPayload([]byte{byte(i)}))
+			require.NoError(e, ada.SetPayload([]byte{byte(i / 30)}))
 			if err := ada.Say(fmt.Sprint(i)); !errors.Is(err, tandem.ErrBusy) {
 				require.NoError(e, err)
 				accepted = append(accepted, fmt.Sprint("Ada: ", i))
 			}
 			e.tick()
 		}
+		ada.SetReady(true)
+		e.pass(time.Second / 2)
+		assert.True(e, bo.sees(ada).Ready, "it need not wait for the messages")
 		e.pass(12 * time.Second)
 		assert.InDelta(e, 40, len(accepted), 8)
 		assert.Equal(e, accepted, bo.heard)
@@ -178,6 +181,8 @@ func TestARematchIsOfferedWithdrawnAndDeclined(t *testing.T) {
 		ada.cut(time.Second) // so that the server learns of the withdrawal only after the other's yes
 		ada.SetReady(false)
 		bo.SetReady(true)
+		e.settle()
+		assert.True(e, bo.sees(ada).Away)
 		e.pass(5 * time.Second)
 		assert.False(e, bo.sees(ada).Ready || ada.sees(bo).Declined)
 		require.Len(e, bo.matches, 1)
@@ -195,9 +200,13 @@ func TestThoseWhoAreEnoughPlayWithoutOneWhoDeclinesAndItMayComeInLater(t *testin
 	spendEvening(t, func(e *evening) {
 		e.config.Players, e.config.StartWith, e.frames = 3, 2, 400
 		ada, bo, cy := e.enter("Ada"), e.enter("Bo"), e.enter("Cy")
+		assert.EqualValues(e, 2, ada.sees(cy).Seat)
 		ada.Decline()
+		e.settle()
+		assert.EqualValues(e, 1, ada.sees(cy).Seat)
 		e.start(bo, cy)
 		assert.Equal(e, PhaseLobby, ada.phase)
+		assert.True(e, ada.sees(cy).InMatch && !cy.sees(ada).InMatch)
 		e.start(ada)
 		eve := e.open("Eve", watching)
 		e.until("a seat", func() bool { return len(eve.matches) > 0 && eve.last().Seats()[2] != tandem.NoPeer })
@@ -229,6 +238,24 @@ func TestAPlayerThatMovesToAnotherLobbyTakesItsMatchAlong(t *testing.T) {
 	})
 }
 
+func TestAPlayerThatWasDroppedRejoins(t *testing.T) {
+	spendEvening(t, func(e *evening) {
+		e.config.Players, e.frames = 3, 900
+		ada, bo, cy := e.enter("Ada"), e.enter("Bo"), e.enter("Cy")
+		e.start(ada, bo, cy)
+		e.guests = e.guests[:2] // its game hangs
+		e.pass(6 * time.Second)
+		e.guests = append(e.guests, cy)
+		e.reach(PhaseResults, cy)
+		require.ErrorIs(e, cy.Err(), tandem.ErrDropped)
+		require.NoError(e, cy.Rejoin())
+		e.reach(PhasePlay, cy)
+		e.finish(ada, bo, cy)
+		assert.Equal(e, []tandem.Player{2}, cy.last().Players())
+		assert.ErrorIs(e, cy.Rejoin(), tandem.ErrMatchOver)
+	})
+}
+
 func TestALobbyOutlastsItsServerOnlyInAMatch(t *testing.T) {
 	spendEvening(t, func(e *evening) {
 		e.frames = 900
@@ -247,13 +274,14 @@ func TestALobbyOutlastsItsServerOnlyInAMatch(t *testing.T) {
 func TestThoseWhoExpectALobbyAndThoseWhoDoNotAreKeptApart(t *testing.T) {
 	spendEvening(t, func(e *evening) {
 		e.enter("Ada")
-		assert.ErrorContains(e, begin(e.T, e.host(nil).config).fails(StageEnter, ErrWrongSettings), "has a live lobby")
+		assert.ErrorContains(e, begin(e.T, e.host(nil).config).fails(StageEnter, ErrWrongLobby), "has a live lobby")
 
 		e.config.Room, e.config.Roster = "plain", true
 		begin(e.T, e.host(nil).config).reach(StageWait)
 		bo := e.open("Bo")
 		e.reach(PhaseClosed, bo)
 		assert.ErrorContains(e, bo.Err(), "has no live lobby")
+		assert.ErrorIs(e, bo.Err(), ErrWrongSettings)
 	})
 }
 

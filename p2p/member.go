@@ -18,7 +18,7 @@ type Profile struct {
 	ID      string // the subject of its join token, which the server has checked
 }
 
-// Member is a machine that is connected to a room.
+// Member is a machine in a room.
 type Member struct {
 	Profile
 	Role  Role
@@ -31,6 +31,12 @@ type Member struct {
 	// keeps its Secret for quick matches.
 	Tag string
 
+	// Seat is its first at the start of the match or, between a lobby's matches, the one that it
+	// would get in the next. It is -1 if there is none.
+	Seat tandem.Player
+
+	Away     bool // it is a lobby's player that has lost the server, and whose seats are kept
+	InMatch  bool // it is playing a match
 	Owner    bool // it may change a lobby's setup, and remove members
 	Ready    bool // it wants the next match
 	Declined bool // it has said no to that

@@ -32,7 +32,7 @@ func (c *Conn) Member(peer tandem.PeerID) (Member, bool) {
 	view := c.view
 	c.mu.Unlock()
 	if !known {
-		return Member{Peer: tandem.NoPeer}, false
+		return Member{Peer: tandem.NoPeer, Seat: -1}, false
 	}
 	return c.member(view, presence), true
 }
@@ -67,7 +67,7 @@ func (c *Conn) noteView(view *rendezvous.View, resumed bool) {
 	for seat, peer := range start.Seats[:min(len(start.Seats), len(start.Roster))] {
 		if _, known := c.met[peer]; !known && peer != tandem.NoPeer {
 			seats := len(slices.DeleteFunc(slices.Clone(start.Seats), func(other tandem.PeerID) bool { return other != peer }))
-			c.met[peer] = rendezvous.Presence{Profile: start.Roster[seat], Peer: &peer, Seats: seats, Tag: start.Roster[seat].ID, You: peer == c.local}
+			c.met[peer] = rendezvous.Presence{Profile: start.Roster[seat], Peer: &peer, Seat: &seat, Seats: seats, Tag: start.Roster[seat].ID, You: peer == c.local}
 		}
 	}
 	for _, p := range view.Members {
@@ -92,7 +92,7 @@ func (c *Conn) members(view *rendezvous.View) (all []Member) {
 func (c *Conn) member(view *rendezvous.View, p rendezvous.Presence) Member {
 	m := Member{
 		Profile: profile(p.Profile), Role: Role(max(slices.Index(roles[:], p.Role), 0)), Seats: p.Seats, Local: p.You,
-		Peer: tandem.NoPeer, Tag: p.Tag, Ready: p.Ready, Declined: p.Declined,
+		Peer: tandem.NoPeer, Seat: tandem.Player(*cmp.Or(p.Seat, new(-1))), Tag: p.Tag, Away: p.Away, InMatch: p.InMatch, Ready: p.Ready, Declined: p.Declined,
 	}
 	if p.Peer == nil || view.Start == nil {
 		return m

@@ -34,7 +34,7 @@ func TestProfilesReachTheLobbyAndTheSetup(t *testing.T) {
 	eventually(t, func() bool { return joining.Progress().Stage == StageWait })
 	want := []Profile{{Name: "Ada", Payload: []byte{1}}, {Name: "<b>Bo", Payload: []byte{2}}}
 	waiting := joining.Progress().Members
-	assert.Equal(t, []Member{{Profile: want[0], Seats: 1, Local: true, Peer: tandem.NoPeer, Tag: waiting[0].Tag}}, waiting)
+	assert.Equal(t, []Member{{Profile: want[0], Seats: 1, Local: true, Peer: tandem.NoPeer, Seat: -1, Tag: waiting[0].Tag}}, waiting)
 	conn, err := joining.Poll()
 	require.True(t, conn == nil && err == nil)
 

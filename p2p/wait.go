@@ -55,7 +55,7 @@ func (j *joiner) adopt(view *rendezvous.View) error {
 		c.request.Terms = *start.Terms
 	}
 	j.partners = slices.DeleteFunc(c.members(view), func(m Member) bool {
-		return m.Local || m.Role != Playing || !betweenMatches(view) && !slices.Contains(start.Seats, m.Peer)
+		return m.Local || m.Away || m.Role != Playing || !betweenMatches(view) && !slices.Contains(start.Seats, m.Peer)
 	})
 	return c.enterRound(start)
 }

@@ -63,7 +63,7 @@ func checkText(what, text string) error {
 	return nil
 }
 
-// Presence is a member that is connected.
+// Presence is a member that is connected, or a lobby's player that is away.
 type Presence struct {
 	Profile
 	Role  Role `json:"role,omitempty"`
@@ -73,6 +73,9 @@ type Presence struct {
 	Peer *tandem.PeerID `json:"peer,omitempty"` // once it has one
 	// Tag names a player for block lists: its ID or, without one, what its ticket hashes to.
 	Tag         string `json:"tag,omitempty"`
+	Seat        *int   `json:"seat,omitempty"` // its first in the round or, between a lobby's rounds, in the next
+	Away        bool   `json:"away,omitempty"`
+	InMatch     bool   `json:"inMatch,omitempty"`
 	Ready       bool   `json:"ready,omitempty"`
 	Declined    bool   `json:"declined,omitempty"`
 	RelayMillis uint16 `json:"relayMillis,omitempty"`

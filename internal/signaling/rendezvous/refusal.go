@@ -16,6 +16,7 @@ const (
 	WrongGame     Reason = "game"
 	WrongVersion  Reason = "version"
 	WrongSettings Reason = "settings"
+	WrongLobby    Reason = "lobby"    // the room has one and the player asked for none, or the reverse
 	Replaced      Reason = "replaced" // its ticket was shown on another connection, or a standby took over
 	Closed        Reason = "closed"   // every player has gone
 	Invalid       Reason = "invalid"  // a malformed or misplaced message

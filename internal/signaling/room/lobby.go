@@ -171,13 +171,13 @@ func (r Room) removed(request rendezvous.Join) bool {
 func (r Room) refuseForLobby(request rendezvous.Join) *rendezvous.Refusal {
 	switch player := request.Role == rendezvous.Player; {
 	case r.Lobby == nil && player && request.Lobby:
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room has no live lobby, and this player asked for one")
+		return rendezvous.Refuse(rendezvous.WrongLobby, "the room has no live lobby, and this player asked for one")
 	case r.Lobby == nil:
 		return nil
 	case request.Knows == 0:
 		return rendezvous.Refuse(rendezvous.WrongVersion, "the room has a live lobby, which this version of the program cannot use: update it")
 	case player && !request.Lobby:
-		return rendezvous.Refuse(rendezvous.WrongSettings, "the room has a live lobby, and this player did not ask for one")
+		return rendezvous.Refuse(rendezvous.WrongLobby, "the room has a live lobby, and this player did not ask for one")
 	}
 	return nil
 }

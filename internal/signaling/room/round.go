@@ -114,32 +114,45 @@ func (r Room) open() Room {
 	return r
 }
 
-// seat deals out a round's seats: first those that a queue has assigned, then by id.
+// seat begins a round. Nobody sits in a lobby's round 0.
 func (r Room) seat(seed uint64) Room {
-	r.Seed = seed
-	r.Seats, r.Roster = slices.Repeat([]tandem.PeerID{tandem.NoPeer}, r.Terms.Players), make([]rendezvous.Profile, r.Terms.Players)
 	played := r.Lobby == nil || r.Round > 0
-	assigned := func(m Member) int { return *cmp.Or(m.Seat, new(tandem.MaxPlayers)) }
-	order := func(a, b Member) int {
-		return cmp.Or(cmp.Compare(assigned(a), assigned(b)), cmp.Compare(a.Peer, b.Peer))
+	sits := func(m Member) bool { return played && m.Online && !m.Declined }
+	r.Seed, r.Seats, r.Roster = seed, r.deal(sits), make([]rendezvous.Profile, r.Terms.Players)
+	for i := range r.Members {
+		m := &r.Members[i]
+		m.Seated, m.Ready = false, false
+		for seat, peer := range r.Seats {
+			if peer == m.Peer && m.playing() {
+				m.Seated, r.Roster[seat] = true, m.Profile
+			}
+		}
+		m.Late = !sits(*m) || m.Seats > 0 && !m.Seated
+		m.Idle = m.Late && r.Lobby != nil
 	}
-	for _, m := range slices.SortedFunc(slices.Values(r.Members), order) {
+	return r
+}
+
+// deal gives out the seats to those who sit: first those that a queue has assigned, then by id.
+func (r Room) deal(sits func(Member) bool) []tandem.PeerID {
+	seats := slices.Repeat([]tandem.PeerID{tandem.NoPeer}, r.Terms.Players)
+	players := slices.DeleteFunc(slices.Clone(r.Members), func(m Member) bool { return m.Seats == 0 || !sits(m) })
+	assigned := func(m Member) int { return *cmp.Or(m.Seat, new(tandem.MaxPlayers)) }
+	slices.SortFunc(players, func(a, b Member) int {
+		return cmp.Or(cmp.Compare(assigned(a), assigned(b)), cmp.Compare(a.Peer, b.Peer))
+	})
+	for _, m := range players {
 		var free []int
-		for seat := *cmp.Or(m.Seat, new(0)); seat < len(r.Seats) && len(free) < m.Seats; seat++ {
-			if r.Seats[seat] == tandem.NoPeer {
+		for seat := *cmp.Or(m.Seat, new(0)); seat < len(seats) && len(free) < m.Seats; seat++ {
+			if seats[seat] == tandem.NoPeer {
 				free = append(free, seat)
 			}
 		}
-		fits := played && m.Online && !m.Declined && len(free) == m.Seats
-		for _, seat := range free {
-			if fits {
-				r.Seats[seat], r.Roster[seat] = m.Peer, m.Profile
-			}
+		for i := 0; i < len(free) && len(free) == m.Seats; i++ {
+			seats[free[i]] = m.Peer
 		}
-		m.Late, m.Seated, m.Idle, m.Ready = !fits, fits && m.playing(), !fits && r.Lobby != nil, false
-		r.Members[r.index(m.ID)] = m
 	}
-	return r
+	return seats
 }
 
 // newPeer counts up, so that an id comes round again only after 65,535 others.

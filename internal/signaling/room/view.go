@@ -1,6 +1,11 @@
 package room
 
-import "github.com/tandem/tandem/internal/signaling/rendezvous"
+import (
+	"slices"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/signaling/rendezvous"
+)
 
 // View returns what a member is told of the room, or false for a stranger.
 func (r Room) View(id MemberID) (rendezvous.View, bool) {
@@ -9,9 +14,13 @@ func (r Room) View(id MemberID) (rendezvous.View, bool) {
 		return rendezvous.View{}, false
 	}
 	view, you := rendezvous.View{Taken: r.taken()}, r.Members[i]
+	seats, open := r.Seats, r.Lobby != nil && r.Started()
+	if open && !r.Running() {
+		seats = r.deal(func(m Member) bool { return m.present() && !m.Declined })
+	}
 	for j, m := range r.Members {
-		if m.Online {
-			view.Members = append(view.Members, r.presence(m, j == i))
+		if m.Online || open && m.expected() {
+			view.Members = append(view.Members, r.presence(m, j == i, seats))
 		}
 	}
 	if you.relays() && i != r.relayIndex() {
@@ -39,13 +48,16 @@ func (r Room) View(id MemberID) (rendezvous.View, bool) {
 	return view, true
 }
 
-func (r Room) presence(m Member, you bool) rendezvous.Presence {
+func (r Room) presence(m Member, you bool, seats []tandem.PeerID) rendezvous.Presence {
 	p := rendezvous.Presence{
 		Profile: m.Profile, Role: m.Role, Seats: m.Seats, You: you,
-		Tag: m.tag(), Ready: m.Ready, Declined: m.Declined, RelayMillis: m.RelayMillis,
+		Tag: m.tag(), Ready: m.Ready && m.Online, Declined: m.Declined, RelayMillis: m.RelayMillis,
 	}
 	if r.Started() && !m.standby() {
-		p.Peer = &m.Peer
+		p.Peer, p.Away, p.InMatch = &m.Peer, m.away(), m.inMatch()
+		if seat := slices.Index(seats, m.Peer); seat >= 0 {
+			p.Seat = &seat
+		}
 	}
 	return p
 }
