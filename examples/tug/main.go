@@ -53,7 +53,9 @@ func main() {
 	conn := must(p2p.Join(context.Background(), p2p.Config{Server: os.Args[1], Room: os.Args[2], Game: "tug", Version: "1", Rate: 60, Players: 2}))
 	defer conn.Close()
 	game, file := must(newGame(conn.Match())), must(replay.Create(os.Args[3]))
-	s := must(rollback.New(game, rollback.Config{Match: conn.Match(), Transport: conn, Options: conn.Options(), Input: readPad, Record: file}))
+	options := conn.Options()
+	options.Conduct = tandem.Conduct{Kick: tandem.Nobody, Pause: tandem.Nobody, Finish: tandem.Nobody} // the other may be a stranger
+	s := must(rollback.New(game, rollback.Config{Match: conn.Match(), Transport: conn, Options: options, Input: readPad, Record: file}))
 
 	var err error
 	for ticks := time.Tick(time.Second / 60); err == nil; {

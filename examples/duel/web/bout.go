@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -67,7 +68,9 @@ func (b *bout) steer(order order) {
 	case order.Kind == "pause":
 		err = b.session.Pause()
 	}
-	if err != nil {
+	if errors.Is(err, tandem.ErrNotAllowed) {
+		b.page.notify("You have no pauses left in this match.")
+	} else if err != nil {
 		b.page.notify("The match cannot be paused or resumed just now.")
 	}
 }

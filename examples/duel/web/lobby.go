@@ -30,6 +30,8 @@ func stayInLobby(page *page, room p2p.Config, link netsim.Link) error {
 				lobby.SetReady(false)
 			case "decline":
 				lobby.Decline()
+			case "rejoin":
+				_ = lobby.Rejoin() // the match may just have ended, as the panel will show
 			case "say":
 				if err := lobby.Say(order.Text); err != nil {
 					page.giveBack(order.Text, advice.ForChat(err))

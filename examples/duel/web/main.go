@@ -32,8 +32,8 @@ func visit(page *page) error {
 		Game: rules.Name, Version: rules.LatestVersion, Rate: rules.Rate, Players: rules.Players, Relayed: settings.Relayed,
 	}
 	err = stayInLobby(page, room, settings.Link)
-	if errors.Is(err, p2p.ErrWrongSettings) { // perhaps only in that a terminal has opened the room
-		return playWithoutLobby(page, room, settings.Link, err)
+	if errors.Is(err, p2p.ErrWrongLobby) { // a terminal has opened the room
+		return playWithoutLobby(page, room, settings.Link)
 	}
 	return err
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/rules"
+	"github.com/tandem/tandem/examples/internal/strangers"
 	"github.com/tandem/tandem/netsim"
 	"github.com/tandem/tandem/p2p"
 	"github.com/tandem/tandem/rollback"
@@ -13,6 +14,7 @@ import (
 // startMatch makes the session of conn's present match.
 func startMatch(page *page, conn *p2p.Conn, link netsim.Link) (*bout, error) {
 	match, options := conn.Match(), conn.Options()
+	options.Conduct = strangers.Conduct
 	game, err := rules.New(match)
 	if err != nil {
 		return nil, err

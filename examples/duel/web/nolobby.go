@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -16,11 +15,9 @@ import (
 
 // playWithoutLobby plays one match in a room that a terminal has opened, and that has
 // refused the Lobby. A game whose players all use a Lobby needs none of this file.
-func playWithoutLobby(page *page, room p2p.Config, link netsim.Link, refusal error) error {
+func playWithoutLobby(page *page, room p2p.Config, link netsim.Link) error {
 	conn, err := joinWithoutLobby(page, room)
-	if errors.Is(err, p2p.ErrWrongSettings) {
-		return fmt.Errorf("%w; and without a lobby: %w", refusal, err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	defer conn.Close()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/internal/commentary"
+	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/p2p"
 )
 
@@ -79,13 +80,16 @@ func (p *panel) update(phase p2p.Phase, match *bout) {
 }
 
 func (p *panel) findPlayers(members []p2p.Member) {
-	var players []tandem.PeerID
+	dealt := slices.Repeat([]tandem.PeerID{tandem.NoPeer}, rules.Players)
 	p.rival = nil
 	for _, m := range members {
 		if m.Role != p2p.Playing {
 			continue
 		}
-		if players = append(players, m.Peer); m.Local {
+		if m.Seat >= 0 && int(m.Seat) < len(dealt) {
+			dealt[m.Seat] = m.Peer
+		}
+		if m.Local {
 			p.you = m
 		} else {
 			p.rival = &m
@@ -95,7 +99,7 @@ func (p *panel) findPlayers(members []p2p.Member) {
 		p.result = nil
 	}
 	if p.result == nil && p.phase != p2p.PhasePlay {
-		p.seats = slices.Sorted(slices.Values(players)) // as the server will deal them
+		p.seats = dealt
 	}
 	if p.rival != nil {
 		p.rivalName = cmp.Or(p.rival.Name, p.fighter(p.rival.Peer), "A rival")
@@ -136,6 +140,8 @@ func (p *panel) row(m p2p.Member) member {
 	switch {
 	case m.Role == p2p.Watching:
 		row.Mark = "watching"
+	case m.Away && p.phase != p2p.PhasePlay:
+		row.Mark = "reconnecting"
 	case m.Ready:
 		row.Mark = "✓ ready"
 	case p.phase == p2p.PhasePlay:

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/internal/address"
 	"github.com/tandem/tandem/examples/duel/internal/advice"
 	"github.com/tandem/tandem/examples/duel/rules"
@@ -74,7 +73,7 @@ func rematch(s status, you p2p.Member, rival *p2p.Member, name string) status {
 	s.Choices = []choice{{"ready", "Offer a rematch"}}
 	switch {
 	case rival == nil:
-		s.Offer, s.Choices, s.Again, s.NeedsRival = name+" has left the room.", nil, "", true
+		s.Offer, s.Choices, s.NeedsRival = name+" has left the room.", nil, true
 		if you.Ready {
 			s.Choices = []choice{{"withdraw", "Not ready"}}
 		}
@@ -90,8 +89,8 @@ func rematch(s status, you p2p.Member, rival *p2p.Member, name string) status {
 	case rival.Declined:
 		s.Offer = name + " has declined a rematch."
 	}
-	if you.Ready || rival != nil && (rival.Ready || rival.Declined) { // there is no match to go back to
-		s.Again = ""
+	if rival != nil && rival.InMatch && !you.Ready {
+		s.Choices = append(s.Choices, choice{"rejoin", "Rejoin the match"})
 	}
 	return s
 }
@@ -109,17 +108,12 @@ func (s *status) lackRelay() {
 // ending says how a match ended. match may be nil if err is not. Without a
 // failure, the Detail is in the words of the terminal's duel.
 func ending(match *bout, err error) status {
-	const rejoin = "Rejoin the match" // a reload takes the seat back
 	if match != nil {
 		err = cmp.Or(match.desync, err)
 	}
 	if err != nil {
 		words, _ := advice.For(err)
-		ended := status{Stage: "ended", Title: words.Happened, Advice: words.Remedy, Detail: err.Error()}
-		if errors.Is(err, tandem.ErrDropped) {
-			ended.Again = rejoin
-		}
-		return ended
+		return status{Stage: "ended", Title: words.Happened, Advice: words.Remedy, Detail: err.Error()}
 	}
 	ended := status{
 		Stage: "ended", Title: "The match was stopped",
@@ -132,7 +126,7 @@ func ending(match *bout, err error) status {
 			ended.Advice = banner.Detail
 		}
 	} else if match.leftRival {
-		ended.Title, ended.Again = "You left the match", rejoin
+		ended.Title = "You left the match"
 	}
 	return ended
 }

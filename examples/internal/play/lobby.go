@@ -22,15 +22,10 @@ const (
 // connect returns the Conn of one match, and what to close after it.
 func (p Peer) connect(ctx context.Context, log io.Writer) (*p2p.Conn, io.Closer, error) {
 	conn, err := p2p.Join(ctx, p.Room)
-	if !p.MayMeetLobby || !errors.Is(err, p2p.ErrWrongSettings) {
+	if !p.MayMeetLobby || !errors.Is(err, p2p.ErrWrongLobby) {
 		return conn, conn, err
 	}
-	// The setting at fault may be that the room has a lobby.
-	conn, lobby, lobbyErr := joinByLobby(ctx, p.Room, log)
-	if errors.Is(lobbyErr, p2p.ErrWrongSettings) {
-		lobbyErr = fmt.Errorf("%w; and by a lobby: %w", err, lobbyErr)
-	}
-	return conn, lobby, lobbyErr
+	return joinByLobby(ctx, p.Room, log)
 }
 
 // joinByLobby is ready at once, and returns when a match starts. The Lobby owns the Conn.

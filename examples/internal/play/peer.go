@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/internal/strangers"
 	"github.com/tandem/tandem/netsim"
 	"github.com/tandem/tandem/p2p"
 	"github.com/tandem/tandem/replay"
@@ -119,6 +120,7 @@ func (p Peer) play(ctx context.Context, log io.Writer) (_ result, err error) {
 	defer room.Close()
 
 	parts := Parts{Match: p.match(conn), Transport: conn, Options: conn.Options()}
+	parts.Options.Conduct = strangers.Conduct
 	parts.Game, err = p.NewGame(parts.Match)
 	if err != nil {
 		return result{}, err
