@@ -1,7 +1,8 @@
 //go:build !js
 
 // Command relay forwards the inputs of rooms' matches, for any game. In a room that has
-// a relay it waits as a standby. [The signaling guide] is its manual.
+// a relay it waits as a standby. With --offer it takes the rooms of quick matches.
+// [The signaling guide] is its manual.
 //
 // [The signaling guide]: https://github.com/tandem/tandem/blob/main/docs/signaling.md
 package main
@@ -41,15 +42,27 @@ func command() *cobra.Command {
 		token string
 	)
 	cmd := &cobra.Command{
-		Use:          "relay URL ROOM...",
-		Short:        "Forward the inputs of rooms at a signal server, until their players have gone",
-		Long:         "Forward the inputs of rooms at a signal server, until their players have gone.\nIn a room that has a relay, wait as a standby and take over when that one fails.",
-		Example:      "  relay ws://127.0.0.1:8080 valley\n  relay --deadline 50ms --record matches ws://127.0.0.1:8080 valley summit",
-		Args:         cobra.MinimumNArgs(2),
+		Use:   "relay URL ROOM...",
+		Short: "Forward the inputs of rooms at a signal server, until their players have gone",
+		Long: "Forward the inputs of rooms at a signal server, until their players have gone.\n" +
+			"In a room that has a relay, wait as a standby and take over when that one fails.\n" +
+			"With --offer, which needs no ROOM, serve quick matches until stopped.",
+		Example: "  relay ws://127.0.0.1:8080 valley\n" +
+			"  relay --deadline 50ms --record matches ws://127.0.0.1:8080 valley summit\n" +
+			"  relay --offer 20 --region eu ws://127.0.0.1:8080",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("offer") {
+				return cobra.MinimumNArgs(1)(cmd, args)
+			}
+			return cobra.MinimumNArgs(2)(cmd, args)
+		},
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if s.deadline < 0 || s.deadline > maxDeadline {
 				return fmt.Errorf("--deadline is %v, and must be from 0 to %v", s.deadline, maxDeadline)
+			}
+			if err := s.offer.check(cmd.Flags()); err != nil {
+				return err
 			}
 			if cmd.Flags().Changed("record") {
 				if err := prepareFolder(s.folder); err != nil {
@@ -65,5 +78,6 @@ func command() *cobra.Command {
 	flags.StringVar(&token, "token", "", "show the server this `JWT`; "+tokenVariable+" keeps it out of the process list")
 	flags.DurationVar(&s.deadline, "deadline", 0, "wait this long for a late input, such as 50ms, and then go on without it; 0 waits until the player is dropped")
 	flags.StringVar(&s.folder, "record", "", "write a replay of each match into this `folder`")
+	s.offer.register(flags)
 	return cmd
 }

@@ -116,6 +116,9 @@ func TestBadFlagsAreRefusedBeforeAnyRoomIsJoined(t *testing.T) {
 		"--record=--deadline": "looks like a flag",
 		"--record=":           "--record: the folder's name is empty",
 		"--record=" + file:    "--record: mkdir " + file,
+		"--offer=0":           "--offer is 0, and must be at least 1",
+		"--region=eu":         "--region needs --offer",
+		"--drain=1s":          "--drain needs --offer",
 		"--deadline=10s":      "nothing has happened in the room",
 	} {
 		cmd := command()

@@ -17,6 +17,9 @@ import (
 // out of step with the kernel's tick, so that a profile does not always catch the same moment.
 const pollInterval = 1900 * time.Microsecond
 
+// connectTimeout is how long a match waits for its players. 0 is the default, and only a test sets another.
+var connectTimeout time.Duration
+
 // match is one match of a room, while it is relayed.
 type match struct {
 	room      *room
@@ -27,6 +30,7 @@ type match struct {
 func (r *room) newMatch(conn *p2p.Conn) (m *match, err error) {
 	m = &match{room: r}
 	config := relay.Config{Match: conn.Match(), Transport: conn, Options: conn.Options(), Deadline: r.deadline}
+	config.ConnectTimeout = connectTimeout
 	var recordErr error
 	if r.folder != "" {
 		if m.recording, recordErr = newRecording(r.folder, conn.Room(), time.Now()); recordErr == nil {

@@ -5,12 +5,14 @@ package main
 import (
 	"bufio"
 	"io"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -34,6 +36,7 @@ func TestMain(m *testing.M) {
 		meter(os.Stdin, os.Stdout) // stdin ends with the test's process, however that dies
 		os.Exit(2)
 	}()
+	connectTimeout, _ = time.ParseDuration(os.Getenv(asCommand))
 	main()
 }
 
@@ -49,6 +52,38 @@ func serveRooms(t testing.TB, config signal.Config) (string, *signal.Server) {
 	return server.URL, rooms
 }
 
+// proxy stands before a signal server that can be restarted.
+type proxy struct {
+	*httptest.Server
+	t      testing.TB
+	rooms  atomic.Pointer[signal.Server]
+	astray atomic.Bool // it answers new clients with 404
+}
+
+func serveByProxy(t testing.TB) *proxy {
+	p := &proxy{t: t}
+	p.restart(signal.Config{})
+	p.Server = httptest.NewServer(p)
+	t.Cleanup(p.Close)
+	return p
+}
+
+func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if p.astray.Load() {
+		http.NotFound(w, r)
+	} else {
+		p.rooms.Load().ServeHTTP(w, r)
+	}
+}
+
+func (p *proxy) restart(config signal.Config) {
+	_, rooms := serveRooms(p.t, config)
+	if old := p.rooms.Swap(rooms); old != nil {
+		require.NoError(p.t, old.Close())
+	}
+	p.astray.Store(false)
+}
+
 // process is the command in a process of its own.
 type process struct {
 	*exec.Cmd
@@ -60,9 +95,12 @@ type process struct {
 	lines []string // of both its outputs
 }
 
-func launch(t testing.TB, args ...string) *process {
+func launch(t testing.TB, args ...string) *process { return launchImpatient(t, 0, args...) }
+
+// launchImpatient sets how long a match waits for its players.
+func launchImpatient(t testing.TB, timeout time.Duration, args ...string) *process {
 	p := &process{Cmd: exec.CommandContext(t.Context(), os.Args[0], args...), t: t, exited: make(chan struct{})}
-	p.Env = append(os.Environ(), asCommand+"=1", "GOMAXPROCS=1")
+	p.Env = append(os.Environ(), asCommand+"="+timeout.String(), "GOMAXPROCS=1")
 	out, err := p.StdoutPipe()
 	require.NoError(t, err)
 	p.Stderr = p.Stdout

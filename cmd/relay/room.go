@@ -3,9 +3,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/tandem/tandem"
@@ -15,11 +17,15 @@ import (
 // room is this process's part in one room: its relay, or a standby.
 type room struct {
 	*service
-	name  string // as typed
+	name  string // as typed, or the code that a queue gave
 	alone bool   // there is no other, so lines need not name it
+	// offered says that a queue gave it, so that no standby waits in it.
+	offered bool
+	// hasLobby stays set, since the owner by whom a lobby is known may be away.
+	hasLobby bool
 }
 
-// serve returns nil when the room's players have gone, or ctx ends.
+// serve returns nil when the room's players have gone, ctx ends, or the service has closed.
 func (r *room) serve(ctx context.Context) error {
 	config := r.join
 	config.Room = r.name
@@ -29,8 +35,14 @@ func (r *room) serve(ctx context.Context) error {
 		config.Existing = true
 		err = r.visit(ctx, config)
 	}
+	return r.failure(ctx, err)
+}
+
+// failure returns the error that ended the room, unless that is its ordinary end.
+func (r *room) failure(ctx context.Context, err error) error {
+	stopped := ctx.Err() != nil || r.open.Err() != nil && errors.Is(err, context.Canceled)
 	// A room is unknown only to one that has been in it.
-	if ctx.Err() != nil || errors.Is(err, p2p.ErrRoomClosed) || errors.Is(err, p2p.ErrUnknownRoom) {
+	if stopped || errors.Is(err, p2p.ErrRoomClosed) || errors.Is(err, p2p.ErrUnknownRoom) {
 		return nil
 	}
 	return err
@@ -50,12 +62,21 @@ func (r *room) visit(ctx context.Context, config p2p.Config) error {
 		}
 		last = p
 	}
-	conn, err := p2p.Join(ctx, config)
+	joining, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(r.open, cancel)()
+	conn, err := p2p.Join(joining, config)
 	if err != nil {
 		return err
 	}
+	return r.relay(ctx, conn, last.Standby)
+}
+
+// relay serves the match that conn describes and every later one, and closes conn.
+func (r *room) relay(ctx context.Context, conn *p2p.Conn, takesOver bool) error {
 	defer conn.Close()
-	for takesOver := last.Standby; ; takesOver = false {
+	for ; ; takesOver = false {
+		r.hasLobby = r.hasLobby || slices.ContainsFunc(conn.Members(), func(m p2p.Member) bool { return m.Owner })
 		if err := r.round(ctx, conn, takesOver); err != nil {
 			return err
 		}
@@ -74,7 +95,11 @@ func (r *room) round(ctx context.Context, conn *p2p.Conn, takesOver bool) error 
 
 	// A closed room is no reason to stop: a match outlives its signal server.
 	err = m.run(ctx, func() bool { return news.is(p2p.ErrReplaced) || news.is(nil) && m.relay.Frame() == 0 })
-	if ctx.Err() != nil && !news.is(p2p.ErrRoomClosed) {
+	switch {
+	case ctx.Err() == nil:
+	case r.offered:
+		r.say("the drain ran out of time")
+	case !news.is(p2p.ErrRoomClosed):
 		r.say("handing over")
 		_ = conn.Close() // first, for a goodbye would keep the players from waiting for the next relay
 	}
@@ -82,9 +107,12 @@ func (r *room) round(ctx context.Context, conn *p2p.Conn, takesOver bool) error 
 	// A standby may take over when the match has ended, and nobody answers it.
 	unanswered := takesOver && errors.Is(err, tandem.ErrTimeout)
 	if err != nil && !errors.Is(err, tandem.ErrEnded) && !unanswered && !news.is(p2p.ErrReplaced) {
-		return err
+		if ctx.Err() != nil || !r.hasLobby && !r.offered {
+			return err
+		}
+		r.say("the match failed: %v", err) // its players can try again, but only with this relay
 	}
-	return news.await()
+	return news.await(r.open)
 }
 
 // news is what becomes of a room after its present match: nil for a rematch.
@@ -115,10 +143,15 @@ func watch(ctx context.Context, conn *p2p.Conn) *news {
 
 func (n *news) is(target error) bool { return closed(n.came) && errors.Is(n.err, target) }
 
-func (n *news) await() error {
+// await returns ctx's error also if a rematch has begun.
+func (n *news) await(ctx context.Context) error {
 	n.awaited.Store(true)
-	<-n.came
-	return n.err
+	select {
+	case <-n.came:
+		return cmp.Or(n.err, ctx.Err())
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func (r *room) say(format string, args ...any) {

@@ -19,6 +19,10 @@ type service struct {
 	join     p2p.Config // without a Room
 	deadline time.Duration
 	folder   string // for recordings, if any
+	offer    offer
+
+	// open ends when no further match is to begin.
+	open context.Context
 
 	out, errOut io.Writer
 	lines       chan line
@@ -32,7 +36,7 @@ type line struct {
 // maxLines wait for a reader that has stopped. More are dropped.
 const maxLines = 4096
 
-// serve returns when every room has ended. One that fails says so at once, and ends no other.
+// serve returns when every room has ended, and any offer has been stopped or refused.
 func (s *service) serve(ctx context.Context, names []string) error {
 	s.lines = make(chan line, maxLines)
 	var printer sync.WaitGroup
@@ -43,7 +47,16 @@ func (s *service) serve(ctx context.Context, names []string) error {
 	})
 	defer func() { close(s.lines); printer.Wait() }()
 
-	if len(names) == 1 {
+	if s.offer.places > 0 {
+		return s.serveWithOffer(ctx, names)
+	}
+	s.open = ctx
+	return s.serveNamed(ctx, names)
+}
+
+// serveNamed returns when every room has ended. One that fails says so at once, and ends no other.
+func (s *service) serveNamed(ctx context.Context, names []string) error {
+	if len(names) == 1 && s.offer.places == 0 {
 		return (&room{service: s, name: names[0], alone: true}).serve(ctx)
 	}
 	var (

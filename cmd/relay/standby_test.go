@@ -3,9 +3,6 @@
 package main
 
 import (
-	"net/http"
-	"net/http/httptest"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -115,17 +112,12 @@ func TestALoneRelayCanBeRestarted(t *testing.T) {
 
 func TestAMatchOutlivesARestartOfTheSignalServer(t *testing.T) {
 	t.Parallel()
-	var current atomic.Pointer[signal.Server]
-	_, rooms := serveRooms(t, signal.Config{})
-	current.Store(rooms)
-	door := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { current.Load().ServeHTTP(w, r) }))
-	t.Cleanup(door.Close)
+	door := serveByProxy(t)
 	first, second := pair(t, door.URL)
 	table := sit(t, "a", door.URL)
 	table.play()
 
-	_, rooms = serveRooms(t, signal.Config{})
-	require.NoError(t, current.Swap(rooms).Close())
+	door.restart(signal.Config{})
 	table.until("the standby finding its room gone", func() bool { return closed(second.exited) })
 	table.play()
 	table.finish()
