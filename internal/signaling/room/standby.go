@@ -2,6 +2,7 @@ package room
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
@@ -124,7 +125,7 @@ func (r Room) standbys(counts func(Member) bool) (n int) {
 func (r Room) refuseRelay(request rendezvous.Join) *rendezvous.Refusal {
 	relay, hasTerms := r.relayIndex(), r.taken() > 0
 	switch {
-	case r.Quick != nil && !request.Trusted:
+	case !request.Trusted && (r.Quick != nil || strings.HasPrefix(request.Room, rendezvous.QuickPrefix)): // it may come first
 		return rendezvous.Refuse(rendezvous.BadToken, "this relay may not serve strangers")
 	case relay >= 0 && (!request.Standby || !r.Members[relay].Replaceable):
 		return rendezvous.Refuse(rendezvous.Full, "the room has a relay already")
