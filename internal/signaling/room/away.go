@@ -54,12 +54,21 @@ func (r Room) Expire(now time.Time, seed uint64) Room {
 
 // giveUp lets a started room remember m, so that after a long outage it can still resume.
 func (r Room) giveUp(m Member) Room {
-	if !r.Started() || m.standby() || m.Role == rendezvous.Spectator && r.count(rendezvous.Spectator) > maxSpectators {
+	if !r.Started() || m.standby() {
 		return r.without(m.ID)
 	}
 	r.Members = slices.Clone(r.Members)
 	r.Members[r.index(m.ID)].AwayUntil = time.Time{}
 	return r
+}
+
+// withPlaceForSpectator lets the one that has been lost longest give way, or it could resume past the limit.
+func (r Room) withPlaceForSpectator() Room {
+	lost := slices.DeleteFunc(slices.Clone(r.Members), func(m Member) bool { return m.Online || m.Role != rendezvous.Spectator })
+	if len(lost) == 0 || r.count(rendezvous.Spectator) < maxSpectators {
+		return r
+	}
+	return r.without(slices.MinFunc(lost, func(a, b Member) int { return a.AwayUntil.Compare(b.AwayUntil) }).ID)
 }
 
 // NextExpiry returns when [Room.Expire] next has something to do, if ever.

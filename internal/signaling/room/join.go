@@ -53,6 +53,9 @@ func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, err
 		return r, err
 	}
 
+	if request.Role == rendezvous.Spectator {
+		r = r.withPlaceForSpectator()
+	}
 	m := newMember(id, request)
 	r.Members, m.Late, m.Idle, m.CameAfter = slices.Clone(r.Members), r.Started(), r.Lobby != nil, r.lastSaid()
 	if earlier := r.byPlayer(request); earlier >= 0 {
