@@ -141,6 +141,11 @@ func (m *matching) served() (all regions) {
 
 // place sends a group to a new room, and returns the relay that it takes, if any.
 func (m *matching) place(g *group, code string) (relay Queue) {
+	if m.rules.Relayed {
+		relay = Queue{m.takeRelay(g.regions)}
+		relay[0].Room = code
+		g.regions, _ = g.regions.and(relay[0].Regions) // a latecomer must be near this one
+	}
 	to := rendezvous.Place{Room: code}
 	var parties []*party
 	for each := g; each != nil; each = each.rest {
@@ -156,19 +161,20 @@ func (m *matching) place(g *group, code string) (relay Queue) {
 			t.Regions = g.regions
 		}
 	}
-	if !m.rules.Relayed {
-		return nil
-	}
+	return relay
+}
+
+// takeRelay returns the one of the best region, and among equals the one that has waited longest.
+func (m *matching) takeRelay(near regions) Ticket {
 	distance := func(relay Ticket) int {
-		if i := slices.IndexFunc(g.regions, func(region string) bool { return slices.Contains(relay.Regions, region) }); i >= 0 {
+		if i := slices.IndexFunc(near, func(region string) bool { return slices.Contains(relay.Regions, region) }); i >= 0 {
 			return i
-		} else if _, serves := g.regions.and(relay.Regions); serves {
-			return len(g.regions)
+		} else if _, serves := near.and(relay.Regions); serves {
+			return len(near)
 		}
 		return math.MaxInt
 	}
 	best := slices.MinFunc(m.relays, func(a, b Ticket) int { return cmp.Or(cmp.Compare(distance(a), distance(b)), a.Since.Compare(b.Since)) })
 	m.relays = slices.DeleteFunc(m.relays, func(t Ticket) bool { return t.ID == best.ID })
-	best.Room = code
-	return Queue{best}
+	return best
 }
