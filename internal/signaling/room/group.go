@@ -2,8 +2,11 @@ package room
 
 import (
 	"cmp"
+	"iter"
 	"math"
+	"math/rand/v2"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
@@ -14,6 +17,8 @@ const (
 	maxLookahead = 256
 	// Of the groups with one number of seats, maxGroups are pursued, and maxAlike that differ only in who is in them.
 	maxGroups, maxAlike = 32, 4
+	// Searches that fail may try so many groups in a pass, and from then on so many for each party.
+	freeTries, triesPerParty = 100_000, 32
 )
 
 // matching is one pass over a queue.
@@ -21,6 +26,7 @@ type matching struct {
 	rules   Rules
 	parties []*party
 	relays  Queue // that are still free
+	tries   int   // of groups
 }
 
 // group is some parties that could play together, as a list from the last to the first.
@@ -47,6 +53,41 @@ func (m *matching) fill(room *Ticket) {
 	}
 }
 
+// groups yields those with at least so many seats. Once too much has been tried in vain, a costly
+// search excuses some of the parties that follow from theirs: others in each pass.
+func (m *matching) groups(least int, now time.Time) iter.Seq[*group] {
+	return func(yield func(*group) bool) {
+		chance, inVain := rand.New(rand.NewPCG(uint64(now.UnixNano()), 0)), 0
+		for first := 0; first < len(m.parties); first++ {
+			m.tries = 0
+			if g := m.groupFrom(first, least); g != nil {
+				if !yield(g) {
+					return
+				}
+			} else if inVain += m.tries; inVain > freeTries {
+				first += chance.IntN(1 + 2*m.tries/triesPerParty)
+			}
+		}
+	}
+}
+
+// near returns the parties above one whose ratings it accepts.
+func (m *matching) near(first int) []*party {
+	lowest, above := m.parties[first], m.parties[first+1:min(len(m.parties), first+maxLookahead)]
+	return above[:sort.Search(len(above), func(i int) bool { return above[i].rating-lowest.rating > lowest.accepted })]
+}
+
+// addUp reports whether some of the parties that wait have from least to most seats between them.
+func addUp(parties []*party, least, most int) bool {
+	sums, wanted := uint64(1), uint64(1)<<(most+1)-uint64(1)<<max(least, 0) // a bit for each number of seats
+	for i := 0; i < len(parties) && sums&wanted == 0; i++ {
+		if !parties[i].placed() {
+			sums |= sums << parties[i].seats
+		}
+	}
+	return sums&wanted != 0
+}
+
 // groupFrom fills the seats with a party and those above it, at the least spread of ratings.
 // Failing that it fills the most, if those are enough, or returns nil. Parties differ in their
 // seats, so this is a subset sum.
@@ -55,15 +96,19 @@ func (m *matching) groupFrom(first, least int) *group {
 	if lowest.placed() || lowest.seats > seats || m.rules.Relayed && len(m.relays) == 0 {
 		return nil
 	}
+	near := m.near(first)
+	if !addUp(near, least-lowest.seats, seats-lowest.seats) {
+		return nil
+	}
 	alone := m.add(&group{accepted: math.Inf(1), regions: m.served()}, lowest)
 	if alone == nil {
 		return nil
 	}
 	bySeats := make([][]*group, seats+1)
 	bySeats[lowest.seats], alone.rest = []*group{alone}, nil
-	for _, p := range m.parties[first+1 : min(len(m.parties), first+maxLookahead)] {
+	for _, p := range near {
 		spread := p.rating - lowest.rating
-		if spread > lowest.accepted || bySeats[seats] != nil {
+		if bySeats[seats] != nil {
 			break
 		}
 		for taken := seats - p.seats; taken > 0 && !p.placed(); taken-- {
@@ -86,6 +131,7 @@ func (m *matching) groupFrom(first, least int) *group {
 
 // add returns a group with one more party, or nil if they do not go together.
 func (m *matching) add(rest *group, p *party) *group {
+	m.tries++
 	shared, ok := p.regions.and(rest.regions)
 	for g := rest; ok && g != nil && g.party != nil; g = g.rest {
 		ok = !p.avoids(g.party) && !g.party.avoids(p)

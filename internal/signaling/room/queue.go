@@ -84,10 +84,8 @@ func (q Queue) Match(rules Rules, relays Queue, now time.Time, newCode func() st
 		}
 	}
 	for _, least := range slices.Compact([]int{rules.Seats, cmp.Or(rules.StartWith, rules.Seats)}) {
-		for first := range m.parties {
-			if g := m.groupFrom(first, least); g != nil {
-				taken = append(taken, m.place(g, newCode())...)
-			}
+		for g := range m.groups(least, now) {
+			taken = append(taken, m.place(g, newCode())...)
 		}
 	}
 	return q, taken
