@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -75,6 +76,18 @@ func FuzzDecode(f *testing.F) {
 	f.Add(`{"room":{"taken":2,"start":{"you":1,"seed":"18446744073709551615","seats":[0,1],"links":[{"peer":0,"visit":1,"call":true}]}}}`)
 	f.Add(`{"signal":{"peer":1,"offer":"v=0"}}`)
 	f.Add(`{"refusal":{"reason":"full","detail":"\u001b[2J"}}`)
+	f.Add(`{"join":{"protocol":1,"knows":1,"lobby":true,"seats":1,"terms":{"rate":60,"players":4},` +
+		`"quick":{"regions":["EU-West"],"teams":2,"party":"A b","partySeats":2,"blocked":["u1"],"declined":["~00"]}}}`)
+	f.Add(`{"join":{"protocol":1,"knows":1,"role":"relay","standby":true,"quick":{"plays":3,"regions":["eu"]}}}`)
+	f.Add(`{"act":{"number":1,"stance":{"round":1,"idle":true,"ready":true,"edition":2,"declined":true,"payload":"AQ==","relayMillis":40}}}`)
+	f.Add(`{"act":{"number":2,"say":{"to":1,"text":" good\r\ngame "}}}`)
+	f.Add(`{"act":{"number":3,"setup":{"data":"AQ=="}}}`)
+	f.Add(`{"act":{"number":4,"remove":1}}`)
+	f.Add(`{"said":{"number":1,"from":0,"to":1,"name":" Ada ","text":"hi"}}`)
+	f.Add(`{"room":{"members":[{"peer":0,"tag":"u1","ready":true}],"lobby":{"owner":0,"edition":1,"editor":0,"setup":{},"removed":[2]},` +
+		`"start":{"seed":"1","seated":true,"over":true,"alone":true,"acted":3,"links":[{"peer":1,"idle":true}]}}}`)
+	f.Add(`{"room":{"waiting":7,"party":2}}`)
+	f.Add(`{"welcome":{"knows":1}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := Decode([]byte(text))
 		if err != nil {
@@ -82,6 +95,12 @@ func FuzzDecode(f *testing.F) {
 		}
 		if m.Join != nil && m.Join.Check() == nil {
 			require.LessOrEqual(t, m.Join.Seats, tandem.MaxPlayers)
+		}
+		if m.Said != nil {
+			require.False(t, strings.ContainsFunc(m.Said.Name+m.Said.Text, unicode.IsControl))
+		}
+		if m.Act != nil {
+			require.Positive(t, m.Act.Cost())
 		}
 		if m.Refusal != nil {
 			require.NotContains(t, m.Refusal.Error(), "\x1b")
