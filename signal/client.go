@@ -27,6 +27,8 @@ const (
 	outboxMessages    = 1024
 	relayFactor       = 4
 	maxLaterMessage   = 2 * rendezvous.MaxDescription // only a join carries a setup, and a lobby's act
+	// actBurst allows for the acts of 12 s, which come at once when a stalled store or network moves again.
+	actBurst = rendezvous.ActBurst + 12*rendezvous.ActsPerSecond
 )
 
 // Why a connection ends, other than by a refusal or a failure of its socket.
@@ -68,7 +70,7 @@ type client struct {
 func newClient(s *Server, address netip.Addr) *client {
 	c := &client{
 		server: s, address: address, log: s.config.Logger.With("address", address), arrived: time.Now(), id: s.store.NewID(),
-		limiter: rate.NewLimiter(messagesPerSecond, messageBurst), acts: rate.NewLimiter(2*rendezvous.ActsPerSecond, 2*rendezvous.ActBurst),
+		limiter: rate.NewLimiter(messagesPerSecond, messageBurst), acts: rate.NewLimiter(2*rendezvous.ActsPerSecond, actBurst),
 		heard: make(chan struct{}, 1), inbox: make(chan rendezvous.Message), outbox: make(chan *rendezvous.Message, outboxMessages),
 	}
 	c.startWriter = sync.OnceFunc(func() { c.workers.Go(c.write) })

@@ -11,7 +11,7 @@ import (
 // MaxText is the most characters in a message.
 const MaxText = 280
 
-// A client spends [Act.Cost] from a budget. The server allows it twice as much.
+// A client spends [Act.Cost] from a budget. The server allows it twice the rate, and a larger burst.
 const (
 	ActBurst      = 32
 	ActsPerSecond = 8
