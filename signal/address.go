@@ -38,6 +38,12 @@ func clientAddress(r *http.Request, proxies []netip.Prefix) netip.Addr {
 	return address
 }
 
+// viaUnknownProxy reports whether a request's address is that of a proxy, which anyone may be behind.
+func viaUnknownProxy(r *http.Request, proxies []netip.Prefix) bool {
+	forwarded := r.Header.Get("X-Forwarded-For") != "" || r.Header.Get("Forwarded") != ""
+	return forwarded && !contains(proxies, clientAddress(r, nil))
+}
+
 func parseHop(text string) netip.Addr {
 	withPort, _ := netip.ParseAddrPort(text)
 	bare, _ := netip.ParseAddr(text)

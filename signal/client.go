@@ -48,7 +48,7 @@ type client struct {
 	socket  rendezvous.Socket
 	log     *slog.Logger
 	id      room.MemberID
-	address netip.Addr
+	address netip.Addr // zero if a proxy hides it
 	request rendezvous.Join
 	regions []string // those that its quick match's players have in common
 

@@ -104,6 +104,9 @@ func (s *Server) announce() {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	address := clientAddress(r, s.config.TrustedProxies)
 	c := newClient(s, address)
+	if viaUnknownProxy(r, s.config.TrustedProxies) {
+		c.address = netip.Addr{}
+	}
 	defer c.disconnect(nil)
 	turnAway := func(status int, reason string, err error) {
 		s.metrics.refusals.WithLabelValues(reason).Inc()
