@@ -84,7 +84,7 @@ func newMember(id MemberID, request rendezvous.Join) Member {
 		Replaceable: request.Standby, Knows: request.Knows,
 	}
 	if request.Place != nil {
-		m.Queued, m.Seat, m.Blocked = true, request.Place.Seat, Marks(request.Quick.Blocked)
+		m.Queued, m.Seat, m.Blocked = true, request.Place.Seat, pack(Marks(request.Quick.Blocked))
 	}
 	return m
 }

@@ -64,7 +64,7 @@ type Member struct {
 
 	Queued  bool   `json:",omitempty"` // a queue sent it
 	Seat    *int   `json:",omitempty"` // its first, if the queue has said
-	Blocked []Mark `json:",omitempty"`
+	Blocked []byte `json:",omitempty"` // packed Marks
 
 	RelayMillis uint16 `json:",omitempty"`
 	Replaceable bool   `json:",omitempty"` // a relay that can be, and have, a standby

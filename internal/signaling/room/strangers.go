@@ -34,6 +34,23 @@ func Marks(tags []string) (marks []Mark) {
 	return marks
 }
 
+// pack halves the JSON of some marks, so that a room of full block lists fits in a NATS message.
+func pack(marks []Mark) (packed []byte) {
+	for _, mark := range marks {
+		packed = binary.LittleEndian.AppendUint32(packed, uint32(mark))
+	}
+	return packed
+}
+
+func (m Member) blocks(other Mark) bool {
+	for rest := m.Blocked; len(rest) >= 4; rest = rest[4:] {
+		if Mark(binary.LittleEndian.Uint32(rest)) == other {
+			return true
+		}
+	}
+	return false
+}
+
 // Tag returns what names the player who made a request, for a block list.
 func Tag(request rendezvous.Join) string { return newMember("", request).tag() }
 
@@ -51,7 +68,7 @@ func (r Room) refuseStranger(request rendezvous.Join) *rendezvous.Refusal {
 	}
 	shunned, own := Marks(slices.Concat(request.Quick.Blocked, request.Quick.Declined)), MarkOf(Tag(request))
 	unwelcome := slices.ContainsFunc(r.Members, func(m Member) bool {
-		return m.expected() && (slices.Contains(m.Blocked, own) || slices.Contains(shunned, MarkOf(m.tag())))
+		return m.expected() && (m.blocks(own) || slices.Contains(shunned, MarkOf(m.tag())))
 	})
 	if unwelcome || r.vacant() < request.Seats {
 		return rendezvous.Refuse(rendezvous.Full, "the room has no place for this player")

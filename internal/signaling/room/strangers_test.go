@@ -57,7 +57,7 @@ func TestAQueuesRoomGathersAllWhoWereSentAndKeepsTheirSeats(t *testing.T) {
 
 func TestARunningRoomHoldsALatecomerToTheBlockLists(t *testing.T) {
 	var r Room
-	r.admit(t, "a", sent("a", rendezvous.Place{Gather: 2}, "pest"))
+	r.admit(t, "a", sent("a", rendezvous.Place{Gather: 2}, "bore", "pest"))
 	r.admit(t, "b", sent("b", rendezvous.Place{Gather: 2}))
 	pest := sent("pest", rendezvous.Place{})
 	assert.Empty(t, reasonFor(r, sent("c", rendezvous.Place{}, "d")))
