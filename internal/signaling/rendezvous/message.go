@@ -27,7 +27,7 @@ const PeerProtocol = 3
 // Limits, in bytes.
 const (
 	MaxMessage       = 128 << 10 // room for a setup in base64
-	MaxServerMessage = 512 << 10 // from the server: that, and everyone's profile
+	MaxServerMessage = 768 << 10 // from the server: a lobby's two setups, and everyone's profile
 	MaxToken         = 4 << 10
 	MaxDescription   = 16 << 10
 	MaxCandidate     = 1 << 10
