@@ -233,12 +233,8 @@ func TestARunningRoomOutlastsTheIdleTimeout(t *testing.T) {
 			s, err := New(Config{})
 			require.NoError(t, err)
 			defer s.Close()
-			// A client without a socket, which would keep the virtual clock from moving.
-			member := newClient(s, netip.IPv6Loopback())
-			member.request, member.startWriter = request("a"), func() {}
+			member := withoutSocket(t, s, request("a"))
 			member.request.Seats = c.seats
-			member.usage, err = s.addresses.open(netip.IPv6Loopback(), time.Now())
-			require.NoError(t, err)
 
 			began := time.Now()
 			_, err = member.enterRoom(member.request)

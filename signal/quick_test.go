@@ -71,3 +71,28 @@ func TestAFullQueueFitsInANATSMessage(t *testing.T) {
 		assert.GreaterOrEqual(t, len(q), atLeast)
 	}
 }
+
+// Instances of the first release may share the store, and they print the terms.
+func TestTheQueueOfReleasedClientsHasTheNameThatItHad(t *testing.T) {
+	const released = `rendezvous.Terms{Game:"g", Version:"", Rate:60, Players:2, Setup:[]uint8(nil), StartWith:0, Relayed:false, Roster:false} "ranked"`
+	nameFor := func(change func(*rendezvous.Join)) string {
+		c := &client{server: &Server{}, request: quick("ranked", 0)}
+		change(&c.request)
+		return c.queueKind().name
+	}
+	for _, startWith := range []int{0, 2} { // the first release's quick matches fill every seat
+		assert.Equal(t, digest(released), nameFor(func(r *rendezvous.Join) { r.Terms.StartWith = startWith }), startWith)
+	}
+	assert.Equal(t, "e3b0c44298fc1c149afbf4c8996fb924", digest(""))
+
+	names := map[string]bool{digest(released): true}
+	for _, change := range []func(*rendezvous.Join){
+		func(r *rendezvous.Join) { r.Knows = 1 },
+		func(r *rendezvous.Join) { r.Knows, r.Lobby = 1, true },
+		func(r *rendezvous.Join) { r.Knows, r.Quick.Teams = 1, 2 },
+		func(r *rendezvous.Join) { r.Knows, r.Terms.StartWith = 1, 1 },
+	} {
+		require.NotContains(t, names, nameFor(change))
+		names[nameFor(change)] = true
+	}
+}
