@@ -28,10 +28,15 @@ func cluster(t *testing.T, args ...string) (a, b instance) {
 
 // begin joins a room of two, or the queue if code is empty.
 func begin(t *testing.T, servers, code string) *p2p.Pending {
-	config := p2p.Config{Server: servers, Room: code, Rate: 60, Players: 2, Timeout: patience, Reconnect: patience}
+	config := p2p.Config{Server: servers, Room: code, Players: 2}
 	if code == "" {
 		config.Quick = &p2p.Quick{}
 	}
+	return beginWith(t, config)
+}
+
+func beginWith(t *testing.T, config p2p.Config) *p2p.Pending {
+	config.Rate, config.Timeout, config.Reconnect = 60, patience, patience
 	joining := p2p.Begin(t.Context(), config)
 	t.Cleanup(joining.Cancel)
 	return joining

@@ -1,5 +1,6 @@
 // Command client is built against a release. Two players queue at the two servers that it
 // is given, and play. One crashes and comes back. They finish, and play a rematch.
+// Then it meets a lobby, in the room that its third argument names.
 package main
 
 import (
@@ -91,4 +92,7 @@ func main() {
 	must(0, second.Rematch(ctx))
 	finish(open(<-waiting), open(second))
 	fmt.Println("played the rematch")
+
+	rematchOddly(ctx, first, second)
+	meetLobby(ctx, os.Args[1], os.Args[3])
 }
