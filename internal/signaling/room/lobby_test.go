@@ -79,6 +79,27 @@ func TestRemovalSparesAPlayerInAMatchWithTheOwner(t *testing.T) {
 	}
 }
 
+func TestBeingReadyHoldsOnlyForTheSetupThatWasSeen(t *testing.T) {
+	r := openLobby(t)
+	r.do(t, "owner", rendezvous.Act{Setup: &rendezvous.Setup{Data: []byte("harbour")}})
+	r.declare(t, wantsToPlay, "owner", "guest") // neither has heard of the change, but the owner made it
+	assert.Zero(t, r.Round)
+	r.declare(t, rendezvous.Stance{Idle: true, Ready: true, Edition: 1}, "guest")
+	assert.Equal(t, "harbour", string(r.Terms.Setup))
+}
+
+func TestThoseWhoAreEnoughPlayWithoutOneWhoDeclines(t *testing.T) {
+	var r Room
+	for _, name := range []string{"owner", "guest"} {
+		request := inLobby(name, rendezvous.Player)
+		request.Terms.StartWith = 1
+		r.admit(t, MemberID(name), request)
+	}
+	r.declare(t, wantsToPlay, "guest")
+	r.declare(t, rendezvous.Stance{Idle: true, Declined: true}, "owner")
+	assert.Equal(t, []tandem.PeerID{1, tandem.NoPeer}, r.Seats)
+}
+
 func TestARemovedMemberIsKnownByItsKeySecretOrSubject(t *testing.T) {
 	var r Room
 	guest := inLobby("guest", rendezvous.Player)
