@@ -127,7 +127,7 @@ func TestARelayOffersItselfAndIsGivenRoomsOfItsRegion(t *testing.T) {
 		require.Equal(e, StageWait, ada.Progress().Stage)
 		require.Zero(e, ada.Progress().Taken, "nobody is gathered without a relay")
 
-		e.addRelay(quickly)
+		near := e.addRelay(quickly)
 		e.reach(PhaseLobby, ada, mal)
 		e.settle()
 		assert.InDelta(e, 200, ada.sees(mal).RoundTrip.Milliseconds(), 25)
@@ -141,6 +141,17 @@ func TestARelayOffersItselfAndIsGivenRoomsOfItsRegion(t *testing.T) {
 			e.finish(ada, bo)
 		}
 		assert.Nil(e, far.conn)
+
+		require.NoError(e, near.conn.Close())
+		e.settle()
+		ada.SetReady(true)
+		e.settle()
+		assert.ErrorIs(e, ada.Err(), ErrNoRelay)
+		ada.Decline()
+		cy, brief := e.open("Cy", quickly), e.addRelay(quickly)
+		e.reach(PhaseLobby, ada, cy)
+		brief.joining.Cancel()
+		e.reach(PhaseSearch, ada, cy)
 	})
 }
 

@@ -173,17 +173,21 @@ func (l *Lobby) decide() {
 	start, quick := l.view.Start, l.joiner.config.Quick != nil
 	lost := cmp.Or(l.conn.serverErr(), l.conn.server.lostFor(l.idleSince))
 	gone := slices.DeleteFunc(slices.Clone(l.partners), func(m Member) bool { return start.Round > 0 || l.present(m.Peer) })
+	// No other relay will come to a room that a queue has made.
+	relayGone := start.Relay != nil && !l.present(*start.Relay)
 	switch {
 	case l.hasMatchToEnter():
 		l.beginMatch()
 	case quick && l.declined:
 		l.searchOn(l.conn.members(l.view))
-	case quick && len(gone) > 0, quick && l.played < 0 && lost != nil && l.joiner.searchesOn(context.Background(), lost):
+	case quick && (len(gone) > 0 || relayGone && start.Round == 0), quick && l.played < 0 && lost != nil && l.joiner.searchesOn(context.Background(), lost):
 		l.searchOn(gone)
 	case lost != nil:
 		l.fail(lost)
 	case quick && l.ready && start.Alone:
 		l.ready, l.err = false, ErrNoOpponent
+	case quick && l.ready && relayGone:
+		l.ready, l.err = false, ErrNoRelay
 	}
 }
 

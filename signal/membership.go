@@ -50,11 +50,13 @@ type membership struct {
 
 // enterRoom keeps the client in a room for as long as it may, and returns why that ended.
 func (c *client) enterRoom(request rendezvous.Join) (entered bool, err error) {
-	exit, err := c.usage.enter(request.Room)
-	if err != nil {
-		return false, err
+	if offered := request.Role == rendezvous.Relay && request.Trusted && request.Quick != nil; !offered { // which is in players' rooms only
+		exit, err := c.usage.enter(request.Room)
+		if err != nil {
+			return false, err
+		}
+		defer exit()
 	}
-	defer exit()
 	m := &membership{client: c, code: request.Room, changed: make(chan struct{}, 1)}
 	stop := sync.OnceFunc(c.server.store.Listen(m.code, c.id, m))
 	defer stop()

@@ -18,6 +18,7 @@ import (
 	"github.com/tandem/tandem/examples/duel/rules"
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/playtest"
+	"github.com/tandem/tandem/examples/internal/strangers"
 	"github.com/tandem/tandem/internal/testkit/traces"
 	"github.com/tandem/tandem/p2p"
 	"github.com/tandem/tandem/session"
@@ -133,7 +134,9 @@ func hostUntilAComeback(t *testing.T, url, room string) <-chan string {
 	lobby := p2p.OpenLobby(host.Room, func(conn *p2p.Conn) (p2p.Session, error) {
 		game, err := host.NewGame(conn.Match())
 		if err == nil {
-			s, err = host.NewSession(play.Parts{Game: game, Match: conn.Match(), Transport: conn, Options: conn.Options()})
+			options := conn.Options()
+			options.Conduct = strangers.Conduct
+			s, err = host.NewSession(play.Parts{Game: game, Match: conn.Match(), Transport: conn, Options: options})
 		}
 		return s, err
 	})

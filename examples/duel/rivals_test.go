@@ -122,8 +122,8 @@ func (p page) announcesInAPauseTheLeavingOf(rival page) {
 	assert.Regexp(p.t, `^Paused.*CYAN wins in \d+ s`, p.text("banner-detail"))
 	p.shows("left-in-a-pause", "banner", "banner-detail", "log")
 
-	rival.shows("left-the-match", "choice", "again", "line")
-	rival.click("again")
+	rival.shows("left-the-match", "choice", "other-choice", "line")
+	rival.choose("Rejoin the match")
 	p.awaitText("banner", "PAUSED")
 	rival.awaitText("banner", "PAUSED")
 }
