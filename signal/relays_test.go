@@ -85,3 +85,15 @@ func TestAnOfferedRelayGetsOnlyRoomsOfItsTokensGame(t *testing.T) {
 	search("g").await(func(m rendezvous.Message) bool { return m.Room != nil && m.Room.Code != "" })
 	assert.Equal(t, "g", relay.started().Start.Terms.Game)
 }
+
+func TestAnOfferedRelayIsInMoreRoomsThanAnAddressMayBe(t *testing.T) {
+	t.Parallel()
+	_, url := start(t, Config{MaxRoomsPerAddress: 1, TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}})
+	for _, home := range []string{"192.0.2.1", "192.0.2.2"} {
+		relay, player := ask(t, url, offer("")), visit(t, url, &websocket.DialOptions{HTTPHeader: http.Header{"X-Forwarded-For": {home}}})
+		r := quick("", 0)
+		r.Knows, r.Terms = rendezvous.Revision, rendezvous.Terms{Game: "g", Rate: 60, Players: 1, Relayed: true}
+		require.NoError(t, player.Write(player.ctx, rendezvous.Message{Join: &r}))
+		assert.NotNil(t, relay.started().Start.Relay)
+	}
+}

@@ -1,15 +1,18 @@
 // The ways to ask a rival in: the room's link, and commands for a terminal.
 import { room, server } from "./address.js";
-import { element, write } from "./dom.js";
+import { create, element, write } from "./dom.js";
 
 const feedbackMilliseconds = 2000;
 let feedbackTimer;
 
+// A line must not break inside a flag, as it would at a hyphen.
+const writeCommand = (id, text) => element(id).replaceChildren(...text.split(/( )/).map(word => word === " " ? word : create("span", "", word)));
+
 export function invite(relayed) {
   // The commands are for pasting into a shell, so they hold only a harmless code.
   const place = `${server} ${/^\w[\w-]*$/.test(room) ? room : "ROOM"}`;
-  write("command", `duel join ${place}${relayed ? " --relayed" : ""}`);
-  write("relay", `relay ${place} --deadline 50ms`);
+  writeCommand("command", `duel join ${place}${relayed ? " --relayed" : ""}`);
+  writeCommand("relay", `relay ${place} --deadline 50ms`);
   element("link").value = new URL(`?${new URLSearchParams(relayed ? { room, relayed: 1 } : { room })}`, location);
 }
 
