@@ -23,6 +23,8 @@ type acts struct {
 	last     int // the number given out
 	sent     int // and the one written to this socket
 	everSent int
+	resumes  int        // which socket that is
+	sending  sync.Mutex // keeps them in order
 	budget   *rate.Limiter
 }
 
@@ -106,7 +108,7 @@ func (a *acts) settled() bool {
 }
 
 // note follows the server's view, which after a reconnection no longer holds this member ready.
-func (a *acts) note(view *rendezvous.View, resumed bool) {
+func (a *acts) note(view *rendezvous.View, resumes int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	start := view.Start
@@ -114,36 +116,41 @@ func (a *acts) note(view *rendezvous.View, resumed bool) {
 	if start.Round != a.stance.Round {
 		a.stance.Round, a.stance.Ready, a.stance.Idle = start.Round, false, view.Lobby != nil && start.Late
 	}
-	if resumed {
-		if a.sent = 0; a.last > 0 {
+	if resumes != a.resumes {
+		a.resumes, a.sent = resumes, 0
+		if a.last > 0 {
 			a.restate()
 		}
 	}
 }
 
-// due returns the acts to send now.
-func (a *acts) due() (due []rendezvous.Act) {
+// due returns the acts to send now, and the socket that they are for. On any other they would
+// overtake those that were lost with this one. The last are only messages, and need no budget.
+func (a *acts) due(last bool) (due []rendezvous.Act, resumes int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, act := range a.waiting {
-		if act.Number <= a.sent {
+		if act.Number <= a.sent || last && act.Say == nil {
 			continue
 		}
-		if !a.budget.AllowN(time.Now(), act.Cost()) {
+		if !last && !a.budget.AllowN(time.Now(), act.Cost()) {
 			break
 		}
 		due, a.sent, a.everSent = append(due, act), act.Number, max(a.everSent, act.Number)
 	}
-	return due
+	return due, a.resumes
 }
 
 // sendActs tells a server of the first release the one thing that it understands.
-func (c *Conn) sendActs() {
-	for _, act := range c.acts.due() {
+func (c *Conn) sendActs(last bool) {
+	c.acts.sending.Lock()
+	defer c.acts.sending.Unlock()
+	due, resumes := c.acts.due(last)
+	for _, act := range due {
 		if c.serverKnows.Load() > 0 {
-			c.server.send(rendezvous.Message{Act: &act})
+			c.server.sendAfter(resumes, rendezvous.Message{Act: &act})
 		} else if act.Stance != nil && act.Stance.Ready {
-			c.server.send(rendezvous.Message{Rematch: &rendezvous.Rematch{After: act.Stance.Round}})
+			c.server.sendAfter(resumes, rendezvous.Message{Rematch: &rendezvous.Rematch{After: act.Stance.Round}})
 		}
 	}
 }

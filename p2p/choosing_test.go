@@ -190,3 +190,77 @@ func TestAQuickMatchStartsWithFewAndStrangersFillItsSeats(t *testing.T) {
 		})
 	}
 }
+
+func TestALastWordBeforeDecliningArrives(t *testing.T) {
+	spendEvening(t, func(e *evening) {
+		ada, bo := e.open("Ada", quickly), e.open("Bo", quickly)
+		e.reach(PhaseLobby, ada, bo)
+		e.settle()
+		require.NoError(e, ada.Say("sorry, too far"))
+		e.guests = e.guests[:1] // Bo's game misses a few frames
+		e.tick()
+		ada.Decline()
+		e.settle()
+		e.guests = append(e.guests, bo)
+		e.pass(time.Second)
+		assert.Equal(e, []string{"Ada: sorry, too far"}, bo.heard)
+	})
+}
+
+func TestAQuickRematchThatCanNeverStartSaysSo(t *testing.T) {
+	spendEvening(t, func(e *evening) {
+		e.config.Players = 3
+		ada, bo, cy := e.open("Ada", quickly), e.open("Bo", quickly), e.open("Cy", quickly)
+		e.reach(PhaseLobby, ada, bo, cy)
+		e.start(ada, bo, cy)
+		e.finish(ada, bo, cy)
+		require.NoError(e, cy.Close())
+		ada.SetReady(true)
+		bo.SetReady(true)
+		e.settle()
+		assert.ErrorIs(e, ada.Err(), ErrNoOpponent)
+	})
+}
+
+func TestOnlyTheOneWhoDeclinedIsShunned(t *testing.T) {
+	spendEvening(t, func(e *evening) {
+		e.config.Players = 3
+		ada, mal, bo := e.open("Ada", quickly), e.open("Mal", quickly), e.open("Bo", quickly)
+		e.reach(PhaseLobby, ada, bo, mal)
+		require.NoError(e, mal.Close())
+		e.guests = e.guests[:1] // Bo's game misses a few frames
+		e.settle()
+		e.guests = append(e.guests, bo)
+		e.reach(PhaseSearch, ada, bo)
+		e.reach(PhaseLobby, ada, bo, e.open("Cy", quickly))
+	})
+}
+
+func TestAQuickLobbyOutlastsABriefLossOfTheServer(t *testing.T) {
+	spendEvening(t, func(e *evening) {
+		ada, bo := e.open("Ada", quickly), e.open("Bo", quickly)
+		e.reach(PhaseLobby, ada, bo)
+		ada.cut(200 * time.Millisecond)
+		e.pass(20 * time.Second)
+		assert.Equal(e, []Phase{PhaseLobby, PhaseLobby}, []Phase{ada.phase, bo.phase})
+	})
+}
+
+func TestALatecomerWhoDeclinesIsNotSentBackToThatMatch(t *testing.T) {
+	for name, tweak := range map[string]func(*Config){"by hand": func(*Config) {}, "by its ping limit": func(c *Config) { c.Quick.MaxPing = time.Millisecond }} {
+		t.Run(name, func(t *testing.T) {
+			spendEvening(t, func(e *evening) {
+				e.config.Players, e.config.StartWith, e.frames = 3, 2, 6000
+				ada, bo := e.open("Ada", quickly), e.open("Bo", quickly)
+				e.reach(PhaseLobby, ada, bo)
+				e.start(ada, bo)
+				cy := e.open("Cy", quickly, tweak)
+				e.until("its visit", func() bool { return ada.sees(cy).Name != "" })
+				e.until("its leaving", func() bool { cy.Decline(); return ada.sees(cy).Name == "" })
+				for end := time.Now().Add(10 * time.Second); time.Now().Before(end); e.tick() {
+					require.Empty(e, ada.sees(cy).Name)
+				}
+			})
+		})
+	}
+}

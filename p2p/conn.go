@@ -40,6 +40,7 @@ type Conn struct {
 	rtc          webrtc.Configuration
 	ticks        *time.Ticker
 	serverLostAt time.Time
+	viewResumes  int               // of the socket that brought the latest view
 	reported     rendezvous.Report // what the server holds of this player's link to the relay
 
 	mu       sync.Mutex
@@ -130,7 +131,7 @@ func (c *Conn) Close() error {
 
 func (c *Conn) shutDown() {
 	var parts sync.WaitGroup
-	parts.Go(c.server.close)
+	parts.Go(func() { c.server.close(func() { c.sendActs(true) }) })
 	c.following.Wait() // after which no link is added
 	c.ticks.Stop()
 	for _, l := range c.allLinks() {

@@ -73,7 +73,7 @@ var (
 
 // Errors of a rematch, and of a [Lobby].
 var (
-	ErrNoOpponent = errors.New("no other player remains")
+	ErrNoOpponent = errors.New("too few players remain")
 	ErrNoRelay    = errors.New("the room's relay has gone")
 	ErrNoLobby    = errors.New("p2p: not in a room with a lobby")
 	ErrNotOwner   = errors.New("p2p: only the room's owner may do that")

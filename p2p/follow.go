@@ -63,7 +63,7 @@ func (c *Conn) step(stop <-chan struct{}) (err error) {
 			l.heal()
 		}
 		c.reportRelay()
-		c.sendActs()
+		c.sendActs(false)
 	}
 	if c.inLobby && c.request.Role != rendezvous.Relay && (c.acts.idle() || c.view.Start.Over) {
 		for _, l := range c.allLinks() {
@@ -73,7 +73,7 @@ func (c *Conn) step(stop <-chan struct{}) (err error) {
 	return err
 }
 
-func (c *Conn) handle(m rendezvous.Message) error {
+func (c *Conn) handle(m news) error {
 	switch s := m.Signal; {
 	case s != nil:
 		if l := c.link(s.Peer); l != nil && l.visit == s.Visit {
@@ -85,6 +85,7 @@ func (c *Conn) handle(m rendezvous.Message) error {
 	case m.Said != nil:
 		c.hear(*m.Said)
 	case m.Room != nil && m.Room.Start != nil:
+		c.viewResumes = m.resumes
 		return c.relink(m.Room)
 	}
 	return nil
@@ -114,7 +115,7 @@ func (c *Conn) relink(view *rendezvous.View) (err error) {
 			err = errors.Join(err, c.addLink(to))
 		}
 	}
-	c.noteView(view, resumed)
+	c.noteView(view)
 	return err
 }
 

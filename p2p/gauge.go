@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tandem/tandem/internal/limit"
 )
 
 // A probe is this letter and a random word. Its echo repeats the word, and adds viaTURN if that end uses it.
@@ -59,7 +61,7 @@ func (l *link) measure() {
 	word := ""
 	if due {
 		word, g.sentAt = rand.Text()[:probeWord], time.Now()
-		g.probes = append(g.probes[max(0, len(g.probes)+1-maxProbes):], sentProbe{word, g.sentAt})
+		g.probes = limit.KeepLast(g.probes, sentProbe{word, g.sentAt}, maxProbes)
 	}
 	g.mu.Unlock()
 	if due {
@@ -85,7 +87,7 @@ func (g *gauge) take(word string, turn bool) {
 	defer g.mu.Unlock()
 	if i := slices.IndexFunc(g.probes, func(sent sentProbe) bool { return sent.word == word }); i >= 0 {
 		sample := max(time.Since(g.probes[i].at), time.Microsecond) // a page's clock is coarse
-		g.samples = append(g.samples[max(0, len(g.samples)+1-gaugeSamples):], sample)
+		g.samples = limit.KeepLast(g.samples, sample, gaugeSamples)
 		g.probes, g.turn = g.probes[i+1:], turn
 	}
 }

@@ -204,7 +204,7 @@ func (j *joiner) report(stage Stage) {
 	}
 }
 
-func (j *joiner) next(ctx context.Context) (rendezvous.Message, error) {
+func (j *joiner) next(ctx context.Context) (news, error) {
 	select {
 	case m, ok := <-j.conn.server.messages:
 		if !ok {
@@ -215,7 +215,7 @@ func (j *joiner) next(ctx context.Context) (rendezvous.Message, error) {
 		}
 		return m, nil
 	case <-ctx.Done():
-		return rendezvous.Message{}, context.Cause(ctx)
+		return news{}, context.Cause(ctx)
 	}
 }
 

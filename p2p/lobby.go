@@ -62,7 +62,6 @@ type Lobby struct {
 type visit struct {
 	conn      *Conn
 	view      *rendezvous.View // as of the last Update
-	partners  []Member         // those with whom a queue has gathered it
 	rejoins   bool
 	played    int // the last round in which it had a session
 	session   Session
@@ -112,8 +111,9 @@ func (l *Lobby) Update(now time.Time) Phase {
 	return l.phase
 }
 
-// Err returns why the Lobby has closed or, in PhaseResults, why the match did not end in order
-// or cannot be played again. Otherwise it is nil.
+// Err returns why the Lobby has closed, which after Close is [net.ErrClosed]. In PhaseResults it
+// tells why the match failed or cannot be played again. In PhaseLobby it is [tandem.ErrMatchOver]
+// for a player that has come back after the end of its match. Otherwise it is nil.
 func (l *Lobby) Err() error { return l.err }
 
 // Close ends any session and leaves the room, within about a second. It returns the error of the
@@ -127,7 +127,8 @@ func (l *Lobby) Close() (err error) {
 	}
 	l.search.Cancel()
 	l.search.running.Wait()
-	if l.visit = (visit{}); l.phase != PhaseClosed {
+	l.visit = visit{}
+	if l.phase != PhaseClosed {
 		l.phase, l.err = PhaseClosed, net.ErrClosed
 	}
 	return err
@@ -143,7 +144,7 @@ func (l *Lobby) searchAfter(old *Conn) {
 		}
 		return j.join(ctx)
 	})
-	l.visit, l.phase, l.err, l.ready = visit{}, PhaseSearch, nil, false
+	l.visit, l.phase, l.err, l.ready = visit{messages: l.messages}, PhaseSearch, nil, false
 }
 
 func (l *Lobby) pollSearch() {
@@ -151,8 +152,11 @@ func (l *Lobby) pollSearch() {
 	case err != nil:
 		l.phase, l.err = PhaseClosed, err
 	case conn != nil:
-		l.visit = visit{conn: conn, view: conn.latestView(), partners: l.joiner.partners, played: -1, idleSince: time.Now()}
+		l.visit = visit{conn: conn, view: conn.latestView(), played: -1, idleSince: time.Now()}
 		l.phase, l.declined = PhaseLobby, false
+		if start := l.view.Start; start.Seated && start.Over {
+			l.err = fmt.Errorf("p2p: %w", tandem.ErrMatchOver)
+		}
 	}
 }
 
@@ -170,29 +174,49 @@ func (l *Lobby) look() {
 
 // decide moves on from the lobby, if it is time.
 func (l *Lobby) decide() {
-	start, quick := l.view.Start, l.joiner.config.Quick != nil
 	lost := cmp.Or(l.conn.serverErr(), l.conn.server.lostFor(l.idleSince))
-	gone := slices.DeleteFunc(slices.Clone(l.partners), func(m Member) bool { return start.Round > 0 || l.present(m.Peer) })
-	// No other relay will come to a room that a queue has made.
-	relayGone := start.Relay != nil && !l.present(*start.Relay)
 	switch {
 	case l.hasMatchToEnter():
 		l.beginMatch()
-	case quick && l.declined:
-		l.searchOn(l.conn.members(l.view))
-	case quick && (len(gone) > 0 || relayGone && start.Round == 0), quick && l.played < 0 && lost != nil && l.joiner.searchesOn(context.Background(), lost):
-		l.searchOn(gone)
+	case l.joiner.config.Quick != nil && l.decideAmongStrangers(lost):
 	case lost != nil:
 		l.fail(lost)
-	case quick && l.ready && start.Alone:
-		l.ready, l.err = false, ErrNoOpponent
-	case quick && l.ready && relayGone:
-		l.ready, l.err = false, ErrNoRelay
 	}
 }
 
-func (l *Lobby) present(peer tandem.PeerID) bool {
-	return slices.ContainsFunc(l.view.Members, func(p rendezvous.Presence) bool { return p.Peer != nil && *p.Peer == peer && !p.Away })
+// decideAmongStrangers reports whether it has left the room, to which nobody new will come.
+func (l *Lobby) decideAmongStrangers(lost error) (left bool) {
+	start, lobby := l.view.Start, cmp.Or(l.view.Lobby, &rendezvous.Lobby{})
+	relayGone := start.Relay != nil && !slices.ContainsFunc(start.Links, func(to rendezvous.Contact) bool { return to.Peer == *start.Relay })
+	mayQueueAgain := errors.Is(lost, ErrRoomClosed) || errors.Is(lost, ErrServerLost) && l.joiner.config.Reconnect == 0
+	switch {
+	case l.declined:
+		l.joiner.shun(l.conn.members(l.view)...)
+	case start.Round == 0 && lobby.Decliner != "":
+		l.joiner.shun(Member{Tag: lobby.Decliner})
+	case start.Round == 0 && relayGone, l.played < 0 && mayQueueAgain:
+	case l.ready && start.Alone:
+		l.ready, l.err = false, ErrNoOpponent
+		return false
+	case l.ready && relayGone:
+		l.ready, l.err = false, ErrNoRelay
+		return false
+	default:
+		return false
+	}
+	if l.played >= 0 { // before a match it keeps its wait
+		l.joiner.began = time.Now()
+	}
+	l.searchAfter(l.conn)
+	return true
+}
+
+// presence returns nil for one who is not in the room.
+func (l *Lobby) presence(peer tandem.PeerID) *rendezvous.Presence {
+	if i := slices.IndexFunc(l.view.Members, func(p rendezvous.Presence) bool { return p.Peer != nil && *p.Peer == peer }); i >= 0 {
+		return &l.view.Members[i]
+	}
+	return nil
 }
 
 // hasMatchToEnter lets a newcomer into a running match once it is ready, if that began with an empty seat.
@@ -210,6 +234,12 @@ func (l *Lobby) beginMatch() {
 	round.Late = round.Late || round.Round == l.played
 	l.played, l.rejoins, l.ready, l.phase, l.err = round.Round, false, false, PhasePlay, nil
 	err := l.conn.enterRound(&round)
+	gaveUp := func(peer tandem.PeerID) bool {
+		return peer != tandem.NoPeer && !cmp.Or(l.presence(peer), &rendezvous.Presence{}).InMatch
+	}
+	if l.view.Lobby != nil && !round.Late && l.joiner.config.Role == Playing && slices.ContainsFunc(round.Seats, gaveUp) {
+		err = ErrNoOpponent // while this game was not looking
+	}
 	var session Session
 	if err == nil {
 		session, err = l.start(l.conn)
@@ -227,15 +257,6 @@ func (l *Lobby) endMatch(err error) {
 	}
 	l.err = errors.Join(err, l.session.Close())
 	l.session, l.idleSince = nil, time.Now()
-}
-
-// searchOn goes back to the queue, away from some members. Before a match it keeps its wait.
-func (l *Lobby) searchOn(awayFrom []Member) {
-	l.joiner.shun(awayFrom...)
-	if l.played >= 0 {
-		l.joiner.began = time.Now()
-	}
-	l.searchAfter(l.conn)
 }
 
 func (l *Lobby) fail(err error) {

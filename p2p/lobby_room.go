@@ -10,7 +10,11 @@ import (
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
-var errTooFast = fmt.Errorf("p2p: too many messages have yet to reach the server: %w", tandem.ErrBusy)
+// tooFast is [tandem.ErrBusy] in words that fit a chat.
+type tooFast struct{}
+
+func (tooFast) Error() string { return "p2p: too many messages have yet to reach the server" }
+func (tooFast) Unwrap() error { return tandem.ErrBusy }
 
 // Message is a line of text that a member has sent through the signal server. It is no part
 // of any match or replay.
@@ -82,8 +86,11 @@ func (l *Lobby) Decline() {
 }
 
 // Rejoin goes back into the match that this member has left or was dropped from. It fails
-// with [tandem.ErrMatchOver] unless that still runs.
+// with [tandem.ErrMatchOver] unless that still runs. During a match it does nothing.
 func (l *Lobby) Rejoin() error {
+	if l.session != nil {
+		return nil
+	}
 	if l.phase != PhaseResults || l.view.Start.Round != l.played || l.view.Start.Over {
 		return fmt.Errorf("p2p: %w", tandem.ErrMatchOver)
 	}
@@ -150,7 +157,7 @@ func (l *Lobby) Say(text string) error { return l.say(rendezvous.Say{Text: text}
 
 // Tell is like Say, but only one member and this one get the line.
 func (l *Lobby) Tell(to tandem.PeerID, text string) error {
-	if l.conn != nil && !l.present(to) {
+	if l.conn != nil && l.presence(to) == nil {
 		return fmt.Errorf("p2p: peer %d is not in the room", to)
 	}
 	return l.say(rendezvous.Say{To: &to, Text: text})
@@ -171,7 +178,7 @@ func (l *Lobby) act(act rendezvous.Act) error {
 		return err
 	}
 	if !l.conn.acts.add(act) {
-		return errTooFast
+		return tooFast{}
 	}
 	l.conn.wake()
 	return nil

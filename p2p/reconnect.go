@@ -65,7 +65,7 @@ func (s *signaler) resume(opened socket) error {
 		return err
 	}
 	s.mu.Lock()
-	s.socket, s.outage = opened, outage{}
+	s.socket, s.resumes, s.outage = opened, s.resumes+1, outage{}
 	s.mu.Unlock()
 	s.pass(m)
 	return nil

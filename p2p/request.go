@@ -64,6 +64,7 @@ func (j *joiner) makeRequest() ([]byte, error) {
 	if err := limit.Secret(secret); err != nil {
 		return nil, err
 	}
+	j.request.Existing = c.Existing || j.forLobby && strings.HasPrefix(j.request.Room, rendezvous.QuickPrefix) // only a queue makes such a room
 	j.request.Ticket = rendezvous.Ticket(secret, j.request.Room)
 	return secret, nil
 }

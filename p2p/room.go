@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
@@ -53,10 +54,10 @@ func (c *Conn) latestView() *rendezvous.View {
 }
 
 // noteView makes a view the latest, and wakes whoever waits for one.
-func (c *Conn) noteView(view *rendezvous.View, resumed bool) {
+func (c *Conn) noteView(view *rendezvous.View) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.acts.note(view, resumed)
+	c.acts.note(view, c.viewResumes)
 	start := view.Start
 	if len(c.met) > maxRememberedMembers {
 		maps.DeleteFunc(c.met, func(_ tandem.PeerID, p rendezvous.Presence) bool { return p.Role != rendezvous.Player })
@@ -117,7 +118,7 @@ func (c *Conn) hear(said rendezvous.Said) {
 	defer c.mu.Unlock()
 	if said.Number > c.lastSaid {
 		m := Message{From: said.From, To: *cmp.Or(said.To, new(tandem.NoPeer)), Name: said.Name, Text: said.Text}
-		c.lastSaid, c.unread = said.Number, append(c.unread[max(0, len(c.unread)+1-maxUnreadMessages):], m)
+		c.lastSaid, c.unread = said.Number, limit.KeepLast(c.unread, m, maxUnreadMessages)
 	}
 }
 

@@ -30,8 +30,8 @@ const (
 
 // signaler is the connection to the signal server. It outlives its sockets.
 type signaler struct {
-	messages chan rendezvous.Message // closed when the server is lost for good
-	err      error                   // why; set before messages is closed
+	messages chan news // closed when the server is lost for good
+	err      error     // why; set before messages is closed
 
 	ctx    context.Context
 	hangUp context.CancelFunc
@@ -52,16 +52,23 @@ type signaler struct {
 	searchBegan  time.Time
 	reconnectFor time.Duration
 
-	mu     sync.Mutex
-	socket socket
-	view   rendezvous.View // the latest
-	outage outage
+	mu      sync.Mutex
+	socket  socket
+	resumes int             // sockets before this one
+	view    rendezvous.View // the latest
+	outage  outage
+}
+
+// news is a message, and how many sockets came before the one that brought it.
+type news struct {
+	rendezvous.Message
+	resumes int
 }
 
 func newSignaler(servers []*url.URL, request rendezvous.Join, reconnectFor time.Duration, searchBegan time.Time) *signaler {
 	s := &signaler{
 		request: request, reconnectFor: reconnectFor, searchBegan: searchBegan,
-		messages: make(chan rendezvous.Message, 64), needed: make(chan struct{}, 1),
+		messages: make(chan news, 64), needed: make(chan struct{}, 1),
 	}
 	factor := 1
 	if request.Role == rendezvous.Relay {
@@ -162,7 +169,7 @@ func (s *signaler) pass(m rendezvous.Message) {
 		s.view = *view
 		s.mu.Unlock()
 	}
-	s.messages <- m
+	s.messages <- news{m, s.resumes}
 }
 
 func (s *signaler) latest() rendezvous.View {
@@ -184,6 +191,17 @@ func (s *signaler) send(m rendezvous.Message) {
 	_ = socket.Write(s.ctx, m)
 }
 
+// sendAfter is send, but only on the socket that came after so many others.
+func (s *signaler) sendAfter(resumes int, m rendezvous.Message) {
+	s.budget.ReserveN(time.Now(), 1)
+	s.mu.Lock()
+	socket, current := s.socket, s.resumes == resumes
+	s.mu.Unlock()
+	if current {
+		_ = socket.Write(s.ctx, m)
+	}
+}
+
 // need says that a link is broken. The socket is put to the test or, if there is none, dialled for.
 func (s *signaler) need() { wait.Nudge(s.needed) }
 
@@ -192,10 +210,11 @@ func (s *signaler) hasRoom() bool { return s.budget.Tokens() > 0 }
 
 // close waits briefly for the server to hang up, which it does once the seats are
 // free. So a Join that follows does not find this connection still in the room.
-func (s *signaler) close() {
+func (s *signaler) close(lastWords func()) {
 	defer s.hangUp()
 	s.leave()
 	time.AfterFunc(leaveTimeout, s.hangUp) // just enough for a goodbye
+	lastWords()
 	s.send(rendezvous.Message{Leave: &struct{}{}})
 	for range s.messages {
 	}

@@ -26,7 +26,9 @@ func (j *joiner) wait(ctx context.Context) (*rendezvous.View, error) {
 			continue
 		}
 		inQueue = j.config.Quick != nil && m.Room.Code == ""
-		if j.show(m.Room); m.Room.Start != nil {
+		j.show(m.Room)
+		if m.Room.Start != nil {
+			j.conn.viewResumes = m.resumes
 			return m.Room, j.adopt(m.Room)
 		}
 	}

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"io"
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -26,6 +27,8 @@ type Info struct {
 	StoredStart bool         // the starting state is in the file, and not made by the game
 	Frames      tandem.Frame // how many there are from Start
 	FinalHash   uint64       // of the last state; set only without an error
+	// Seats are who sat where at Start. In a resumed match they need not be those of Match.
+	Seats []tandem.PeerID
 
 	Commands, Keyframes int64
 	Events              []tandem.Event // the first 1,000
@@ -50,6 +53,7 @@ func Inspect(r io.Reader) (Info, error) {
 	info := Info{
 		Match: header.Match, Mode: header.Mode, HashEvery: header.HashEvery, Recorder: header.Recorder,
 		Start: file.Position(), StoredStart: !file.Fresh, Relayed: header.Relayed, Partial: header.Partial,
+		Seats: slices.Clone(file.Seats()),
 	}
 	var roundTrips, losses float64
 	for {

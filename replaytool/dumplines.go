@@ -17,7 +17,7 @@ type matchLine struct {
 
 func newMatchLine(file *replayfile.Reader) matchLine {
 	header := file.Header
-	line := matchLine{Type: "match", heading: newHeading(header.Match, header.Mode, header.HashEvery, header.Recorder)}
+	line := matchLine{Type: "match", heading: newHeading(header.Match, file.Seats(), header.Mode, header.HashEvery, header.Recorder)}
 	line.Start, line.StoredStart, line.origin = file.Position(), !file.Fresh, originOf(&header)
 	return line
 }

@@ -52,12 +52,12 @@ type heading struct {
 	origin
 }
 
-func newHeading(match tandem.Match, mode string, hashEvery int, recorder tandem.PeerID) heading {
+func newHeading(match tandem.Match, seats []tandem.PeerID, mode string, hashEvery int, recorder tandem.PeerID) heading {
 	h := heading{
 		Game: match.Game, Version: match.Version, Seed: match.Seed, Rate: match.Rate, Setup: match.Setup,
 		Mode: mode, HashEvery: hashEvery, Recorder: peerOrNil(recorder),
 	}
-	for _, peer := range match.Seats {
+	for _, peer := range seats {
 		h.Seats = append(h.Seats, peerOrNil(peer))
 	}
 	return h
@@ -110,7 +110,7 @@ func describe(path string, r io.Reader) result {
 		return d
 	}
 	d.contents = &contents{
-		heading: newHeading(info.Match, info.Mode, info.HashEvery, info.Recorder),
+		heading: newHeading(info.Match, info.Seats, info.Mode, info.HashEvery, info.Recorder),
 		Frames:  info.Frames, Commands: info.Commands, Keyframes: info.Keyframes, Events: []event{}, MoreEvents: info.MoreEvents,
 	}
 	d.Start, d.StoredStart, d.origin = info.Start, info.StoredStart, origin{info.Relayed, info.Partial}

@@ -113,6 +113,12 @@ func (t *tool) check(file io.ReaderAt, damage error) report.Check {
 	} else if verified.Relay != nil && damage == nil && statusOf(err) == incomplete {
 		check.Text = "Not verified: " + err.Error() + "."
 	}
+	if check.Passed && verified.StoredStart && (verified.Loads == 0 || verified.Start > 0) {
+		check.Text += fmt.Sprintf(" It starts from a stored state at frame %d, which is taken on trust.", verified.Start)
+	}
+	if check.Passed && verified.Loads > 0 {
+		check.Text += fmt.Sprintf(" It is of training, with loaded states taken on trust (%d).", verified.Loads)
+	}
 	for _, finding := range newRelayVerdict(verified).findings() {
 		check.Text += " " + strings.ToUpper(finding[:1]) + finding[1:] + "."
 	}

@@ -147,3 +147,28 @@ func TestReportBlamesAnOutputThatCannotBeWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestAResumedMatchIsShownAsItWasSeatedAndItsStatesAsTakenOnTrust(t *testing.T) {
+	r := rig.New(t, 1, netsim.Link{}, 0, 1)
+	first := []*rig.Peer{r.Add(0, rig.Secret(0)), r.Add(1, rig.Secret(1))}
+	r.Reach(30, first...)
+	r.Finish(first...)
+	resume := func(c *rig.Config) { c.From = new(first[0].Snapshot()) }
+	r = rig.New(t, 1, netsim.Link{}, 0, 1)
+	swapped := []*rig.Peer{r.Add(0, rig.Secret(1), resume), r.Add(1, rig.Secret(0), resume)}
+	r.Reach(90, swapped...)
+	r.Finish(swapped...)
+	game := Game{Name: r.Match.Game, Version: r.Match.Version, New: func(tandem.Match) (tandem.Game, error) { return new(rig.Game), nil }}
+	file := swapped[0].Recording.Bytes()
+	for _, command := range []string{"info", "dump"} {
+		inspect(t, nil, []string{command, saved(t, file)}, passed, "peer 1, peer 0")
+	}
+	assert.Regexp(t, `starts from a stored state at frame \d+, which is taken on trust`, reportOn(t, file, passed, game))
+
+	r = rig.New(t, 1, netsim.Link{}, 0, 1)
+	trainee := r.Add(0, func(c *rig.Config) { c.Transport = nil })
+	r.Run(time.Second)
+	require.NoError(t, trainee.Load(first[0].Snapshot()))
+	require.NoError(t, trainee.Close())
+	assert.Contains(t, reportOn(t, trainee.Recording.Bytes(), passed, game), "loaded states taken on trust (1)")
+}

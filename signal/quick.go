@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
 )
@@ -50,7 +51,7 @@ func (c *client) quickMatch() error {
 		}
 		switch entered, err := c.enterRoom(request); {
 		case running && !entered && isRefusal(err):
-			passed = append(passed[max(0, len(passed)+1-maxPassed):], room.MarkOf(settled.Room))
+			passed = limit.KeepLast(passed, room.MarkOf(settled.Room), maxPassed)
 		case !errors.Is(err, errAbandoned):
 			return err
 		}

@@ -120,6 +120,7 @@ func TestPackets(t *testing.T) {
 	}}
 	resumed := hello
 	resumed.Protocol, resumed.Terms.Reseats, resumed.Owns, resumed.Seating = 3, true, 4, []tandem.PeerID{1, tandem.NoPeer, 0}
+	resumed.Terms.Owners = 11
 	resumed.Terms.Conduct = tandem.Conduct{Kick: tandem.Nobody, Finish: tandem.Majority, MaxPauses: 2, MaxPause: 30 * time.Second}
 	calling, quiet := hello, plain
 	calling.Protocol, calling.Deadline, calling.Resumes, calling.Have = 3, 50*time.Millisecond, wire.ResumesPlay, 300

@@ -162,3 +162,51 @@ func TestAConductPastItsLimitsIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want, fmt.Sprint(conduct))
 	}
 }
+
+// An unchanged client whose pause key is held down.
+func TestHoldingThePauseKeyStaysWithinTheLimits(t *testing.T) {
+	everyWay(t, func(t *testing.T, start func(...tandem.PeerID) *rig.Rig) {
+		r := start(0, 1)
+		p := r.AddAll(under(tandem.Conduct{MaxPauses: 2, MaxPause: 3 * time.Second}))
+		r.Reach(30, p...)
+		paused := 0
+		for range 3600 {
+			_ = p[1].Pause()
+			if r.Run(time.Second / 60); p[0].Paused() {
+				paused++
+			}
+		}
+		assert.Len(t, p[0].Saw(tandem.Paused), 2)
+		assert.Less(t, paused, 10*60, "frames of a minute that were paused, with two pauses of 3 s allowed")
+	})
+}
+
+func TestLeavingAndComingBackBringsNoMorePauses(t *testing.T) {
+	r, limits := rig.New(t, 1, rig.Trip(80, 0), 0, 1), under(tandem.Conduct{MaxPauses: 1, MaxPause: 10 * time.Second})
+	a, b := r.Add(0, limits), r.Add(1, limits, rig.Secret(1))
+	r.Reach(30, a, b)
+	require.NoError(t, b.Pause())
+	r.Run(time.Second)
+	b.Leave() // in the pause, so that it costs nothing in the game
+	r.Run(2 * time.Second)
+	b = r.Add(1, limits, rig.Secret(1), rig.As(tandem.Joining))
+	r.Until(5*time.Second, "rejoining", func() bool { return len(b.Players()) > 0 })
+	r.Until(20*time.Second, "the pause's end", func() bool { return !a.Paused() })
+	_ = b.Pause()
+	r.Run(3 * time.Second)
+	assert.False(t, a.Paused())
+}
+
+func TestAChangedClientThatPausesTooOftenIsDropped(t *testing.T) {
+	everyWay(t, func(t *testing.T, start func(...tandem.PeerID) *rig.Rig) {
+		r := start(0, 1, 2)
+		p := r.AddAll(under(tandem.Conduct{MaxPauses: 2, MaxPause: time.Second}))
+		r.Reach(30, p...)
+		exchange.ForgetConduct(exchange.Of(p[2].Session))
+		p[2].After = func() { _ = p[2].Pause() }
+		r.Run(10 * time.Second)
+		assert.ErrorIs(t, p[2].Err, tandem.ErrDropped)
+		assert.False(t, p[0].Paused())
+		r.Finish(p[:2]...)
+	})
+}

@@ -106,7 +106,10 @@ func (c *Config) terms(start tandem.Frame, startHash uint64) wire.Terms {
 		Game: c.Match.Game, Version: c.Match.Version, Mode: c.Mode, Seed: c.Match.Seed,
 		Rate: c.Match.Rate, HashEvery: c.HashEvery, Seats: c.Match.Seats, Relay: tandem.NoPeer,
 		SetupSize: len(c.Match.Setup), SetupHash: digest.State(c.Match.Setup), Start: start, StartHash: startHash,
-		Conduct: c.Conduct, Reseats: c.Transport != nil && c.From != nil && seating.Named(c.From.Owners) != 0,
+		Conduct: c.Conduct, Reseats: c.Transport != nil && c.From != nil,
+	}
+	if terms.Reseats {
+		terms.Owners = seating.Hash(c.From.Owners)
 	}
 	if c.Relay != nil {
 		terms.Relay = *c.Relay

@@ -84,7 +84,7 @@ type Engine struct {
 	offering bool             // this is a player of such a relay
 	standIns []int64          // by seat
 
-	owned        uint64 // the seats that had an owner in the saved match
+	owners       [][]byte // of the saved match that this one resumes
 	updating     bool
 	reviewedAt   time.Duration
 	tidyAt       time.Duration
@@ -198,7 +198,8 @@ func (e *Engine) connect() {
 		return
 	}
 	if life.Phase() == lifecycle.Connecting && e.greeter.AllGreeted() {
-		if life.Prime(); e.greeter.Terms().Reseats {
+		life.Prime()
+		if e.greeter.Terms().Reseats {
 			e.reseat()
 		}
 		if life.Role() == lifecycle.Player {
@@ -216,7 +217,8 @@ func (e *Engine) connect() {
 }
 
 func (e *Engine) start() {
-	if e.life.Run(); e.life.Role() == lifecycle.Spectator {
+	e.life.Run()
+	if e.life.Role() == lifecycle.Spectator {
 		e.tellVenue(true)
 	}
 	e.keeper.Start(e.logs.Confirmed())

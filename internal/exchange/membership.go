@@ -36,13 +36,14 @@ func (e *Engine) extendLogs() {
 		changes := e.logs.Extend()
 		more = changes != nil
 		for _, change := range changes {
-			e.warden.OnChange(change)
 			if e.life.Role() == lifecycle.Relay { // it confirms nothing, so this is its only chance to tell
 				e.journal.Emit(change)
 			}
 			switch dropped := change.Kind == tandem.Left && change.Reason != tandem.Departed; {
 			case change.Kind == tandem.Joined:
 				e.onJoin(change)
+			case change.Kind == tandem.Paused:
+				e.warden.OnPause(change)
 			case dropped && !e.members.Own(change.Player):
 				e.peers.Lose(e.members.Holder(change.Player), wire.CauseUnknown)
 				if change.Reason == tandem.TimedOut {
@@ -69,6 +70,7 @@ func (e *Engine) onJoin(joined tandem.Event) {
 		e.keeper.CatchUp()
 		e.detector.Seated()
 		e.peers.EnterMatch()
+		e.tellSubstitute()
 	case role.Follows():
 	case e.peers.Orphaned() || m.Peer() == e.local: // we cannot reach it
 		e.peers.Lose(m, wire.CauseQuit)
@@ -188,6 +190,8 @@ func (e *Engine) dismissedBy(p *peers.Peer, theirSide wire.Members) {
 	case verdict == agree.Undecided:
 	case life.Leaving() && !life.Finished():
 		life.Fail(tandem.ErrEnded)
+	case e.cfg.Relay != nil && *e.cfg.Relay == p.ID():
+		life.Fail(fmt.Errorf("%w by the relay (peer %d)", tandem.ErrDropped, p.ID()))
 	default:
 		life.Fail(fmt.Errorf("%w by peer %d", tandem.ErrDropped, p.ID()))
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/tandem/tandem/internal/exchange/local"
 	"github.com/tandem/tandem/internal/exchange/peers"
 	"github.com/tandem/tandem/internal/exchange/play"
-	"github.com/tandem/tandem/internal/exchange/seating"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/exchange/takeover"
 	"github.com/tandem/tandem/internal/exchange/timing"
@@ -116,10 +115,8 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 		e.local = cfg.Transport.Local()
 	}
 	terms, options := cfg.terms(start, startHash), new(e.cfg.Options)
-	var owners [][]byte
-	if terms.Reseats && role != lifecycle.Relay {
-		owners = cfg.From.Owners
-		e.owned = seating.Named(owners)
+	if cfg.From != nil && role != lifecycle.Relay {
+		e.owners = cloneOwners(cfg.From.Owners)
 	}
 	e.life = lifecycle.New(role, cfg.DropAfter)
 	e.endpoint = link.NewEndpoint(cfg.Transport, maxStep)
@@ -134,7 +131,7 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 	})
 	e.mail = peers.NewMail(e.peers)
 	e.greeter = greet.New(greet.Config{
-		Local: e.local, Terms: terms, Options: options, Owners: owners,
+		Local: e.local, Terms: terms, Options: options, Owners: e.owners,
 		Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers,
 	})
 	e.feed = feed.New(feed.Config{Rate: e.rate, Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail})

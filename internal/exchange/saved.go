@@ -15,20 +15,29 @@ import (
 // Snapshot copies the match as of the confirmed frames.
 func (e *Engine) Snapshot() tandem.Snapshot {
 	saved := tandem.Snapshot{Match: e.cfg.Match.Clone(), Frame: e.logs.Confirmed(), State: slices.Clone(e.mode.ConfirmedState())}
-	if e.cfg.Transport == nil {
-		return saved
-	}
-	for _, place := range e.logs.ConfirmedRoster().Seats {
+	saved.Owners = make([][]byte, len(saved.Match.Seats))
+	copy(saved.Owners, cloneOwners(e.owners)) // for the seats that nobody has taken since
+	for seat, place := range e.logs.ConfirmedRoster().Seats {
+		if e.cfg.Transport == nil || place.Peer == tandem.NoPeer {
+			continue
+		}
 		person := ""
 		if !place.Vacant || slices.Contains(saved.Match.Seats, place.Peer) { // not every venue has met any other
 			person = e.greeter.Person(place.Peer)
 		}
-		saved.Owners = append(saved.Owners, seating.Owner(place.Key, person))
+		saved.Owners[seat] = seating.Owner(place.Key, person)
 	}
 	if seating.Named(saved.Owners) == 0 {
 		saved.Owners = nil
 	}
 	return saved
+}
+
+func cloneOwners(owners [][]byte) (clone [][]byte) {
+	for _, owner := range owners {
+		clone = append(clone, slices.Clone(owner))
+	}
+	return clone
 }
 
 // fits returns why a saved match is not one of this kind, or nil.
@@ -76,8 +85,12 @@ func (e *Engine) reseat() {
 		return
 	}
 	e.runner.StartRecording(e.mode.ConfirmedState(), false)
+	e.tellSubstitute()
+}
+
+func (e *Engine) tellSubstitute() {
 	for _, p := range e.members.Self().Seats() {
-		if e.owned>>p&1 != 0 && e.greeter.Owns()>>p&1 == 0 {
+		if e.greeter.Others()>>p&1 != 0 {
 			e.journal.Emit(tandem.Event{Kind: tandem.Substituted, Frame: e.Frame(), Peer: e.local, Player: p})
 		}
 	}

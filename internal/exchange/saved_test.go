@@ -2,6 +2,7 @@ package exchange_test
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 	"time"
 
@@ -143,4 +144,110 @@ func TestOneWhoComesAsAMatchFinishesIsToldSo(t *testing.T) {
 	late := r.Add(2, rig.As(tandem.Joining))
 	r.Run(2 * time.Second)
 	assert.ErrorIs(t, late.Err, tandem.ErrMatchOver)
+}
+
+func TestASecondSaveKeepsTheSeatsOfThoseWhoWereAbsent(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(80, 0), 0, 1, 2, 3)
+	saved := save(t, r, r.Add(0, rig.Secret(0)), r.Add(1, rig.Secret(1)), r.Add(2, rig.Secret(2)), r.Add(3, rig.Secret(3)))
+	r = rig.New(t, 1, rig.Trip(80, 0), 0, 1, tandem.NoPeer, tandem.NoPeer)
+	saved = save(t, r, r.Add(0, rig.Secret(0), from(saved)), r.Add(1, rig.Secret(1), from(saved)))
+
+	r = rig.New(t, 1, rig.Trip(80, 0), 0, 1, 2, 3)
+	p := []*rig.Peer{
+		r.Add(0, rig.Secret(0), from(saved)), r.Add(1, rig.Secret(1), from(saved)),
+		r.Add(2, rig.Secret(3), from(saved)), r.Add(3, rig.Secret(2), from(saved)),
+	}
+	r.Reach(saved.Frame+30, p...)
+	assert.Equal(t, []tandem.Player{3}, p[2].Players(), "told: %v", p[2].Saw(tandem.Substituted))
+}
+
+func TestAStrangerWhoJoinsASavedMatchIsToldAndSparesOwnedSeats(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(80, 0), 0, 1, tandem.NoPeer)
+	saved := save(t, r, r.Add(0, rig.Secret(0)), r.Add(1, rig.Secret(1)))
+	r = rig.New(t, 1, rig.Trip(80, 0), 0, tandem.NoPeer, tandem.NoPeer)
+	first := r.Add(0, rig.Secret(0), from(saved))
+	r.Reach(saved.Frame+30, first)
+	stranger := r.Add(5, rig.Secret(9), from(saved), rig.As(tandem.Joining))
+	r.Until(20*time.Second, "joining", func() bool { return slices.Contains(first.Seats(), 5) })
+	r.Run(time.Second)
+	assert.Equal(t, []tandem.Player{2}, stranger.Players())
+	assert.Empty(t, stranger.Saw(tandem.Substituted))
+	second := r.Add(6, rig.Secret(8), from(saved), rig.As(tandem.Joining))
+	r.Until(20*time.Second, "joining", func() bool { return slices.Contains(first.Seats(), 6) })
+	assert.Len(t, second.Saw(tandem.Substituted), 1)
+}
+
+// One player's copy of the save has the marks the other way round.
+func TestAnEditedSaveDoesNotTakeAnothersSeat(t *testing.T) {
+	everyWay(t, func(t *testing.T, start func(...tandem.PeerID) *rig.Rig) {
+		r := start(0, 1)
+		saved := save(t, r, r.Add(0, rig.Secret(0)), r.Add(1, rig.Secret(1)))
+		edited := saved
+		edited.Owners = [][]byte{saved.Owners[1], saved.Owners[0]}
+		r = start(0, 1)
+		loser, leader := r.Add(0, rig.Secret(1), from(edited)), r.Add(1, rig.Secret(0), from(saved))
+		r.Run(15 * time.Second)
+		assert.Error(t, loser.Err)
+		assert.ErrorContains(t, leader.Err, "owners differs")
+	})
+}
+
+func TestAPlayerRestartsDuringTheHandshakeOfASavedMatch(t *testing.T) {
+	everyWay(t, func(t *testing.T, start func(...tandem.PeerID) *rig.Rig) {
+		r := start(0, 1, 2)
+		saved := save(t, r, r.Add(0, rig.Secret(0)), r.Add(1, rig.Secret(1)), r.Add(2, rig.Secret(2)))
+		r = start(0, 1, 2)
+		a, b := r.Add(0, rig.Secret(2), from(saved)), r.Add(1, rig.Secret(0), from(saved))
+		r.Run(time.Second)
+		b.Kill()
+		b = r.Add(1, rig.Secret(0), from(saved))
+		r.Run(time.Second)
+		c := r.Add(2, rig.Secret(1), from(saved))
+		r.Reach(saved.Frame+60, a, b, c)
+		assert.Equal(t, []tandem.PeerID{1, 2, 0}, b.Seats())
+		r.Finish(a, b, c)
+	})
+}
+
+// A program of the first release sends the guest the three fields that a Snapshot then had.
+func TestAReleasedProgramThatSendsItsSaveStillResumes(t *testing.T) {
+	everyWay(t, func(t *testing.T, start func(...tandem.PeerID) *rig.Rig) {
+		r := start(0, 1)
+		saved := save(t, r, r.Add(0, rig.Secret(0)), r.Add(1, rig.Secret(1)))
+		sent := tandem.Snapshot{Match: saved.Match, Frame: saved.Frame, State: saved.State}
+		r = start(0, 1)
+		guest, host := r.Add(0, rig.Secret(1), from(sent)), r.Add(1, rig.Secret(0), from(saved))
+		assert.Equal(t, saved.Owners, save(t, r, host, guest).Owners)
+	})
+}
+
+func TestAMatchInTurnsKeepsItsConductAndItsSeats(t *testing.T) {
+	for _, relayed := range []bool{false, true} {
+		start := func() *rig.Rig {
+			r := rig.New(t, 1, rig.Trip(80, 0.05), 0, 1)
+			if r.Mode = (rig.Turns{Alternating: true, TimeLimit: time.Second}).Mode; relayed {
+				r.AddRelay()
+			}
+			return r
+		}
+		r, limits := start(), under(tandem.Conduct{MaxPause: 3 * time.Second, Finish: tandem.Majority})
+		a, b := r.Add(0, rig.Secret(0), limits), r.Add(1, rig.Secret(1), limits)
+		r.Run(3 * time.Second)
+		require.NoError(t, b.Pause())
+		r.Run(2 * time.Second)
+		require.True(t, a.Paused())
+		r.Run(3 * time.Second)
+		assert.False(t, a.Paused())
+		require.NoError(t, a.Finish())
+		require.NoError(t, b.Finish())
+		r.Run(5 * time.Second)
+		require.ErrorIs(t, a.Err, tandem.ErrEnded)
+		saved := a.Snapshot()
+		r = start()
+		a, b = r.Add(0, rig.Secret(9), from(saved)), r.Add(1, rig.Secret(0), from(saved))
+		r.Run(5 * time.Second)
+		assert.Equal(t, []tandem.PeerID{1, 0}, a.Seats())
+		assert.Greater(t, a.Confirmed(), saved.Frame)
+		r.Finish(a, b)
+	}
 }

@@ -53,7 +53,7 @@ type Hello struct {
 	// and in the answer of a relay that is rebuilding the match.
 	Resumes Resumption `json:",omitempty"`
 
-	// With Terms.Reseats, Owns has a bit for each seat that was the sender's in the saved match,
+	// With Terms.Reseats, Owns has a bit for each seat that the sender claims from the saved match,
 	// and Seating is who sits where, once the sender knows.
 	Owns    uint64          `json:",omitempty"`
 	Seating []tandem.PeerID `json:",omitempty"`
@@ -81,7 +81,8 @@ type Terms struct {
 	StartHash           uint64
 
 	Conduct tandem.Conduct `json:",omitzero"`
-	Reseats bool           `json:",omitempty"` // the match is resumed from a save that names its seats' owners
+	Reseats bool           `json:",omitempty"` // the match is resumed from a save
+	Owners  uint64         `json:",omitempty"` // then a hash of its seats' owners, or 0 if it names none
 }
 
 // Refusal is why a hello was turned down.
@@ -148,7 +149,7 @@ func (h *Hello) Append(dst []byte) []byte {
 	if c := t.Conduct; c != (tandem.Conduct{}) || t.Reseats {
 		dst = appendCount(appendCount(append(dst, byte(c.Kick), byte(c.Pause), byte(c.Finish)), c.MaxPauses), c.MaxPause)
 		if dst = appendBool(dst, t.Reseats); t.Reseats {
-			dst = appendPeers(binary.AppendUvarint(dst, h.Owns), h.Seating)
+			dst = appendPeers(binary.AppendUvarint(le.AppendUint64(dst, t.Owners), h.Owns), h.Seating)
 		}
 	}
 	return appendChecksum(dst)
@@ -193,7 +194,7 @@ func ParseHello(packet []byte) (*Hello, error) {
 		t.Conduct, t.Reseats = r.conduct(), r.Bool()
 		r.Require(t.Conduct != tandem.Conduct{} || t.Reseats)
 		if t.Reseats {
-			h.Owns, h.Seating = r.Uvarint(math.MaxUint64), r.peers()
+			t.Owners, h.Owns, h.Seating = r.Uint64(), r.Uvarint(math.MaxUint64), r.peers()
 		}
 	}
 	return h, r.end()

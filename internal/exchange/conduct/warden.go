@@ -48,9 +48,7 @@ type Warden struct {
 	cfg   Config
 	votes []vote
 
-	pauses     [tandem.MaxPlayers]int // by a member's first seat
-	pausedFrom tandem.Frame           // the complete frames that show the last pause
-	resumeAt   tandem.Frame           // when the present pause has lasted long enough; 0 if it is not timed
+	pauses
 }
 
 // motion is what a vote is for: one control, or else a member's kick.
@@ -85,8 +83,14 @@ func (w *Warden) consent(m motion) (_ tandem.Consent, verb string, vote tandem.E
 
 // Steer is this player's wish for a control.
 func (w *Warden) Steer(control wire.Controls) error {
-	if control == wire.Pause && !w.cfg.Logs.Roster().Paused && w.overdrawn(w.pauses[w.cfg.Members.Self().Seats()[0]]+1) {
-		return fmt.Errorf("%w: this peer has used its %d pauses", tandem.ErrNotAllowed, w.rules().MaxPauses)
+	if most := w.maxPauses(); control == wire.Pause && most > 0 {
+		// A second entry on its way would pause the match again, uncounted, as soon as it resumes.
+		if w.cfg.Logs.Roster().Paused || w.cfg.Sampler.Pausing() {
+			return nil
+		}
+		if w.pauserAt(w.cfg.Members.Self().Seats()[0]).inAll >= most {
+			return fmt.Errorf("%w: this peer has used its %d pauses", tandem.ErrNotAllowed, most)
+		}
 	}
 	return w.move(motion{control: control})
 }
@@ -207,43 +211,6 @@ func (w *Warden) carryOut(m motion) {
 		w.cfg.Sampler.Steer(m.control)
 	} else if !w.askRelayToKick(m.target) {
 		w.cfg.Peers.Lose(m.target, wire.CauseKicked)
-	}
-}
-
-func (w *Warden) overdrawn(pauses int) bool {
-	rules := w.rules()
-	return rules.Pause == tandem.Anyone && rules.MaxPauses > 0 && pauses > rules.MaxPauses
-}
-
-// OnChange follows the roster. A pause too many is ended, not refused: a player that has come
-// back does not know how many it has had.
-func (w *Warden) OnChange(change tandem.Event) {
-	switch change.Kind {
-	case tandem.Paused:
-		w.votes = slices.DeleteFunc(w.votes, func(v vote) bool { return v.control == wire.Pause })
-		w.pausedFrom = change.Frame + 1
-		w.pauses[change.Player]++
-		if w.resumeAt = 0; w.overdrawn(w.pauses[change.Player]) {
-			w.resumeAt = change.Frame + 1
-		}
-	case tandem.Left:
-		if change.Reason == tandem.Departed || change.Reason == tandem.Kicked {
-			w.pauses[change.Player] = 0
-		}
-	}
-}
-
-// Review ends a pause that has had its time. Every player does, so none can hold it.
-func (w *Warden) Review() {
-	complete := w.cfg.Logs.Complete()
-	switch longest := w.rules().MaxPause; {
-	case !w.cfg.Logs.Roster().Paused:
-		w.resumeAt = 0
-	case w.resumeAt == 0 && longest > 0:
-		w.resumeAt = complete + max(w.cfg.Rate.Frames(longest), 1)
-	case w.resumeAt > 0 && complete >= w.resumeAt && w.cfg.Life.MayPlay() == nil:
-		w.cfg.Sampler.Steer(wire.Resume)
-		w.resumeAt = lifecycle.NoLimit
 	}
 }
 

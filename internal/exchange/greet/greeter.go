@@ -3,6 +3,7 @@
 package greet
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"time"
 
@@ -43,7 +44,8 @@ type Greeter struct {
 	signer     ed25519.PrivateKey // nil without a secret
 	run        uint64
 	deadline   time.Duration
-	owns       uint64
+	named      uint64          // the seats that have an owner in a saved match
+	owns       uint64          // ours among them or, if none is, all the others
 	seats      []tandem.PeerID // nil until a saved match's are final
 
 	// After a mismatch, hellos go on for a moment so that the other side sees it too.
@@ -57,8 +59,8 @@ func New(cfg Config) *Greeter {
 		cfg: cfg, terms: cfg.Terms, knowsTerms: cfg.Life.Role() != lifecycle.Relay,
 		signer: link.SeatKey("tandem seat key", cfg.Options.Secret),
 	}
-	if cfg.Owners != nil {
-		g.owns = seating.Owned(cfg.Owners, seating.Owner(g.publicKey(), g.Person(cfg.Local)))
+	if g.named = seating.Named(cfg.Owners); g.named != 0 {
+		g.owns = cmp.Or(seating.Owned(cfg.Owners, seating.Owner(g.publicKey(), g.Person(cfg.Local))), ^g.named)
 	}
 	return g
 }
@@ -92,7 +94,7 @@ func (g *Greeter) termsWith(h *wire.Hello) wire.Terms {
 	terms := g.terms
 	if !g.knowsTerms {
 		terms.Mode, terms.HashEvery, terms.Start, terms.StartHash = h.Terms.Mode, h.Terms.HashEvery, h.Terms.Start, h.Terms.StartHash
-		terms.Conduct, terms.Reseats = h.Terms.Conduct, h.Terms.Reseats
+		terms.Conduct, terms.Reseats, terms.Owners = h.Terms.Conduct, h.Terms.Reseats, h.Terms.Owners
 	}
 	return terms
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/tandem/tandem/internal/wire"
 )
 
-// When a match is resumed from a save that names owners, each player's hello says which seats were
+// When a match is resumed from a save, each player's hello says which seats were
 // its own. Whoever has all the hellos arranges the seats, and a relay tells its players.
 
 // Person is whom the venue knows to be behind a peer, or "".
@@ -21,8 +21,8 @@ func (g *Greeter) Person(peer tandem.PeerID) string {
 	return ""
 }
 
-// Owns returns, as bits, the seats that were this peer's in the saved match.
-func (g *Greeter) Owns() uint64 { return g.owns }
+// Others returns, as bits, the seats that were another's in the saved match.
+func (g *Greeter) Others() uint64 { return g.named &^ g.owns }
 
 // Seating reports whether it is still open who sits where.
 func (g *Greeter) Seating() bool { return g.terms.Reseats && g.seats == nil }

@@ -20,6 +20,10 @@ func Compare(ours *wire.Terms, from tandem.PeerID, h *wire.Hello, role tandem.Ro
 			return &tandem.MismatchError{Peer: from, Field: own.name, Local: own.value, Remote: theirs[i].value}
 		}
 	}
+	// A game may have sent a save on without its owners, and then the others' claims decide.
+	if own, other := ours.Owners, h.Terms.Owners; role == tandem.Playing && own != other && own != 0 && other != 0 {
+		return &tandem.MismatchError{Peer: from, Field: "list of the saved seats' owners", Local: fmt.Sprintf("hash %016x", own), Remote: fmt.Sprintf("hash %016x", other)}
+	}
 	return nil
 }
 
@@ -49,7 +53,7 @@ func describe(t *wire.Terms, role tandem.Role) []term {
 	terms = append(terms, term{"mode", strconv.Quote(t.Mode)}, term{"relay", relay}, term{"conduct", fmt.Sprintf("%+v", t.Conduct)})
 	if role == tandem.Playing {
 		terms = append(terms, term{"starting frame", fmt.Sprint(t.Start)}, term{"starting state", fmt.Sprintf("hash %016x", t.StartHash)})
-		terms = append(terms, term{"whether the saved match names its seats' owners", fmt.Sprint(t.Reseats)})
+		terms = append(terms, term{"use of a saved match", fmt.Sprint(t.Reseats)})
 	}
 	return terms
 }

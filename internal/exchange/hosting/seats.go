@@ -31,7 +31,7 @@ func (h *Host) owns(id tandem.PeerID, key wire.PublicKey, seat tandem.Player) bo
 }
 
 // seatsFor returns, as bits, a joiner's own seats, or else as many free ones as it wants, first
-// those that it had in a saved match, or else 0. One who was kicked gets none.
+// those that it had in a saved match and then those that nobody had, or else 0. One who was kicked gets none.
 func (h *Host) seatsFor(id tandem.PeerID, request peers.Request) uint64 {
 	var own, vacant, given uint64
 	for seat := range h.cfg.Logs.Seats() {
@@ -47,7 +47,7 @@ func (h *Host) seatsFor(id tandem.PeerID, request peers.Request) uint64 {
 	if own != 0 || bits.OnesCount64(vacant) < request.Seats {
 		return own
 	}
-	for _, rest := range [...]uint64{vacant & request.Owns, vacant} {
+	for _, rest := range [...]uint64{vacant & request.Owns, vacant &^ h.cfg.Greeter.Others(), vacant} {
 		for ; rest != 0 && bits.OnesCount64(given) < request.Seats; rest &= rest - 1 {
 			given |= rest & -rest
 		}

@@ -117,12 +117,17 @@ func (s *Sampler) takeExtra(p tandem.Player, q *queue) []byte {
 		s.pausedAt, s.pauseOffered = s.next+1, s.next+1
 	}
 	// A command would make a paused frame run, so it waits for the resume if it can.
-	paused := s.cfg.Logs.Roster().Paused || s.pausedAt > s.cfg.Logs.Complete() || s.pauseOffered > 0
+	paused := s.cfg.Logs.Roster().Paused || s.Pausing()
 	if s.cfg.Life.Leaving() || !seatlog.PausedAfter(paused, s.controls) {
 		extra.Batch, extra.Commands = s.takeCommands(p, q)
 	}
 	s.controls, s.join, s.extra = 0, nil, extra.Append(s.extra[:0])
 	return s.extra
+}
+
+// Pausing reports whether a Pause of ours is on no complete frame yet.
+func (s *Sampler) Pausing() bool {
+	return s.controls&wire.Pause != 0 || s.pausedAt > s.cfg.Logs.Complete() || s.pauseOffered > 0
 }
 
 // Steer puts a control into the next entry. Of Pause and Resume, the later stands.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/wire"
 )
 
@@ -36,6 +37,16 @@ func Named(owners [][]byte) (seats uint64) {
 		}
 	}
 	return seats
+}
+
+// Hash is 0 if no seat has an owner.
+func Hash(owners [][]byte) (hash uint64) {
+	for seat, owner := range owners {
+		if len(owner) > 0 {
+			hash = digest.Chain(hash+uint64(seat), digest.State(owner)) | 1
+		}
+	}
+	return hash
 }
 
 // Owned returns, as bits, the seats of a saved match that were own's. Where both name a person, that decides.

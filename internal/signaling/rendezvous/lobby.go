@@ -67,6 +67,8 @@ type Lobby struct {
 	Editor  tandem.PeerID   `json:"editor"`            // who made the last one
 	Setup   *Setup          `json:"setup,omitempty"`   // only when this connection has not had the edition
 	Removed []tandem.PeerID `json:"removed,omitempty"` // the latest
+	// Decliner is the tag of the first who left a quick match before it began.
+	Decliner string `json:"decliner,omitempty"`
 }
 
 // Cost is what an act takes from its sender's budget. Each reaches the whole room.

@@ -111,7 +111,7 @@ type Start struct {
 
 	Seated bool `json:"seated,omitempty"` // you have had a seat in this round
 	Over   bool `json:"over,omitempty"`   // nobody plays it any more
-	Alone  bool `json:"alone,omitempty"`  // no other player remains, and the next round needs one
+	Alone  bool `json:"alone,omitempty"`  // too few players remain for another round
 	Acted  int  `json:"acted,omitempty"`  // the number of your last act
 }
 

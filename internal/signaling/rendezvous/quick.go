@@ -75,6 +75,9 @@ func (j *Join) checkQuick() error {
 		if q.Regions[i], err = cleanCode("region", q.Regions[i]); err != nil {
 			return err
 		}
+		if strings.Contains(q.Regions[i], ",") {
+			return fmt.Errorf("the region %q holds a comma; name each region by itself", q.Regions[i])
+		}
 		if err := limit.Within("length of a region", len(q.Regions[i]), 1, MaxRegion); err != nil {
 			return err
 		}

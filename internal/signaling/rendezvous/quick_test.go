@@ -29,6 +29,7 @@ func TestTheLimitsOfAQuickMatch(t *testing.T) {
 		"length of the mode":         {Quick{Mode: strings.Repeat("m", tandem.MaxName)}, Quick{Mode: strings.Repeat("m", tandem.MaxName+1)}},
 		"number of regions":          {Quick{Regions: names(MaxRegions)}, Quick{Regions: names(MaxRegions + 1)}},
 		"length of a region":         {Quick{Regions: []string{strings.Repeat("é", MaxRegion/2)}}, Quick{Regions: []string{strings.Repeat("é", MaxRegion/2+1)}}},
+		"holds a comma":              {Quick{}, Quick{Regions: []string{"eu, us"}}},
 		"the region is empty":        {Quick{}, Quick{Regions: []string{"-"}}},
 		"length of the block list":   {Quick{Blocked: names(MaxBlocked)}, Quick{Blocked: names(MaxBlocked + 1)}},
 		"number of declined players": {Quick{Declined: names(MaxDeclined)}, Quick{Declined: names(MaxDeclined + 1)}},

@@ -86,8 +86,11 @@ func (r Room) absentees() []Member {
 	return away
 }
 
-// deserted reports whether a match has started and none of its players is online.
-func (r Room) deserted() bool { return r.Started() && !slices.ContainsFunc(r.Members, Member.playing) }
+// deserted reports whether a match has started and none of its players is online. A lobby, which
+// anyone may enter while they are away, waits for them too.
+func (r Room) deserted() bool {
+	return r.Started() && !slices.ContainsFunc(r.Members, func(m Member) bool { return m.playing() || m.expected() && r.Lobby != nil })
+}
 
 // WouldEvict reports whether [Room.Join] would begin the room anew for this request,
 // although players who are away may yet resume it.

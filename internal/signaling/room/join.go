@@ -19,6 +19,9 @@ const maxRemembered = 3 * tandem.MaxPlayers
 // earlier connection, and a known key resumes it. An error is a *rendezvous.Refusal.
 func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, error) {
 	known := r.byKey(request)
+	if known >= 0 && request.Place != nil && !r.Members[known].present() {
+		known = -1 // it has left, and the queue has sent it back like any stranger
+	}
 	switch {
 	case r.Connected(id): // a store that got no answer has tried again
 		return r, nil
@@ -31,21 +34,23 @@ func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, err
 	case r.deposed(request) || r.removed(request) && !r.deserted():
 		return r, r.WhyGone(request)
 	case request.Resume:
-		return r, rendezvous.Refuse(rendezvous.Closed, "the room has closed, or has given this member's place away")
+		return r, rendezvous.Refuse(rendezvous.Closed, "the room has closed, as when its server restarts, or has given this member's place away")
 	case r.misses(request):
 		return r, rendezvous.Refuse(rendezvous.Over, "the match is over, and the others have left the room")
 	case request.Existing && (!r.Exists() || r.deserted()):
 		return r, rendezvous.Refuse(rendezvous.Unknown, "there is no room %q", request.Room)
 	}
+	keepsLobby := false // as its only player does that comes back
 	if i := r.byPlayer(request); i >= 0 {
 		old := r.Members[i]
+		keepsLobby = r.Lobby != nil && old.present() && r.refuseTerms(request) == nil
 		// Its session could not take the seats, and so it would only drive their player out.
 		if request.Knows == 0 && r.Started() && old.Online && !sameHash(hash(request.Ticket), old.TicketHash) {
 			return r, rendezvous.Refuse(rendezvous.Full, "this player is in the room already, on another device")
 		}
 		r = r.without(old.ID)
 	}
-	if r.deserted() {
+	if r.deserted() && !keepsLobby {
 		r = Room{}
 	}
 	r, err := r.withTerms(request)
@@ -60,7 +65,10 @@ func (r Room) Join(id MemberID, request rendezvous.Join, seed uint64) (Room, err
 	r.Members, m.Late, m.Idle, m.CameAfter = slices.Clone(r.Members), r.Started(), r.Lobby != nil, r.lastSaid()
 	if earlier := r.byPlayer(request); earlier >= 0 {
 		old := r.Members[earlier]
-		m.Peer, m.Seats, m.Visit, m.Seated, m.Seat = old.Peer, old.Seats, old.Visit+1, old.Seated, old.Seat
+		m.Peer, m.Visit = old.Peer, old.Visit+1
+		if r.holdsSeatsFor(old) || m.Seats == old.Seats {
+			m.Seats, m.Seated, m.Seat = old.Seats, old.Seated, old.Seat
+		}
 		r.Members = slices.Delete(r.Members, earlier, earlier+1)
 	} else if r.Started() && m.relays() {
 		r, m.Peer = r.withPlaceForStandby(), tandem.NoPeer
@@ -89,9 +97,13 @@ func newMember(id MemberID, request rendezvous.Join) Member {
 	return m
 }
 
-// lacksPlaceFor reports whether a lobby has been filled since a player went, whose seat is in no running match.
+// holdsSeatsFor reports whether a player that has gone can come back whoever has come since. A lobby
+// holds only seats in a running match.
+func (r Room) holdsSeatsFor(m Member) bool { return r.Lobby == nil || m.Seated && !r.overFor(m) }
+
+// lacksPlaceFor reports whether others have filled the room since a member went.
 func (r Room) lacksPlaceFor(m Member) bool {
-	return r.Lobby != nil && !m.present() && r.free() < m.Seats && (!m.Seated || r.overFor(m))
+	return !m.present() && r.free() < m.Seats && !r.holdsSeatsFor(m)
 }
 
 // free counts the seats that a newcomer may have. A lobby keeps those of players who are away.
@@ -148,7 +160,7 @@ func (r Room) withTerms(request rendezvous.Join) (Room, error) {
 }
 
 func (r Room) termsWouldChange(request rendezvous.Join) bool {
-	return request.Role == rendezvous.Player && r.taken() == 0 && r.refuseTerms(request) != nil
+	return request.Role == rendezvous.Player && !r.Started() && r.taken() == 0 && r.refuseTerms(request) != nil
 }
 
 // HasKey reports whether the room knows the client that made this request.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
@@ -17,12 +18,13 @@ const (
 // Lobby is what a room with a live lobby keeps between its rounds. It opens as a started
 // room whose round 0 nobody plays, so that its members have ids and links before a match.
 type Lobby struct {
-	Owner   tandem.PeerID
-	Setup   []byte // for the next round; Terms has the present one's
-	Edition int
-	Editor  tandem.PeerID
-	Said    []rendezvous.Said
-	Removed []Removed
+	Owner    tandem.PeerID
+	Setup    []byte // for the next round; Terms has the present one's
+	Edition  int
+	Editor   tandem.PeerID
+	Said     []rendezvous.Said
+	Removed  []Removed
+	Decliner string `json:",omitempty"` // a tag
 }
 
 // Removed is what a lobby remembers of a member that it keeps out.
@@ -39,11 +41,6 @@ func (r Room) amendLobby(change func(*Lobby)) Room {
 	return r
 }
 
-// keepLast appends to a copy of list, and drops the oldest beyond most.
-func keepLast[T any](list []T, item T, most int) []T {
-	return append(slices.Clone(list[max(0, len(list)+1-most):]), item)
-}
-
 // withOwner passes a lobby on to the player that has been there longest. Strangers have no owner.
 func (r Room) withOwner() Room {
 	if r.Lobby == nil || r.Quick != nil || !r.Started() {
@@ -52,10 +49,21 @@ func (r Room) withOwner() Room {
 	if i := r.peerIndex(r.Lobby.Owner); i >= 0 && r.Members[i].present() {
 		return r
 	}
-	if i := slices.IndexFunc(r.Members, Member.playing); i >= 0 {
-		return r.amendLobby(func(l *Lobby) { l.Owner = r.Members[i].Peer })
+	for _, suits := range []func(Member) bool{Member.playing, Member.expected} {
+		if i := slices.IndexFunc(r.Members, suits); i >= 0 {
+			return r.amendLobby(func(l *Lobby) { l.Owner = r.Members[i].Peer })
+		}
 	}
 	return r
+}
+
+// withDecliner notes the first to leave strangers who have yet to play. The others leave because of it.
+func (r Room) withDecliner() Room {
+	i := slices.IndexFunc(r.Members, func(m Member) bool { return m.Role == rendezvous.Player && !m.present() })
+	if r.Lobby == nil || r.Quick == nil || r.Round > 0 || r.Lobby.Decliner != "" || i < 0 {
+		return r
+	}
+	return r.amendLobby(func(l *Lobby) { l.Decliner = r.Members[i].tag() })
 }
 
 // Act applies what a member does, once, and starts the next round, with seed, if that was all
@@ -107,7 +115,7 @@ func (r Room) takeStance(m *Member, stance rendezvous.Stance) {
 
 func (r Room) say(from Member, say rendezvous.Say) Room {
 	said := rendezvous.Said{Say: say, Number: r.lastSaid() + 1, From: from.Peer, Name: from.Profile.Name}
-	return r.amendLobby(func(l *Lobby) { l.Said = keepLast(l.Said, said, maxSaid) })
+	return r.amendLobby(func(l *Lobby) { l.Said = limit.KeepLast(l.Said, said, maxSaid) })
 }
 
 func (r Room) lastSaid() int {
@@ -156,7 +164,7 @@ func (r Room) remove(owner Member, peer tandem.PeerID) Room {
 	}
 	r.Members = slices.Delete(r.Members, i, i+1)
 	removed := Removed{Peer: peer, ID: m.Profile.ID, TicketHash: m.TicketHash, KeyHash: m.KeyHash}
-	return r.amendLobby(func(l *Lobby) { l.Removed = keepLast(l.Removed, removed, maxRemoved) })
+	return r.amendLobby(func(l *Lobby) { l.Removed = limit.KeepLast(l.Removed, removed, maxRemoved) })
 }
 
 // removed reports whether the owner has removed whoever made this request.
@@ -183,7 +191,7 @@ func (r Room) refuseForLobby(request rendezvous.Join) *rendezvous.Refusal {
 }
 
 func (l *Lobby) view() *rendezvous.Lobby {
-	view := &rendezvous.Lobby{Owner: l.Owner, Edition: l.Edition, Editor: l.Editor}
+	view := &rendezvous.Lobby{Owner: l.Owner, Edition: l.Edition, Editor: l.Editor, Decliner: l.Decliner}
 	for _, m := range l.Removed {
 		view.Removed = append(view.Removed, m.Peer)
 	}

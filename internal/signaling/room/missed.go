@@ -46,7 +46,7 @@ func (r Room) misses(request rendezvous.Join) bool {
 	if i := r.byPlayer(request); i >= 0 { // its socket may have yet to time out
 		r = r.Lose(r.Members[i].ID, time.Time{})
 	}
-	return request.Place == nil && !request.Lobby && Room{Members: r.missed()}.byPlayer(request) >= 0
+	return request.Place == nil && Room{Members: r.missed()}.byPlayer(request) >= 0
 }
 
 // Told forgets a player that has been refused as [rendezvous.Over], so that it can begin anew.

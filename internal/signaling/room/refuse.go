@@ -31,7 +31,9 @@ func (r Room) refuse(request rendezvous.Join) *rendezvous.Refusal {
 		return rendezvous.Refuse(rendezvous.WrongSettings, "the room has a relay, and this player did not ask for one")
 	case hasRelay && !r.Members[relay].serves(r.Terms.Game):
 		return rendezvous.Refuse(rendezvous.WrongGame, "the room's relay serves only the game %q", r.Members[relay].OnlyGame)
-	case known >= 0 && r.Started() && !r.lacksPlaceFor(r.Members[known]):
+	case known >= 0 && r.Started() && r.holdsSeatsFor(r.Members[known]):
+	case free < request.Seats && r.Terms.Players-r.taken() >= request.Seats:
+		return rendezvous.Refuse(rendezvous.Full, "the room is full, since it keeps a lost player's seat for up to %v", Grace)
 	case free <= 0:
 		return rendezvous.Refuse(rendezvous.Full, "the room is full")
 	case free < request.Seats:

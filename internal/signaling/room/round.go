@@ -44,7 +44,7 @@ func (r Room) startIfDue(seed uint64) Room {
 		next.Round++
 		r = next.seat(seed)
 	}
-	return r.withOwner()
+	return r.withOwner().withDecliner()
 }
 
 // gathered reports whether a room that has not started has all whom it waits for.
@@ -77,10 +77,15 @@ func (r Room) allReady() bool {
 	return released || !r.alone()
 }
 
-// alone reports whether one machine remains, with too few seats to play by itself.
+// alone reports whether too few remain for another round. Without a lobby, any two machines will do.
 func (r Room) alone() bool {
-	players := slices.DeleteFunc(slices.Clone(r.Members), func(m Member) bool { return !m.expected() })
-	return len(players) == 1 && players[0].Seats < startWith(r.Terms)
+	machines, seats := 0, 0
+	for _, m := range r.Members {
+		if m.expected() {
+			machines, seats = machines+1, seats+m.Seats
+		}
+	}
+	return seats < startWith(r.Terms) && (machines == 1 || r.Lobby != nil)
 }
 
 // inMatch reports whether m may still be playing the round.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
@@ -90,7 +91,7 @@ func (r Room) promote() Room {
 	heir := r.Members[next]
 	r = r.without(heir.ID)
 	if i := r.relayIndex(); i >= 0 {
-		r.DeposedKeys = keepLast(r.DeposedKeys, r.Members[i].KeyHash, maxDeposed)
+		r.DeposedKeys = limit.KeepLast(r.DeposedKeys, r.Members[i].KeyHash, maxDeposed)
 		r = r.without(r.Members[i].ID)
 	}
 	for i := range r.Members {

@@ -18,9 +18,12 @@ type Quick struct {
 // Mark stands for a player's tag, or a room's code, in the many lists that a queue holds.
 type Mark uint32
 
-// MarkOf disregards the spaces that a tag picks up in a file.
+// MarkOf disregards the spaces that a tag picks up in a file, and the case of one that is in hex.
 func MarkOf(tag string) Mark {
-	sum := sha256.Sum256([]byte(strings.TrimSpace(tag)))
+	if tag = strings.TrimSpace(tag); strings.HasPrefix(tag, "~") {
+		tag = strings.ToLower(tag)
+	}
+	sum := sha256.Sum256([]byte(tag))
 	return Mark(binary.LittleEndian.Uint32(sum[:]))
 }
 

@@ -55,6 +55,11 @@ func TestAQueuesRoomGathersAllWhoWereSentAndKeepsTheirSeats(t *testing.T) {
 	assert.Equal(t, 1, r.Leave("a", 0).Vacancy("b"), "a leaver's seat is not offered")
 }
 
+func TestATagIsTheSameAsPeopleSaveIt(t *testing.T) {
+	assert.Equal(t, MarkOf("~0a1b"), MarkOf(" ~0A1B\r"))
+	assert.NotEqual(t, MarkOf("ada"), MarkOf("Ada"), "subjects can differ in case alone")
+}
+
 func TestARunningRoomHoldsALatecomerToTheBlockLists(t *testing.T) {
 	var r Room
 	r.admit(t, "a", sent("a", rendezvous.Place{Gather: 2}, "bore", "pest"))
