@@ -20,6 +20,8 @@ var (
 	ErrMatchOver = fmt.Errorf("%w: the match is over", ErrRefused)
 	// ErrNotAllowed means that the match's [Conduct] forbids a call.
 	ErrNotAllowed = errors.New("not allowed in this match")
+	// ErrTooLate is why a command for a chosen frame is refused, when it could not be there by then.
+	ErrTooLate = errors.New("too late for its frame")
 	// ErrBusy means that too many commands are waiting. Submit again after a few frames.
 	ErrBusy = errors.New("too many commands are waiting")
 )

@@ -13,7 +13,7 @@ type Event struct {
 	Player Player        // where its kind names one
 	Reason Reason        // for Left
 	Report *DesyncReport // for Desync and Evidence
-	Err    error         // for RecordingFailed and Mismatched
+	Err    error         // for RecordingFailed and Mismatched, and where a refusal has a cause
 }
 
 // EventKind says what an [Event] reports. Later versions may add kinds.
@@ -26,8 +26,8 @@ const (
 	Started         EventKind = iota + 1 // Frame is about to run, as this session's first
 	Left                                 // Player is absent from Frame on
 	Joined                               // Player is present from Frame on
-	Paused                               // by Player, from Frame on
-	Resumed                              // by Player, from Frame on
+	Paused                               // by Player, from Frame on; -1 is a server, or an admin without a seat
+	Resumed                              // likewise
 	Finished                             // the match is over, and Frame was its last
 	Interrupted                          // Peer has gone silent
 	Restored                             // Peer is heard again
@@ -53,6 +53,9 @@ const (
 	VotedToFinish                        // Peer wants the match to end
 	Substituted                          // the local Player's seat was someone else's in the saved match
 	Loaded                               // in a replay of training: the state was replaced before Frame
+	LoadingBegan                         // a server has its players, and waits for them to load
+	PlayBegan                            // a server's waiting and loading are over, and Frame is next
+	RequestRefused                       // a server did not pause, kick or take settings as Peer asked; see Err
 )
 
 var eventNames = [...]string{
@@ -64,7 +67,8 @@ var eventNames = [...]string{
 	TurnMissed: "turn missed", CommandRefused: "command refused", Reclaimed: "reclaimed",
 	ServerFull: "server full", Mismatched: "mismatched", ShutDown: "shut down",
 	VotedToKick: "voted to kick", VotedToPause: "voted to pause", VotedToFinish: "voted to finish",
-	Substituted: "substituted", Loaded: "loaded a state",
+	Substituted: "substituted", Loaded: "loaded a state", LoadingBegan: "loading began",
+	PlayBegan: "play began", RequestRefused: "request refused",
 }
 
 func (k EventKind) String() string {
@@ -108,10 +112,15 @@ func (e Event) String() string {
 	case Left:
 		fmt.Fprintf(&text, ": player %d (%s)", e.Player, e.Reason)
 	case Joined, Paused, Resumed, TurnMissed, CommandRefused, Reclaimed, Substituted:
-		fmt.Fprintf(&text, ": player %d", e.Player)
+		if e.Player >= 0 {
+			fmt.Fprintf(&text, ": player %d", e.Player)
+		}
+		if e.Err != nil {
+			fmt.Fprintf(&text, ": %v", e.Err)
+		}
 	case VotedToKick:
 		fmt.Fprintf(&text, " player %d: peer %d", e.Player, e.Peer)
-	case RecordingFailed, Mismatched:
+	case RecordingFailed, Mismatched, RequestRefused:
 		fmt.Fprintf(&text, ": %v", e.Err)
 	default:
 		if e.Peer != NoPeer {

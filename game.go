@@ -1,6 +1,9 @@
 package tandem
 
-import "iter"
+import (
+	"iter"
+	"time"
+)
 
 // Game is a deterministic simulation. A session calls it only from the
 // goroutine that calls the session.
@@ -31,6 +34,9 @@ type Tick struct {
 	Frame   Frame
 	Inputs  []Input  // by player
 	Emitted []Effect // what Emit has collected during this Step
+	// Elapsed is the time that this frame covers, up to [MaxElapsed], on a server with a variable
+	// timestep and on its clients. Wherever frames follow the match's rate, it is 0.
+	Elapsed time.Duration
 }
 
 // Input is what one player does on one frame.
@@ -50,6 +56,19 @@ type Input struct {
 type Finisher interface {
 	// Over must depend on the state alone.
 	Over() bool
+}
+
+// Ranker is a [Game] that can say who won.
+type Ranker interface {
+	// Ranks gives each player's place, 0 being first; equal places are a draw. It depends on the state alone.
+	Ranks() []int
+}
+
+// Inexact is a [Game] whose Step may give other bits on another machine, as floats do. Only
+// package authority runs one: the peer-to-peer modes refuse it.
+type Inexact interface {
+	// Inexact is never called.
+	Inexact()
 }
 
 // Inspector is a [Game] that can name the parts of its state, so that a desync

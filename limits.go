@@ -1,5 +1,7 @@
 package tandem
 
+import "time"
+
 // Limits. Past one, a caller gets a [*LimitError] at once, and a remote peer's
 // packet is dropped and counted.
 const (
@@ -17,3 +19,6 @@ const (
 	MaxSetup           = 64 << 10 // bytes
 	MaxState           = 64 << 20 // bytes
 )
+
+// MaxElapsed is the most that [Tick.Elapsed] can be. The rest of a longer freeze is left out.
+const MaxElapsed = time.Second

@@ -60,4 +60,7 @@ type Snapshot struct {
 	// Owners is nil, or has for each seat a mark by which its player is recognised. It tells
 	// nothing of a Secret.
 	Owners [][]byte
+	// Server is nil, or what else an authority server needs to go on, such as a turn's orders
+	// so far. Other modes ignore it.
+	Server []byte
 }
