@@ -2,252 +2,273 @@ package authority
 
 import (
 	"cmp"
-	"crypto/ed25519"
-	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/inputbuf"
-	"github.com/tandem/tandem/internal/limit"
+	"github.com/tandem/tandem/authority/internal/conn"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/link"
+	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
-// ClientConfig works with only Match and Transport set.
-type ClientConfig struct {
-	// Match needs only Game and Version. The rest comes from the server.
-	Match     tandem.Match
-	Transport tandem.Transport
-	// Server is the server's id, which is 0 on a transport made by Listen.
-	Server tandem.PeerID
-	// Input appends the player's held controls for frame f to dst, which is empty.
-	// It is called at most once for each frame, in order, and not for frames that
-	// the server has passed. Nil means no held input.
-	// One Update may call it twice, or not at all: read short taps through an inputbuf.Latch.
-	Input func(p tandem.Player, f tandem.Frame, dst []byte) []byte
-	// Delay trades a prompt response for shorter predictions. It does not adapt:
-	// its lower bound is used, so the zero value is no delay.
-	Delay inputbuf.Delay
-	// Window is the most frames run past the last snapshot, up to 480. 0 means
-	// a second's worth and the gap between snapshots.
-	Window int
-	// Secret lets a restarted process take its seat back. It needs at least 16
-	// random bytes, and never leaves this machine.
-	Secret []byte
-
-	// OnSnapshot is called while the game holds the server's state after f frames.
-	// It is the place to copy remote objects into a [Buffer].
-	OnSnapshot func(f tandem.Frame)
-	// Interpolation is how far Viewed stays behind the snapshots that arrive, at
-	// most 5 s. 0 adapts, and bridges the loss of one.
-	Interpolation time.Duration
-	// Position reads from the game where p is, for Correction and the Stats.
-	Position func(p tandem.Player) [3]float64
-
-	// InterruptAfter is the silence after which the server is Interrupted. 0 means 500 ms.
-	InterruptAfter time.Duration
-	// DropAfter is the silence after which the client gives up. 0 means 5 s.
-	DropAfter time.Duration
-	// ConnectTimeout is how long to wait to be let in. 0 means 10 s.
-	ConnectTimeout time.Duration
-	// Nonce is as in [tandem.Options].
-	Nonce uint64
-}
-
-// Client plays one seat on a [Server].
+// Client plays one or more seats on a [Server], or watches.
 type Client struct {
-	endpoint
-	cfg     ClientConfig
-	newGame func(tandem.Match) (tandem.Game, error)
-	signer  ed25519.PrivateKey
-	server  connection
-	seated  bool // a sealed packet has come, which the server sends only to a client with a seat
-	leaving bool
+	report
+	cfg      ClientConfig
+	timeouts timeouts
+	newGame  func(tandem.Match) (tandem.Game, error)
+	net      *conn.Endpoint
 
-	game     tandem.Game // nil until the welcome
-	players  []tandem.Player
-	received sceneStore
-	timing
-	prediction
+	dial     dial
+	server   *conn.Conn
+	requests requests
+	news     uint64 // items received on this link
+	leaving  bool
 
-	waiting      []submitted // commands that the server has not acknowledged
-	waitingBytes int
-	newsCount    uint64 // items of news received
-	messages     [][]byte
-}
-
-// submitted is a command in the reliable stream.
-type submitted struct {
-	ticket uint64
-	size   int
+	view     *mirror // nil until the first welcome
+	messages [][]byte
+	status   serverwire.Status
+	packet   serverwire.Inputs
 }
 
 // NewClient asks for a seat, from its first Update on. Once the server has told it
-// the match it calls newGame, and with the first snapshot comes a Started event.
-// Until then there is nothing to draw.
+// a match it calls newGame, and with the first snapshot comes a Started event.
+// Until then there is nothing to draw. Both happen again for each next match.
 func NewClient(newGame func(tandem.Match) (tandem.Game, error), cfg ClientConfig) (*Client, error) {
 	timeouts, err := newTimeouts(cfg.InterruptAfter, cfg.DropAfter)
-	if err = cmp.Or(err, cfg.Delay.Validate(),
-		limit.Within("length of the game's name", len(cfg.Match.Game), 0, tandem.MaxName),
-		limit.Within("length of the game's version", len(cfg.Match.Version), 0, tandem.MaxName),
-		limit.Within("window", cfg.Window, 0, maxWindow)); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	switch {
-	case newGame == nil || cfg.Transport == nil:
-		return nil, errors.New("a client needs newGame and a Transport")
-	case cfg.Transport.Local() == cfg.Server:
-		return nil, fmt.Errorf("the client and the server are both peer %d", cfg.Server)
-	}
-	if err := limit.Secret(cfg.Secret); err != nil {
+	if cfg, err = cfg.complete(); err != nil {
 		return nil, err
 	}
-	switch {
-	case cfg.ConnectTimeout < 0:
-		return nil, errors.New("ConnectTimeout must not be negative")
-	case cfg.Interpolation < 0 || cfg.Interpolation > 5*time.Second:
-		return nil, fmt.Errorf("an Interpolation of %v is outside the limits of 0 to 5s", cfg.Interpolation)
+	if newGame == nil {
+		return nil, errNeedsMore
 	}
-	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 10*time.Second)
-	c := &Client{endpoint: newEndpoint(cfg.Transport, timeouts), cfg: cfg, newGame: newGame}
-	c.server.Address, c.server.owesAck = link.Unkeyed(cfg.Server, 0), true
+	c := &Client{cfg: cfg, timeouts: timeouts, newGame: newGame, net: conn.NewEndpoint(cfg.Transport)}
+	c.dial = dial{signer: link.SeatKey("tandem server seat key", cfg.Secret), left: cfg.ConnectTimeout}
+	c.server = c.net.Open(link.Unkeyed(cfg.Server, 0))
 	c.stats.Delay, _ = cfg.Delay.Bounds()
-	c.signer = link.SeatKey("tandem server seat key", cfg.Secret)
 	return c, nil
 }
 
 // Update reads packets, corrects the game by the newest snapshot, runs the frames
 // that are due at now, and sends. It waits for nothing.
 //
-// An error is final: [tandem.ErrEnded] after Leave or a Finished or ShutDown event;
+// An error is final: [tandem.ErrEnded] after Leave, or when the server ends;
 // [ErrFull], [tandem.ErrRefused] or a [*tandem.MismatchError] when it is not let in;
-// [tandem.ErrDropped]; or [tandem.ErrTimeout] if the server is silent.
+// [tandem.ErrDropped]; or [tandem.ErrTimeout] if the server is silent. The game is given
+// whatever the server sends, so its panic is an error too.
 func (c *Client) Update(now time.Time) error {
-	c.begin(now, c.cfg.Nonce)
-	c.messages, c.correction, c.stats.RollbackDepth = nil, [3]float64{}, 0
+	c.begin()
+	c.messages, c.stats.RollbackDepth = nil, 0
 	if c.err == nil {
-		if err := c.update(); err != nil {
-			c.end(err)
+		c.net.Begin(now, c.cfg.Nonce)
+		if err := gamecall.Guard(c.update); err != nil {
+			c.fail(err)
 		}
 	}
-	c.returned = len(c.events)
-	return c.err
+	return c.end()
 }
 
 func (c *Client) update() error {
-	c.advanceClocks()
-	c.receive(c.take)
-	if !c.seated {
-		return cmp.Or(c.err, c.requestSeat())
+	c.server.Tick()
+	if v := c.view; v != nil {
+		v.server.Advance(c.net.Elapsed())
+		clear(v.game.Moves())
 	}
+	for p := (link.Packet{}); c.err == nil && c.net.Receive(&p); {
+		if !c.take(p.From, p.Data, p.At) {
+			c.net.Reject()
+		}
+	}
+	if !c.dial.in {
+		return cmp.Or(c.err, c.knock())
+	}
+	before := c.view
 	// The last state is loaded even if the end came with it.
 	if err := cmp.Or(c.readStream(), c.reconcile(), c.err); err != nil {
 		return err
 	}
-	if c.watchSilence(&c.server, c.frame) {
-		if c.leaving {
-			return tandem.ErrEnded
+	if c.dial.lost {
+		return c.redial()
+	}
+	if c.view != before { // newGame may have taken long, and the time would be wrong in a packet
+		return nil
+	}
+	if err := c.watchServer(); err != nil {
+		return err
+	}
+	if c.view != nil {
+		if err := c.play(); err != nil {
+			return err
 		}
-		return fmt.Errorf("%w: the server was silent for %v", tandem.ErrTimeout, c.timeouts.drop)
 	}
-	sampled, err := c.sample()
-	if err != nil {
-		return err
-	}
-	c.predict()
-	c.moveView()
-	for len(c.waiting) > 0 && c.server.Delivered(c.waiting[0].ticket) {
-		c.waitingBytes, c.waiting = c.waitingBytes-c.waiting[0].size, c.waiting[1:]
-	}
-	c.pump(&c.server)
-	if sampled > 0 || c.server.due(c.now()) {
-		c.sendInputs(sampled)
-	}
+	c.requests.forget(c.server)
+	c.server.Pump()
+	c.sendInputs()
 	return nil
 }
 
-func (c *Client) end(err error) {
-	c.err = err
-	c.cancelEffects(c.frame + maxWindow)
-	if c.server.Run() != 0 {
-		c.send(c.server.Address, serverwire.KindGoodbye, &serverwire.Goodbye{})
-	}
-}
-
-// Submit queues a copy of a one-shot command for this client's player, which it
-// has from the Started event on. The command is not predicted. It reaches the
-// server's Step once, after those submitted before it, or a CommandRefused event
-// comes back. With too much waiting it returns [tandem.ErrBusy].
-func (c *Client) Submit(p tandem.Player, command []byte) error {
-	switch {
-	case c.err != nil || c.leaving:
-		return cmp.Or(c.err, tandem.ErrEnded)
-	case !slices.Contains(c.players, p):
-		return notLocal(p)
-	}
-	if err := checkSubmit(command, len(c.waiting), c.waitingBytes); err != nil {
-		return err
-	}
-	ticket := c.server.Post([]byte{serverwire.TopicCommand}, slices.Clone(command))
-	c.waiting, c.waitingBytes = append(c.waiting, submitted{ticket, len(command)}), c.waitingBytes+len(command)
-	return nil
-}
-
-// Leave begins an orderly exit, which frees the seat. Commands that are waiting
-// go first. Go on calling Update until it returns [tandem.ErrEnded].
-func (c *Client) Leave() {
+func (c *Client) watchServer() error {
+	c.watch(c.server, c.timeouts.interrupt, c.Frame())
+	patience := c.timeouts.drop
 	if !c.leaving {
-		c.leaving = true
-		c.server.Post([]byte{serverwire.TopicLeave}, nil)
+		patience = max(patience, c.cfg.Reconnect)
+		c.probe()
 	}
+	switch {
+	case c.server.Silent() < patience:
+		return nil
+	case c.leaving:
+		return tandem.ErrEnded
+	}
+	return fmt.Errorf("%w: the server was silent for %v", tandem.ErrTimeout, patience)
 }
 
-// Close ends the client at once, with one goodbye, which may be lost. The seat is
-// kept for its Secret. Close leaves the transport open, and may be called again.
+func (c *Client) fail(err error) {
+	c.err = err
+	if c.view != nil {
+		c.view.effects.CancelAll()
+	}
+	c.sayGoodbye()
+}
+
+// Close ends the client at once, with one goodbye, which may be lost. The seat is kept
+// for its Secret or its ticket. Close leaves the transport open, and may be called again.
 func (c *Client) Close() error {
 	if c.err == nil {
-		c.end(tandem.ErrEnded)
+		c.fail(tandem.ErrEnded)
 	}
 	return nil
 }
 
-// Frame is the number of frames that the predicted game has run, which is ahead
-// of the server's. It is 0 before the start, and falls to the server's at the end.
-func (c *Client) Frame() tandem.Frame { return c.frame }
+// Frame is the number of frames that the predicted game has run, which is ahead of the
+// server's. It is 0 before the start, and falls to the server's whenever the match stops.
+// A spectator predicts nothing, nor does a player of turns.
+func (c *Client) Frame() tandem.Frame {
+	if c.view == nil {
+		return 0
+	}
+	return c.view.game.Frame()
+}
 
 // Confirmed is the number of frames in the newest snapshot. It is never more than Frame.
-func (c *Client) Confirmed() tandem.Frame { return c.confirmed }
+func (c *Client) Confirmed() tandem.Frame {
+	if c.view == nil {
+		return 0
+	}
+	return c.view.game.Confirmed()
+}
 
 // Fraction is how far time has moved from the last frame towards the next, from 0 to 1.
-func (c *Client) Fraction() float64 { return c.clock.Fraction(c.ticks) }
+func (c *Client) Fraction() float64 {
+	if c.view == nil {
+		return 0
+	}
+	return c.view.pacer.Fraction()
+}
 
-// Players returns this client's player, or none before it is given a seat.
-func (c *Client) Players() []tandem.Player { return c.players }
+// Viewed is the time, in frames run, at which to draw remote objects; see [Buffer.At]. It goes
+// back only with a Started event. During Update it is still that of the last drawing.
+func (c *Client) Viewed() float64 {
+	if c.view == nil {
+		return 0
+	}
+	return float64(c.view.viewed.Position()) / float64(pace.One)
+}
+
+// Lag is for Input to put into the controls: how far Viewed lies behind the frame
+// that is being read.
+func (c *Client) Lag() Lag {
+	const unit = pace.One / lagPerFrame
+	if c.view == nil {
+		return 0
+	}
+	return Lag(min(max((pace.At(c.view.reading)-c.view.viewed.Position()+unit/2)/unit, 0), math.MaxUint16))
+}
+
+// Players returns this client's players: none before it is given its seats, or if it watches.
+func (c *Client) Players() []tandem.Player {
+	if c.view == nil {
+		return nil
+	}
+	return c.view.Players
+}
+
+// Admin reports whether the server takes this client's Pause, Resume, Kick and Configure.
+func (c *Client) Admin() bool { return c.view != nil && c.view.Admin }
+
+func (c *Client) standing() *serverwire.Standing {
+	if c.view == nil {
+		return &serverwire.Standing{}
+	}
+	return &c.view.standing
+}
+
+// Phase is the match's, as far as this client has heard. It is Connecting while it reconnects.
+func (c *Client) Phase() Phase {
+	if !c.dial.welcomed {
+		return Connecting
+	}
+	return Phase(c.standing().Phase)
+}
+
+// Seats says who has each seat, as far as this client has heard.
+func (c *Client) Seats() []Seat { return publicSeats(c.standing().Seats) }
+
+// Ranks is the server's [Server.Ranks], from the Finished event on.
+func (c *Client) Ranks() []int { return slices.Clone(c.standing().Ranks) }
+
+// TimeLeft is the server's [Server.TimeLeft], less a round trip: orders that are given in it arrive in time.
+func (c *Client) TimeLeft() (left time.Duration, limited bool) {
+	s := c.standing()
+	if !s.Limited {
+		return 0, false
+	}
+	return max(s.Left-c.server.RoundTrip(), 0), true
+}
 
 // Events returns what happened during the last Update, valid until the next. A
 // newcomer gets a Joined for each player who is there already.
 func (c *Client) Events() []tandem.Event { return c.events }
 
-// Effects returns what became of the game's effects during the last Update, valid
-// until the next. Those of the server are all confirmed, in order. One that was
-// predicted appears earlier, and is cancelled unless the server has it on that frame.
+// Effects returns what became of the game's effects during the last Update, valid until the
+// next. Those of the server are all confirmed, in order. One that was predicted appears earlier,
+// and is cancelled unless the server has it within 100 ms of that frame, or as much later as this
+// client's input came. It keeps the frame with which it appeared.
 func (c *Client) Effects() []tandem.EffectEvent { return c.effects }
 
 // Messages returns what came from [Server.Send] during the last Update. They are
 // the caller's to keep.
 func (c *Client) Messages() [][]byte { return c.messages }
 
-// Correction is how far the last Update's snapshot moved the Config's Position.
-// Package smooth hides it.
-func (c *Client) Correction() [3]float64 { return c.correction }
+// Correction is how far the last Update's snapshot moved the Config's Position of the first
+// local player. Package smooth hides it.
+func (c *Client) Correction() (move [3]float64) {
+	if players := c.Players(); len(players) > 0 {
+		move = c.CorrectionOf(players[0])
+	}
+	return move
+}
+
+// CorrectionOf is Correction for any local player.
+func (c *Client) CorrectionOf(p tandem.Player) (move [3]float64) {
+	if i := slices.Index(c.Players(), p); i >= 0 && c.err == nil {
+		move = c.view.game.Moves()[i]
+	}
+	return move
+}
 
 // Stats returns the client's figures. Their Peers are valid until the next call.
 func (c *Client) Stats() Stats {
 	s := &c.stats
 	c.net.CountTraffic(&s.Stats)
-	s.Speed, s.WaitingCommands, s.WaitingBytes = 1, len(c.waiting), c.waitingBytes
+	s.Speed, s.WaitingCommands, s.WaitingBytes = 1, len(c.requests.waiting), c.requests.size
 	s.Peers = append(s.Peers[:0], c.server.Stats())
 	return *s
 }

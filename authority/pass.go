@@ -1,10 +1,18 @@
 package authority
 
-import "github.com/tandem/tandem"
+import (
+	"fmt"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/wire/serverwire"
+)
+
+// ErrTicket means that the server did not take a client's ticket. It is also a [tandem.ErrRefused].
+var ErrTicket = fmt.Errorf("%w: the ticket is not accepted", tandem.ErrRefused)
 
 const (
 	// MaxTicket is the most bytes of a ticket.
-	MaxTicket = 768
+	MaxTicket = serverwire.MaxTicket
 	// MaxIdentity is the most bytes of a [Pass]'s Identity.
 	MaxIdentity = 128
 )
@@ -15,7 +23,7 @@ type Pass struct {
 	Identity string
 	// Players are the bearer's seats. None means any that are free.
 	Players []tandem.Player
-	// Watch makes the bearer a spectator. Any bearer may also choose to watch, if the server has room.
+	// Watch makes the bearer a spectator. No other may be one, since spectators may see more than players.
 	Watch bool
 	// Admin lets the bearer pause, resume, kick and send settings.
 	Admin bool

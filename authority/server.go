@@ -2,286 +2,206 @@ package authority
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/limit"
-	"github.com/tandem/tandem/internal/link/pace"
-	"github.com/tandem/tandem/internal/record"
-	"github.com/tandem/tandem/internal/wire"
+	"github.com/tandem/tandem/authority/internal/conn"
+	"github.com/tandem/tandem/authority/internal/roster"
+	"github.com/tandem/tandem/internal/link"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
-// ServerConfig works with only Match set.
-type ServerConfig struct {
-	// Match has one of its Seats for each player that may be in at once. NoPeer is
-	// open to any client, the server's own id is a local player such as a bot, and
-	// another id keeps the seat for that client.
-	Match tandem.Match
-	// Transport reaches the clients. Nil plays offline, with all seats local.
-	Transport tandem.Transport
-	// Input appends a local player's held controls for frame f to dst, which is
-	// empty. Nil means no held input.
-	// One Update may call it twice, or not at all: read short taps through an inputbuf.Latch.
-	Input func(p tandem.Player, f tandem.Frame, dst []byte) []byte
-	// Record gets the replay. Update blocks if it does; see replay.Create.
-	Record io.Writer
-	// HashEvery checks one frame of the replay in so many, at most 1,024. 0 means every frame.
-	HashEvery int
-
-	// SnapshotEvery is the number of frames between snapshots, at most Match.Rate.
-	// 0 means about 20 snapshots a second.
-	SnapshotEvery int
-	// View appends what p may know of the game as it stands to dst, which is empty,
-	// in a form that LoadState takes. With a View, clients also get neither
-	// Match.Seed nor each other's inputs. Nil shows everyone the whole state.
-	View func(p tandem.Player, dst []byte) []byte
-	// Reveal says whether p is told of an effect. Nil tells everyone of all.
-	Reveal func(p tandem.Player, effect tandem.Effect) bool
-
-	// Admit decides whether a client may come in. Nil admits anyone whom the
-	// transport carries. The role is always Joining.
-	Admit func(peer tandem.PeerID, role tandem.Role) bool
-	// AllowInput and AllowCommand keep what they refuse of a client's from Step and
-	// from the replay. They must not keep the bytes. Nil allows all within the limits.
-	AllowInput, AllowCommand func(p tandem.Player, data []byte) bool
-
-	// InterruptAfter is the silence after which a client is Interrupted, and its
-	// held input is let go. 0 means 500 ms.
-	InterruptAfter time.Duration
-	// DropAfter is the silence after which a client is dropped. 0 means 5 s.
-	DropAfter time.Duration
-	// KeepSeat is how long the seat of a lost client with a Secret is safe from
-	// newcomers. 0 means a minute.
-	KeepSeat time.Duration
-	// Nonce is as in [tandem.Options].
-	Nonce uint64
-}
-
-// Server runs the true game. It starts with its first Update, and never waits for a client.
+// Server runs the true game. Without [Phases] it starts with its first Update. During play it
+// never waits for a client.
 type Server struct {
-	endpoint
+	report
 	cfg      ServerConfig
-	game     tandem.Game
-	finisher tandem.Finisher
-	clock    pace.Clock
-	frame    tandem.Frame
-	tick     tandem.Tick
-	recorder record.Recorder
-	chain    uint64 // of the recorded frames
-	state    []byte // room for encoding the game
-	encoder  sceneEncoder
+	timeouts timeouts
+	net      *conn.Endpoint
+	id       tandem.PeerID
 
-	seats      []seat
-	players    []tandem.Player
-	clients    map[tandem.PeerID]*remote
-	past       []pastRun
-	hellos     int                   // during this Update
-	hellosFrom map[tandem.PeerID]int // the same, by sender
-	inputs     serverwire.Inputs
+	door    door
+	seats   *roster.Table
+	guests  []*guest // in the order of their first seats, so that a run repeats exactly; spectators last
+	byPeer  map[tandem.PeerID]*guest
+	players []tandem.Player
+	match   *match
+	stage   stage
+	packet  serverwire.Inputs
 
-	ending  tandem.EventKind // Finished or ShutDown, once asked for
-	stopped bool             // the last frame has run
-	stopAt  time.Duration    // when to stop waiting for clients to hear of it
+	leaving, returning bool  // asked for
+	stopped            bool  // no frame will run again, and the players have been sent off
+	outcome            error // of Update, once they have gone
+	failure            error // of a step that cannot return one
 }
 
 // NewServer serves a game that is in its starting state.
 func NewServer(game tandem.Game, cfg ServerConfig) (*Server, error) {
 	timeouts, err := newTimeouts(cfg.InterruptAfter, cfg.DropAfter)
-	if err = cmp.Or(err, cfg.Match.Validate(),
-		limit.Within("SnapshotEvery", cfg.SnapshotEvery, 0, cfg.Match.Rate),
-		limit.Within("HashEvery", cfg.HashEvery, 0, wire.MaxHashEvery)); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if game == nil {
-		return nil, errors.New("the game is nil")
-	}
-	if cfg.KeepSeat < 0 {
-		return nil, errors.New("KeepSeat must not be negative")
-	}
-	if err := limit.Within("size of the state", len(game.AppendState(nil)), 0, tandem.MaxState); err != nil {
+	if cfg, err = cfg.complete(); err != nil {
 		return nil, err
 	}
-	cfg.Match = cfg.Match.Clone()
-	cfg.SnapshotEvery = cmp.Or(cfg.SnapshotEvery, max(cfg.Match.Rate/20, 1))
-	cfg.HashEvery, cfg.KeepSeat = cmp.Or(cfg.HashEvery, 1), cmp.Or(cfg.KeepSeat, time.Minute)
 	s := &Server{
-		endpoint: newEndpoint(cfg.Transport, timeouts),
-		cfg:      cfg, game: game, clock: pace.New(cfg.Match.Rate, 0),
-		seats: make([]seat, len(cfg.Match.Seats)), clients: map[tandem.PeerID]*remote{}, hellosFrom: map[tandem.PeerID]int{},
-		tick: tandem.Tick{Inputs: make([]tandem.Input, len(cfg.Match.Seats))},
+		cfg: cfg, timeouts: timeouts, net: conn.NewEndpoint(cfg.Transport), outcome: tandem.ErrEnded,
+		door: door{hellosFrom: map[tandem.PeerID]int{}}, byPeer: map[tandem.PeerID]*guest{},
 	}
-	s.finisher, _ = tandem.As[tandem.Finisher](game)
-	s.startRecording()
-	s.emit(tandem.Started, 0, tandem.NoPeer)
-	for p, peer := range cfg.Match.Seats {
-		s.seats[p].peer = tandem.NoPeer
-		if cfg.Transport == nil || peer == cfg.Transport.Local() {
-			s.players = append(s.players, tandem.Player(p))
-			s.occupy(tandem.Player(p), s.local())
+	if cfg.Transport != nil {
+		s.id = cfg.Transport.Local()
+	}
+	s.seats = roster.New(cfg.Match.Seats, s.id, cfg.Transport == nil)
+	if s.match, err = newMatch(game, cfg.Match, &s.cfg); err != nil {
+		return nil, err
+	}
+	away := s.seats.Players()
+	if cfg.From != nil {
+		if away, err = s.restore(cfg.From); err != nil {
+			return nil, err
 		}
 	}
+	s.begin(cfg.Record, away)
+	s.cfg.From, s.cfg.Record = nil, nil
 	return s, nil
-}
-
-func (s *Server) local() tandem.PeerID {
-	if s.transport == nil {
-		return 0
-	}
-	return s.transport.Local()
 }
 
 // Update reads packets, runs the frames that are due at now, and sends. It waits
 // for nothing. An error is final, and the recording is then complete.
 // [tandem.ErrEnded] is the orderly one.
 func (s *Server) Update(now time.Time) error {
-	s.begin(now, s.cfg.Nonce)
+	s.report.begin()
 	if s.err == nil {
+		s.net.Begin(now, s.cfg.Nonce)
 		if err := s.update(); err != nil {
-			s.end(err)
+			s.fail(err)
 		}
 	}
-	s.recorder.ReportFailure(&s.events, s.frame)
-	s.returned = len(s.events)
-	return s.err
+	s.match.tape.ReportFailure(&s.events, s.match.frame)
+	return s.end()
 }
 
 func (s *Server) update() error {
-	s.hellos = 0
-	clear(s.hellosFrom)
-	s.receive(s.take)
-	for r := range s.remotes {
-		if s.watchSilence(&r.connection, s.frame) {
-			s.dismiss(r, tandem.TimedOut)
+	s.door.open()
+	for _, g := range s.guests {
+		g.Tick()
+	}
+	for p := (link.Packet{}); s.net.Receive(&p); {
+		if !s.take(p.From, p.Data, p.At) {
+			s.net.Reject()
 		}
 	}
-	s.clock.Advance(s.net.Elapsed(), maxSpeed)
-	due, ran := s.clock.Due(s.frame), 0
-	for ; ran < due && s.ending == 0; ran++ {
-		if err := s.step(); err != nil {
-			return err
-		}
+	for _, g := range s.guests {
+		s.readRequests(g)
+		s.tend(g)
 	}
-	s.clock.Ran(due, ran, s.frame, pace.At(tandem.Frame(s.cfg.Match.Rate)))
-	if err := s.publish(); err != nil {
+	s.direct()
+	if err := s.run(); err != nil {
 		return err
 	}
+	s.conclude()
+	s.publish()
+	s.guests = slices.DeleteFunc(s.guests, func(g *guest) bool { return g.gone })
 	s.recordNetwork()
-	if s.stopped && (len(s.clients) == 0 || s.now() >= s.stopAt) {
-		return tandem.ErrEnded
+	if s.failure == nil && s.stopped && len(s.guests) == 0 {
+		return s.outcome
 	}
-	return nil
+	return s.failure
 }
 
-// remotes yields the clients in seat order, so that a run repeats exactly.
-func (s *Server) remotes(yield func(*remote) bool) {
-	for p := range s.seats {
-		if r := s.seats[p].remote; r != nil && !yield(r) {
-			return
+func (s *Server) fail(err error) {
+	s.err = err
+	for _, g := range s.guests {
+		if !g.gone {
+			s.net.SendSealed(g.Address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: g.exit.Reason})
 		}
 	}
+	s.match.tape.Close()
 }
 
-func (s *Server) end(err error) {
-	s.err = err
-	for r := range s.remotes {
-		s.send(r.Address, serverwire.KindGoodbye, &serverwire.Goodbye{})
+// recordNetwork samples the worst of the players' links, if any has been measured.
+func (s *Server) recordNetwork() {
+	tape := s.match.tape
+	if !tape.SampleDue(s.net.Now()) {
+		return
 	}
-	s.recorder.End(s.hashState)
+	var worst tandem.PeerStats
+	measured := false
+	for _, g := range s.guests {
+		if g.plays() && g.Measured() {
+			link := g.Stats()
+			worst.RoundTrip, worst.Jitter, worst.Loss = max(worst.RoundTrip, link.RoundTrip), max(worst.Jitter, link.Jitter), max(worst.Loss, link.Loss)
+			measured = true
+		}
+	}
+	if measured {
+		var totals tandem.Stats
+		s.net.CountTraffic(&totals)
+		tape.Sample(s.net.Now(), s.match.frame, &totals, worst)
+	}
 }
-
-// Submit queues a copy of a one-shot command for a local player. With too much
-// waiting it returns [tandem.ErrBusy].
-func (s *Server) Submit(p tandem.Player, command []byte) error {
-	if err := s.errIfEnding(); err != nil {
-		return err
-	}
-	if !slices.Contains(s.players, p) {
-		return notLocal(p)
-	}
-	place := &s.seats[p]
-	if err := checkSubmit(command, len(place.waiting), place.waitingBytes); err != nil {
-		return err
-	}
-	place.waiting, place.waitingBytes = append(place.waiting, slices.Clone(command)), place.waitingBytes+len(command)
-	return nil
-}
-
-// errIfEnding is nil while the server takes commands and messages.
-func (s *Server) errIfEnding() error {
-	if s.err == nil && s.ending != 0 {
-		return tandem.ErrEnded
-	}
-	return s.err
-}
-
-func (s *Server) remoteOf(p tandem.Player) (*remote, error) {
-	if p < 0 || int(p) >= len(s.seats) || s.seats[p].remote == nil {
-		return nil, fmt.Errorf("player %d has no client", p)
-	}
-	return s.seats[p].remote, s.errIfEnding()
-}
-
-// Send queues a copy of a message, such as a chat line, for p's client, whose
-// Messages has it once and in order. It is no part of the game or the replay, and
-// may be as large as a command. With too much waiting it returns [tandem.ErrBusy].
-func (s *Server) Send(p tandem.Player, message []byte) error {
-	r, err := s.remoteOf(p)
-	if err = cmp.Or(err, limit.Within("size of a message", len(message), 0, tandem.MaxCommand)); err != nil {
-		return err
-	}
-	if r.backlog()+len(message) > maxBacklogBytes/2 {
-		return tandem.ErrBusy
-	}
-	r.post(&serverwire.News{Kind: serverwire.NewsMessage, Message: message})
-	return nil
-}
-
-// Kick drops p's client after the next frame, and frees its seat. Admit can keep it out.
-func (s *Server) Kick(p tandem.Player) error {
-	r, err := s.remoteOf(p)
-	if err == nil {
-		r.exit = tandem.Kicked
-	}
-	return err
-}
-
-// Finish ends the match, as a [tandem.Finisher]'s Over does. Clients get the last
-// state, all that was sent before it, and a Finished event. Go on calling Update
-// until it returns [tandem.ErrEnded], which takes at most DropAfter.
-func (s *Server) Finish() error {
-	s.ending = cmp.Or(s.ending, tandem.Finished)
-	return s.err
-}
-
-// Leave begins a graceful shutdown. It is like Finish, with a ShutDown event.
-func (s *Server) Leave() { s.ending = cmp.Or(s.ending, tandem.ShutDown) }
 
 // Close ends the server at once: it sends one goodbye, which may be lost, and
 // completes the recording, whose first error it returns. It closes neither the
 // transport nor the recording's writer, and may be called again.
 func (s *Server) Close() error {
 	if s.err == nil {
-		s.end(tandem.ErrEnded)
+		s.fail(tandem.ErrEnded)
 	}
-	return s.recorder.Err()
+	return s.match.tape.Err()
 }
 
-// Frame is the number of frames run so far.
-func (s *Server) Frame() tandem.Frame { return s.frame }
+// Frame is the number of frames run so far in this match.
+func (s *Server) Frame() tandem.Frame { return s.match.frame }
 
 // Confirmed equals Frame, as all of a server's frames are final.
-func (s *Server) Confirmed() tandem.Frame { return s.frame }
+func (s *Server) Confirmed() tandem.Frame { return s.match.frame }
 
 // Fraction is how far time has moved from the last frame towards the next, from 0 to 1.
-func (s *Server) Fraction() float64 { return s.clock.Fraction(s.frame) }
+func (s *Server) Fraction() float64 {
+	if s.cfg.Variable || !s.match.moving() {
+		return 0
+	}
+	return s.match.clock.Fraction(s.match.frame)
+}
 
-// Players returns the local players.
+// Phase is the match's present one.
+func (s *Server) Phase() Phase { return s.match.phase() }
+
+// TimeLeft is what remains of Waiting, of a turn, or of the time for results. It is false without a limit.
+func (s *Server) TimeLeft() (time.Duration, bool) { return s.match.timeLeft() }
+
+// Ranks is the result, once a match of a [tandem.Ranker] is Over. It is nil otherwise, or if the
+// game did not give each seat a place.
+func (s *Server) Ranks() []int { return slices.Clone(s.match.ranks) }
+
+// Players returns the local players, bots among them. It is valid until the next Update.
 func (s *Server) Players() []tandem.Player { return s.players }
+
+// Seats says who has each seat.
+func (s *Server) Seats() []Seat {
+	seats := publicSeats(s.standing().Seats)
+	for p := range seats {
+		seats[p].Identity = s.seats.Seats[p].Identity
+	}
+	return seats
+}
+
+// Pass says who a client is, from Admit on and while it is in. Its Players are the seats that it has,
+// and Admin and Watch are set without tickets too.
+func (s *Server) Pass(peer tandem.PeerID) (pass Pass, in bool) {
+	g := s.byPeer[peer]
+	if asking := s.door.asking; asking != nil && asking.ID() == peer {
+		g = asking
+	}
+	if g == nil || g.parting {
+		return Pass{}, false
+	}
+	pass = g.Pass
+	pass.Players = slices.Clone(pass.Players)
+	return pass, true
+}
 
 // Events returns what happened during the last Update, valid until the next.
 func (s *Server) Events() []tandem.Event { return s.events }
@@ -290,18 +210,30 @@ func (s *Server) Events() []tandem.Event { return s.events }
 // Each appears and is confirmed at once.
 func (s *Server) Effects() []tandem.EffectEvent { return s.effects }
 
-// Stats returns the server's figures. Their Peers are valid until the next call.
+// Stats returns the server's figures, over all its matches. Their Peers are valid until the next call.
 func (s *Server) Stats() Stats {
 	s.stats.Peers = s.stats.Peers[:0]
-	for r := range s.remotes {
-		s.stats.Peers = append(s.stats.Peers, r.Stats())
+	for _, g := range s.guests {
+		if !g.gone && (!g.parting || s.stopped) {
+			link := g.Stats()
+			link.QueuedBytes += g.outbox.Unsent()
+			s.stats.Peers = append(s.stats.Peers, link)
+		}
 	}
 	stats := s.stats
 	s.net.CountTraffic(&stats.Stats)
-	stats.Speed = 1 - float64(s.clock.Overload())/100
+	stats.Speed, stats.Spectators = 1-float64(s.match.clock.Overload())/100, s.spectators()
 	for _, p := range s.players {
-		stats.WaitingCommands += len(s.seats[p].waiting)
-		stats.WaitingBytes += s.seats[p].waitingBytes
+		count, size := s.match.commands[p].Waiting()
+		stats.WaitingCommands, stats.WaitingBytes = stats.WaitingCommands+count, stats.WaitingBytes+size
 	}
 	return stats
+}
+
+// errIfEnding is nil while the server takes commands and messages.
+func (s *Server) errIfEnding() error {
+	if s.leaving || s.stopped || s.match.finishing && s.cfg.Phases == nil {
+		return cmp.Or(s.err, tandem.ErrEnded)
+	}
+	return s.err
 }

@@ -1,33 +1,19 @@
 package authority
 
 import (
-	"bytes"
+	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/authority/internal/intake"
+	"github.com/tandem/tandem/authority/internal/referee"
+	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/internal/wire/serverwire"
+	"github.com/tandem/tandem/turn"
 )
-
-// maxCommandsPerFrame is how many of a client's commands one frame takes. The rest
-// wait in its stream, which holds the client back.
-const maxCommandsPerFrame = 64
-
-// inputQueue holds a client's inputs until their frames.
-type inputQueue struct {
-	slots []slot       // by frame, modulo their number
-	next  tandem.Frame // the seat's held input is of the frame before this one; 0 before the first
-}
-
-type slot struct {
-	next tandem.Frame // its frame plus one, so that 0 means an empty slot
-	data []byte
-}
-
-// newInputQueue has room for inputs that come a second early.
-func newInputQueue(rate int) inputQueue { return inputQueue{slots: make([]slot, rate+tandem.MaxDelay)} }
-
-func (in *inputQueue) slot(f tandem.Frame) *slot { return &in.slots[f%tandem.Frame(len(in.slots))] }
 
 // take handles a packet, and reports whether it was acceptable.
 func (s *Server) take(from tandem.PeerID, packet []byte, at time.Duration) bool {
@@ -35,111 +21,154 @@ func (s *Server) take(from tandem.PeerID, packet []byte, at time.Duration) bool 
 	if kind == serverwire.KindHello {
 		return s.takeHello(from, packet[1:])
 	}
-	r := s.clients[from]
-	if r == nil {
+	g := s.byPeer[from]
+	if g == nil {
 		s.repeatGoodbye(from, packet)
 		return false
 	}
-	body, err := r.ReceiveKey().Open(packet)
+	body, err := g.ReceiveKey().Open(packet)
 	switch {
 	case err != nil:
 		return false
 	case kind == wire.KindChunk:
-		return r.takeChunk(body, s.now())
+		return g.TakeChunk(body, at)
 	case kind == serverwire.KindGoodbye && serverwire.Parse(body, &serverwire.Goodbye{}) == nil:
-		s.dismiss(r, tandem.Quit)
+		s.readRequests(g)
+		s.dismiss(g, tandem.Quit)
 		return true
 	}
-	p := &s.inputs
-	if kind != serverwire.KindInputs || serverwire.Parse(body, p) != nil {
+	p := &s.packet
+	if kind != serverwire.KindInputs || s.net.Codec.Parse(body, p) != nil || p.Scene > s.stage.version || !g.TakeHeader(&p.Header, at) {
 		return false
 	}
-	acksFutureSnapshot := p.Snapshot > s.frame
-	if acksFutureSnapshot || !r.takeHeader(&p.Header, at) {
-		return false
+	g.scenes.Acknowledge(p.Scene, int(p.Loss))
+	if p.Round == s.match.round && g.in() {
+		for i := range p.Runs {
+			s.takeRun(g, &p.Runs[i])
+		}
 	}
-	r.acknowledge(p.Snapshot)
-	for i, data := range p.Held {
-		if !s.takeInput(r, p.First+tandem.Frame(i), data) {
+	return true
+}
+
+func (s *Server) takeRun(g *guest, run *serverwire.Run) {
+	if run.Seat >= len(g.held) {
+		s.stats.RefusedInputs++
+		return
+	}
+	held := g.held[run.Seat]
+	allow := func(data []byte) bool { return s.cfg.AllowInput == nil || s.cfg.AllowInput(g.Players[run.Seat], data) }
+	if run.Skipped > 0 {
+		held.Skip(run.First-run.Skipped, run.First)
+	}
+	for f := range tandem.Frame(run.Count) {
+		if !held.Take(run.First+f, run.Data, allow) {
 			s.stats.RefusedInputs++
 		}
 	}
-	return true
 }
 
-// repeatGoodbye answers a dismissed client that still sends, and so has missed its goodbye.
-func (s *Server) repeatGoodbye(from tandem.PeerID, packet []byte) {
-	for _, past := range s.past {
-		if past.ID() != from || past.reason == 0 {
-			continue
+// readRequests takes a client's messages while its seats have room for commands. The rest wait in
+// its stream, which holds the client back.
+func (s *Server) readRequests(g *guest) {
+	full := func(p tandem.Player) bool { return s.match.commands[p].Full() }
+	for g.in() && g.doom == 0 && !slices.ContainsFunc(g.Players, full) {
+		message, err := g.NextMessage(serverwire.MaxRequest)
+		if err == nil && message == nil {
+			return
 		}
-		if _, err := past.ReceiveKey().Open(packet); err == nil && wire.Kind(packet[0]) != serverwire.KindGoodbye {
-			s.send(past.Address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: past.reason})
+		g.Urge()
+		g.read++
+		var request serverwire.Request
+		if err != nil || serverwire.Parse(message, &request) != nil {
+			s.refuseCommand(g, g.viewer(), intake.AnyFrame, nil)
+			g.doom = tandem.Kicked
+			return
 		}
+		s.takeRequest(g, &request)
 	}
 }
 
-// takeInput keeps a client's input for frame f. It reports false for one that a
-// correct client does not send: too early, changed, or not allowed.
-func (s *Server) takeInput(r *remote, f tandem.Frame, data []byte) bool {
-	slot := r.slot(f)
-	switch {
-	case f < r.next:
-		return true // packets repeat old inputs
-	case f >= s.frame+tandem.Frame(len(r.slots)):
-		return false
-	case slot.next == f+1:
-		return bytes.Equal(slot.data, data)
-	case s.cfg.AllowInput != nil && !s.cfg.AllowInput(r.player, data):
-		return false
-	case f < s.frame: // too late for its frame, but the best stand-in for the next
-		s.hold(r, f, data)
+func (s *Server) takeRequest(g *guest, r *serverwire.Request) {
+	switch r.Wish {
+	case serverwire.Leave:
+		g.doom = tandem.Departed
+	case serverwire.Loaded:
+		if g.loading && r.Round == g.audience.welcome.Round {
+			g.loading, s.stage.stale = false, true
+			s.enterAll(g)
+		}
+	case serverwire.Command, serverwire.CommandAt, serverwire.Orders:
+		if allowed, cause := s.takeCommand(g, r); !allowed {
+			if r.Wish != serverwire.CommandAt {
+				r.Frame = intake.AnyFrame
+			}
+			if !slices.Contains(g.Players, r.Player) {
+				r.Player = g.viewer()
+			}
+			s.refuseCommand(g, r.Player, r.Frame, cause)
+		}
 	default:
-		slot.next, slot.data = f+1, append(slot.data[:0], data...)
-	}
-	return true
-}
-
-// hold makes data, which was sent for frame f, the seat's held input.
-func (s *Server) hold(r *remote, f tandem.Frame, data []byte) {
-	place := &s.seats[r.player]
-	r.next, place.held = f+1, append(place.held[:0], data...)
-}
-
-// collectInput settles a client's held input for the next frame, and appends its commands.
-func (s *Server) collectInput(r *remote, commands [][]byte) [][]byte {
-	if slot := r.slot(s.frame); slot.next == s.frame+1 {
-		s.hold(r, s.frame, slot.data)
-	} else if r.next > 0 {
-		s.stats.LateInputs++
-		if r.Interrupted() {
-			s.seats[r.player].held = nil
+		if err := s.obey(g, r); err != nil {
+			s.refuse(g, tandem.Event{Kind: tandem.RequestRefused, Frame: g.audience.clock.Frame, Player: g.viewer(), Err: err})
 		}
 	}
-	for n, size := 0, 0; n < maxCommandsPerFrame && size < tandem.MaxCommand && r.exit == 0; n++ {
-		message, err := r.NextMessage(1 + tandem.MaxCommand)
-		size += len(message)
-		switch {
-		case err == nil && message == nil:
-			return commands
-		case err == nil && message[0] == serverwire.TopicLeave:
-			r.exit = tandem.Departed
-		case err != nil || message[0] != serverwire.TopicCommand:
-			s.refuseCommand(r)
-			r.exit = tandem.Kicked
-		case s.cfg.AllowCommand != nil && !s.cfg.AllowCommand(r.player, message[1:]):
-			s.refuseCommand(r)
-		default:
-			commands = append(commands, message[1:])
-		}
-		r.owesAck = true
-	}
-	return commands
 }
 
-func (s *Server) refuseCommand(r *remote) {
-	event := tandem.Event{Kind: tandem.CommandRefused, Frame: s.frame, Peer: r.ID(), Player: r.player}
-	s.stats.RefusedCommands++
-	s.events = append(s.events, event)
-	r.post(&serverwire.News{Event: event})
+// takeCommand keeps a command, or a turn's orders. What AllowCommand refuses has no cause.
+func (s *Server) takeCommand(g *guest, r *serverwire.Request) (allowed bool, cause error) {
+	m, p := s.match, r.Player
+	switch {
+	case !slices.Contains(g.Players, p) || (r.Wish == serverwire.Orders) != (m.referee != nil):
+		return false, tandem.ErrNotAllowed
+	case r.Round != m.round || m.stage == Over:
+		return false, tandem.ErrEnded
+	case g.loading && m.stage == Playing: // its seat is not its own yet
+		return false, tandem.ErrNotAllowed
+	case r.Wish == serverwire.Command:
+		m.commands[p].Add(r.Data)
+		return true, nil
+	case r.Wish == serverwire.CommandAt:
+		cause = m.commands[p].AddAt(r.Frame, m.frame, r.Data)
+		return cause == nil, cause
+	case r.Frame != m.frame || !s.ToMove(p):
+		return false, turn.ErrNotToMove
+	}
+	for _, order := range referee.Split(nil, r.Data) {
+		if s.cfg.AllowCommand != nil && !s.cfg.AllowCommand(p, order) {
+			return false, nil
+		}
+	}
+	m.referee.Give(p, r.Data)
+	s.stage.stale = true
+	return true, nil
+}
+
+// obey does what an admin asks.
+func (s *Server) obey(g *guest, r *serverwire.Request) error {
+	switch {
+	case !g.Admin:
+		return errNoAdmin
+	case r.Wish == serverwire.Kick:
+		return s.Kick(r.Player)
+	case r.Wish == serverwire.Settings:
+		return s.configure(r.Data)
+	}
+	return s.wish(pause{r.Wish == serverwire.Pause, g.ID(), g.viewer()})
+}
+
+func (s *Server) configure(settings []byte) error {
+	if s.cfg.Configure == nil {
+		return errors.New("this server takes no settings")
+	}
+	m := s.match
+	before := digest.State(m.game.AppendState(nil))
+	err := s.cfg.Configure(settings)
+	if m == s.match && digest.State(m.game.AppendState(nil)) != before {
+		m.tape.Changed()
+		s.still()
+	}
+	if err != nil {
+		return fmt.Errorf("%s", err.Error()) // the admin needs the text, whatever it wraps
+	}
+	return nil
 }

@@ -35,6 +35,9 @@ type Link struct {
 // Heard notes a sign of life.
 func (l *Link) Heard(at time.Duration) { l.heardAt = max(l.heardAt, at) }
 
+// Excuse leaves a time in which this end did not listen out of the silence.
+func (l *Link) Excuse(deaf time.Duration) { l.heardAt += deaf }
+
 // Silence is the time since the last sign of life.
 func (l *Link) Silence(now time.Duration) time.Duration { return now - l.heardAt }
 
@@ -111,6 +114,9 @@ func (l *Link) PostBulk(head, body []byte) uint64 { return l.out.Post(stream.Bul
 
 // Delivered reports whether the peer has the message with this ticket.
 func (l *Link) Delivered(ticket uint64) bool { return l.out.Delivered(ticket) }
+
+// Sent reports whether all of it has gone out once.
+func (l *Link) Sent(ticket uint64) bool { return l.out.Sent(ticket) }
 
 // Queued is the number of posted bytes that the peer has not acknowledged.
 func (l *Link) Queued() int { return l.out.Queued() }

@@ -69,21 +69,30 @@ func ParseSnapshot(body []byte) (*Snapshot, error) {
 }
 
 // Pack compresses a state and adds its hash.
-func Pack(state []byte) []byte {
-	return binary.LittleEndian.AppendUint64(snappy.Encode(nil, state), xxh3.Hash(state))
+func Pack(state []byte) []byte { return PackInto(nil, state) }
+
+// PackInto is Pack in the memory of room, if that is large enough.
+func PackInto(room, state []byte) []byte {
+	if size := snappy.MaxEncodedLen(len(state)) + 8; cap(room) < size {
+		room = make([]byte, size+size/8)
+	}
+	return binary.LittleEndian.AppendUint64(snappy.Encode(room[:cap(room)], state), xxh3.Hash(state))
 }
 
 // Unpack returns the state that Pack was given.
-func Unpack(packed []byte) ([]byte, error) {
+func Unpack(packed []byte) ([]byte, error) { return UnpackInto(nil, packed, tandem.MaxState) }
+
+// UnpackInto is Unpack in the memory of room, for up to limit bytes.
+func UnpackInto(room, packed []byte, limit int) ([]byte, error) {
 	const maxRatio = 22 // Snappy's best is 64 bytes from 3
 	end := len(packed) - 8
 	if end < 0 {
 		return nil, ErrMalformed
 	}
-	if size, err := snappy.DecodedLen(packed[:end]); err != nil || size > tandem.MaxState || size/maxRatio > end {
+	if size, err := snappy.DecodedLen(packed[:end]); err != nil || size > limit || size/maxRatio > end {
 		return nil, ErrMalformed
 	}
-	state, err := snappy.DecodeStrict(nil, packed[:end])
+	state, err := snappy.DecodeStrict(room[:cap(room)], packed[:end])
 	if err != nil || xxh3.Hash(state) != binary.LittleEndian.Uint64(packed[end:]) {
 		return nil, ErrMalformed
 	}

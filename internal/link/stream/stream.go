@@ -35,9 +35,9 @@ func laneOf(c *wire.Chunk) Lane {
 
 // Sender is the sending half of a stream. The zero value is ready.
 type Sender struct {
-	queues            [lanes][]message // not yet cut into chunks
-	posted, delivered [lanes]uint64
-	turn              Lane
+	queues                       [lanes][]message // not yet cut into chunks
+	posted, sentWhole, delivered [lanes]uint64
+	turn                         Lane
 
 	flight      []chunk // from acked on
 	acked       uint64
@@ -68,6 +68,9 @@ func (s *Sender) Post(lane Lane, head, body []byte) uint64 {
 
 // Delivered reports whether the peer has the message with this ticket.
 func (s *Sender) Delivered(ticket uint64) bool { return ticket>>1 <= s.delivered[ticket&1] }
+
+// Sent reports whether all of the message with this ticket has gone out once.
+func (s *Sender) Sent(ticket uint64) bool { return ticket>>1 <= s.sentWhole[ticket&1] }
 
 func (s *Sender) hasUncut() bool { return len(s.queues[Prompt])+len(s.queues[Bulk]) > 0 }
 
@@ -168,6 +171,7 @@ func (s *Sender) cut(size int) wire.Chunk {
 	last := len(m.body) == 0
 	if last {
 		*m, *queue = message{}, (*queue)[1:]
+		s.sentWhole[s.turn]++
 	}
 	return wire.Chunk{Number: s.acked + uint64(len(s.flight)), Last: last, Bulk: s.turn == Bulk, Data: data}
 }

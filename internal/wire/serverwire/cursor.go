@@ -25,17 +25,30 @@ type cursor struct {
 // Layout is a packet or a message of this package.
 type Layout interface{ walk(*cursor) }
 
+// Codec is the room that coding needs. With one that is kept, it allocates nothing.
+type Codec struct{ c cursor }
+
 // Append appends the encoding of l.
-func Append(dst []byte, l Layout) []byte {
-	c := cursor{out: dst}
-	l.walk(&c)
-	return c.out
+func (k *Codec) Append(dst []byte, l Layout) []byte {
+	k.c = cursor{out: dst}
+	l.walk(&k.c)
+	return k.c.out
 }
 
 // Parse fills l from the whole of src. After an error l holds nonsense.
-func Parse(src []byte, l Layout) error {
-	c := cursor{reading: true, in: bytereader.New(src)}
-	l.walk(&c)
+func (k *Codec) Parse(src []byte, l Layout) error {
+	k.c = cursor{reading: true, in: bytereader.New(src)}
+	l.walk(&k.c)
+	return k.c.end()
+}
+
+// Append is [Codec.Append] for what is seldom sent.
+func Append(dst []byte, l Layout) []byte { return new(Codec).Append(dst, l) }
+
+// Parse is [Codec.Parse] likewise.
+func Parse(src []byte, l Layout) error { return new(Codec).Parse(src, l) }
+
+func (c *cursor) end() error {
 	if !c.in.Done() {
 		return wire.ErrMalformed
 	}
@@ -95,10 +108,33 @@ func (c *cursor) bytes(b *[]byte, limit int) {
 	c.raw(b, size)
 }
 
-func (c *cursor) name(s *string) {
+func (c *cursor) text(s *string, limit int) {
 	b := []byte(*s)
-	c.bytes(&b, tandem.MaxName)
+	c.bytes(&b, limit)
 	*s = string(b)
+}
+
+func (c *cursor) name(s *string) { c.text(s, tandem.MaxName) }
+
+// player takes -1 too, which is nobody.
+func (c *cursor) player(p *tandem.Player) {
+	next := *p + 1
+	number(c, &next, tandem.MaxPlayers)
+	*p = next - 1
+}
+
+// flags packs up to seven into a byte.
+func (c *cursor) flags(flags ...*bool) {
+	bits := 0
+	for i, flag := range flags {
+		if *flag {
+			bits |= 1 << i
+		}
+	}
+	number(c, &bits, 1<<len(flags)-1)
+	for i, flag := range flags {
+		*flag = bits>>i&1 != 0
+	}
 }
 
 // list moves through a slice's length, and returns the slice to move through next.

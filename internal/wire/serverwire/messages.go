@@ -9,20 +9,21 @@ import (
 	"github.com/tandem/tandem/internal/wire/bytereader"
 )
 
-// The first byte of a message on a reliable stream.
+// The first byte of a message from a server. A client's are all a [Request].
 const (
-	TopicCommand  byte = iota // client: the rest is a command
-	TopicLeave                // client: nothing more
-	TopicWelcome              // server: a Welcome
-	TopicSnapshot             // server: a Snapshot
-	TopicNews                 // server: one News after another
+	TopicWelcome  byte = iota // a Welcome
+	TopicSnapshot             // a Snapshot
+	TopicNews                 // one News after another
 )
 
-// Welcome is a server's first message.
+// Welcome is a server's first message of each match.
 type Welcome struct {
 	Match         tandem.Match
-	Player        tandem.Player
+	Round         uint32
+	Players       []tandem.Player // none for a spectator
 	SnapshotEvery int
+
+	Admin, Variable, Turns bool
 }
 
 func (w *Welcome) walk(c *cursor) {
@@ -35,22 +36,28 @@ func (w *Welcome) walk(c *cursor) {
 		number(c, &m.Seats[i], tandem.NoPeer)
 	}
 	c.bytes(&m.Setup, tandem.MaxSetup)
-	number(c, &w.Player, tandem.MaxPlayers)
+	number(c, &w.Round, math.MaxUint32)
+	for i := range list(c, &w.Players, len(m.Seats)) {
+		number(c, &w.Players[i], tandem.Player(len(m.Seats)-1))
+	}
 	number(c, &w.SnapshotEvery, m.Rate)
-	c.require(int(w.Player) < len(m.Seats) && w.SnapshotEvery > 0)
+	c.flags(&w.Admin, &w.Variable, &w.Turns)
+	c.require(len(m.Seats) > 0 && w.SnapshotEvery > 0)
 }
 
 // Snapshot is a scene as its difference from an earlier one.
 type Snapshot struct {
+	Scene  uint64       // ids rise, also from one match to the next
+	Age    uint64       // how much lower the base's is; 0 if there is none
 	Frame  tandem.Frame // frames run
-	Age    tandem.Frame // of the base; 0 if there is none
 	News   uint64       // how many this client had been sent by then
 	Packed []byte       // a delta, through [wire.Pack]
 }
 
 func (s *Snapshot) walk(c *cursor) {
+	c.uint64(&s.Scene)
+	number(c, &s.Age, s.Scene)
 	c.frame(&s.Frame)
-	number(c, &s.Age, s.Frame)
 	c.uint64(&s.News)
 	c.tail(&s.Packed)
 }
@@ -58,77 +65,69 @@ func (s *Snapshot) walk(c *cursor) {
 // MaxScene is the size of the largest state with the largest inputs.
 const MaxScene = tandem.MaxState + 1<<15
 
-// seats is the part of a scene after the state.
-type seats []tandem.Input
-
-func (s *seats) walk(c *cursor) {
-	for i := range list(c, (*[]tandem.Input)(s), tandem.MaxPlayers) {
-		c.bool(&(*s)[i].Present)
-		c.bytes(&(*s)[i].Data, tandem.MaxInput)
+func (c *cursor) seats(seats *[]tandem.Input) {
+	for i := range list(c, seats, tandem.MaxPlayers) {
+		c.bool(&(*seats)[i].Present)
+		c.bytes(&(*seats)[i].Data, tandem.MaxInput)
 	}
 }
 
 // AppendScene makes a scene of a state, by adding who is present and what they
 // hold. That comes last, so that its size does not move the state.
 func AppendScene(state []byte, inputs []tandem.Input) []byte {
-	scene := Append(state, (*seats)(&inputs))
-	return binary.LittleEndian.AppendUint16(scene, uint16(len(scene)-len(state)))
+	c := cursor{out: state}
+	c.seats(&inputs)
+	return binary.LittleEndian.AppendUint16(c.out, uint16(len(c.out)-len(state)))
 }
 
-// ParseScene undoes AppendScene.
-func ParseScene(scene []byte) (state []byte, inputs []tandem.Input, err error) {
+// ParseScene undoes AppendScene, and reuses the memory of inputs.
+func ParseScene(scene []byte, inputs *[]tandem.Input) (state []byte, err error) {
 	end := len(scene) - 2
 	if end < 0 || int(binary.LittleEndian.Uint16(scene[end:])) > end {
-		return nil, nil, wire.ErrMalformed
+		return nil, wire.ErrMalformed
 	}
 	split := end - int(binary.LittleEndian.Uint16(scene[end:]))
-	err = Parse(scene[split:end], (*seats)(&inputs))
-	return scene[:split:split], inputs, err
+	c := cursor{reading: true, in: bytereader.New(scene[split:end])}
+	c.seats(inputs)
+	return scene[:split:split], c.end()
 }
 
-// NewsKind says which field of a News counts.
-type NewsKind uint8
+// Wish is what a Request is for.
+type Wish uint8
 
 const (
-	NewsEvent NewsKind = iota
-	NewsEffect
-	NewsMessage
+	Command   Wish = iota // Data, for Player
+	CommandAt             // the same, on Frame
+	Orders                // Data is a list of commands, for the turn that began on Frame
+	Leave
+	Loaded
+	Pause
+	Resume
+	Kick     // Player
+	Settings // Data
 )
 
-// News is something that happens once.
-type News struct {
-	Kind    NewsKind
-	Event   tandem.Event // its Frame is that of an effect too
-	Effect  tandem.Effect
-	Message []byte
+// MaxRequest is the size of the largest.
+const MaxRequest = wire.MaxBatch + 32
+
+// Request is a message from a client.
+type Request struct {
+	Wish   Wish
+	Round  uint32
+	Player tandem.Player
+	Frame  tandem.Frame
+	Data   []byte
 }
 
-func (n *News) walk(c *cursor) {
-	number(c, &n.Kind, NewsMessage)
-	c.frame(&n.Event.Frame)
-	switch n.Kind {
-	case NewsEvent:
-		number(c, &n.Event.Kind, math.MaxUint8)
-		number(c, &n.Event.Peer, tandem.NoPeer)
-		number(c, &n.Event.Player, tandem.MaxPlayers-1)
-		number(c, &n.Event.Reason, tandem.Kicked)
-	case NewsEffect:
-		c.int32(&n.Effect.Kind)
-		c.int32(&n.Effect.ID)
-		for i := range n.Effect.Args {
-			c.int32(&n.Effect.Args[i])
-		}
-	case NewsMessage:
-		c.bytes(&n.Message, tandem.MaxCommand)
+func (r *Request) walk(c *cursor) {
+	number(c, &r.Wish, Settings)
+	number(c, &r.Round, math.MaxUint32)
+	c.player(&r.Player)
+	c.frame(&r.Frame)
+	c.tail(&r.Data)
+	if r.Wish == Orders {
+		c.require(wire.ValidCommands(r.Data))
+	} else {
+		c.require(len(r.Data) <= tandem.MaxCommand)
 	}
-}
-
-// NextNews splits the first News off a list.
-func NextNews(src []byte) (news News, rest []byte, err error) {
-	c := cursor{reading: true, in: bytereader.New(src)}
-	news.walk(&c)
-	if c.in.Failed() {
-		return News{}, nil, wire.ErrMalformed
-	}
-	return news, c.in.Peek(), nil
 }

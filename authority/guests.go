@@ -1,0 +1,267 @@
+package authority
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/authority/internal/conn"
+	"github.com/tandem/tandem/authority/internal/intake"
+	"github.com/tandem/tandem/authority/internal/roster"
+	"github.com/tandem/tandem/authority/internal/scene"
+	"github.com/tandem/tandem/internal/wire/serverwire"
+)
+
+// maxBacklogBytes is how much unacknowledged news there is before a client is dropped.
+const maxBacklogBytes = 1 << 20
+
+// guest is a client that has been let in. It is in until it is parting, which lasts while it takes
+// what it was sent, and then it is gone.
+type guest struct {
+	*conn.Conn
+	Pass
+	audience *audience
+	outbox   conn.Outbox
+	scenes   scene.Sender
+	owed     bool           // a snapshot, as soon as its link has room
+	held     []*intake.Held // by its own seats
+	read     uint64         // requests
+
+	loading    bool
+	loadingFor time.Duration
+	reclaimed  []tandem.Player // seats for which that is yet to be announced
+
+	doom    tandem.Reason // why it goes before the next frame, if it does
+	parting bool
+	exit    serverwire.Exit
+	gone    bool
+}
+
+func (g *guest) in() bool { return !g.parting && !g.gone }
+
+func (g *guest) plays() bool { return g.in() && !g.Watch }
+
+// viewer is its first player, or Spectator.
+func (g *guest) viewer() tandem.Player {
+	if g.Watch {
+		return Spectator
+	}
+	return g.Players[0]
+}
+
+func (g *guest) anyViewer(may func(tandem.Player) bool) bool {
+	return g.Watch && may(Spectator) || slices.ContainsFunc(g.Players, may)
+}
+
+func (s *Server) spectators() (count int) {
+	for _, g := range s.guests {
+		if g.in() && g.Watch {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *Server) present(p tandem.Player) bool { return s.seats.Seats[p].Player != tandem.NoPeer }
+
+// admit lets in a client for which there is room.
+func (s *Server) admit(g *guest, claim roster.Claim) {
+	if g.audience = &s.stage.live; g.Watch {
+		s.emit(tandem.SpectatorJoined, s.match.frame, g.ID())
+		if s.stage.gallery != nil {
+			g.audience = &s.stage.delayed
+		}
+	} else {
+		s.seat(g, claim)
+	}
+	order := func(g *guest) uint { return uint(g.viewer()) }
+	s.guests = append(s.guests, g)
+	slices.SortStableFunc(s.guests, func(a, b *guest) int { return cmp.Compare(order(a), order(b)) })
+	s.byPeer[g.ID()], s.stage.live.standing, s.stage.stale = g, s.standing(), true
+	s.welcome(g)
+	if !g.loading || s.match.stage != Playing {
+		s.enterAll(g)
+	}
+}
+
+// seat takes a client's seats from whoever had them, and from its owner any that it had before.
+func (s *Server) seat(g *guest, claim roster.Claim) {
+	owned := s.seats.OwnedBy(claim.Owner)
+	for _, p := range slices.Concat(owned, g.Players) {
+		seat, keeps := &s.seats.Seats[p], slices.Contains(owned, p) && slices.Contains(g.Players, p)
+		if earlier := s.byPeer[seat.Client]; earlier != nil {
+			s.unseat(earlier, tandem.Quit)
+			s.part(earlier, tandem.Quit)
+		}
+		if seat.Away() && !keeps {
+			s.vacate(p, tandem.Quit)
+		}
+	}
+	g.reclaimed = owned
+	s.seats.Give(g.Players, claim)
+}
+
+// enterAll makes a client's players present, in place of any bots.
+func (s *Server) enterAll(g *guest) {
+	for _, p := range g.Players {
+		if s.seats.Seats[p].Bot {
+			s.vacate(p, tandem.Departed)
+		}
+		if reclaimed := slices.Contains(g.reclaimed, p); reclaimed || !s.present(p) {
+			if s.enter(p, g.ID()); reclaimed {
+				s.announce(tandem.Event{Kind: tandem.Reclaimed, Frame: s.match.frame, Peer: g.ID(), Player: p})
+			}
+		}
+	}
+	g.reclaimed = nil
+}
+
+func (s *Server) enter(p tandem.Player, peer tandem.PeerID) {
+	s.seats.Seats[p].Player = peer
+	s.listPlayers()
+	s.announce(tandem.Event{Kind: tandem.Joined, Frame: s.match.frame, Peer: peer, Player: p})
+}
+
+func (s *Server) vacate(p tandem.Player, reason tandem.Reason) {
+	m, seat := s.match, &s.seats.Seats[p]
+	s.refuseWaiting(p, tandem.ErrEnded)
+	if m.planning() && len(m.referee.Take(p, nil)) > 0 {
+		s.refuseCommand(s.byPeer[seat.Client], p, m.frame, tandem.ErrEnded)
+	}
+	peer := seat.Player
+	seat.Player, seat.Bot, m.held[p] = tandem.NoPeer, false, nil
+	s.listPlayers()
+	s.announce(tandem.Event{Kind: tandem.Left, Frame: m.frame, Peer: peer, Player: p, Reason: reason})
+}
+
+// listPlayers makes a new list, as the game may be going through the old one.
+func (s *Server) listPlayers() {
+	s.players = nil
+	for p := range s.seats.Seats {
+		if seat := &s.seats.Seats[p]; seat.Bot || seat.Local && seat.Player != tandem.NoPeer {
+			s.players = append(s.players, tandem.Player(p))
+		}
+	}
+}
+
+// clearSeats makes all absent for the next match, and returns those who are away.
+func (s *Server) clearSeats() (away []tandem.PeerID) {
+	away = s.seats.Players()
+	for p := range s.seats.Seats {
+		seat := &s.seats.Seats[p]
+		if !seat.Away() {
+			away[p] = tandem.NoPeer
+		}
+		seat.Player, seat.Bot = tandem.NoPeer, false
+	}
+	s.listPlayers()
+	return away
+}
+
+func (s *Server) fillWithBots() {
+	for s.cfg.Bots > 0 {
+		p, takes := s.seats.NextBot(s.cfg.Bots)
+		switch {
+		case p < 0:
+			return
+		case takes:
+			s.seats.Seats[p].Bot = true
+			s.enter(p, s.id)
+		default:
+			s.vacate(p, tandem.Departed)
+		}
+	}
+}
+
+// tend drops a client that has been silent, loading or stuck for too long.
+func (s *Server) tend(g *guest) {
+	patience := s.timeouts.drop
+	switch {
+	case g.gone:
+		return
+	case g.parting:
+	case g.loading:
+		if patience = max(patience, s.cfg.Phases.Load); s.match.stage != Waiting && !g.Watch {
+			g.loadingFor += s.net.Passed()
+		}
+		if g.loadingFor > s.cfg.Phases.Load {
+			s.dismiss(g, tandem.TimedOut)
+		}
+	default:
+		s.watch(g.Conn, s.timeouts.interrupt, s.match.frame)
+	}
+	if g.Silent() >= patience || g.parting && g.Stuck() >= patience || g.outbox.Backlog() > maxBacklogBytes {
+		s.dismiss(g, tandem.TimedOut)
+	}
+}
+
+// sendOff lets those go who have been kicked, or who leave and whose commands have run.
+func (s *Server) sendOff() {
+	m := s.match
+	for _, g := range s.guests {
+		if g.doom == 0 || !g.in() {
+			continue
+		}
+		if waits := func(p tandem.Player) bool { return m.commands[p].Prompt() }; g.doom == tandem.Departed && m.phase() == Playing && slices.ContainsFunc(g.Players, waits) {
+			continue
+		}
+		s.unseat(g, g.doom)
+		s.part(g, g.doom)
+	}
+	for _, p := range m.evicted {
+		if seat := &s.seats.Seats[p]; seat.Away() {
+			s.door.bar(seat.Identity)
+			s.seats.Disown(p)
+			s.vacate(p, tandem.Kicked)
+		} else if g := s.byPeer[seat.Client]; g != nil { // it has just come back
+			g.doom = tandem.Kicked
+		}
+	}
+	m.evicted = nil
+}
+
+// unseat takes a client that is in out of the match.
+func (s *Server) unseat(g *guest, reason tandem.Reason) {
+	if reason == tandem.Kicked {
+		s.door.bar(g.Identity)
+	}
+	if g.Watch {
+		s.emit(tandem.SpectatorLeft, s.match.frame, g.ID())
+	}
+	for _, p := range g.Players {
+		seat := &s.seats.Seats[p]
+		away := s.cfg.Turns != nil && seat.Owned() && reason != tandem.Kicked && s.present(p) && !seat.Bot
+		if s.present(p) && !seat.Bot && !away {
+			s.vacate(p, reason)
+		}
+		if s.seats.Release(p, s.net.Now()+s.cfg.KeepSeat); !away && reason != tandem.Quit && reason != tandem.TimedOut {
+			s.seats.Disown(p)
+		}
+	}
+	s.stage.stale = true
+}
+
+// part tells a client to go, after all else that it has been sent. A reason of 0 means that the server stops.
+func (s *Server) part(g *guest, reason tandem.Reason) {
+	g.exit = serverwire.Exit{Reason: reason, Read: g.read, Returning: reason == 0 && s.returning && s.match.stage != Over}
+	s.tell(g, serverwire.News{Kind: serverwire.NewsExit, Exit: g.exit})
+	g.parting, g.held = true, nil
+	g.Unstick()
+}
+
+// dismiss ends a client's link at once.
+func (s *Server) dismiss(g *guest, reason tandem.Reason) {
+	if g.gone {
+		return
+	}
+	if g.in() {
+		s.unseat(g, cmp.Or(g.doom, reason))
+	}
+	reason = cmp.Or(g.exit.Reason, g.doom, reason)
+	g.gone, g.held = true, nil
+	g.scenes.Reset()
+	delete(s.byPeer, g.ID())
+	s.door.remember(pastRun{Address: g.Address, reason: reason})
+	s.net.SendSealed(g.Address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: reason})
+}

@@ -1,0 +1,104 @@
+// Package timing keeps a client's three positions in the match. The [Server]'s is as its packets
+// show it, so half a round trip old. The [Pacer], by which input is read, runs a round trip and a
+// margin ahead of that, so that an input arrives just before its frame. The [View], at which remote
+// objects are drawn, is a little behind the server's.
+package timing
+
+import (
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/link/pace"
+	"github.com/tandem/tandem/internal/wire/serverwire"
+)
+
+const (
+	// MaxDebt is how much of a freeze a server makes up for, at up to RepaySpeed percent of its rate.
+	// A client that hears nothing runs on for just as long, so the two meet within a third of a second.
+	MaxDebt, RepaySpeed = time.Second, 400
+	// A server whose frames are not tied to time makes up for nothing, so its clients stop sooner.
+	looseLead = 250 * time.Millisecond
+
+	// follow is the time in which the estimate closes most of a gap, and jump a gap that is closed at once.
+	follow, jump = 400 * time.Millisecond, 250 * time.Millisecond
+	// lasting is for how long packets must keep coming late to be believed. A hiccup's come in one lump.
+	lasting = 120 * time.Millisecond
+
+	million, maxDrift = 1_000_000, 250_000
+)
+
+// Server estimates the server's clock. It follows a change of its speed, a drift between the two
+// machines, and a jump either way, but not a hiccup of the link.
+type Server struct {
+	rate     pace.Rate
+	variable bool
+
+	frame    tandem.Frame
+	position pace.Position
+	speed    int
+	drift    int64 // in millionths: how much faster its time passes than ours
+
+	heardAt, lateSince time.Duration
+}
+
+// NewServer returns one that stands still.
+func NewServer(rate pace.Rate, variable bool) *Server { return &Server{rate: rate, variable: variable} }
+
+// Running reports whether the match moves.
+func (s *Server) Running() bool { return s.speed > 0 }
+
+// Frame is the newest that a packet has named.
+func (s *Server) Frame() tandem.Frame { return s.frame }
+
+// Period is the usual time of a frame.
+func (s *Server) Period() time.Duration {
+	return min(s.rate.Period()*serverwire.FullSpeed/time.Duration(max(s.speed, 1)), tandem.MaxElapsed)
+}
+
+// scale converts our time into that of a server at full speed.
+func (s *Server) scale(d time.Duration) time.Duration {
+	d = min(d, time.Minute) * time.Duration(s.speed) / serverwire.FullSpeed
+	return d + d*time.Duration(s.drift)/million
+}
+
+func (s *Server) nominal(d time.Duration) pace.Position {
+	return pace.Position(d.Microseconds()) * pace.Position(s.rate)
+}
+
+// Span converts a duration into a distance in the match.
+func (s *Server) Span(d time.Duration) pace.Position { return s.nominal(s.scale(d)) }
+
+// limit is the furthest that the server is taken to be, when no more is heard of it.
+func (s *Server) limit() pace.Position {
+	if s.variable || s.speed < serverwire.FullSpeed {
+		return pace.At(s.frame+2) + s.Span(looseLead)
+	}
+	return pace.At(s.frame+2) + s.nominal(MaxDebt)
+}
+
+// Advance lets time pass.
+func (s *Server) Advance(elapsed time.Duration) {
+	s.position = min(s.position+s.Span(elapsed), s.limit())
+}
+
+// Observe takes the clock from a packet that arrived at the given time.
+func (s *Server) Observe(clock *serverwire.Clock, at, now, jitter time.Duration) {
+	if clock.Frame < s.frame {
+		return
+	}
+	wasRunning, since := s.Running(), min(max(at-s.heardAt, 0), follow/2)
+	s.frame, s.speed, s.heardAt = clock.Frame, clock.Speed, at
+	seen := pace.At(clock.Frame) + pace.Position(clock.Owed)*(pace.One/serverwire.OwedPerFrame) + s.Span(now-at)
+	gap, usual := seen-s.position, s.Span(20*time.Millisecond+2*jitter)+pace.One/2
+	if gap >= -2*usual || since >= lasting {
+		s.lateSince = at
+	}
+	if !wasRunning || !s.Running() || gap > s.Span(jump) || at-s.lateSince > lasting {
+		s.position, s.lateSince = min(seen, s.limit()), at
+		return
+	}
+	step := max(gap, -usual) * pace.Position(since.Microseconds()) / pace.Position(follow.Microseconds())
+	s.position += step
+	// What must be added again and again is drift. It is learned over five seconds.
+	s.drift = min(max(s.drift+int64(min(step, usual/8)*million/max(s.Span(5*time.Second), 1)), -maxDrift), maxDrift)
+}
