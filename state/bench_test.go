@@ -22,12 +22,15 @@ func BenchmarkMebibyte(b *testing.B) {
 		Glow    float32 `state:"-"`
 	}
 	b.Run("integers", againstCopy[struct{ Units [1 << 16]dense }])
+	b.Run("floats", againstCopy[struct {
+		Units [1 << 16]struct{ X, Y, VX, VY float32 }
+	}])
 	b.Run("bools and padding", againstCopy[struct{ Units [1 << 16]padded }])
 	b.Run("field left out", againstCopy[struct{ Units [1 << 16]cached }])
 }
 
 func againstCopy[T any](b *testing.B) {
-	codec, value := codecOf[T](b), new(T)
+	codec, value := floatCodecOf[T](b), new(T)
 	encoded := codec.Append(nil, value)
 	raw := memory(unsafe.Pointer(value), int(unsafe.Sizeof(*value)))
 	buffer := make([]byte, len(raw))

@@ -125,6 +125,9 @@ func (l *layout) formatInteger(bits uint64) string {
 			return strconv.FormatBool(bits == 1)
 		}
 	}
+	if l.float() {
+		return formatFloat(bits, l.size)
+	}
 	if l.signed() {
 		return strconv.FormatInt(int64(bits), 10)
 	}

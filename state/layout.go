@@ -51,7 +51,15 @@ func (l *layout) copied() bool { return l.mirror && (!l.strict || l.mask != nil)
 
 func (l *layout) signed() bool { return l.kind >= reflect.Int && l.kind <= reflect.Int64 }
 
+func (l *layout) float() bool { return l.kind == reflect.Float32 || l.kind == reflect.Float64 }
+
+// floatRule says whether a type may hold float32 and float64.
+type floatRule bool
+
+const refuseFloats, takeFloats floatRule = false, true
+
 type compiler struct {
+	floats  floatRule
 	layouts map[reflect.Type]*layout
 	// A type can contain itself only through a slice, so slices' elements wait
 	// until the types around them are complete.
@@ -63,8 +71,8 @@ type waitingSlice struct {
 	path   string
 }
 
-func compile(typ reflect.Type) (*layout, error) {
-	c := compiler{layouts: map[reflect.Type]*layout{}}
+func compile(typ reflect.Type, floats floatRule) (*layout, error) {
+	c := compiler{floats: floats, layouts: map[reflect.Type]*layout{}}
 	name := typ.Name()
 	if name == "" {
 		name = "value"
@@ -90,6 +98,12 @@ func (c *compiler) layoutOf(typ reflect.Type, path string) (*layout, error) {
 	switch l.kind {
 	case reflect.Bool:
 		l.size, l.mirror, l.strict = 1, true, true
+	case reflect.Float32, reflect.Float64:
+		if c.floats == refuseFloats {
+			return nil, refuse(path, typ, "floating point differs between machines; use fixed.Num, "+
+				"or state.FloatGame or NewFloatCodec with package authority")
+		}
+		fallthrough // Its bits move as an unsigned integer's, so no CPU can alter a NaN.
 	case reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
 		reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 		l.size, l.align = int(l.stride), int(l.stride)
@@ -106,8 +120,8 @@ func (c *compiler) layoutOf(typ reflect.Type, path string) (*layout, error) {
 		err = c.layOutArray(l, path)
 	case reflect.Struct:
 		err = c.layOutStruct(l, path)
-	case reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128:
-		err = refuse(path, typ, "floating point differs between machines; use fixed.Num")
+	case reflect.Complex64, reflect.Complex128:
+		err = refuse(path, typ, "a complex number is floating point; use a struct of its two parts")
 	case reflect.Map:
 		err = refuse(path, typ, "a map has no fixed order; use a slice")
 	default:

@@ -15,7 +15,7 @@ import (
 func TestRandomTypesMatchTheFormat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		typ := drawType(t, 3)
-		root, err := compile(typ)
+		root, err := compile(typ, refuseFloats)
 		require.NoError(t, err)
 		ld, loaded := loader{root: root}, reflect.New(typ)
 		for range 3 {

@@ -6,7 +6,8 @@
 // other type is refused at set-up with the field's path; the tag `state:"-"`
 // leaves a field out.
 //
-// Use [Game] for a whole game and [Codec] for any other value.
+// Use [Game] for a whole game and [Codec] for any other value. [FloatGame] and
+// [NewFloatCodec] also take floats, for games that only package authority runs.
 package state
 
 import (
@@ -22,17 +23,25 @@ import (
 // result is also a [tandem.Inspector] and a [tandem.Wrapper], so [tandem.As]
 // finds world and its optional methods. Its LoadState works as [Codec.Load] does.
 func Game(world tandem.Stepper) (tandem.Game, error) {
+	g, err := newGame("Game", world, refuseFloats)
+	if err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+func newGame(caller string, world tandem.Stepper, floats floatRule) (*game, error) {
 	value := reflect.ValueOf(world)
 	if value.Kind() != reflect.Pointer {
-		return nil, fmt.Errorf("state: Game needs a pointer to the world, not a %T", world)
+		return nil, fmt.Errorf("state: %s needs a pointer to the world, not a %T", caller, world)
 	}
 	if value.IsNil() {
-		return nil, fmt.Errorf("state: Game needs a pointer to the world, not a nil %T", world)
+		return nil, fmt.Errorf("state: %s needs a pointer to the world, not a nil %T", caller, world)
 	}
 	if plain := value.Type().Elem(); plain.Implements(reflect.TypeFor[tandem.Stepper]()) {
 		return nil, fmt.Errorf("state: %v's Step has a value receiver, so it would change only a copy; declare it on %T", plain, world)
 	}
-	root, err := compile(value.Type().Elem())
+	root, err := compile(value.Type().Elem(), floats)
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +70,10 @@ type Codec[T any] struct {
 
 // NewCodec returns a codec, or an error that names the first part of T that
 // cannot be saved.
-func NewCodec[T any]() (*Codec[T], error) {
-	root, err := compile(reflect.TypeFor[T]())
+func NewCodec[T any]() (*Codec[T], error) { return newCodec[T](refuseFloats) }
+
+func newCodec[T any](floats floatRule) (*Codec[T], error) {
+	root, err := compile(reflect.TypeFor[T](), floats)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +104,7 @@ func (c *Codec[T]) Load(value *T, src []byte) error {
 	return c.loader.load(unsafe.Pointer(value), src)
 }
 
-// Fields yields the integers, bools, strings and slice lengths in an encoded T,
+// Fields yields the numbers, bools, strings and slice lengths in an encoded T,
 // starting with the one that holds the byte at offset. Padding counts as part of
 // the field before it. It stops early if encoded is malformed.
 func (c *Codec[T]) Fields(encoded []byte, offset int) iter.Seq[tandem.Field] {

@@ -43,6 +43,10 @@ func New(game tandem.Game, cfg Config, newMode func(*Engine, tandem.Game) Mode) 
 	if game == nil {
 		return nil, errors.New("the game is nil")
 	}
+	if _, inexact := tandem.As[tandem.Inexact](game); inexact {
+		return nil, errors.New("the game is a tandem.Inexact, such as a state.FloatGame, so peers that each run it would drift apart; " +
+			"run it with package authority, or compute with fixed.Num and use state.Game")
+	}
 	if err := cfg.validate(); err != nil {
 		return nil, err
 	}
