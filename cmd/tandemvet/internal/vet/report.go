@@ -15,6 +15,7 @@ type graph struct {
 	nodes   map[string][]*node
 	owner   map[*node]*summary
 	written map[string]string // a global's key, to the place of one write
+	inexact bool              // every game may use floats
 }
 
 // A step is a node, with the way by which a search came to it.
@@ -24,7 +25,7 @@ type step struct {
 }
 
 func join(all []*summary) *graph {
-	g := &graph{map[string][]*node{}, map[*node]*summary{}, map[string]string{}}
+	g := &graph{map[string][]*node{}, map[*node]*summary{}, map[string]string{}, allInexact(all)}
 	for _, s := range all {
 		for _, n := range s.Nodes {
 			g.nodes[n.Key] = append(g.nodes[n.Key], n)
@@ -60,6 +61,9 @@ func (g *graph) search(from *step, key string, avoid *summary) (found []*step) {
 
 // describe words a fault, and reports whether it is one.
 func (g *graph) describe(f fault) (string, bool) {
+	if f.Rule == floats && g.inexact {
+		return "", false
+	}
 	if f.Global == "" {
 		return f.What + " " + advice[f.Rule], true
 	}

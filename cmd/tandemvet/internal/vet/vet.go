@@ -26,7 +26,8 @@ It checks what Step, Over, AppendState, LoadState and command handlers can reach
 for floats, map order, the clock, global randomness, goroutines, mutable globals,
 unstable sorts, the machine's environment, and * or / between two fixed.Num.
 In all code, it finds a bare constant used as a fixed.Num, and a command registry
-that is never dispatched.
+that is never dispatched. Floats are allowed where every game is a state.FloatGame
+or has the method Inexact.
 
 The comment "//tandemvet:ignore reason" silences the line that it ends or precedes.`,
 	FactTypes: []analysis.Fact{new(program)},
@@ -37,6 +38,7 @@ const (
 	tandemPath  = "github.com/tandem/tandem"
 	fixedPath   = tandemPath + "/fixed"
 	rngPath     = tandemPath + "/rng"
+	statePath   = tandemPath + "/state"
 	commandPath = tandemPath + "/command"
 	entityPath  = tandemPath + "/entity"
 )
@@ -57,6 +59,7 @@ type summary struct {
 	Nodes   []*node
 	Writes  []write  // of package-level variables, after initialization
 	Mutated []string // keys of the parameters that their function writes through
+	Games   []game
 }
 
 // A node is one package's share of a function, or of a place that can hold one:
@@ -130,6 +133,7 @@ func run(pass *analysis.Pass) (any, error) {
 		b.findRawConstants(file)
 	}
 	b.findGames()
+	b.findMadeGames()
 
 	own := b.summary // a copy, so that the fact does not keep the syntax alive
 	all := append([]*summary{&own}, below...)
@@ -212,6 +216,7 @@ func (b *builder) findGames() {
 			if !isStep(b.method(game, "Step")) {
 				continue
 			}
+			b.noteGame(game, declared)
 			for _, name := range []string{"Step", "Over", "AppendState", "LoadState"} {
 				if m := b.method(game, name); m != nil && !isAbstract(m) {
 					b.link(rootKey, funcKey(m), spec.Pos())
