@@ -1,14 +1,17 @@
 // Package delta writes bytes as their difference from a base that the reader has.
 //
-// A delta is the target's size, then pairs of a literal and a copy. A copy takes
-// the base's bytes at the same distance from the start, or from the end, so that
-// a list which grows in the middle of a state does not spoil all that follows it.
+// A delta is the target's size, then literals and copies in turn. A copy takes the base's
+// bytes at some distance from its own place, its shift, which holds until a copy changes
+// it. So a list that grows in the middle of a state costs a few bytes, once.
+//
+// Replays store deltas, so the format, which docs/replay-format.md defines, is fixed.
+// Which of the possible deltas [Append] writes is not.
 package delta
 
 import (
-	"encoding/binary"
 	"errors"
-	"math/bits"
+	"math"
+	"slices"
 
 	"github.com/tandem/tandem/internal/wire/bytereader"
 )
@@ -16,69 +19,80 @@ import (
 // ErrMalformed means that a delta is damaged, too large, or for another base.
 var ErrMalformed = errors.New("malformed delta")
 
-// minCopy is the shortest copy that is worth its own two counts.
-const minCopy = 4
+// maxReuse is how many times its own size a base can give, so that a few bytes cannot claim much memory.
+const maxReuse = 2
 
-// Append appends what turns base into target.
-func Append(dst, base, target []byte) []byte {
-	dst = binary.AppendUvarint(dst, uint64(len(target)))
-	shift := len(base) - len(target)
-	for literal, at := 0, 0; literal < len(target); {
-		length, fromEnd := shared(base, at, target[at:]), 0
-		if shift != 0 {
-			if other := shared(base, at+shift, target[at:]); other > length {
-				length, fromEnd = other, 1
-			}
-		}
-		if length < minCopy && at+length < len(target) {
-			at++
-			continue
-		}
-		dst = append(binary.AppendUvarint(dst, uint64(at-literal)), target[literal:at]...)
-		dst = binary.AppendUvarint(dst, uint64(length<<1|fromEnd))
-		at += length
-		literal = at
-	}
-	return dst
-}
-
-// shared counts the first bytes of b that base has from the given offset on.
-func shared(base []byte, from int, b []byte) int {
-	if from < 0 || from >= len(base) {
-		return 0
-	}
-	a := base[from:]
-	n, common := 0, min(len(a), len(b))
-	for ; n+8 <= common; n += 8 {
-		if x := binary.LittleEndian.Uint64(a[n:]) ^ binary.LittleEndian.Uint64(b[n:]); x != 0 {
-			return n + bits.TrailingZeros64(x)/8
-		}
-	}
-	for n < common && a[n] == b[n] {
-		n++
-	}
-	return n
-}
+// MaxSize is the most that [Append] adds for a target of the given size.
+func MaxSize(target int) int { return target + target/64 + 16 }
 
 // Apply returns the target, in new memory, if it has at most limit bytes.
 func Apply(base, delta []byte, limit int) ([]byte, error) {
-	r := bytereader.New(delta)
-	size := r.Count(min(limit, 2*len(base)+len(delta)))
-	target := make([]byte, 0, size)
-	for len(target) < size && !r.Failed() {
-		target = append(target, r.Blob(size-len(target))...)
-		code := r.Count((size-len(target))<<1 | 1)
-		from, length := len(target)+(code&1)*(len(base)-size), code>>1
-		if length == 0 {
-			continue
-		}
-		if from < 0 || from+length > len(base) {
-			return nil, ErrMalformed
-		}
-		target = append(target, base[from:from+length]...)
-	}
-	if !r.Done() {
-		return nil, ErrMalformed
+	target, err := AppendTarget(make([]byte, 0, newDecoder(len(base), delta, limit).size), base, delta, limit)
+	if err != nil {
+		return nil, err
 	}
 	return target, nil
+}
+
+// AppendTarget is [Apply] into dst, whose spare room must not overlap base or delta. With an
+// error it returns dst as it was.
+func AppendTarget(dst, base, delta []byte, limit int) ([]byte, error) {
+	d := newDecoder(len(base), delta, limit)
+	out := slices.Grow(dst, d.size)
+	for d.more() {
+		literal, from, to := d.next()
+		out = append(append(out, literal...), base[from:to]...)
+	}
+	if !d.in.Done() {
+		return dst, ErrMalformed
+	}
+	return out, nil
+}
+
+// TargetSize checks a delta as [Apply] does, in time that depends on the delta alone.
+func TargetSize(baseSize int, delta []byte, limit int) (int, error) {
+	d := newDecoder(baseSize, delta, limit)
+	for d.more() {
+		d.next()
+	}
+	if !d.in.Done() {
+		return 0, ErrMalformed
+	}
+	return d.size, nil
+}
+
+type decoder struct {
+	in             bytereader.Reader
+	baseSize, size int
+	at, shift      int
+}
+
+func newDecoder(baseSize int, delta []byte, limit int) decoder {
+	d := decoder{in: bytereader.New(delta), baseSize: baseSize}
+	d.in.Require(limit >= 0)
+	d.size = d.in.Count(min(limit, maxReuse*baseSize+len(delta)))
+	return d
+}
+
+func (d *decoder) more() bool { return d.at < d.size && !d.in.Failed() }
+
+// next reads a literal, and the part of the base that follows it. That is empty at the
+// target's end, and after a fault.
+func (d *decoder) next() (literal []byte, from, to int) {
+	literal = d.in.Blob(d.size - d.at)
+	if d.at += len(literal); d.at == d.size {
+		return literal, 0, 0
+	}
+	code := d.in.Count((d.size-d.at)<<1 | 1)
+	start, length := int64(d.at+d.shift), code>>1
+	if code&1 != 0 {
+		start += bytereader.Signed(d.in.Uvarint(math.MaxInt64))
+	}
+	d.in.Require(length > 0 && start >= 0 && start+int64(length) <= int64(d.baseSize))
+	if d.in.Failed() {
+		return nil, 0, 0
+	}
+	from = int(start)
+	d.at, d.shift = d.at+length, from-d.at
+	return literal, from, from + length
 }
