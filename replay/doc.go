@@ -6,7 +6,8 @@
 // the first frame that comes out differently, and [Inspect] describes a
 // recording without the game. [Open] returns a [Playback], which steps and seeks.
 // [Save] and [Load] keep a match to resume later. A relay's recording has the
-// players' reports in place of hashes: see [RelayReport].
+// players' reports in place of hashes: see [RelayReport]. One of a game that is
+// not deterministic has the server's states, which are taken on trust: see [Report].
 //
 // The functions that read treat their input as hostile: they stream it, and
 // allocate only for bytes that are really there. See [the replay format].

@@ -18,6 +18,7 @@ type index struct {
 }
 
 func newIndex(ahead *replayfile.Reader) index {
+	ahead.Skim()
 	return index{ahead: ahead, marks: []replayfile.Mark{ahead.Mark}, end: ahead.Position()}
 }
 

@@ -22,15 +22,19 @@ type Info struct {
 	// Relayed means that a relay wrote it. It then has no FinalHash, and its Frames may go
 	// on past the game's Over. Partial is as in [RelayReport].
 	Relayed, Partial bool
+	// OnTrust and Variable are as in [Report]. With OnTrust no frame is hashed, whatever HashEvery says.
+	OnTrust, Variable bool
 
-	Start       tandem.Frame // the first frame
-	StoredStart bool         // the starting state is in the file, and not made by the game
-	Frames      tandem.Frame // how many there are from Start
-	FinalHash   uint64       // of the last state; set only without an error
+	Start       tandem.Frame  // the first frame
+	StoredStart bool          // the starting state is in the file, and not made by the game
+	Frames      tandem.Frame  // how many there are from Start
+	Elapsed     time.Duration // the sum of their elapsed times, if Variable
+	FinalHash   uint64        // of the last state; set only without an error
 	// Seats are who sat where at Start. In a resumed match they need not be those of Match.
 	Seats []tandem.PeerID
 
 	Commands, Keyframes int64
+	Loads, Snapshots    int64          // as in [Report]
 	Events              []tandem.Event // the first 1,000
 	MoreEvents          int64          // how many follow those
 
@@ -53,8 +57,9 @@ func Inspect(r io.Reader) (Info, error) {
 	info := Info{
 		Match: header.Match, Mode: header.Mode, HashEvery: header.HashEvery, Recorder: header.Recorder,
 		Start: file.Position(), StoredStart: !file.Fresh, Relayed: header.Relayed, Partial: header.Partial,
-		Seats: slices.Clone(file.Seats()),
+		Seats: slices.Clone(file.Seats()), OnTrust: header.Snapshots, Variable: header.Variable,
 	}
+	file.Skim()
 	var roundTrips, losses float64
 	for {
 		item, err := file.Next()
@@ -64,8 +69,18 @@ func Inspect(r io.Reader) (Info, error) {
 		switch item {
 		case replayfile.FrameItem:
 			info.Frames++
+			info.Elapsed += file.Frame.Elapsed
+			if file.Frame.Stored {
+				info.Snapshots++
+			}
 			for _, input := range file.Frame.Inputs {
 				info.Commands += int64(len(input.Commands))
+			}
+		case replayfile.LoadItem:
+			if info.OnTrust {
+				info.Snapshots++
+			} else {
+				info.Loads++
 			}
 		case replayfile.KeyframeItem:
 			info.Keyframes++

@@ -21,6 +21,10 @@ import (
 // A relay's recording has neither hashes nor keyframes: only [Verify] checks it, and
 // a Seek backwards re-simulates from the start. Play stops where the game is over,
 // which End cannot know until play has been there.
+//
+// A recording of a game that is not deterministic has the server's states in place of
+// hashes. Each Step runs the frame, for its effects, and then loads the state after it if
+// the file has that. Frames between two such states are as the game runs them here.
 type Playback struct {
 	src   io.ReaderAt
 	file  *replayfile.Reader
@@ -84,8 +88,8 @@ func (p *Playback) End() (tandem.Frame, error) {
 	return min(p.index.end, p.overAt), err
 }
 
-// Tick returns the frame that the last Step ran, with its inputs and effects.
-// It has neither after a Seek, or a Step that ran no frame. It is valid until the
+// Tick returns the frame that the last Step ran, with its inputs, elapsed time and effects.
+// It has none of them after a Seek, or a Step that ran no frame. It is valid until the
 // next of those calls, and must not be changed.
 func (p *Playback) Tick() tandem.Tick { return p.runner.Tick() }
 
@@ -178,6 +182,12 @@ func (p *Playback) moveTo(frame tandem.Frame) error {
 			return err
 		}
 	}
+	// The last state may stand behind the last frame's events, where no later Step would load it.
+	if p.file.Header.Snapshots && p.index.whole && frame == p.index.end {
+		if err := p.advance(); err != io.EOF { //nolint:errorlint // only the reader's own marks the end
+			return err
+		}
+	}
 	return nil
 }
 
@@ -213,7 +223,11 @@ func (p *Playback) begin() error {
 
 func (p *Playback) load(state []byte) error {
 	p.diverged = nil
-	if err := p.runner.Load(state); err != nil {
+	return p.breakIfRefused(p.runner.Load(state))
+}
+
+func (p *Playback) breakIfRefused(err error) error {
+	if err != nil {
 		p.broken = fmt.Errorf("the game refuses the state at frame %d: %w", p.Frame(), err)
 	}
 	return p.broken
@@ -237,7 +251,11 @@ func (p *Playback) advance() error {
 		if err != nil {
 			return err
 		}
-		p.note(p.runner.Apply(item))
+		result := p.runner.Apply(item)
+		if p.file.Header.Snapshots && p.runner.Refusal() != nil {
+			return p.breakIfRefused(p.runner.Refusal())
+		}
+		p.note(result)
 		switch {
 		case item == replayfile.FrameItem:
 			if p.runner.Over() {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall"
@@ -17,13 +18,24 @@ type Report struct {
 	// resumed a saved match.
 	Start tandem.Frame
 	// StoredStart means that a state was taken from the file, on trust, and not made by the
-	// game: the starting one, or one that an offline session loaded.
+	// game: the starting one, or one that replaced the game's between two frames, as when an
+	// offline session loads one or an admin changes a server's settings.
 	StoredStart bool
 	// Loads counts the latter.
 	Loads int
+	// OnTrust means that nothing was re-simulated: the recording is of a game that is not
+	// deterministic, and has the server's states in place of hashes. Verify then shows only that
+	// the file is sound and that the game loads them, and not that the inputs lead to them.
+	// StoredStart is set too, and Frames are those up to the last state that was loaded.
+	OnTrust bool
+	// Snapshots counts those states, beside the start and the keyframes. None counts among Loads.
+	Snapshots int
 	// Frames is how many frames from Start were re-simulated and matched. Where
 	// not every frame is hashed, those after the last matching hash do not count.
 	Frames tandem.Frame
+	// Variable means that each frame has its own [tandem.Tick.Elapsed]. Elapsed is then their sum over Frames.
+	Variable bool
+	Elapsed  time.Duration
 	// FinalHash is the hash of the last state. It is set only without an error.
 	FinalHash uint64
 	// Relay is nil unless a relay made the recording. Frames and FinalHash are then as
@@ -36,14 +48,14 @@ type Report struct {
 //
 // The error is nil; [ErrIncomplete], [ErrCorrupt] or [ErrVersion]; a
 // [*DivergedError]; or a wrapped error of r or newGame. A game that panics or
-// refuses the stored starting state has diverged, and the error also says why.
+// refuses a stored state has diverged, and the error also says why.
 // [RelayReport] has the rules for a relay's recording.
 func Verify(r io.Reader, newGame func(tandem.Match) (tandem.Game, error)) (Report, error) {
 	file, err := replayfile.NewReader(r)
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Start: file.Position(), StoredStart: !file.Fresh}
+	report := Report{Start: file.Position(), StoredStart: !file.Fresh, OnTrust: file.Header.Snapshots, Variable: file.Header.Variable}
 	if file.Header.Relayed {
 		report.Relay = &RelayReport{Partial: file.Header.Partial}
 	}
@@ -100,16 +112,28 @@ func (v *verifier) checkAll() error {
 	if v.file.Header.Relayed {
 		return v.checkRelayed()
 	}
-	for {
+	for elapsed := time.Duration(0); ; {
 		item, err := v.next()
 		if err != nil {
 			return err
 		}
+		if item == replayfile.FrameItem {
+			elapsed += v.file.Frame.Elapsed
+		}
 		switch v.runner.Apply(item) {
 		case resim.Different:
+			if refusal := v.runner.Refusal(); refusal != nil {
+				return fmt.Errorf("%w: it refuses a stored state: %w", v.diverged(), refusal)
+			}
 			return v.diverged()
 		case resim.Same:
-			v.report.Frames = v.runner.Frame() - v.report.Start
+			v.report.Frames, v.report.Elapsed = v.runner.Frame()-v.report.Start, elapsed
+		case resim.Trusted:
+			v.report.Frames, v.report.Elapsed = v.runner.Frame()-v.report.Start, elapsed
+			if item != replayfile.KeyframeItem {
+				v.report.Snapshots++
+			}
+			continue
 		}
 		switch item {
 		case replayfile.LoadItem:
@@ -135,6 +159,8 @@ func (v *verifier) diverged() error {
 	if last < v.report.Start {
 		return &DivergedError{Frame: -1}
 	}
-	v.report.Frames = min(v.report.Frames, last-v.report.Start)
+	if v.report.Frames > last-v.report.Start {
+		v.report.Frames, v.report.Elapsed = last-v.report.Start, v.report.Elapsed-v.file.Frame.Elapsed
+	}
 	return &DivergedError{Frame: last}
 }

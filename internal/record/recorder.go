@@ -45,6 +45,13 @@ func (r *Recorder) Event(event tandem.Event) {
 	}
 }
 
+// Elapsed gives the time that the next frame covers, in a recording that is Variable.
+func (r *Recorder) Elapsed(d time.Duration) {
+	if r.writer != nil {
+		r.writer.Elapsed(d)
+	}
+}
+
 // Frame records the next frame. chain is the hash chain after it.
 func (r *Recorder) Frame(inputs []tandem.Input, chain uint64) { r.writer.Frame(inputs, chain) }
 
@@ -62,6 +69,15 @@ func (r *Recorder) Keyframe(k replayfile.Keyframe) { r.writer.Keyframe(k) }
 func (r *Recorder) Load(state []byte) {
 	if r.writer != nil {
 		r.writer.Load(state)
+	}
+}
+
+// State records the game's state as it is now. With Snapshots, call it right after the Frame
+// whose result it is, and before any Event or Keyframe. In any recording, it may also be called
+// between frames, for a state that was changed outside Step.
+func (r *Recorder) State(state []byte) {
+	if r.writer != nil {
+		r.writer.State(state)
 	}
 }
 

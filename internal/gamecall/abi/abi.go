@@ -32,13 +32,14 @@ const MaxMessage = tandem.MaxState + 1<<20
 
 // The operations: what follows in the request; and what follows Done in the reply.
 const (
-	opNew    byte = iota + 1 // a match; its abilities
-	opStep                   // whether to add the state, and a tick; the state if so
-	opState                  // nothing; the state
-	opLoad                   // a state; nothing
-	opFields                 // a state and an offset; fields, until the reply ends
-	opFormat                 // a command; its text
-	opOver                   // nothing; whether the game is over, which one that is no Finisher never is
+	opNew       byte = iota + 1 // a match; its abilities
+	opStep                      // whether to add the state, and a tick; the state if so
+	opState                     // nothing; the state
+	opLoad                      // a state; nothing
+	opFields                    // a state and an offset; fields, until the reply ends
+	opFormat                    // a command; its text
+	opOver                      // nothing; whether the game is over, which one that is no Finisher never is
+	opTimedStep                 // the tick's elapsed nanoseconds, then as opStep; likewise
 )
 
 // The statuses. A text fills the rest of each reply but the first.

@@ -3,6 +3,7 @@ package abi
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall"
@@ -50,9 +51,14 @@ func (g *Guest) serve(request []byte) []byte {
 		if match := d.match(); !d.Failed() {
 			return g.newGame(match)
 		}
-	case opStep:
+	case opStep, opTimedStep:
+		var elapsed time.Duration
+		if request[0] == opTimedStep {
+			elapsed = time.Duration(d.Count(int(tandem.MaxElapsed)))
+		}
 		withState := d.Bool()
 		d.tick(&g.tick)
+		g.tick.Elapsed = elapsed
 		if !d.Failed() {
 			g.game.Step(&g.tick)
 			if withState {

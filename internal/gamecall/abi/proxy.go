@@ -118,6 +118,8 @@ func (p *proxy) call(request []byte) ([]byte, error) {
 		return nil, &UnknownError{printable(body)}
 	case status == broken && op == opOver:
 		return nil, p.conn.Abort(errors.New("it cannot tell when its game is over, which a relay's recording needs: build it again with this version of Tandem"))
+	case status == broken && op == opTimedStep:
+		return nil, p.conn.Abort(errors.New("it cannot be given a frame's elapsed time, which a recording with a variable timestep needs: build it again with this version of Tandem"))
 	case status == broken:
 		return nil, p.conn.Abort(errors.New(printable(body)))
 	}
@@ -142,7 +144,11 @@ func (p *proxy) keepState(state []byte) {
 }
 
 func (p *proxy) Step(t *tandem.Tick) {
-	state := must(p.call(appendTick(appendBool(p.begin(opStep), p.wanted), t)))
+	request := p.begin(opStep)
+	if t.Elapsed != 0 { // which older modules do not know
+		request = appendNumber(p.begin(opTimedStep), int(t.Elapsed))
+	}
+	state := must(p.call(appendTick(appendBool(request, p.wanted), t)))
 	if p.wanted {
 		p.keepState(state)
 	}

@@ -104,10 +104,12 @@ func (e *encoder) state(state []byte) {
 	e.set(buf[:len(buf)+len(packed)])
 }
 
-func (d *decoder) state(dst []byte) []byte {
+func (d *decoder) state(dst []byte) []byte { return d.unpack(dst, tandem.MaxState) }
+
+func (d *decoder) unpack(dst []byte, limit int) []byte {
 	packed := d.raw(d.bytesLeft())
 	claim := newDecoder(packed)
-	size := claim.count("size of a state", min(tandem.MaxState, maxSnappyRatio*len(packed)))
+	size := claim.count("size of a state", min(limit, maxSnappyRatio*len(packed)))
 	if claim.err != nil {
 		d.fail(claim.err)
 		return dst

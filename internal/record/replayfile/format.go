@@ -42,6 +42,12 @@ type Header struct {
 	// Relayed means that a relay wrote the file, which so has the players' claims in place
 	// of hashes. With Partial, it starts in mid-match, on a player's word.
 	Relayed, Partial bool
+
+	// Variable means that each frame has its own elapsed time.
+	Variable bool
+	// Snapshots means that the game is not deterministic, so that the file has its states in
+	// place of hashes. It needs a stored start.
+	Snapshots bool
 }
 
 func (h Header) validate() error {
@@ -79,19 +85,23 @@ type position struct {
 	paused bool
 	held   [][]byte // each player's last Data, which the next is coded against
 
-	relayed  bool
-	finished bool // in a relay's file, frame finishAt is the last
-	finishAt tandem.Frame
+	snapshots bool
+	relayed   bool
+	finished  bool // in a relay's file, frame finishAt is the last
+	finishAt  tandem.Frame
 }
 
 func newPosition(h *Header, start Keyframe) position {
-	p := position{next: start.Frame, paused: start.Paused, relayed: h.Relayed}
+	p := position{next: start.Frame, paused: start.Paused, relayed: h.Relayed, snapshots: h.Snapshots}
 	p.seats = append(p.seats, start.Seats...)
 	for range start.Seats {
 		p.held = append(p.held, make([]byte, 0, tandem.MaxInput))
 	}
 	return p
 }
+
+// hashed reports whether the file's checked frames have hashes.
+func (p *position) hashed() bool { return !p.relayed && !p.snapshots }
 
 // apply follows an event that changes who is present or whether play is paused, or
 // that announces the last frame of a relay's file.

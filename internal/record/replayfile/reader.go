@@ -1,14 +1,13 @@
 package replayfile
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"time"
 
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/record/digest"
 )
 
@@ -32,9 +31,13 @@ type Frame struct {
 	Inputs  []tandem.Input
 	Stepped bool // false during a pause, unless someone has a command
 	// Hash is the bits of the running hash that HashMask selects. On a frame that
-	// is not checked, both are zero, as they are on all of a relay's.
+	// is not checked, both are zero, as they are on all of a file that is Relayed or has Snapshots.
 	Hash, HashMask uint64
 	Finishes       bool // in a relay's file, a player finished the match on this frame
+
+	Elapsed time.Duration // 0 unless the file is Variable
+	Stored  bool          // a file with Snapshots has the state after this frame
+	State   []byte
 }
 
 // Reader streams a file, in memory that depends only on its largest record.
@@ -56,19 +59,22 @@ type Reader struct {
 	Claim     Claim
 	Claimant  tandem.PeerID // who made Claim
 	FinalHash uint64        // of the state after the last frame; a relay does not know it
+	Server    []byte        // of a saved match, once the reader has passed it
 
 	records recordReader
 	at      position
 	body    decoder
+	states  stateReader
 	ended   bool
 	err     error
 
 	// What is left of the record in body.
 	frames    int
 	hashes    []byte
-	unchanged int  // inputs before the next change
-	reusable  bool // Frame.Inputs have no command, so a frame without changes can keep them
-	figures   int  // of each network sample
+	times     []time.Duration // of all its frames
+	unchanged int             // inputs before the next change
+	reusable  bool            // Frame.Inputs have no command, so a frame without changes can keep them
+	figures   int             // of each network sample
 	claims    bool
 	commands  [][]byte
 }
@@ -103,6 +109,14 @@ func (r *Reader) openStart() error {
 	if err != nil {
 		return err
 	}
+	if kind == featuresRecord && r.Header.features() == 0 {
+		if err := r.readFeatures(); err != nil {
+			return err
+		}
+		if kind, err = r.nextRecord(); err != nil {
+			return err
+		}
+	}
 	if kind == relayRecord && !r.Header.Relayed {
 		if r.body.relay(&r.Header); r.body.err != nil {
 			return r.records.corrupt(r.body.err)
@@ -116,6 +130,9 @@ func (r *Reader) openStart() error {
 		return r.records.corrupt(r.body.err)
 	}
 	r.at, r.Mark = newPosition(&r.Header, r.Keyframe), r.markOfKeyframe()
+	if r.Header.Snapshots {
+		r.states.rebase(r.Keyframe.State)
+	}
 	return nil
 }
 
@@ -149,9 +166,14 @@ func (r *Reader) nextRecord() (recordKind, error) {
 		switch {
 		case err != nil:
 			return 0, err
-		case kind <= loadRecord || kind == networkRecord:
+		case kind <= snapshotsRecord || kind == networkRecord:
 			r.body = newDecoder(body)
 			return kind, nil
+		case kind == serverRecord:
+			packed := newDecoder(body)
+			if r.Server = packed.unpack(r.Server, maxServer); packed.err != nil {
+				return 0, r.records.corrupt(packed.err)
+			}
 		case kind < firstOptional:
 			return 0, fmt.Errorf("%w: it has a record of kind %d", ErrVersion, kind)
 		}
@@ -210,6 +232,9 @@ func (r *Reader) advance() (Item, error) {
 	if err != nil {
 		return 0, err
 	}
+	if r.states.awaited && kind != framesRecord {
+		return 0, r.records.corrupt(errors.New("snapshots are not followed by their frames"))
+	}
 	var item Item
 	switch kind {
 	case framesRecord:
@@ -226,12 +251,14 @@ func (r *Reader) advance() (Item, error) {
 		r.body.keyframeHead(&r.Keyframe, len(r.at.seats))
 		r.Keyframe.State = r.body.state(r.Keyframe.State)
 		r.Mark = r.markOfKeyframe()
-		item, err = KeyframeItem, r.at.passKeyframe(r.Keyframe)
-	case loadRecord:
-		r.Loaded, item = r.body.state(r.Loaded), LoadItem
-		if r.Header.Recorder != tandem.NoPeer || r.Header.Relayed {
-			err = errors.New("a state is loaded in a match that was not offline")
+		if r.Header.Snapshots {
+			r.states.rebase(r.Keyframe.State)
 		}
+		item, err = KeyframeItem, r.at.passKeyframe(r.Keyframe)
+	case loadRecord, stateRecord:
+		item, err = LoadItem, r.readLoaded(kind)
+	case snapshotsRecord:
+		err = r.openSnapshots()
 	case endRecord:
 		if end := r.body.frame(); end != r.at.next {
 			err = fmt.Errorf("the end is said to be at frame %d, but is at %d", end, r.at.next)
@@ -244,74 +271,4 @@ func (r *Reader) advance() (Item, error) {
 		r.body.fail(err)
 	}
 	return item, nil
-}
-
-func (r *Reader) openFrames() {
-	r.frames = r.body.count("number of frames", maxRecordFrames)
-	if r.frames == 0 {
-		r.body.fail(errors.New("a record of frames has none"))
-	}
-	if err := r.at.admitFrames(r.frames); err != nil {
-		r.body.fail(err)
-	}
-	every := tandem.Frame(r.Header.HashEvery)
-	size := 2 * int((r.at.next+tandem.Frame(r.frames))/every-r.at.next/every)
-	if r.Header.Relayed {
-		size = 0
-	} else if size > 0 {
-		size += 6 // the last hash is whole
-	}
-	r.hashes, r.reusable = r.body.raw(size), false
-	r.unchanged = r.body.gap()
-}
-
-func (r *Reader) readFrame() {
-	f := &r.Frame
-	f.Number, f.Stepped, f.Finishes = r.at.next, !r.at.paused, r.at.finished
-	if r.reusable && r.unchanged >= len(f.Inputs) {
-		r.unchanged -= len(f.Inputs)
-	} else {
-		r.readInputs()
-	}
-	switch {
-	case r.Header.Relayed || !digest.Checked(f.Number, r.Header.HashEvery):
-		f.Hash, f.HashMask = 0, 0
-	case len(r.hashes) == 8:
-		f.Hash, f.HashMask = binary.LittleEndian.Uint64(r.hashes), math.MaxUint64
-	default:
-		f.Hash, f.HashMask = uint64(binary.LittleEndian.Uint16(r.hashes)), math.MaxUint16
-		r.hashes = r.hashes[2:]
-	}
-	r.at.next++
-	r.frames--
-	if r.frames == 0 && (r.unchanged > 0 || r.body.bytesLeft() > 0) {
-		r.body.fail(errors.New("there are more inputs than frames"))
-	}
-}
-
-func (r *Reader) readInputs() {
-	r.commands = r.commands[:0]
-	for player := range r.Frame.Inputs {
-		if present := r.at.seats[player] != tandem.NoPeer; r.unchanged > 0 {
-			r.unchanged--
-			gamecall.SetHeld(&r.Frame.Inputs[player], present, r.at.held[player])
-		} else {
-			r.readChange(player, present)
-		}
-	}
-	r.reusable = len(r.commands) == 0
-}
-
-func (r *Reader) readChange(player int, present bool) {
-	in, first := &r.Frame.Inputs[player], len(r.commands)
-	if !present {
-		r.body.fail(fmt.Errorf("player %d is absent, but has input", player))
-	}
-	r.at.held[player], r.commands = r.body.change(r.at.held[player], r.commands)
-	if len(r.commands) > first {
-		*in, r.Frame.Stepped = gamecall.Input(present, r.at.held[player], r.commands[first:]), true
-	} else {
-		gamecall.SetHeld(in, present, r.at.held[player])
-	}
-	r.unchanged = r.body.gap()
 }

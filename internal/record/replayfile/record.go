@@ -29,15 +29,19 @@ const (
 	relayRecord
 	claimsRecord
 	loadRecord
+	featuresRecord
+	stateRecord
+	snapshotsRecord
 
 	firstOptional recordKind = 0x80 // a reader may skip kinds from here up
 	networkRecord            = firstOptional
+	serverRecord             = firstOptional + 1
 )
 
 // maxBody is the size of the largest body.
 func (k recordKind) maxBody() int {
 	switch k {
-	case headerRecord, freshRecord, eventRecord, endRecord, relayRecord, claimsRecord, networkRecord:
+	case headerRecord, freshRecord, eventRecord, endRecord, relayRecord, claimsRecord, featuresRecord, networkRecord:
 		return 1 << 20
 	case framesRecord:
 		return 16 << 20

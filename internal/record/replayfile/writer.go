@@ -3,6 +3,7 @@ package replayfile
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -37,6 +38,8 @@ type Writer struct {
 	chain     uint64
 	changes   encoder
 	unchanged int // inputs since the last change
+	times     timing
+	states    stateWriter
 }
 
 // NewWriter writes the header and the start at once. If fresh, start is the
@@ -53,6 +56,9 @@ func NewWriter(dst io.Writer, h Header, start Keyframe, fresh bool) *Writer {
 	w.at, w.hashEvery = newPosition(&h, start), h.HashEvery
 	w.flushEvery = max(1, h.Match.Rate*5/6)
 	w.keyframeGap, w.lastKeyframe = keyframeSeconds*tandem.Frame(h.Match.Rate), start.Frame
+	if w.times.on = h.Variable; h.Variable {
+		w.times.steps.buf = make([]byte, 0, binary.MaxVarintLen32*w.flushEvery)
+	}
 	w.hashes.buf = make([]byte, 0, 2*w.flushEvery)
 	w.changes.buf = make([]byte, 0, 2*maxChangeBytes)
 	w.out.buf = make([]byte, 0, 3*maxChangeBytes)
@@ -65,6 +71,11 @@ func NewWriter(dst io.Writer, h Header, start Keyframe, fresh bool) *Writer {
 	w.out.open(headerRecord)
 	w.out.header(h)
 	w.out.close()
+	if features := h.features(); features != 0 {
+		w.out.open(featuresRecord)
+		w.out.count(features)
+		w.out.close()
+	}
 	startHash := start.Chain
 	if h.Relayed {
 		w.out.open(relayRecord)
@@ -88,6 +99,12 @@ func NewWriter(dst io.Writer, h Header, start Keyframe, fresh bool) *Writer {
 func validateStart(h Header, start Keyframe, fresh bool) error {
 	if start.Frame < 0 || start.Frame > maxFrame || fresh && start.Frame != 0 {
 		return fmt.Errorf("the match cannot start at frame %d", start.Frame)
+	}
+	if h.Snapshots && fresh {
+		return errors.New("a recording with snapshots needs a stored start")
+	}
+	if h.Relayed && h.features() != 0 {
+		return errors.New("a relay's recording has neither elapsed times nor snapshots")
 	}
 	return cmp.Or(limit.Within("number of seats", len(start.Seats), len(h.Match.Seats), len(h.Match.Seats)), validateState(start.State))
 }
@@ -123,7 +140,7 @@ func (w *Writer) Event(e tandem.Event) {
 // Frame adds the next confirmed frame; chain is the running hash after it, which
 // a relay's file leaves out. Frames are written once they make five sixths of a second.
 func (w *Writer) Frame(inputs []tandem.Input, chain uint64) {
-	if w.stopped {
+	if w.beginFrame(); w.stopped {
 		return
 	}
 	if len(inputs) != len(w.at.seats) {
@@ -154,7 +171,7 @@ func (w *Writer) Frame(inputs []tandem.Input, chain uint64) {
 // Repeat is Frame for a frame with the held inputs of the one before, and no
 // commands. Right after a keyframe it does nothing, and reports false.
 func (w *Writer) Repeat(chain uint64) bool {
-	if w.stopped || w.at.next == w.lastKeyframe {
+	if w.beginFrame(); w.stopped || w.at.next == w.lastKeyframe {
 		return w.stopped
 	}
 	w.unchanged += len(w.at.seats)
@@ -162,21 +179,39 @@ func (w *Writer) Repeat(chain uint64) bool {
 	return true
 }
 
+// beginFrame writes what was held back for a State that did not come.
+func (w *Writer) beginFrame() {
+	if w.at.snapshots && !w.stopped {
+		w.flushIfFull()
+	}
+}
+
 func (w *Writer) endFrame(chain uint64) {
 	if w.at.finished && !w.check(w.at.admitFrames(1)) {
 		return
 	}
-	if !w.at.relayed && digest.Checked(w.at.next, w.hashEvery) {
+	if w.at.hashed() && digest.Checked(w.at.next, w.hashEvery) {
 		w.hashes.u16(uint16(chain))
 		w.chain = chain
 	}
 	w.at.next++
 	w.frames++
-	if w.frames < w.flushEvery && len(w.changes.buf) < maxChangeBytes {
-		return
+	if w.times.on {
+		w.times.endFrame()
 	}
 	// The margin holds the record's hashes.
-	if w.check(limit.Within("size of a frame's inputs", len(w.changes.buf), 0, framesRecord.maxBody()-1024)) {
+	if size := len(w.changes.buf); size >= maxChangeBytes &&
+		!w.check(limit.Within("size of a frame's inputs", size, 0, framesRecord.maxBody()-1024-len(w.times.steps.buf))) {
+		return
+	}
+	if !w.at.snapshots { // or else the frame's state may follow, and belongs with it
+		w.flushIfFull()
+	}
+}
+
+func (w *Writer) flushIfFull() {
+	if w.frames >= w.flushEvery || len(w.changes.buf) >= maxChangeBytes ||
+		w.times.sum >= maxWaitingTime || len(w.states.waiting) >= maxWaitingDeltas {
 		w.closeFrames()
 		w.write()
 	}
@@ -215,14 +250,11 @@ func (w *Writer) Keyframe(k Keyframe) {
 
 // Load writes a state that replaces the game's before the next frame. Only an offline match has one.
 func (w *Writer) Load(state []byte) {
-	if w.stopped || !w.check(validateState(state)) {
-		return
+	if w.at.snapshots {
+		w.State(state)
+	} else if !w.stopped && w.check(validateState(state)) {
+		w.writeState(loadRecord, state)
 	}
-	w.closeFrames()
-	w.out.open(loadRecord)
-	w.out.state(state)
-	w.out.close()
-	w.write()
 }
 
 // Network writes s at once, so that a crash does not lose it. It may so come ahead of
@@ -265,12 +297,14 @@ func (w *Writer) closeFrames() {
 		return
 	}
 	w.changes.gap(w.unchanged)
+	w.closeSnapshots()
 	w.out.open(framesRecord)
 	w.out.count(w.frames)
 	if short := w.hashes.buf; len(short) > 0 {
 		w.out.raw(short[:len(short)-2])
 		w.out.u64(w.chain)
 	}
+	w.times.moveTo(&w.out.encoder)
 	w.out.raw(w.changes.buf)
 	w.out.close()
 	w.frames, w.unchanged = 0, 0
@@ -283,6 +317,9 @@ func (w *Writer) closeKeyframe(k Keyframe) {
 	w.out.keyframeHead(k)
 	w.out.state(k.State)
 	w.out.close()
+	if w.at.snapshots {
+		w.states.base = append(w.states.base[:0], k.State...)
+	}
 }
 
 func (w *Writer) write() {

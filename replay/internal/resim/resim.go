@@ -17,6 +17,7 @@ const (
 	Unchecked Result = iota // nothing was compared
 	Same
 	Different
+	Trusted // the game has loaded a state of a file with snapshots
 )
 
 // Runner keeps a game in step with a reader. The caller reads, hands it every item,
@@ -28,7 +29,8 @@ const (
 // holds until the next Load.
 //
 // A relay's file has nothing to compare, but for a [Jury], and may have frames after
-// the match's end, which the caller must not apply.
+// the match's end, which the caller must not apply. In a file with snapshots, the game
+// loads each state in place of being compared with it.
 type Runner struct {
 	game tandem.Game
 	file *replayfile.Reader
@@ -38,6 +40,8 @@ type Runner struct {
 	diverged bool
 	tick     tandem.Tick
 	state    []byte // scratch
+	refusal  error
+	loadedAt tandem.Frame // where the game last had a state from the file
 
 	// For a relay's file only.
 	finisher  tandem.Finisher
@@ -59,6 +63,7 @@ func New(game tandem.Game, file *replayfile.Reader) Runner {
 // Reset takes the game, as it is, to be at the reader's start or latest keyframe.
 func (r *Runner) Reset() {
 	r.frame, r.chain, r.diverged, r.over = r.file.Keyframe.Frame, r.file.Keyframe.Chain, false, false
+	r.refusal, r.loadedAt = nil, r.frame
 }
 
 // Load is Reset for a game that first needs the state of that point. The error is
@@ -67,6 +72,9 @@ func (r *Runner) Load(state []byte) error {
 	r.Reset()
 	return r.game.LoadState(state)
 }
+
+// Refusal returns the game's error, if it has refused a state since the last Reset.
+func (r *Runner) Refusal() error { return r.refusal }
 
 // Frame returns the next frame to run.
 func (r *Runner) Frame() tandem.Frame { return r.frame }
@@ -99,12 +107,16 @@ func (r *Runner) Apply(item replayfile.Item) Result {
 	case replayfile.FrameItem:
 		frame := &r.file.Frame
 		r.tick.Frame, r.tick.Inputs, r.tick.Emitted = frame.Number, frame.Inputs, r.tick.Emitted[:0]
+		r.tick.Elapsed = frame.Elapsed
 		if frame.Stepped {
 			r.game.Step(&r.tick)
 		}
 		r.frame++
 		if r.file.Header.Relayed {
 			r.hashAsPlayer(frame)
+		}
+		if frame.Stored {
+			return r.take(frame.State)
 		}
 		if frame.HashMask == 0 || r.diverged {
 			return Unchecked
@@ -113,15 +125,28 @@ func (r *Runner) Apply(item replayfile.Item) Result {
 		return r.result(r.chain&frame.HashMask == frame.Hash)
 	case replayfile.KeyframeItem:
 		keyframe := &r.file.Keyframe
+		if r.file.Header.Snapshots {
+			return r.take(keyframe.State)
+		}
 		return r.result(keyframe.Chain == r.chain && bytes.Equal(keyframe.State, r.State()))
 	case replayfile.LoadItem:
-		if r.game.LoadState(r.file.Loaded) != nil {
-			return r.result(false)
-		}
+		return r.take(r.file.Loaded)
 	case replayfile.EndItem:
-		if !r.file.Header.Relayed {
+		if h := &r.file.Header; !h.Relayed && (!h.Snapshots || r.loadedAt == r.frame) {
 			return r.result(digest.State(r.State()) == r.file.FinalHash)
 		}
+	}
+	return Unchecked
+}
+
+// take has the game load a state, and leaves the running hash alone.
+func (r *Runner) take(state []byte) Result {
+	if err := r.game.LoadState(state); err != nil {
+		r.refusal = err
+		return r.result(false)
+	}
+	if r.loadedAt = r.frame; r.file.Header.Snapshots {
+		return Trusted
 	}
 	return Unchecked
 }
