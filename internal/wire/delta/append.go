@@ -65,7 +65,7 @@ func (e *encoder) runIndexed(dst []byte) []byte {
 func (e *encoder) run(dst []byte, x *index) (_ []byte, done bool) {
 	for e.at+minCopy <= len(e.target) && e.copyable >= minCopy {
 		from := e.at
-		limit := min(len(e.target), max(e.at+e.patience-e.debt, e.searched)+1)
+		limit := min(len(e.target), max(e.at, e.at+e.patience-e.debt, e.searched+1))
 		e.at = e.nextMatch(e.shift, e.at, limit)
 		e.debt += e.at - from
 		if e.at < limit {
