@@ -8,6 +8,7 @@ import (
 
 const (
 	minCopy  = 4 // the shortest copy that is worth its counts
+	longCopy = 24
 	copyCost = 2 // what those usually take
 
 	// Another shift is looked for once the debt is over the patience. That doubles with
@@ -45,6 +46,7 @@ type encoder struct {
 	literal, at int    // target[literal:at] is to be a literal, and all before it is written
 	shift       int    // target[at] is compared with base[at+shift]
 	written     int    // the shift that the reader has
+	trusted     int    // the shift of the last long copy, from which the right one is seldom far
 	recent      [4]int // shifts to go back to
 
 	debt, patience int // in bytes of output
@@ -85,7 +87,7 @@ func (e *encoder) run(dst []byte, x *index) (_ []byte, done bool) {
 // wantsIndex spares the usual state, in which a few values change and nothing moves.
 func (e *encoder) wantsIndex(end int) bool {
 	spent := end - e.start + e.at - e.literal
-	return len(e.base) > nearby && (spent > len(e.target)/bytesPerRepayment || len(e.base) != len(e.target) && spent > 2*maxRewind)
+	return len(e.base) > 4*nearby && (spent > len(e.target)/bytesPerRepayment || len(e.base) != len(e.target) && spent > 2*maxRewind)
 }
 
 // appendCopy writes the waiting literal, and the match at e.at.
@@ -110,6 +112,9 @@ func (e *encoder) appendCopy(dst []byte) []byte {
 		dst = append(dst, step[:stepSize]...)
 	}
 	e.literal, e.at, e.written, e.copyable = from+length, from+length, e.shift, e.copyable-length
+	if length >= longCopy {
+		e.trusted = e.shift
+	}
 	e.debt = max(0, e.debt+copyCost-length/bytesPerRepayment)
 	if e.patience > firstPatience {
 		e.patience = max(firstPatience, e.patience-length/bytesPerDoubt)

@@ -22,9 +22,6 @@ var ErrMalformed = errors.New("malformed delta")
 // maxReuse is how many times its own size a base can give, so that a few bytes cannot claim much memory.
 const maxReuse = 2
 
-// MaxSize is the most that [Append] adds for a target of the given size.
-func MaxSize(target int) int { return target + target/64 + 16 }
-
 // Apply returns the target, in new memory, if it has at most limit bytes.
 func Apply(base, delta []byte, limit int) ([]byte, error) {
 	target, err := AppendTarget(make([]byte, 0, newDecoder(len(base), delta, limit).size), base, delta, limit)

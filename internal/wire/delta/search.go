@@ -15,7 +15,11 @@ const (
 
 	needles = 4  // places of the target that one search looks for
 	nearby  = 96 // how far to each side it looks without an index, at the least
-	maxHits = 6  // of one needle, on each side
+	nearest = 24
+	maxHits = 12 // of a needle's first byte, in one part of that
+
+	// wholeRows is a multiple of most rows' sizes. New rows are often like those before them.
+	wholeRows = 480
 
 	gram      = 8 // bytes that the index hashes
 	indexBits = 14
@@ -30,21 +34,32 @@ func (e *encoder) search(x *index) bool {
 	from := max(e.literal, e.at-maxRewind)
 	present := e.reach(e.shift, from, budget)
 	best := choice{from, e.shift, present}
+	e.try(&best, e.trusted)
 	for _, shift := range e.recent {
 		e.try(&best, shift)
 	}
+	if len(e.base) != len(e.target) {
+		e.try(&best, e.shift-wholeRows)
+		// Where all but zeros has changed no needle is found, yet it pays to line the zeros up.
+		for _, step := range [...]int{-4, 4, -8, 8} {
+			e.try(&best, e.shift+step)
+		}
+	}
 	at, end := from, min(from+present, len(e.target)-gram)
-	for range needles {
+	for i := range needles {
 		if at = e.nextNeedle(at, end); at >= end || best.reach == maxReach {
 			break
 		}
-		e.tryNearby(&best, at)
+		e.tryNearby(&best, at, [...]int{e.trusted, e.shift}[i%2])
 		if x != nil {
-			e.tryIndexed(&best, at, x)
+			e.tryIndexed(&best, max(at-gram+1, 0), at+1, x) // it has only some of the grams that hold the needle
 		}
 		at += gram - 1
 	}
 
+	if x != nil && best.reach < maxReach { // a large base's sample is thin
+		e.tryIndexed(&best, from, from+min(2*stride(e.base), 2*e.patience), x)
+	}
 	found := 2*best.reach >= 3*present
 	if found {
 		e.patience = minPatience
@@ -102,36 +117,38 @@ func (e *encoder) nextNeedle(at, end int) int {
 	return at
 }
 
-// tryNearby tries the places around the expected one at which the base has the needle.
-func (e *encoder) tryNearby(best *choice, at int) {
+// tryNearby tries the places at which the base has the needle, around where shift expects it.
+func (e *encoder) tryNearby(best *choice, at, shift int) {
 	last := len(e.base) - minCopy + 1
 	if last <= 0 {
 		return
 	}
 	needle := binary.LittleEndian.Uint32(e.target[at:])
-	middle, radius := min(max(at+e.shift, 0), last), nearby+2*e.patience
-	for _, side := range [...][2]int{{max(middle-radius, 0), middle}, {middle, min(middle+radius, last)}} {
-		from, to := side[0], side[1]
-		for hits := 0; hits < maxHits; from++ {
+	middle, radius := min(max(at+shift, 0), last), nearby+2*e.patience
+	// The nearest part has hits of its own, so that a common byte cannot use them up further out.
+	left, right := max(middle-nearest, 0), min(middle+nearest, last)
+	for _, part := range [...][2]int{{left, right}, {max(middle-radius, 0), left}, {right, min(middle+radius, last)}} {
+		from, to := part[0], part[1]
+		for hits := 0; hits < maxHits; from, hits = from+1, hits+1 {
 			skip := bytes.IndexByte(e.base[from:to], byte(needle))
 			if skip < 0 {
 				break
 			}
 			if from += skip; binary.LittleEndian.Uint32(e.base[from:]) == needle {
 				e.try(best, from-at)
-				hits++
+				hits += 2 // a try takes longer
 			}
 		}
 	}
 }
 
-// tryIndexed looks up each gram that holds the byte at at, since the index has only some of the base's.
-func (e *encoder) tryIndexed(best *choice, at int, x *index) {
-	tried := e.shift
-	for first := max(0, at-gram+1); first <= at; first++ {
-		word := binary.LittleEndian.Uint64(e.target[first:])
-		if from := int(x[slot(word)]); from-first != tried && binary.LittleEndian.Uint64(e.base[from:]) == word {
-			tried = from - first
+// tryIndexed looks up the grams that start in a part of the target.
+func (e *encoder) tryIndexed(best *choice, at, end int, x *index) {
+	tried, tries := e.shift, 0
+	for end = min(end, len(e.target)-gram+1); at < end && tries < maxHits; at++ {
+		word := binary.LittleEndian.Uint64(e.target[at:])
+		if from := int(x[slot(word)]); from-at != tried && binary.LittleEndian.Uint64(e.base[from:]) == word {
+			tried, tries = from-at, tries+1
 			e.try(best, tried)
 		}
 	}
@@ -142,9 +159,12 @@ type index [1 << indexBits]uint32
 
 func slot(word uint64) uint64 { return word * 0x9e3779b97f4a7c15 >> (64 - indexBits) }
 
+// stride is odd, or the sample might have the same field of every row.
+func stride(base []byte) int { return (len(base)>>indexBits + 2) | 1 }
+
+// fill goes backwards, so that a run of equal bytes is found at its start.
 func (x *index) fill(base []byte) {
-	stride := (len(base)/len(x) + 2) | 1 // odd, or it might meet the same field of every row
-	for at := 0; at+gram <= len(base); at += stride {
+	for at, step := len(base)-gram, stride(base); at >= 0; at -= step {
 		x[slot(binary.LittleEndian.Uint64(base[at:]))] = uint32(at)
 	}
 }
