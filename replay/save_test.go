@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -61,4 +62,30 @@ func TestTheLargestStateGoesThroughAFile(t *testing.T) {
 		require.NoError(t, err)
 		require.True(t, bytes.Equal(state, loaded.State))
 	}
+}
+
+func TestASavedMatchKeepsItsServersPart(t *testing.T) {
+	save := func(server []byte) ([]byte, error) {
+		var file bytes.Buffer
+		err := replay.Save(&file, tandem.Snapshot{Match: soloMatch, State: make([]byte, 200), Server: server})
+		return file.Bytes(), err
+	}
+	without, err := save(nil)
+	require.NoError(t, err)
+	for _, server := range [][]byte{[]byte("orders"), make([]byte, 16<<20)} {
+		file, err := save(server)
+		require.NoError(t, err)
+		loaded, err := replay.Load(bytes.NewReader(file))
+		require.NoError(t, err)
+		require.True(t, bytes.Equal(server, loaded.Server))
+		_, err = verify(file)
+		require.NoError(t, err)
+
+		records := replaytest.Records(file)
+		require.EqualValues(t, 129, records[3][0], "a kind that older readers skip")
+		require.Equal(t, without, replaytest.Seal(slices.Delete(records, 3, 4)))
+	}
+	file, err := save(make([]byte, 16<<20+1))
+	require.ErrorAs(t, err, new(*tandem.LimitError))
+	require.Empty(t, file)
 }

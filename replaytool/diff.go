@@ -76,7 +76,7 @@ func (d *differ) compare() {
 	a, b := d.a, d.b
 	d.Match = compareMatches(a.file.Header.Match, b.file.Header.Match)
 	relayed := a.file.Header.Relayed || b.file.Header.Relayed // such a file has no hashes to compare
-	d.unlinked = relayed || a.file.Header.HashEvery != b.file.Header.HashEvery
+	d.unlinked = relayed || a.file.Header.Snapshots || b.file.Header.Snapshots || a.file.Header.HashEvery != b.file.Header.HashEvery
 	if a.start == b.start {
 		d.sawHashes(a.start-1, a.file.StartHash == b.file.StartHash)
 		d.linked = d.Hash == nil && !d.unlinked && a.file.Keyframe.Chain == b.file.Keyframe.Chain
@@ -136,6 +136,9 @@ func (d *differ) compareInputs(a, b *replayfile.Frame) bool {
 	if a.Stepped != b.Stepped {
 		words := map[bool]string{true: "running", false: "paused"}
 		found = append(found, pair{"the match", words[a.Stepped], words[b.Stepped]})
+	}
+	if a.Elapsed != b.Elapsed {
+		found = append(found, pair{"elapsed time", a.Elapsed.String(), b.Elapsed.String()})
 	}
 	for player := range min(len(a.Inputs), len(b.Inputs)) {
 		x, y := &a.Inputs[player], &b.Inputs[player]

@@ -102,6 +102,9 @@ func (c comparison) lines() (lines []string) {
 		if f.Partial {
 			add("", "%s", partialNote)
 		}
+		if f.OnTrust {
+			add("", "%s", trustNote)
+		}
 	}
 	if c.Match != nil {
 		add("match", "differs")
@@ -122,6 +125,8 @@ func (c comparison) lines() (lines []string) {
 		add("hashes", "differ %s; the running hashes cannot be compared", after(*c.Hash))
 	case c.Files[0].Relayed || c.Files[1].Relayed:
 		add("hashes", "cannot be compared: a relay's recording has none, and verify checks its players' reports")
+	case c.Files[0].OnTrust || c.Files[1].OnTrust:
+		add("hashes", "cannot be compared: a recording of states has none")
 	case !c.Linked:
 		add("hashes", "cannot be compared: they differ in interval, or already on the first shared frame")
 	case c.Hash != nil:

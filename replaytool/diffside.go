@@ -72,6 +72,8 @@ func (s *side) peek() {
 			return
 		case item == replayfile.KeyframeItem:
 			s.stored = append([]byte{}, s.file.Keyframe.State...)
+		case item == replayfile.LoadItem && s.file.Header.Snapshots:
+			s.stored = append([]byte{}, s.file.Loaded...)
 		case item == replayfile.EventItem && s.file.Event.Report != nil:
 			s.desyncs = replayfile.AddDesync(s.desyncs, s.file.Event.Report, maxDesyncs)
 		}
@@ -81,6 +83,9 @@ func (s *side) peek() {
 func (s *side) skipTo(frame tandem.Frame) {
 	for s.at < frame && !s.ended {
 		s.at, s.stored = s.at+1, nil
+		if s.file.Frame.Stored {
+			s.stored = append([]byte{}, s.file.Frame.State...)
+		}
 		s.peek()
 	}
 }
@@ -101,7 +106,7 @@ func (s *side) game() tandem.Game {
 // state returns what the recorder had before the frame at, or nil if neither the
 // file nor the game can tell.
 func (s *side) state() []byte {
-	if s.stored != nil || s.game() == nil {
+	if s.stored != nil || s.file.Header.Snapshots || s.game() == nil {
 		return s.stored
 	}
 	s.simulated = true

@@ -6,9 +6,11 @@ import (
 	"encoding/hex"
 	"io"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/record/replayfile"
 )
 
@@ -61,9 +63,10 @@ func (r flushingReader) Read(p []byte) (int, error) {
 type dumper struct {
 	*tool
 	commandWords
-	out  *bufio.Writer
-	err  error    // of the output
-	held [][]byte // by player, as last printed
+	out     *bufio.Writer
+	err     error         // of the output
+	held    [][]byte      // by player, as last printed
+	elapsed time.Duration // likewise
 }
 
 // items prints all that r holds, and notes in end how far that was.
@@ -72,6 +75,7 @@ func (d *dumper) items(r io.Reader, end *endLine) error {
 	if err != nil {
 		return err
 	}
+	file.Skim()
 	match := newMatchLine(file)
 	newGame, finish := d.openGame()
 	defer func() { _ = finish(nil) }() // the game's faults were printed as they came
@@ -80,7 +84,7 @@ func (d *dumper) items(r io.Reader, end *endLine) error {
 	}
 	d.print(match)
 	d.held = make([][]byte, len(match.Seats))
-	for d.err == nil {
+	for announced := false; d.err == nil; {
 		item, err := file.Next()
 		if err != nil {
 			return err
@@ -91,6 +95,10 @@ func (d *dumper) items(r io.Reader, end *endLine) error {
 			d.frame(&file.Frame)
 		case replayfile.EventItem:
 			d.print(newEventLine(file.Event))
+		case replayfile.LoadItem:
+			if !announced {
+				d.print(loadLine{"load", file.Position()})
+			}
 		case replayfile.ClaimItem:
 			if file.Claim.Form != replayfile.ShortClaim { // those come with every frame
 				d.print(newClaimLine(file))
@@ -101,11 +109,16 @@ func (d *dumper) items(r io.Reader, end *endLine) error {
 			}
 			return nil
 		}
+		announced = item == replayfile.EventItem && file.Event.Kind == tandem.Loaded // as training does
 	}
 	return d.err
 }
 
 func (d *dumper) frame(frame *replayfile.Frame) {
+	if frame.Elapsed != d.elapsed {
+		d.elapsed = frame.Elapsed
+		d.print(stepLine{"elapsed", frame.Number, frame.Elapsed})
+	}
 	for player, input := range frame.Inputs {
 		if !bytes.Equal(input.Data, d.held[player]) {
 			d.held[player] = append(d.held[player][:0], input.Data...)

@@ -3,6 +3,7 @@ package replaytool
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/record/replayfile"
@@ -19,12 +20,13 @@ func newMatchLine(file *replayfile.Reader) matchLine {
 	header := file.Header
 	line := matchLine{Type: "match", heading: newHeading(header.Match, file.Seats(), header.Mode, header.HashEvery, header.Recorder)}
 	line.Start, line.StoredStart, line.origin = file.Position(), !file.Fresh, originOf(&header)
+	line.Variable = header.Variable
 	return line
 }
 
 func (m matchLine) lines() []string {
-	lines := []string{fmt.Sprintf("match: %s, %q, %d frames a second, seed %d, players: %s",
-		gameName(m.Game, m.Version), m.Mode, m.Rate, m.Seed, m.seatNames())}
+	lines := []string{fmt.Sprintf("match: %s, %q, %s, seed %d, players: %s",
+		gameName(m.Game, m.Version), m.Mode, m.pace(), m.Seed, m.seatNames())}
 	if m.StoredStart {
 		lines = append(lines, fmt.Sprintf("note: it starts from a stored state at frame %d", m.Start))
 	}
@@ -64,12 +66,35 @@ func newEventLine(e tandem.Event) eventLine {
 	case tandem.Left:
 		line.Player, line.Reason = &e.Player, e.Reason.String()
 	case tandem.Joined, tandem.Paused, tandem.Resumed, tandem.TurnMissed, tandem.CommandRefused:
-		line.Player = &e.Player
+		if e.Player >= 0 {
+			line.Player = &e.Player
+		}
 	}
 	return line
 }
 
 func (e eventLine) lines() []string { return []string{e.Text} }
+
+// stepLine is a change of the elapsed time, which holds until the next.
+type stepLine struct {
+	Type    string        `json:"type"`
+	Frame   tandem.Frame  `json:"frame"`
+	Elapsed time.Duration `json:"elapsed_ns"`
+}
+
+func (s stepLine) lines() []string {
+	return []string{fmt.Sprintf("frame %d: elapsed: %s", s.Frame, s.Elapsed)}
+}
+
+// loadLine is a state that replaced the game's before a frame.
+type loadLine struct {
+	Type  string       `json:"type"`
+	Frame tandem.Frame `json:"frame"`
+}
+
+func (l loadLine) lines() []string {
+	return []string{fmt.Sprintf("frame %d: the game loads a stored state", l.Frame)}
+}
 
 // endLine closes every dump, of a damaged file too.
 type endLine struct {

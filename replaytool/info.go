@@ -10,6 +10,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/replay"
+	"github.com/tandem/tandem/replaytool/internal/report"
 )
 
 const intactCodes = `Exit codes:
@@ -49,6 +50,7 @@ type heading struct {
 	Recorder    *tandem.PeerID   `json:"recorder"`
 	Start       tandem.Frame     `json:"start"`
 	StoredStart bool             `json:"stored_start"`
+	Variable    bool             `json:"variable,omitempty"`
 	origin
 }
 
@@ -63,6 +65,13 @@ func newHeading(match tandem.Match, seats []tandem.PeerID, mode string, hashEver
 	return h
 }
 
+func (h heading) pace() string {
+	if h.Variable {
+		return fmt.Sprintf("a variable timestep at a nominal %d frames a second", h.Rate)
+	}
+	return fmt.Sprintf("%d frames a second", h.Rate)
+}
+
 func (h heading) seatNames() string {
 	var names []string
 	for _, peer := range h.Seats {
@@ -73,13 +82,16 @@ func (h heading) seatNames() string {
 
 type contents struct {
 	heading
-	Frames     tandem.Frame `json:"frames"`
-	Commands   int64        `json:"commands"`
-	Keyframes  int64        `json:"keyframes"`
-	Network    *network     `json:"network,omitempty"`
-	Events     []event      `json:"events"`
-	MoreEvents int64        `json:"more_events,omitempty"`
-	FinalHash  string       `json:"final_hash,omitempty"`
+	Frames     tandem.Frame   `json:"frames"`
+	Elapsed    *time.Duration `json:"elapsed_ns,omitempty"`
+	Commands   int64          `json:"commands"`
+	Keyframes  int64          `json:"keyframes"`
+	Loads      int64          `json:"loads,omitempty"`
+	Snapshots  int64          `json:"snapshots,omitempty"`
+	Network    *network       `json:"network,omitempty"`
+	Events     []event        `json:"events"`
+	MoreEvents int64          `json:"more_events,omitempty"`
+	FinalHash  string         `json:"final_hash,omitempty"`
 }
 
 type network struct {
@@ -96,7 +108,7 @@ type event struct {
 }
 
 func newEvent(e tandem.Event) event {
-	text := e.String()
+	text := report.EventText(e)
 	if e.Kind == tandem.Joined { // the header has only the seats of frame 0
 		text += fmt.Sprintf(" (peer %d)", e.Peer)
 	}
@@ -113,7 +125,8 @@ func describe(path string, r io.Reader) result {
 		heading: newHeading(info.Match, info.Seats, info.Mode, info.HashEvery, info.Recorder),
 		Frames:  info.Frames, Commands: info.Commands, Keyframes: info.Keyframes, Events: []event{}, MoreEvents: info.MoreEvents,
 	}
-	d.Start, d.StoredStart, d.origin = info.Start, info.StoredStart, origin{info.Relayed, info.Partial}
+	d.Start, d.StoredStart, d.origin = info.Start, info.StoredStart, origin{info.Relayed, info.Partial, info.OnTrust}
+	d.Variable, d.Elapsed, d.Loads, d.Snapshots = info.Variable, elapsedIf(info.Variable, info.Elapsed), info.Loads, info.Snapshots
 	for _, e := range info.Events {
 		d.Events = append(d.Events, newEvent(e))
 	}
@@ -147,7 +160,11 @@ func (d description) lines() []string {
 	}
 	add := func(label, value string) { lines = append(lines, fmt.Sprintf("  %-11s %s", label, value)) }
 	add("game", gameName(d.Game, d.Version))
-	add("mode", fmt.Sprintf("%q, %d frames a second, 1 in %d hashed", d.Mode, d.Rate, d.HashEvery))
+	hashed := fmt.Sprintf("1 in %d hashed", d.HashEvery)
+	if d.OnTrust {
+		hashed = "none hashed"
+	}
+	add("mode", fmt.Sprintf("%q, %s, %s", d.Mode, d.pace(), hashed))
 	add("seed", fmt.Sprint(d.Seed))
 	add("setup", fmt.Sprintf("%d bytes", len(d.Setup)))
 	add("players", fmt.Sprintf("%d: %s", len(d.Seats), d.seatNames()))
@@ -155,9 +172,15 @@ func (d description) lines() []string {
 	for _, note := range d.notes() {
 		add("note", note)
 	}
-	add("length", span(d.Frames, d.Rate, d.Start, d.StoredStart))
+	add("length", span(d.Frames, d.Rate, d.Elapsed, d.Start, d.StoredStart))
 	add("commands", fmt.Sprint(d.Commands))
 	add("keyframes", fmt.Sprint(d.Keyframes))
+	if d.OnTrust {
+		add("snapshots", fmt.Sprint(d.Snapshots))
+	}
+	if d.Loads > 0 {
+		add("loads", fmt.Sprint(d.Loads))
+	}
 	if d.Network != nil {
 		add("network", fmt.Sprintf("%.1f ms round trip, %.1f%% loss", d.Network.RoundTrip, 100*d.Network.Loss))
 	}

@@ -108,9 +108,20 @@ func escapeJSON(line string) string {
 
 func formatHash(hash uint64) string { return fmt.Sprintf("%016x", hash) }
 
-// span gives a stretch of a match, such as "600 frames (10s)".
-func span(frames tandem.Frame, rate int, start tandem.Frame, stored bool) string {
+// elapsedIf returns nil unless the timestep is variable.
+func elapsedIf(variable bool, elapsed time.Duration) *time.Duration {
+	if !variable {
+		return nil
+	}
+	return &elapsed
+}
+
+// span gives a stretch of a match, such as "600 frames (10s)". Without elapsed, its time follows from the rate.
+func span(frames tandem.Frame, rate int, elapsed *time.Duration, start tandem.Frame, stored bool) string {
 	length := time.Duration(float64(frames) / float64(rate) * float64(time.Second))
+	if elapsed != nil {
+		length = *elapsed
+	}
 	text := fmt.Sprintf("%d frames (%s)", frames, length.Round(100*time.Millisecond))
 	if stored {
 		text += fmt.Sprintf(" from a stored state at frame %d", start)

@@ -10,26 +10,6 @@ import (
 	"github.com/tandem/tandem/replay"
 )
 
-const partialNote = "PARTIAL: it starts in mid-match, from a state that one player gave"
-
-// origin says that a relay wrote a file.
-type origin struct {
-	Relayed bool `json:"relayed,omitempty"`
-	Partial bool `json:"partial,omitempty"`
-}
-
-func originOf(header *replayfile.Header) origin { return origin{header.Relayed, header.Partial} }
-
-func (o origin) notes() (notes []string) {
-	if o.Relayed {
-		notes = append(notes, "a relay's recording: its only hashes are the players' reports, and its frames may outlast the match")
-	}
-	if o.Partial {
-		notes = append(notes, partialNote)
-	}
-	return notes
-}
-
 // relayVerdict is a [replay.RelayReport].
 type relayVerdict struct {
 	origin
@@ -46,9 +26,9 @@ type peerVerdict struct {
 
 func newRelayVerdict(report replay.Report) (v relayVerdict) {
 	if report.Relay == nil {
-		return v
+		return relayVerdict{origin: origin{OnTrust: report.OnTrust}}
 	}
-	v.origin = origin{true, report.Relay.Partial}
+	v.origin = origin{Relayed: true, Partial: report.Relay.Partial}
 	if len(report.Relay.Peers) > 0 { // or no game ran
 		v.Finished = &report.Relay.Finished
 	}

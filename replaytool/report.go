@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/replay"
 	"github.com/tandem/tandem/replaytool/internal/report"
@@ -81,7 +82,7 @@ func (t *tool) drawPage(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	info, damage := replay.Inspect(replayfile.From(file))
-	findings := report.Findings{Check: t.check(file, damage)}
+	findings := report.Findings{Check: t.check(file, info.Recorder == tandem.NoPeer, damage)}
 	// A game of its own, since a wasm game that the check had to stop answers no more.
 	newGame, finish := t.openGame()
 	defer func() { _ = finish(nil) }() // its faults are in the words
@@ -104,10 +105,16 @@ func (t *tool) drawPage(path string) ([]byte, error) {
 }
 
 // check re-simulates the replay, if its game is at hand.
-func (t *tool) check(file io.ReaderAt, damage error) report.Check {
+func (t *tool) check(file io.ReaderAt, offline bool, damage error) report.Check {
 	newGame, finish := t.openGame()
 	verified, err := replay.Verify(replayfile.From(file), newGame)
 	check := checkOf(finish(err))
+	if verified.OnTrust {
+		if check.Passed { // but not in the colour of a re-simulation
+			check = report.Check{Text: fmt.Sprintf("The file is sound, and the game loads all %d snapshots.", verified.Snapshots)}
+		}
+		return check
+	}
 	if verified.Relay != nil && check.Passed {
 		check.Text, check.RelayedHash = "Verified: the game reproduces what a player reported.", &verified.FinalHash
 	} else if verified.Relay != nil && damage == nil && statusOf(err) == incomplete {
@@ -116,8 +123,10 @@ func (t *tool) check(file io.ReaderAt, damage error) report.Check {
 	if check.Passed && verified.StoredStart && (verified.Loads == 0 || verified.Start > 0) {
 		check.Text += fmt.Sprintf(" It starts from a stored state at frame %d, which is taken on trust.", verified.Start)
 	}
-	if check.Passed && verified.Loads > 0 {
+	if check.Passed && verified.Loads > 0 && offline {
 		check.Text += fmt.Sprintf(" It is of training, with loaded states taken on trust (%d).", verified.Loads)
+	} else if check.Passed && verified.Loads > 0 {
+		check.Text += fmt.Sprintf(" States that the server's settings changed are taken on trust (%d).", verified.Loads)
 	}
 	for _, finding := range newRelayVerdict(verified).findings() {
 		check.Text += " " + strings.ToUpper(finding[:1]) + finding[1:] + "."

@@ -65,6 +65,9 @@ func (s stateLine) lines() []string {
 	if s.Partial {
 		title += "; " + partialNote
 	}
+	if s.OnTrust {
+		title += "; " + trustNote + ", and a frame between two of them is as the game runs it here"
+	}
 	switch s.Code {
 	case passed:
 		return []string{title}
@@ -113,7 +116,8 @@ func (t *tool) state(path string, frame *tandem.Frame) {
 		t.printResult(stateLine{outcome: newOutcome(path, err, "")})
 		return
 	}
-	title := stateLine{newOutcome(path, err, "reproduced"), new(player.Frame() - 1), len(state), origin{info.Relayed, info.Partial}}
+	from := origin{info.Relayed, info.Partial, info.OnTrust}
+	title := stateLine{newOutcome(path, err, from.success("reproduced")), new(player.Frame() - 1), len(state), from}
 	t.status = title.Code
 	out := dumper{tool: t, out: bufio.NewWriter(t.stdout)}
 	out.print(title)

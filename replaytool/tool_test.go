@@ -28,9 +28,23 @@ var testGames = []Game{
 	{Name: "toy", Version: "0", New: replaytest.WrongAt(0)},
 	{Name: "toy", Version: "1", New: replaytest.New},
 	{Name: "ending", Version: "1", New: replaytest.NewEnding},
+	{Name: "floating", Version: "1", New: replaytest.NewFloating},
 	{Name: "patched", Version: "1", New: replaytest.WrongAt(77)},
 	{Name: "fragile", Version: "1", New: replaytest.Meddled(func(*replaytest.Game, *tandem.Tick) { panic("not OK") })},
 	{Name: "picky", Version: "1", New: func(tandem.Match) (tandem.Game, error) { return nil, errors.New("no such map") }},
+}
+
+var serverEvents = []tandem.Event{
+	{Kind: tandem.LoadingBegan, Peer: tandem.NoPeer},
+	{Kind: tandem.PlayBegan, Peer: tandem.NoPeer},
+	{Kind: tandem.Paused, Frame: 60, Player: -1},
+	{Kind: tandem.Resumed, Frame: 60, Player: -1},
+	{Kind: tandem.TurnBegan, Frame: 61},
+	{Kind: tandem.TurnEnded, Frame: 61},
+	{Kind: tandem.RequestRefused, Frame: 70, Peer: 1, Err: errors.New("no admin")},
+	{Kind: tandem.RequestRefused, Frame: 71, Peer: 1},
+	{Kind: tandem.Joined, Frame: 80, Peer: 1},
+	{Kind: tandem.Joined, Frame: 90, Peer: 2},
 }
 
 func TestMain(m *testing.M) {
@@ -46,6 +60,12 @@ func writeReplays(dir string) error {
 		file, _ := script.Record()
 		return file
 	}
+	served := func(script replaytest.Served) []byte {
+		script.To = 600
+		file, _ := script.Record()
+		return file
+	}
+	inexact := served(replaytest.Served{Snapshots: 3, Error: 0.5})
 	newer := replaytest.Records(slices.Clone(good))
 	newer[0][8]++
 	for name, file := range map[string][]byte{
@@ -56,6 +76,10 @@ func writeReplays(dir string) error {
 		"relay":         relayed(replaytest.Relayed{Edit: replaytest.LiesFrom(40)}),
 		"relay-altered": relayed(replaytest.Relayed{Altered: 50}),
 		"relay-partial": relayed(replaytest.Relayed{Partial: true}),
+		"variable":      served(replaytest.Served{Elapsed: replaytest.Uneven, Events: serverEvents}),
+		"settings":      served(replaytest.Served{Settings: map[tandem.Frame]float64{100: 1}}),
+		"inexact":       inexact, "inexact-cut": inexact[:len(inexact)-1],
+		"inexact-other": served(replaytest.Served{Snapshots: 3}),
 		"relay-silent":  relayed(replaytest.Relayed{Edit: func(tandem.PeerID, *replayfile.Claim) bool { return false }}),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name+".rep"), file, 0o600); err != nil {

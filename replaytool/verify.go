@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,7 @@ func (t *tool) verifyCommand() *cobra.Command {
 		Long: `Re-simulate replays and compare every hash.
 
 Exit codes; of several files, the lowest that is not 0:
-  0  verified
+  0  verified; or trusted, for a recording of states that cannot be re-simulated
   1  diverged: the game does not do what was recorded
   2  bad usage, a file cannot be read, or a wasm game had to be stopped
   3  corrupt
@@ -48,14 +49,16 @@ Games: ` + t.gameNames(),
 
 type verdict struct {
 	outcome
-	Game        string        `json:"game,omitempty"`
-	Version     string        `json:"version,omitempty"`
-	Start       tandem.Frame  `json:"start"`
-	StoredStart bool          `json:"stored_start"`
-	Loads       int           `json:"loads,omitempty"`
-	Frames      tandem.Frame  `json:"frames"`
-	DivergedAt  *tandem.Frame `json:"diverged_at,omitempty"`
-	FinalHash   string        `json:"final_hash,omitempty"`
+	Game        string         `json:"game,omitempty"`
+	Version     string         `json:"version,omitempty"`
+	Start       tandem.Frame   `json:"start"`
+	StoredStart bool           `json:"stored_start"`
+	Loads       int            `json:"loads,omitempty"`
+	Frames      tandem.Frame   `json:"frames"`
+	Snapshots   int            `json:"snapshots,omitempty"`
+	Elapsed     *time.Duration `json:"elapsed_ns,omitempty"`
+	DivergedAt  *tandem.Frame  `json:"diverged_at,omitempty"`
+	FinalHash   string         `json:"final_hash,omitempty"`
 	relayVerdict
 	rate int // 0 unless a game ran
 }
@@ -87,9 +90,10 @@ func (t *tool) verify(path string, r io.Reader) result {
 			err = fmt.Errorf("%w: %w", errNoGame, missing)
 		}
 	}
-	v.outcome = newOutcome(path, err, "verified")
 	v.Start, v.StoredStart, v.Loads, v.Frames = report.Start, report.StoredStart, report.Loads, report.Frames
+	v.Snapshots, v.Elapsed = report.Snapshots, elapsedIf(report.Variable, report.Elapsed)
 	v.relayVerdict = newRelayVerdict(report)
+	v.outcome = newOutcome(path, err, v.success("verified"))
 	var divergence *replay.DivergedError
 	if err == nil {
 		v.FinalHash = formatHash(report.FinalHash)
@@ -101,6 +105,9 @@ func (t *tool) verify(path string, r io.Reader) result {
 
 func (v verdict) lines() []string {
 	lines := []string{v.summary()}
+	if v.OnTrust {
+		lines = append(lines, "  "+trustNote)
+	}
 	for _, finding := range v.findings() {
 		lines = append(lines, "  "+finding)
 	}
@@ -112,14 +119,18 @@ func (v verdict) summary() string {
 	if v.rate == 0 || v.Code != passed && v.Frames == 0 {
 		return line
 	}
-	matched := span(v.Frames, v.rate, v.Start, v.StoredStart && (v.Loads == 0 || v.Start > 0))
+	matched := span(v.Frames, v.rate, v.Elapsed, v.Start, v.StoredStart && (v.Loads == 0 || v.Start > 0))
 	if v.Loads > 0 {
-		matched += fmt.Sprintf(" of training, with loaded states taken on trust (%d)", v.Loads)
+		matched += fmt.Sprintf(", with loaded states taken on trust (%d)", v.Loads)
+	}
+	verb := "matched"
+	if v.OnTrust {
+		matched, verb = fmt.Sprintf("%s, in %d snapshots", matched, v.Snapshots), "loaded"
 	}
 	if v.Code == passed {
 		return fmt.Sprintf("%s: %s, %s, final hash %s", line, gameName(v.Game, v.Version), matched, v.FinalHash)
 	}
-	return fmt.Sprintf("%s; %s matched", line, matched)
+	return fmt.Sprintf("%s; %s %s", line, matched, verb)
 }
 
 func gameName(name, version string) string { return fmt.Sprintf("%q version %q", name, version) }

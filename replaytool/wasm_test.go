@@ -61,6 +61,7 @@ func TestWasmGames(t *testing.T) {
 
 	t.Run("verdicts", b.testVerdicts)
 	t.Run("relayed", b.testRelayed)
+	t.Run("served", b.testServed)
 	t.Run("isolation", b.testIsolation)
 	t.Run("folder", b.testFolder)
 	t.Run("names", b.testNames)
@@ -74,6 +75,16 @@ func (b wasmBench) testRelayed(t *testing.T) {
 		assert.Contains(t, out, want)
 	}
 	assert.Contains(t, b.run(t, 0, "state", "--game", b.guest, path), "after frame 99,")
+}
+
+func (b wasmBench) testServed(t *testing.T) {
+	for says, script := range map[string]replaytest.Served{"verified": {}, "trusted": {Snapshots: 4, Error: 0.5}} {
+		script.To, script.Elapsed = 60, replaytest.Uneven
+		file, _ := script.Record()
+		path := b.write(t, "served.rep", file)
+		assert.Regexp(t, says+`: .* 60 frames \(15s\)`, b.run(t, 0, "verify", "--game", b.guest, path))
+		assert.Contains(t, b.run(t, 0, "state", "--game", b.guest, path), "after frame 59,")
+	}
 }
 
 func (b wasmBench) testVerdicts(t *testing.T) {

@@ -39,6 +39,8 @@ var present = []tandem.Input{{Present: true}}
 func TestWithoutAWriterNothingHappens(t *testing.T) {
 	r := started(nil)
 	r.Event(tandem.Event{Kind: tandem.Started})
+	r.Elapsed(time.Millisecond)
+	r.State([]byte("settings"))
 	r.FlushIfIdle(time.Hour, 1, 50)
 	r.End(func() uint64 { panic("a state may be costly to hash") })
 	assert.False(t, r.Started() || r.SampleDue(time.Hour))

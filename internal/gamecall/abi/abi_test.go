@@ -86,6 +86,30 @@ func TestAStandInTellsWhenItsGameIsOver(t *testing.T) {
 	assert.ErrorContains(t, gamecall.Guard(func() error { finisher.Over(); return nil }), "build it again")
 }
 
+func TestAStandInPassesOnElapsedTime(t *testing.T) {
+	guest, old := testGuest(), false
+	guest.Offer("floating", "1", replaytest.NewFloating)
+	remote, err := NewGame(serveFunc(func(request []byte) []byte {
+		if old && request[0] > opOver {
+			request = []byte{0xff}
+		}
+		return guest.Serve(request)
+	}), matchOf("floating"))
+	require.NoError(t, err)
+	local, tick := new(replaytest.Floating), &tandem.Tick{Inputs: make([]tandem.Input, 1)}
+	for ; tick.Frame < 8; tick.Frame++ {
+		tick.Elapsed = replaytest.Uneven(tick.Frame)
+		local.Step(tick)
+		remote.Step(tick)
+		require.Equal(t, local.AppendState(nil), remote.AppendState(nil))
+	}
+
+	old = true
+	assert.ErrorContains(t, gamecall.Guard(func() error { remote.Step(tick); return nil }), "variable timestep needs: build it again")
+	tick.Elapsed = 0
+	assert.NotPanics(t, func() { remote.Step(tick) })
+}
+
 func TestAStandInClaimsNoAbilityThatItsGameLacks(t *testing.T) {
 	game, err := NewGame(serveFunc(testGuest().Serve), matchOf("toy"))
 	require.NoError(t, err)
@@ -101,6 +125,7 @@ func TestAModuleWithoutGamesSaysWhatToDo(t *testing.T) {
 func FuzzRequests(f *testing.F) {
 	tick := &tandem.Tick{Frame: 3, Inputs: []tandem.Input{{Present: true, Data: []byte{1}, Commands: [][]byte{{2}}}}}
 	f.Add(appendTick([]byte{opStep, 1}, tick))
+	f.Add(appendTick([]byte{opTimedStep, 99, 1}, tick))
 	f.Add(appendMatch([]byte{opNew}, matchOf("toy")))
 	f.Add([]byte{opFields, 2, 0, 0, 1})
 	f.Fuzz(func(t *testing.T, request []byte) {

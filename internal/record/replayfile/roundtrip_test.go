@@ -301,11 +301,22 @@ func FuzzReader(f *testing.F) {
 	f.Add(byte(0), relayed, uint8(0))
 	f.Add(byte(7), []byte{1}, uint8(2))
 	f.Add(byte(8), []byte{1, 0, 0, 0xab, 0xcd, 1<<2 | 2, 1, 2, 3, 4, 5, 6, 7, 8}, uint8(3))
+	served, _ := replaytest.Served{To: 4, Snapshots: 2, Elapsed: replaytest.Uneven, Settings: map[tandem.Frame]float64{2: 1}}.Record()
+	f.Add(byte(0), served, uint8(0))
+	for _, record := range replaytest.Records(served)[2:] {
+		f.Add(record[0], record[7:len(record)-4], uint8(2))
+	}
+	f.Add(byte(129), []byte{1, 0, 7}, uint8(3))
+	servedStart := serverStart()
 	relayStart := replaytest.Records(relayed)[:5:5]
 	f.Fuzz(func(t *testing.T, kind byte, body []byte, at uint8) {
 		// Right checksums let the fuzzer reach the bodies' decoders.
 		records := slices.Insert(slices.Clone(start), 1+int(at+2)%3, replaytest.Record(kind, body...))
-		for _, file := range [][]byte{body, replaytest.Seal(records), replaytest.Seal(append(relayStart, replaytest.Record(kind, body...)))} {
+		for _, file := range [][]byte{
+			body, replaytest.Seal(records),
+			replaytest.Seal(append(relayStart, replaytest.Record(kind, body...))),
+			replaytest.Seal(append(servedStart, replaytest.Record(kind, body...))),
+		} {
 			r, err := replayfile.NewReader(bytes.NewReader(file))
 			for err == nil {
 				_, err = r.Next()

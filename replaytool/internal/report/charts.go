@@ -23,11 +23,7 @@ func (a axis) x(frame tandem.Frame) float64 {
 
 // clock gives the time of play at a frame, such as 1:05.
 func (a axis) clock(frame tandem.Frame) string {
-	seconds := max(frame, 0) / tandem.Frame(a.rate)
-	if seconds >= 3600 {
-		return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
-	}
-	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+	return clockText(int64(max(frame, 0)) / int64(a.rate))
 }
 
 type tick struct {

@@ -42,12 +42,13 @@ type Findings struct {
 type page struct {
 	Name, Length, Damage string
 	Findings
-	Match         tandem.Match
-	Mode, Played  string
-	FinalHash     string
-	Recorder      tandem.PeerID
-	Start, Frames tandem.Frame
-	ColumnFrames  tandem.Frame
+	Match             tandem.Match
+	Mode, Played      string
+	Variable, OnTrust bool
+	FinalHash         string
+	Recorder          tandem.PeerID
+	Start, Frames     tandem.Frame
+	ColumnFrames      tandem.Frame
 
 	Seats      []seat
 	Commands   commandList
@@ -68,7 +69,7 @@ type event struct {
 	Class       string
 }
 
-// Write draws all that is sound of the replay in src, which it reads twice. It
+// Write draws all that is sound of the replay in src, which it reads up to three times. It
 // fails only if not even the start is, or if w does.
 func Write(w io.Writer, src io.ReaderAt, name string, findings Findings) error {
 	s, err := newSurvey(src)
@@ -80,7 +81,7 @@ func Write(w io.Writer, src io.ReaderAt, name string, findings Findings) error {
 		Name: name, Findings: findings, Match: s.header.Match, Mode: s.header.Mode, Recorder: s.header.Recorder,
 		Start: s.start, Frames: s.end - s.start, Length: a.clock(s.end - s.start),
 		Desyncs: s.desyncs, Ticks: a.ticks(), MoreEvents: s.moreEvents,
-		Played: s.played(), Seats: s.seats,
+		Played: s.played(), Seats: s.seats, Variable: s.header.Variable, OnTrust: s.header.Snapshots,
 	}
 	if hash := cmp.Or(s.finalHash, findings.Check.RelayedHash); hash != nil {
 		p.FinalHash = fmt.Sprintf("%016x", *hash)
@@ -108,21 +109,15 @@ func Write(w io.Writer, src io.ReaderAt, name string, findings Findings) error {
 		p.Timelines = append(p.Timelines, t.timeline(a, player, bitLanes/len(t.players)/8*8))
 	}
 	for _, e := range s.events {
-		text := strings.Replace(e.String(), fmt.Sprintf("frame %d: ", e.Frame), "", 1)
+		text := strings.Replace(EventText(e), fmt.Sprintf("frame %d: ", e.Frame), "", 1)
 		p.Events = append(p.Events, event{a.x(e.Frame), e.Frame, a.clock(e.Frame), text, classOf(e.Kind)})
 	}
-	return pageTemplate.Execute(w, p)
-}
-
-func classOf(kind tandem.EventKind) string {
-	switch kind {
-	case tandem.Desync, tandem.Evidence, tandem.RecordingFailed:
-		return "bad"
-	case tandem.Left, tandem.Interrupted, tandem.Slowed, tandem.Minority:
-		return "warn"
-	default:
-		return "plain"
+	if p.Variable {
+		if err := p.retime(src); err != nil {
+			return err
+		}
 	}
+	return pageTemplate.Execute(w, p)
 }
 
 // visible marks what a browser would hide or obey, such as a change of writing

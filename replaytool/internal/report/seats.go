@@ -28,6 +28,9 @@ func newSeats(peers []tandem.PeerID, start tandem.Frame) []seat {
 }
 
 func (s *seat) take(peer tandem.PeerID, frame tandem.Frame) {
+	if s.Latest != nil && s.Latest.Until == nil && s.Latest.Peer == peer {
+		return // a server's client that came back before its seat was given up
+	}
 	s.vacate(frame, 0)
 	if len(s.Earlier) == maxEarlierTenures {
 		s.Skipped++

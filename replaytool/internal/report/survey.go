@@ -38,6 +38,15 @@ type survey struct {
 	desyncs    []*tandem.DesyncReport
 }
 
+// open returns a reader that passes over states, since a page shows none.
+func open(src io.ReaderAt) (*replayfile.Reader, error) {
+	file, err := replayfile.NewReader(replayfile.From(src))
+	if err == nil {
+		file.Skim()
+	}
+	return file, err
+}
+
 // walk calls visit for each item, and returns what is wrong with the file, if anything.
 func walk(file *replayfile.Reader, visit func(replayfile.Item)) error {
 	for {
@@ -50,7 +59,7 @@ func walk(file *replayfile.Reader, visit func(replayfile.Item)) error {
 }
 
 func newSurvey(src io.ReaderAt) (*survey, error) {
-	file, err := replayfile.NewReader(replayfile.From(src))
+	file, err := open(src)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +134,7 @@ type closeUpInput struct {
 
 // newTally keeps the inputs around focus, if there is one.
 func newTally(src io.ReaderAt, s *survey, focus *tandem.Frame, words Words) (*tally, error) {
-	file, err := replayfile.NewReader(replayfile.From(src))
+	file, err := open(src)
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,7 @@ func init() {
 	wasmgame.Export(duel.Name, duel.Version, duel.New)
 	wasmgame.Export("toy", "1", replaytest.New)
 	wasmgame.Export("ending", "1", replaytest.NewEnding)
+	wasmgame.Export("floating", "1", replaytest.NewFloating)
 	wasmgame.Export("../toy", "1", replaytest.New)
 	wasmgame.Export("patched", "1", replaytest.WrongAt(77))
 	wasmgame.Export("picky", "1", func(tandem.Match) (tandem.Game, error) { return nil, errors.New("no such map") })
