@@ -37,7 +37,8 @@ type ClientConfig struct {
 	Secret []byte
 
 	// OnSnapshot is called while the game holds the server's state after f frames.
-	// It is the place to copy remote objects into a [Buffer].
+	// It is the place to copy remote objects into a Buffer. f may repeat while the match
+	// stands still, and fall with a Started event, so use [Buffer.Put].
 	OnSnapshot func(f tandem.Frame)
 	// Interpolation is how far Viewed stays behind the snapshots that arrive, at
 	// most 5 s. 0 adapts to the link, and bridges the loss of one.
@@ -63,9 +64,6 @@ type ClientConfig struct {
 	// Loaded reports whether the level of the last call of newGame is ready. Until it is, the game
 	// is left alone. Nil means that it is when newGame returns, however long that takes.
 	Loaded func() bool
-	// OnStart is called before the first OnSnapshot of each Started event. Frames may then be
-	// lower than before, so it is the place to reset a [Buffer].
-	OnStart func()
 	// Reconnect is how long to try to get back in, when the server has gone silent, has dropped this
 	// client for its silence, or has been suspended. A player needs a Secret or a Ticket for it.
 	// 0 means not at all.

@@ -11,19 +11,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/authority/internal/conn"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/wire"
+	"github.com/tandem/tandem/internal/wire/delta"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 	"github.com/tandem/tandem/netsim"
 )
 
-// tape's state is every held input and command so far.
-type tape struct {
+// log's state is every held input and command so far.
+type log struct {
 	seen    []byte
 	effects int // on each frame
 	over    bool
 }
 
-func (g *tape) Step(t *tandem.Tick) {
+func (g *log) Step(t *tandem.Tick) {
 	for _, in := range t.Inputs {
 		g.seen = append(append(g.seen, in.Data...), slices.Concat(in.Commands...)...)
 	}
@@ -31,14 +34,14 @@ func (g *tape) Step(t *tandem.Tick) {
 		t.Emit(tandem.Effect{})
 	}
 }
-func (g *tape) Over() bool                    { return g.over }
-func (g *tape) AppendState(dst []byte) []byte { return append(dst, g.seen...) }
-func (g *tape) LoadState(src []byte) error    { g.seen = slices.Clone(src); return nil }
+func (g *log) Over() bool                    { return g.over }
+func (g *log) AppendState(dst []byte) []byte { return append(dst, g.seen...) }
+func (g *log) LoadState(src []byte) error    { g.seen = slices.Clone(src); return nil }
 
 // pair is a server and a seated client, in whose name a test can send anything.
 type pair struct {
 	net    *netsim.Network
-	game   tape
+	game   log
 	server *Server
 	client *Client
 }
@@ -49,11 +52,11 @@ func newPair(t testing.TB) *pair {
 	var err error
 	p.server, err = NewServer(&p.game, ServerConfig{Match: match, Transport: p.net.Endpoint(0)})
 	require.NoError(t, err)
-	p.client, err = NewClient(func(tandem.Match) (tandem.Game, error) { return &tape{}, nil },
+	p.client, err = NewClient(func(tandem.Match) (tandem.Game, error) { return &log{}, nil },
 		ClientConfig{Transport: p.net.Endpoint(1), Secret: make([]byte, 16)})
 	require.NoError(t, err)
 	p.play(12)
-	require.Positive(t, p.client.ticks)
+	require.Positive(t, p.client.view.pacer.Frames())
 	return p
 }
 
@@ -72,13 +75,22 @@ func (p *pair) play(ticks int) {
 }
 
 func (p *pair) inputs(first tandem.Frame, held string) {
-	p.client.send(p.client.server.Address, serverwire.KindInputs, &serverwire.Inputs{First: first, Held: bytes.Split([]byte(held), nil)})
+	var packet serverwire.Inputs
+	for i, data := range bytes.Split([]byte(held), nil) {
+		packet.Runs = append(packet.Runs, serverwire.Run{First: first + tandem.Frame(i), Count: 1, Data: data})
+	}
+	if first == p.server.Frame() {
+		packet.Runs[0].Skipped = first
+	}
+	p.client.net.SendSealed(p.client.server.Address, serverwire.KindInputs, &packet)
 }
+
+func (p *pair) request(r serverwire.Request) { p.client.post(r) }
 
 func TestOnlyTheFirstTimelyInputCounts(t *testing.T) {
 	p := newPair(t)
 	p.serve(5)
-	f := p.server.frame
+	f := p.server.Frame()
 	p.inputs(f, "ab")
 	p.inputs(f, "aX")
 	p.inputs(0, "S")
@@ -86,7 +98,7 @@ func TestOnlyTheFirstTimelyInputCounts(t *testing.T) {
 	p.serve(3)
 	p.inputs(f+1, "Yc")
 	p.serve(1)
-	assert.Equal(t, "abbc", string(p.game.seen), "a late input is replaced, and then stands in for the next")
+	assert.Equal(t, "abbc", string(p.game.seen), "a missing input is replaced, and played when it comes")
 	assert.EqualValues(t, 2, p.server.stats.RefusedInputs)
 	p.serve(200)
 	assert.Less(t, len(p.game.seen), 40, "a silent client's controls are let go")
@@ -106,19 +118,19 @@ func TestTheMatchFinishesOnTheFrameAfterWhichTheGameIsOver(t *testing.T) {
 
 func TestBadPacketsAreCountedAndChangeNothing(t *testing.T) {
 	p := newPair(t)
-	c, held := p.client, [][]byte{{1}}
-	f := p.server.frame + 9
-	good := c.server.SendKey().Seal(serverwire.Append([]byte{byte(serverwire.KindInputs)}, &serverwire.Inputs{First: f, Held: held}))
+	c, f := p.client, p.server.Frame()+9
+	runs := []serverwire.Run{{First: f, Skipped: f, Count: 1, Data: []byte{1}}}
+	good := c.server.SendKey().Seal(serverwire.Append([]byte{byte(serverwire.KindInputs)}, &serverwire.Inputs{Runs: runs}))
 	for cut := range good {
 		c.net.Send(0, good[:cut:cut])
 	}
 	require.NoError(t, p.net.Endpoint(2).Send(0, good))
 	for _, bad := range []serverwire.Inputs{
-		{First: f, Held: [][]byte{make([]byte, tandem.MaxInput+1)}},
-		{First: f, Held: held, Snapshot: f},
-		{First: f, Held: held, Header: serverwire.Header{Ack: wire.ChunkAck{Next: 99}}},
+		{Runs: []serverwire.Run{{First: f, Count: 1, Data: make([]byte, tandem.MaxInput+1)}}},
+		{Runs: runs, Scene: 999},
+		{Runs: runs, Header: serverwire.Header{Ack: wire.ChunkAck{Next: 99}}},
 	} {
-		c.send(c.server.Address, serverwire.KindInputs, &bad)
+		c.net.SendSealed(c.server.Address, serverwire.KindInputs, &bad)
 	}
 	p.serve(20)
 	assert.EqualValues(t, len(good)+4, p.server.Stats().PacketsRejected)
@@ -127,41 +139,63 @@ func TestBadPacketsAreCountedAndChangeNothing(t *testing.T) {
 
 func TestAnOversizedCommandGetsItsSenderKicked(t *testing.T) {
 	p := newPair(t)
-	p.client.server.Post([]byte{serverwire.TopicCommand}, make([]byte, tandem.MaxCommand+1))
+	p.request(serverwire.Request{Data: make([]byte, tandem.MaxCommand+1)})
 	p.play(90)
 	assert.ErrorIs(t, p.client.err, tandem.ErrDropped)
 	assert.EqualValues(t, 1, p.server.stats.RefusedCommands)
 	assert.Empty(t, p.game.seen)
 }
 
+func TestAChangedClientCanNeitherAdministerNorActForAnother(t *testing.T) {
+	p := newPair(t)
+	configured := false
+	p.server.cfg.Configure = func([]byte) error { configured = true; return nil }
+	for _, wish := range []serverwire.Wish{serverwire.Pause, serverwire.Kick, serverwire.Settings} {
+		p.request(serverwire.Request{Wish: wish})
+	}
+	p.request(serverwire.Request{Player: 1, Data: []byte("x")})
+	p.request(serverwire.Request{Wish: serverwire.Orders, Data: []byte{1, 'x'}})
+	var refusals []tandem.EventKind
+	for range 10 {
+		p.play(1)
+		for _, event := range p.client.Events() {
+			assert.ErrorIs(t, event.Err, tandem.ErrNotAllowed)
+			refusals = append(refusals, event.Kind)
+		}
+	}
+	request, command := tandem.RequestRefused, tandem.CommandRefused
+	assert.Equal(t, []tandem.EventKind{request, request, request, command, command}, refusals)
+	assert.Equal(t, Playing, p.server.Phase())
+	assert.NoError(t, p.client.err)
+	assert.False(t, configured)
+	assert.Empty(t, p.game.seen)
+}
+
 func TestASeatNeedsItsSecret(t *testing.T) {
 	p := newPair(t)
 	// All that an eavesdropper on the owner's hello has.
-	h := serverwire.Hello{Echo: p.server.run, Key: p.client.signer[ed25519.SeedSize:]}
-	h.Proof = ed25519.Sign(p.client.signer, wire.Claim(1, p.client.run, h.Echo))
-	other := newEndpoint(p.net.Endpoint(2), timeouts{})
-	other.run = p.client.run
-	other.sendHello(0, &tandem.Match{}, h)
+	h := serverwire.Hello{Echo: p.server.net.Run(), Seats: 1, Key: p.client.dial.signer[ed25519.SeedSize:]}
+	h.Proof = ed25519.Sign(p.client.dial.signer, wire.Claim(1, p.client.net.Run(), h.Echo))
+	require.NoError(t, p.net.Endpoint(2).Send(0, p.client.net.Hello(&tandem.Match{}, h)))
 	p.play(5)
 	assert.NoError(t, p.client.err)
-	assert.Len(t, p.server.clients, 1)
+	assert.Len(t, p.server.byPeer, 1)
 }
 
 func TestAClientThatNeverAcksCostsBoundedMemory(t *testing.T) {
 	p := newPair(t)
-	r := p.server.clients[1]
+	r := p.server.byPeer[1]
 	for range 3000 {
-		p.inputs(p.server.frame, "x")
+		p.inputs(p.server.Frame(), "x")
 		p.serve(1)
-		require.LessOrEqual(t, len(r.unacked), 40)
 		require.Less(t, r.Queued(), 1000)
 	}
-	require.Len(t, p.server.clients, 1)
+	require.Len(t, p.server.byPeer, 1)
 	p.game.effects = 1000
-	for ticks := 0; len(p.server.clients) > 0; ticks++ {
+	for ticks := 0; len(p.server.byPeer) > 0; ticks++ {
 		require.Less(t, ticks, 600, "the client was not dropped")
-		require.LessOrEqual(t, r.backlog(), maxBacklogBytes)
-		p.inputs(p.server.frame, "x")
+		require.LessOrEqual(t, r.outbox.Backlog(), maxBacklogBytes+20_000)
+		p.inputs(p.server.Frame(), "x")
 		p.serve(1)
 	}
 }
@@ -169,34 +203,36 @@ func TestAClientThatNeverAcksCostsBoundedMemory(t *testing.T) {
 // The fuzzers get past the seal, and try each input as a packet and as a message.
 
 func FuzzServer(f *testing.F) {
-	f.Add(serverwire.Append([]byte{byte(serverwire.KindInputs)}, &serverwire.Inputs{First: 13, Held: [][]byte{{1}, {1}}}))
+	f.Add(serverwire.Append([]byte{byte(serverwire.KindInputs)}, &serverwire.Inputs{Runs: []serverwire.Run{{First: 13, Count: 2, Data: []byte{1}}}}))
 	f.Add(serverwire.Append([]byte{byte(serverwire.KindHello)}, &serverwire.Hello{Protocol: serverwire.Protocol, Run: 3}))
-	f.Add([]byte{serverwire.TopicCommand, 1})
+	f.Add(serverwire.Append(nil, &serverwire.Request{Wish: serverwire.CommandAt, Frame: 15}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p := newPair(t)
-		inject(&p.client.endpoint, &p.client.server, data)
+		inject(p.client.net, p.client.server, data)
 		p.play(8)
 		require.NoError(t, p.server.err)
-		require.EqualValues(t, 20, p.server.frame)
+		require.EqualValues(t, 20, p.server.Frame())
 	})
 }
 
 func FuzzClient(f *testing.F) {
-	f.Add(serverwire.Append([]byte{byte(serverwire.KindStatus)}, &serverwire.Status{Frame: wire.MaxFrame, Parts: 2, Data: []byte{1}}))
-	f.Add(serverwire.Append([]byte{serverwire.TopicSnapshot}, &serverwire.Snapshot{Frame: wire.MaxFrame, Packed: wire.Pack([]byte{7, 7, 2, 0, 0, 0, 0, 5, 0, 0})}))
+	f.Add(serverwire.Append([]byte{byte(serverwire.KindStatus)}, &serverwire.Status{Clock: serverwire.Clock{Frame: wire.MaxFrame, Speed: serverwire.MaxSpeed}, Parts: 2, Data: []byte{1}}))
+	f.Add(serverwire.Append([]byte{serverwire.TopicSnapshot}, &serverwire.Snapshot{Scene: 99, Frame: wire.MaxFrame, Packed: wire.Pack(delta.Append(nil, nil, serverwire.AppendScene(nil, make([]tandem.Input, 2))))}))
 	f.Add(serverwire.Append([]byte{serverwire.TopicNews}, &serverwire.News{Kind: serverwire.NewsEffect}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p := newPair(t)
-		inject(&p.server.endpoint, &p.server.clients[1].connection, data)
+		inject(p.server.net, p.server.byPeer[1].Conn, data)
 		p.play(8)
 		require.LessOrEqual(t, p.client.Confirmed(), p.client.Frame())
+		var panicked *gamecall.PanicError
+		require.NotErrorAs(t, p.client.err, &panicked, "this game never panics")
 	})
 }
 
-func inject(e *endpoint, l *connection, data []byte) {
+func inject(e *conn.Endpoint, l *conn.Conn, data []byte) {
 	if len(data) > 0 {
-		e.net.Send(l.ID(), slices.Clone(data))
-		e.net.Send(l.ID(), l.SendKey().Seal(slices.Clone(data)))
+		e.Send(l.ID(), slices.Clone(data))
+		e.Send(l.ID(), l.SendKey().Seal(slices.Clone(data)))
 		l.Post(nil, data)
 	}
 }

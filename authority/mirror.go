@@ -93,9 +93,6 @@ func (c *Client) reconcile() error {
 		return nil
 	}
 	starts := !v.game.Started()
-	if starts && c.cfg.OnStart != nil {
-		c.cfg.OnStart()
-	}
 	depth, err := v.game.Reconcile(c.err != nil || c.dial.lost || !v.predicts() || c.Phase() != Playing)
 	if err != nil {
 		return err

@@ -74,7 +74,7 @@ func (g *Gallery) Next(now time.Duration) (cue Cue, overdue time.Duration, ok bo
 		// Neither can fail on what Add made.
 		next := g.pool.New(w.id, w.Clock.Frame)
 		g.scratch, _ = wire.UnpackInto(g.scratch, w.packed, wire.MaxMessage)
-		next.Data, _ = delta.Apply(g.shown.Data, g.scratch, serverwire.MaxScene)
+		next.Data, _ = delta.AppendTarget(next.Data, g.shown.Data, g.scratch, serverwire.MaxScene)
 		g.shown.Release()
 		g.shown, g.size = next, g.size-cap(w.packed)
 	}

@@ -97,7 +97,7 @@ func (s *Store) Take(message []byte) (size int, err error) {
 		return 0, err
 	}
 	scene := s.pool.New(snapshot.Scene, snapshot.Frame)
-	if scene.Data, err = delta.Apply(base, s.changes, serverwire.MaxScene); err != nil {
+	if scene.Data, err = delta.AppendTarget(scene.Data, base, s.changes, serverwire.MaxScene); err != nil {
 		return 0, err
 	}
 	state, err := serverwire.ParseScene(scene.Data, &s.parsed)

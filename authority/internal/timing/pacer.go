@@ -22,7 +22,7 @@ type Pacer struct {
 	frames tandem.Frame
 	loop   time.Duration // the usual time between Updates
 	moving bool
-	held bool
+	held   bool
 }
 
 // NewPacer is for a client that reads its input so many frames early.
