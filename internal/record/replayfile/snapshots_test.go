@@ -44,12 +44,12 @@ func TestAnyTimesAndStatesComeBack(t *testing.T) {
 			switch rapid.IntRange(0, 6).Draw(t, "action") {
 			case 0:
 				w.Keyframe(now)
-				want = append(want, fmt.Sprint("keyframe ", now.State))
+				want = append(want, fmt.Sprintf("keyframe %x", now.State))
 			case 1:
 				w.Flush()
 			case 2, 3, 4:
 				w.State(now.State)
-				want = append(want, fmt.Sprint("state ", now.State))
+				want = append(want, fmt.Sprintf("state %x", now.State))
 			default:
 				for range rapid.SampledFrom([]int{1, 1, 49}).Draw(t, "frames") {
 					var elapsed time.Duration
@@ -73,12 +73,12 @@ func TestAnyTimesAndStatesComeBack(t *testing.T) {
 			case replayfile.FrameItem:
 				require.Equal(t, snapshots, f.HashMask == 0)
 				if got = append(got, fmt.Sprint("frame ", f.Number, f.Elapsed)); f.Stored {
-					got = append(got, fmt.Sprint("state ", f.State))
+					got = append(got, fmt.Sprintf("state %x", f.State))
 				}
 			case replayfile.LoadItem:
-				got = append(got, fmt.Sprint("state ", r.Loaded))
+				got = append(got, fmt.Sprintf("state %x", r.Loaded))
 			case replayfile.KeyframeItem:
-				got = append(got, fmt.Sprint("keyframe ", r.Keyframe.State))
+				got = append(got, fmt.Sprintf("keyframe %x", r.Keyframe.State))
 			}
 		})
 		require.Equal(t, want, got)
