@@ -121,7 +121,9 @@ func (e Event) String() string {
 	case VotedToKick:
 		fmt.Fprintf(&text, " player %d: peer %d", e.Player, e.Peer)
 	case RecordingFailed, Mismatched, RequestRefused:
-		fmt.Fprintf(&text, ": %v", e.Err)
+		if e.Err != nil {
+			fmt.Fprintf(&text, ": %v", e.Err)
+		}
 	default:
 		if e.Peer != NoPeer {
 			fmt.Fprintf(&text, ": peer %d", e.Peer)

@@ -78,7 +78,7 @@ func (c *Client) Update(now time.Time) error {
 func (c *Client) update() error {
 	c.server.Tick()
 	if v := c.view; v != nil {
-		v.server.Advance(c.net.Elapsed())
+		v.server.Advance(c.net.Elapsed(), c.net.Hitched())
 		clear(v.game.Moves())
 	}
 	for p := (link.Packet{}); c.err == nil && c.net.Receive(&p); {

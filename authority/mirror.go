@@ -132,11 +132,11 @@ func (c *Client) play() error {
 	if !c.dial.welcomed || !v.game.Started() {
 		return nil
 	}
-	defer v.viewed.Advance(c.net.Elapsed(), c.server.Jitter())
+	defer v.viewed.Advance(c.server.Jitter())
 	if !v.predicts() || !c.server.Measured() {
 		return nil
 	}
-	granted := v.pacer.Advance(c.net.Elapsed(), c.link())
+	granted := v.pacer.Advance(c.link())
 	if err := c.sample(granted); err != nil || !v.server.Running() || c.Phase() != Playing {
 		return err
 	}

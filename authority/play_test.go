@@ -228,14 +228,14 @@ func TestEffectsAppearOnceAndAreSettled(t *testing.T) {
 	table.Run(60)
 	table.Net.Cut(1, 0)
 	fire()
-	table.Run(20)
+	table.Run(40) // too long ago to be played
 	table.Net.Heal()
 	table.Run(60)
 	assert.Equal(t, 2, count(g.Log.Effects, shootout.Hit, tandem.EffectAppeared))
 	assert.Equal(t, 1, count(g.Log.Effects, shootout.Hit, tandem.EffectConfirmed))
 	assert.Equal(t, 1, count(g.Log.Effects, shootout.Hit, tandem.EffectCancelled))
 	assert.GreaterOrEqual(t, table.Stats().LateInputs, int64(10))
-	assert.EqualValues(t, 262, table.Frame(), "the server never waits")
+	assert.EqualValues(t, 282, table.Frame(), "the server never waits")
 }
 
 func TestAnyLoopRateWorks(t *testing.T) {

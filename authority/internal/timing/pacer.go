@@ -55,9 +55,10 @@ func (p *Pacer) Margin(link Link) pace.Position {
 	return margin
 }
 
-// Advance lets time pass, and returns how many frames it grants.
-func (p *Pacer) Advance(elapsed time.Duration, link Link) int {
+// Advance follows the server's time, and returns how many frames it grants.
+func (p *Pacer) Advance(link Link) int {
 	s := p.server
+	elapsed := s.passed()
 	p.loop += (min(elapsed, 100*time.Millisecond) - p.loop) / 16
 	if !s.Running() {
 		p.moving, p.held, p.frames = false, false, s.frame

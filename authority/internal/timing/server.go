@@ -39,6 +39,12 @@ type Server struct {
 	drift    int64 // in millionths: how much faster its time passes than ours
 
 	heardAt, lateSince time.Duration
+
+	// After a freeze only the server's packets tell how much time has passed: our clock may have jumped.
+	elapsed time.Duration
+	thawed  bool // this Update ends one
+	unsure  bool // and no packet has been seen in a later one
+	before  pace.Position
 }
 
 // NewServer returns one that stands still.
@@ -76,9 +82,21 @@ func (s *Server) limit() pace.Position {
 	return pace.At(s.frame+2) + s.nominal(MaxDebt)
 }
 
-// Advance lets time pass.
-func (s *Server) Advance(elapsed time.Duration) {
+// Advance lets time pass, at the start of an Update.
+func (s *Server) Advance(elapsed time.Duration, frozen bool) {
+	s.elapsed, s.thawed, s.unsure, s.before = elapsed, frozen, s.unsure || frozen, s.position
+	if frozen {
+		elapsed = s.rate.Period()
+	}
 	s.position = min(s.position+s.Span(elapsed), s.limit())
+}
+
+// passed is the time since the last Update, as far as it can be believed.
+func (s *Server) passed() time.Duration {
+	if whole := s.Span(s.elapsed); s.thawed && whole > 0 {
+		return s.elapsed * time.Duration(min(max(s.position-s.before, 0), whole)*1000/whole) / 1000
+	}
+	return s.elapsed
 }
 
 // Observe takes the clock from a packet that arrived at the given time.
@@ -88,12 +106,17 @@ func (s *Server) Observe(clock *serverwire.Clock, at, now, jitter time.Duration)
 	}
 	wasRunning, since := s.Running(), min(max(at-s.heardAt, 0), follow/2)
 	s.frame, s.speed, s.heardAt = clock.Frame, clock.Speed, at
-	seen := pace.At(clock.Frame) + pace.Position(clock.Owed)*(pace.One/serverwire.OwedPerFrame) + s.Span(now-at)
+	age := now - at
+	if s.thawed {
+		age = min(age, lasting/2)
+	}
+	seen := pace.At(clock.Frame) + pace.Position(clock.Owed)*(pace.One/serverwire.OwedPerFrame) + s.Span(age)
 	gap, usual := seen-s.position, s.Span(20*time.Millisecond+2*jitter)+pace.One/2
 	if gap >= -2*usual || since >= lasting {
 		s.lateSince = at
 	}
-	if !wasRunning || !s.Running() || gap > s.Span(jump) || at-s.lateSince > lasting {
+	behind := s.unsure && gap > 0
+	if s.unsure = s.unsure && s.thawed; !wasRunning || !s.Running() || behind || gap > s.Span(jump) || at-s.lateSince > lasting {
 		s.position, s.lateSince = min(seen, s.limit()), at
 		return
 	}

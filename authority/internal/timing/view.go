@@ -37,9 +37,10 @@ func (v *View) Arrived(f tandem.Frame) {
 	v.newest = f
 }
 
-// Advance lets time pass.
-func (v *View) Advance(elapsed, jitter time.Duration) {
+// Advance follows the server's time.
+func (v *View) Advance(jitter time.Duration) {
 	s := v.server
+	elapsed := s.passed()
 	if !s.Running() {
 		if v.position = max(v.position, min(v.position+s.nominal(elapsed), pace.At(v.newest))); !v.placed {
 			v.position = pace.At(v.newest)

@@ -101,7 +101,7 @@ func (in *Inputs) Send(p *serverwire.Inputs, few int, now, patience time.Duratio
 	for seat, h := range in.seats {
 		wanted := max(in.held, in.oldest, h.First())
 		fresh := max(in.sent, wanted)
-		first := reachBack(h, fresh, max(wanted, fresh-tandem.Frame(few)), serverwire.Room/2)
+		first := reachBack(h, fresh, max(wanted, fresh-tandem.Frame(few)), serverwire.Room*2/3)
 		if first = reachBack(h, first, wanted, cheap); repair && wanted < first {
 			w.write(seat, h, wanted, reachOn(h, wanted, first, maxRepair))
 		}

@@ -126,3 +126,16 @@ func (w *World) View(viewer tandem.Player, dst []byte) []byte {
 	}
 	return codec.Append(dst, &view)
 }
+
+// Ranks implements [tandem.Ranker]: whoever is furthest wins.
+func (w *World) Ranks() []int {
+	ranks := make([]int, len(w.Players))
+	for p := range ranks {
+		for _, other := range w.Players {
+			if other.X > w.Players[p].X {
+				ranks[p]++
+			}
+		}
+	}
+	return ranks
+}

@@ -53,9 +53,11 @@ type Table struct {
 	World  *World
 	Guests []*Guest
 	Replay bytes.Buffer
+	Frozen bool // the server gets no Update
 
-	t     T
-	match tandem.Match
+	t      T
+	match  tandem.Match
+	adjust func(*authority.ServerConfig, *World)
 }
 
 // Guest is a client.
@@ -65,25 +67,56 @@ type Guest struct {
 	Game     tandem.Game // nil until the welcome
 	World    *World
 	Controls Controls
-	Said     [][]byte // the server's messages
-	Frozen   bool     // gets no Update
+	Said     [][]byte      // the server's messages
+	Frozen   bool          // gets no Update
+	Skew     time.Duration // of its clock
+	Games    int           // calls of newGame
 }
 
 // NewTable starts a recording server. adjust may be nil.
 func NewTable(t T, net *netsim.Network, match tandem.Match, adjust func(*authority.ServerConfig, *World)) *Table {
 	t.Helper()
-	table := &Table{Net: net, t: t, match: match}
-	var err error
-	table.Game, err = New(match)
-	table.must(err)
-	table.World, _ = tandem.As[*World](table.Game)
-	cfg := authority.ServerConfig{Match: match, Transport: net.Endpoint(0), Record: &table.Replay}
-	if adjust != nil {
-		adjust(&cfg, table.World)
-	}
-	table.Server, err = authority.NewServer(table.Game, cfg)
-	table.must(err)
+	table := &Table{Net: net, t: t, match: match, adjust: adjust}
+	table.start(nil)
 	return table
+}
+
+func (t *Table) start(from *tandem.Snapshot) {
+	t.t.Helper()
+	var err error
+	t.Game, err = New(t.match)
+	t.must(err)
+	t.World, _ = tandem.As[*World](t.Game)
+	cfg := authority.ServerConfig{Match: t.match, Transport: t.Net.Endpoint(0), Record: &t.Replay, From: from}
+	if t.adjust != nil {
+		t.adjust(&cfg, t.World)
+	}
+	t.Server, err = authority.NewServer(t.Game, cfg)
+	t.must(err)
+}
+
+// Restart replaces the server, without a word to its clients, by one that resumes a match from
+// the bytes of its save. The Log and the Replay begin anew.
+func (t *Table) Restart(snapshot tandem.Snapshot) {
+	t.t.Helper()
+	var file bytes.Buffer
+	t.must(replay.Save(&file, snapshot))
+	loaded, err := replay.Load(&file)
+	t.must(err)
+	t.Log, t.Frozen, t.match = Log{}, false, loaded.Match
+	t.Replay.Reset()
+	t.start(&loaded)
+}
+
+// Again begins the next match, with another seed, in the same World. The Replay begins anew.
+func (t *Table) Again() {
+	t.t.Helper()
+	t.match.Seed++
+	fresh, err := New(t.match)
+	t.must(err)
+	t.must(t.Game.LoadState(fresh.AppendState(nil)))
+	t.Replay.Reset()
+	t.must(t.Next(t.Game, t.match, &t.Replay))
 }
 
 func (t *Table) must(err error) {
@@ -107,6 +140,7 @@ func (t *Table) Join(peer tandem.PeerID, adjust func(*authority.ClientConfig, *G
 	}
 	var err error
 	g.Client, err = authority.NewClient(func(m tandem.Match) (_ tandem.Game, err error) {
+		g.Games++
 		g.Game, err = New(m)
 		g.World, _ = tandem.As[*World](g.Game)
 		return g.Game, err
@@ -127,14 +161,16 @@ func (t *Table) Run(ticks int) {
 // Tick lets a sixtieth of a second pass, and calls the server's Update.
 func (t *Table) Tick() {
 	t.Net.Advance(time.Second / 60)
-	t.update(t.Server, t.Net.Now())
+	if !t.Frozen {
+		t.update(t.Server, t.Net.Now())
+	}
 }
 
 // UpdateGuests calls Update on each client that is running.
 func (t *Table) UpdateGuests() {
 	for _, g := range t.Guests {
 		if !g.Frozen && g.Err == nil {
-			g.update(g.Client, t.Net.Now())
+			g.update(g.Client, t.Net.Now().Add(g.Skew))
 			g.Said = append(g.Said, g.Messages()...)
 		}
 	}
@@ -145,7 +181,7 @@ func (t *Table) Verify() {
 	t.t.Helper()
 	t.must(t.Close())
 	report, err := replay.Verify(bytes.NewReader(t.Replay.Bytes()), New)
-	if err != nil || report.Frames != t.Frame() {
+	if err != nil || report.Start+report.Frames != t.Frame() {
 		t.t.Fatalf("the replay verifies %d frames of %d: %v", report.Frames, t.Frame(), err)
 	}
 }
