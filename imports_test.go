@@ -60,8 +60,8 @@ func TestANetworkLinksOnlyWhatItNeeds(t *testing.T) {
 		},
 		"transport":     {module + `/transport/internal/keyring`},
 		"transport/ipc": {hub, `github.com/gofrs/flock`, `golang.org/x/sys/.*`},
-		"transport/tcp": {hub},
-		"transport/udp": {hub, module + `/internal/udpsocket`, `github.com/pion/(dtls|logging|transport)(/.*)?`, `golang.org/x/(crypto|net|sys)/.*`},
+		"transport/tcp": {hub, module + `/transport/internal/tlslink`},
+		"transport/udp": {hub, module + `/transport/internal/dtlslink`, module + `/internal/udpsocket`, `github.com/pion/(dtls|logging|transport)(/.*)?`, `golang.org/x/(crypto|net|sys)/.*`},
 	}
 	for _, path := range list(t, "{{.ImportPath}}", "./p2p/...", "./transport/...") {
 		pkg := strings.TrimPrefix(path, module+"/")

@@ -1,9 +1,12 @@
-// Package transport is what its packages udp, tcp and ipc have in common. Each of
-// them makes a [Conn] in three ways:
+// Package transport is what its packages have in common. Each of udp, tcp and ipc
+// makes a [Conn] in three ways:
 //
 //   - Listen runs a server, whose clients come and go.
 //   - Dial makes a client, which learns its id from the server.
 //   - Mesh connects peers that know each other's ids and addresses.
+//
+// Package multi is one server for UDP, TCP and WebRTC, and a client that falls back from
+// UDP to TCP. Package rtc is the WebRTC client, which also runs in a browser.
 //
 // [The transports guide] says what they protect against, and lists their limits.
 //
@@ -28,14 +31,17 @@ var (
 	// ErrWrongKey means that the other end did not prove to hold the right key.
 	// Over UDP a wrong key gets no answer, so it shows as [tandem.ErrTimeout].
 	ErrWrongKey = errors.New("the other end has a different key")
-	// ErrReplaced means that another Conn has taken this one's id, so it has
-	// stopped redialling.
+	// ErrReplaced means that another Conn with the same Secret, or in a mesh the
+	// same id, has taken this one's place, so it has stopped redialling.
 	ErrReplaced = errors.New("another connection has taken this id")
 )
 
 // Conn is a [tandem.Transport] that keeps its own links up. Its methods are safe
 // from any goroutine, but a packet's Data lasts only until anyone's next Recv.
 // Later versions may add methods.
+//
+// A client's Local changes if its server restarts, and gives that id to a newcomer
+// before the client is back.
 type Conn interface {
 	tandem.Transport
 	// Peers lists, in order, those that are connected at the moment.
@@ -48,6 +54,16 @@ type Conn interface {
 	// Close gives queued packets up to 100 ms to leave, and then frees every
 	// socket and goroutine. It may be called again.
 	Close() error
+}
+
+// Network names what carries conn's link to peer at the moment: "udp", "tcp", "webrtc",
+// or for IPC "unix". It is "" if there is no link. A Conn that wraps another passes this
+// on by having the method Network(tandem.PeerID) string.
+func Network(conn Conn, peer tandem.PeerID) string {
+	if c, ok := conn.(interface{ Network(tandem.PeerID) string }); ok {
+		return c.Network(peer)
+	}
+	return ""
 }
 
 // ServerConfig is for Listen.

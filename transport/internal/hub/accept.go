@@ -15,10 +15,10 @@ const MaxPending = 128
 
 const handshakeTimeout = 5 * time.Second
 
-func (h *hub) listen(address string) (err error) {
-	h.listener, err = h.carrier.Listen(address, h.keys)
-	if err != nil {
-		return err
+// listen answers a listener's links until Close. The first listener gives the hub its address.
+func (h *hub) listen(listener Listener) {
+	if h.addr == nil {
+		h.addr = listener.Addr()
 	}
 	var links sync.WaitGroup
 	var gate sync.Mutex // keeps links.Go from running during links.Wait
@@ -27,11 +27,11 @@ func (h *hub) listen(address string) (err error) {
 		gate.Lock()
 		links.Wait() // UDP links say goodbye through the listener's socket
 		gate.Unlock()
-		h.listener.Close()
+		listener.Close()
 	})
 	h.running.Go(func() {
 		for {
-			link, err := h.listener.Accept()
+			link, err := listener.Accept()
 			if err != nil {
 				if wait.Sleep(h.ctx, 10*time.Millisecond) { // out of descriptors, perhaps
 					continue
@@ -48,7 +48,6 @@ func (h *hub) listen(address string) (err error) {
 			gate.Unlock()
 		}
 	})
-	return nil
 }
 
 // hold counts link as pending. Past the limit, the host with the most pending links
@@ -78,9 +77,11 @@ func (h *hub) release(link Link) {
 func hostOf(link Link) string {
 	switch address := link.RemoteAddr().(type) {
 	case *net.UDPAddr:
-		return string(address.IP)
+		return address.IP.String()
 	case *net.TCPAddr:
-		return string(address.IP)
+		return address.IP.String()
+	case Addr:
+		return address.Host
 	}
 	return ""
 }
@@ -121,12 +122,16 @@ func (h *hub) awaitHello(link Link) *peer {
 	id, verdict := h.admit(hello)
 	if verdict != accepted {
 		h.mu.Unlock()
-		_ = link.Write(goodbye(verdict))
+		// Closing at once could discard the verdict, so the other end gets time to hang up.
+		defer time.AfterFunc(linger, cancel).Stop()
+		for err = link.Write(goodbye(verdict)); err == nil; {
+			_, err = link.Read(buffer)
+		}
 		return nil
 	}
 	p := newPeer(id, link)
 	h.attach(p)
 	h.mu.Unlock()
-	p.welcome = signGreeting(kindWelcome, h.local, id, h.identity, binding)
+	p.welcome = signGreeting(kindWelcome, h.Local(), id, h.identity, binding)
 	return p
 }

@@ -1,5 +1,5 @@
-// Package hub is the [transport.Conn] behind udp, tcp and ipc. They supply private
-// links; the hub settles who is at the other end, queues packets, and redials.
+// Package hub is the [transport.Conn] behind every package of transport. They supply
+// private links; the hub settles who is at the other end, queues packets, and redials.
 package hub
 
 import (
@@ -15,12 +15,17 @@ import (
 // BindingLabel is the label under which a link exports its binding (RFC 5705).
 const BindingLabel = "EXPERIMENTAL tandem binding"
 
-// Carrier makes links of one kind.
-type Carrier interface {
+// Dialer makes links of one kind.
+type Dialer interface {
 	// Address checks an address as a user gave it, and returns its full form.
 	Address(text string) (string, error)
-	Listen(address string, keys keyring.Ring) (Listener, error)
 	Dial(ctx context.Context, address string, keys keyring.Ring) (Link, error)
+}
+
+// Carrier also accepts them.
+type Carrier interface {
+	Dialer
+	Listen(address string, keys keyring.Ring) (Listener, error)
 }
 
 // Listener yields links whose handshake is yet to run.
@@ -37,10 +42,18 @@ type Link interface {
 	Handshake(ctx context.Context) (binding []byte, err error)
 	Read(buffer []byte) (int, error)
 	Write(message []byte) error
+	// RemoteAddr's Network names the kind of link.
 	RemoteAddr() net.Addr
 	// Close ends all other calls at once. It may be called again.
 	Close() error
 }
+
+// Addr is the RemoteAddr of a link that has no socket of its own.
+type Addr struct{ Kind, Host string }
+
+// Network implements net.Addr.
+func (a Addr) Network() string { return a.Kind }
+func (a Addr) String() string  { return a.Host }
 
 // HostPort is the Address of the network carriers: a missing host means loopback.
 func HostPort(text string) (string, error) {

@@ -21,47 +21,107 @@ const minBackoff, maxBackoff = 25 * time.Millisecond, 500 * time.Millisecond
 
 var errNoAnswer = errors.New("no answer: nobody is there, or their key is different")
 
-// call makes one attempt to reach a peer. It also returns the id that the peer
-// knows this end by.
-func (h *hub) call(ctx context.Context, id tandem.PeerID, address string) (*peer, tandem.PeerID, error) {
-	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
-	defer cancel()
-	link, err := h.carrier.Dial(ctx, address, h.keys)
-	if err != nil {
-		return nil, 0, err
+// caller keeps up the link to one peer that this end dials. One goroutine drives it.
+//
+// It may secure several links at once, but says hello on only one at a time: the other
+// end takes each hello for a newer Conn, and tells the link before it to stop for good.
+type caller struct {
+	hub                 *hub
+	id                  tandem.PeerID
+	address             string
+	preferred, fallback Dialer // fallback may be nil
+
+	claim      tandem.PeerID // the id that a hello asks for, or NoPeer for any
+	fellBack   bool          // the latest link is the fallback's
+	shunning   bool          // the preferred network carried the last handshake, but not its greeting
+	probeAfter time.Duration // on the fallback, before the preferred network is tried again
+}
+
+func (h *hub) newCaller(id tandem.PeerID, address string, preferred, fallback Dialer) *caller {
+	return &caller{hub: h, id: id, address: address, preferred: preferred, fallback: fallback, claim: h.Local(), probeAfter: minProbeAfter}
+}
+
+// isVerdict reports whether err is the other end's answer, and not the lack of one.
+func isVerdict(err error) bool {
+	return errors.Is(err, transport.ErrFull) || errors.Is(err, transport.ErrWrongKey) || errors.Is(err, tandem.ErrRefused)
+}
+
+// note keeps the cause for Status.
+func (c *caller) note(err error) {
+	c.hub.mu.Lock()
+	defer c.hub.mu.Unlock()
+	c.hub.failures[c.id] = err
+}
+
+// firstCall tries until the server gives a verdict, so that it may start a little
+// later than its client.
+func (c *caller) firstCall(ctx context.Context) (*peer, error) {
+	var cause error
+	for backoff := minBackoff; ; backoff = min(2*backoff, maxBackoff) {
+		p, err := c.enter(ctx, c.reach(ctx))
+		if err == nil || isVerdict(err) {
+			return p, err
+		}
+		if cause == nil || ctx.Err() == nil {
+			cause = err
+		}
+		if wait.Sleep(ctx, backoff) {
+			continue
+		}
+		if errors.Is(ctx.Err(), context.Canceled) {
+			return nil, ctx.Err()
+		}
+		return nil, fmt.Errorf("%w: %w", tandem.ErrTimeout, cause)
 	}
-	inTime := context.AfterFunc(ctx, func() { link.Close() })
-	welcome, err := h.greet(ctx, link, id)
+}
+
+// enter greets the peer over a secured link, and makes that the hub's link to it.
+func (c *caller) enter(ctx context.Context, a attempt) (*peer, error) {
+	if a.err != nil {
+		return nil, a.err
+	}
+	hasChoice, patience := c.fallback != nil && !a.fellBack, handshakeTimeout
+	if hasChoice {
+		patience = doubtAfter
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	inTime := context.AfterFunc(ctx, func() { a.link.Close() })
+	welcome, err := c.greet(ctx, a.link, a.binding)
 	switch {
 	case !inTime() || ctx.Err() != nil:
-		err = errNoAnswer
+		err, c.shunning = errNoAnswer, hasChoice
+	case errors.Is(err, errTaken) && c.hub.addr == nil: // the id of a mesh's peer is fixed
+		c.claim = tandem.NoPeer
 	case err != nil:
-	case !bytes.Equal(welcome.identity[:], h.keys.HostPublic):
+	case !bytes.Equal(welcome.identity[:], c.hub.keys.HostPublic):
 		err = transport.ErrWrongKey
-	case !h.idsFit(welcome, id):
+	case !c.idsFit(welcome):
 		err = fmt.Errorf("%w: peer %d answered, and took this end for peer %d", tandem.ErrRefused, welcome.from, welcome.to)
 	default:
-		return newPeer(id, link), welcome.to, nil
+		p := newPeer(c.id, a.link)
+		c.claim, c.fellBack = welcome.to, a.fellBack
+		c.hub.mu.Lock()
+		defer c.hub.mu.Unlock()
+		c.hub.local.Store(uint32(welcome.to))
+		c.hub.peers[c.id] = p
+		return p, nil
 	}
-	link.Close()
-	return nil, 0, err
+	a.link.Close()
+	return nil, err
 }
 
 // idsFit reports whether a welcome is from the peer that was dialled, and gives this
-// end the id that it has or, if it has none yet, a usable one.
-func (h *hub) idsFit(welcome greeting, dialled tandem.PeerID) bool {
-	usable := welcome.to != dialled && welcome.to != tandem.NoPeer
-	unchanged := h.local == tandem.NoPeer || welcome.to == h.local
-	return welcome.from == dialled && usable && unchanged
+// end the id that it asked for or, if it asked for none, a usable one.
+func (c *caller) idsFit(welcome greeting) bool {
+	usable := welcome.to != c.id && welcome.to != tandem.NoPeer
+	asAsked := c.claim == tandem.NoPeer || welcome.to == c.claim
+	return welcome.from == c.id && usable && asAsked
 }
 
-// greet secures link, and says hello until there is an answer.
-func (h *hub) greet(ctx context.Context, link Link, id tandem.PeerID) (greeting, error) {
-	binding, err := link.Handshake(ctx)
-	if err != nil {
-		return greeting{}, err
-	}
-	hello := signGreeting(kindHello, h.local, id, h.identity, binding)
+// greet says hello until there is an answer.
+func (c *caller) greet(ctx context.Context, link Link, binding []byte) (greeting, error) {
+	hello := signGreeting(kindHello, c.claim, c.id, c.hub.identity, binding)
 	ctx, answered := context.WithCancel(ctx)
 	var repeating sync.WaitGroup
 	defer repeating.Wait()
@@ -85,51 +145,6 @@ func (h *hub) greet(ctx context.Context, link Link, id tandem.PeerID) (greeting,
 				return greeting{}, transport.ErrWrongKey
 			}
 			return welcome, nil
-		}
-	}
-}
-
-// firstCall tries until the server gives a verdict, so that it may start a little
-// later than its client.
-func (h *hub) firstCall(ctx context.Context, address string) (*peer, tandem.PeerID, error) {
-	var cause error
-	for backoff := minBackoff; ; backoff = min(2*backoff, maxBackoff) {
-		p, local, err := h.call(ctx, transport.Server, address)
-		if err == nil || errors.Is(err, transport.ErrFull) || errors.Is(err, transport.ErrWrongKey) || errors.Is(err, tandem.ErrRefused) {
-			return p, local, err
-		}
-		if cause == nil || ctx.Err() == nil {
-			cause = err
-		}
-		if wait.Sleep(ctx, backoff) {
-			continue
-		}
-		if errors.Is(ctx.Err(), context.Canceled) {
-			return nil, 0, ctx.Err()
-		}
-		return nil, 0, fmt.Errorf("%w: %w", tandem.ErrTimeout, cause)
-	}
-}
-
-// maintain keeps a link up until Close, starting with p if that is attached already.
-func (h *hub) maintain(id tandem.PeerID, address string, p *peer) {
-	for backoff := minBackoff; ; backoff = min(2*backoff, maxBackoff) {
-		var err error
-		if p == nil {
-			p, _, err = h.call(h.ctx, id, address)
-		}
-		if p != nil {
-			h.mu.Lock()
-			h.peers[id] = p
-			h.mu.Unlock()
-			err, p, backoff = h.serve(p), nil, minBackoff
-		}
-		h.mu.Lock()
-		h.failures[id] = err
-		h.mu.Unlock()
-		// Two processes with one id would otherwise take it from each other for ever.
-		if errors.Is(err, transport.ErrReplaced) || !wait.Sleep(h.ctx, backoff) {
-			return
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -20,11 +21,10 @@ import (
 const maxQueuedPackets = 256
 
 type hub struct {
-	carrier  Carrier
 	keys     keyring.Ring
 	identity ed25519.PrivateKey
-	local    tandem.PeerID
-	listener Listener // nil for a client
+	local    atomic.Uint32 // a tandem.PeerID; only a client's changes
+	addr     net.Addr      // nil for a client
 	// admit gives the id of a peer that has dialled. It runs under mu.
 	admit func(hello greeting) (tandem.PeerID, reason)
 
@@ -40,18 +40,19 @@ type hub struct {
 	inbox    *inbox.Inbox
 }
 
-func newHub(carrier Carrier, keys keyring.Ring, local tandem.PeerID, maxPeers int) *hub {
+func newHub(keys keyring.Ring, local tandem.PeerID, maxPeers int) *hub {
 	h := &hub{
-		carrier: carrier, keys: keys, identity: keys.Host, local: local,
+		keys: keys, identity: keys.Host,
 		peers: map[tandem.PeerID]*peer{}, failures: map[tandem.PeerID]error{},
 		// Packets outlast their link, so there is room for as many senders that have left.
 		inbox: inbox.New(inbox.Config{MaxPackets: maxQueuedPackets, MaxSenders: 2 * maxPeers, Copy: true}),
 	}
+	h.local.Store(uint32(local))
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	return h
 }
 
-func (h *hub) Local() tandem.PeerID { return h.local }
+func (h *hub) Local() tandem.PeerID { return tandem.PeerID(h.local.Load()) }
 
 func (h *hub) Send(to tandem.PeerID, packet []byte) error {
 	if len(packet) > tandem.MaxPacket {
@@ -94,12 +95,19 @@ func (h *hub) Status(id tandem.PeerID) error {
 	return transport.ErrNotConnected
 }
 
-func (h *hub) Addr() net.Addr {
-	if h.listener == nil {
-		return nil
+// Network is what [transport.Network] asks for.
+func (h *hub) Network(id tandem.PeerID) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if p := h.peers[id]; p != nil {
+		if address := p.link.RemoteAddr(); address != nil {
+			return address.Network()
+		}
 	}
-	return h.listener.Addr()
+	return ""
 }
+
+func (h *hub) Addr() net.Addr { return h.addr }
 
 func (h *hub) Close() error {
 	h.cancel()

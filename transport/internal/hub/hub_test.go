@@ -109,7 +109,7 @@ func TestABlockedStreamDropsStalePacketsAndClosesPromptly(t *testing.T) {
 }
 
 func TestAFloodPushesOutOnlyItsOwnPackets(t *testing.T) {
-	h := newHub(nil, keys, 0, 1)
+	h := newHub(keys, 0, 1)
 	defer h.Close()
 	h.inbox.Push(tandem.Packet{From: 1, Data: []byte{0}})
 	for i := range 2 * maxQueuedPackets {

@@ -31,7 +31,10 @@ const (
 	full
 	replaced
 	unlisted
+	taken // the id that a client asks for is another's; it may ask for a new one
 )
+
+var errTaken = errors.New("the server has given this client's id to another")
 
 func goodbye(why reason) []byte { return []byte{kindGoodbye, byte(why)} }
 
@@ -42,6 +45,8 @@ func goodbyeError(message []byte) error {
 			return transport.ErrFull
 		case replaced:
 			return transport.ErrReplaced
+		case taken:
+			return errTaken
 		case unlisted:
 			return fmt.Errorf("%w: the other end expects no such peer; check that both are a mesh of the same peers, or a server and a client", tandem.ErrRefused)
 		}

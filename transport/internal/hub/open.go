@@ -29,20 +29,34 @@ func hostKeys(key transport.Key) (keyring.Ring, error) {
 	return keys, err
 }
 
-// Listen starts a server.
+// Listen starts a server on one carrier.
 func Listen(carrier Carrier, address string, cfg transport.ServerConfig) (transport.Conn, error) {
+	return Serve(cfg, func(keys keyring.Ring) ([]Listener, error) {
+		address, err := carrier.Address(address)
+		if err != nil {
+			return nil, err
+		}
+		listener, err := carrier.Listen(address, keys)
+		return []Listener{listener}, err
+	})
+}
+
+// Serve starts a server on the listeners that open makes, once cfg has proved sound.
+// Their clients share one set of ids, and one limit.
+func Serve(cfg transport.ServerConfig, open func(keyring.Ring) ([]Listener, error)) (transport.Conn, error) {
 	keys, err := hostKeys(cfg.Key)
 	if err != nil {
-		return nil, err
-	}
-	if address, err = carrier.Address(address); err != nil {
 		return nil, err
 	}
 	capacity := cmp.Or(cfg.MaxClients, defaultClients)
 	if err := limit.Within("MaxClients", capacity, 1, maxClients); err != nil {
 		return nil, err
 	}
-	h := newHub(carrier, keys, transport.Server, capacity)
+	listeners, err := open(keys)
+	if err != nil {
+		return nil, err
+	}
+	h := newHub(keys, transport.Server, capacity)
 	h.clients = newRegistry(capacity)
 	h.admit = func(hello greeting) (tandem.PeerID, reason) {
 		if hello.to != transport.Server || bytes.Equal(hello.identity[:], keys.HostPublic) {
@@ -50,19 +64,24 @@ func Listen(carrier Carrier, address string, cfg transport.ServerConfig) (transp
 		}
 		return h.clients.enter(hello, time.Now())
 	}
-	if err := h.listen(address); err != nil {
-		return nil, err
+	for _, listener := range listeners {
+		h.listen(listener)
 	}
 	return h, nil
 }
 
 // Dial returns a client once it has its id.
-func Dial(ctx context.Context, carrier Carrier, address string, cfg transport.ClientConfig) (transport.Conn, error) {
+func Dial(ctx context.Context, dialer Dialer, address string, cfg transport.ClientConfig) (transport.Conn, error) {
+	return DialEither(ctx, dialer, nil, address, cfg)
+}
+
+// DialEither is Dial for a client that uses fallback, if any, while preferred does not get through.
+func DialEither(ctx context.Context, preferred, fallback Dialer, address string, cfg transport.ClientConfig) (transport.Conn, error) {
 	keys, err := keyring.Parse(string(cfg.Key))
 	if err != nil {
 		return nil, err
 	}
-	if address, err = carrier.Address(address); err != nil {
+	if address, err = preferred.Address(address); err != nil {
 		return nil, err
 	}
 	if len(cfg.Secret) == 0 {
@@ -75,14 +94,14 @@ func Dial(ctx context.Context, carrier Carrier, address string, cfg transport.Cl
 		ctx, cancel = context.WithTimeout(ctx, defaultDialTimeout)
 		defer cancel()
 	}
-	h := newHub(carrier, keys, tandem.NoPeer, 1)
+	h := newHub(keys, tandem.NoPeer, 1)
 	h.identity = keys.Identity(cfg.Secret)
-	server, local, err := h.firstCall(ctx, address)
+	c := h.newCaller(transport.Server, address, preferred, fallback)
+	server, err := c.firstCall(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("connecting to %q: %w", address, err)
 	}
-	h.local, h.peers[transport.Server] = local, server
-	h.running.Go(func() { h.maintain(transport.Server, address, server) })
+	h.running.Go(func() { c.maintain(server) })
 	return h, nil
 }
 
@@ -112,19 +131,21 @@ func Mesh(carrier Carrier, cfg transport.MeshConfig) (transport.Conn, error) {
 			return nil, fmt.Errorf("peer %d: %w", id, err)
 		}
 	}
-	h := newHub(carrier, keys, cfg.Local, len(cfg.Peers))
+	h := newHub(keys, cfg.Local, len(cfg.Peers))
 	h.admit = func(hello greeting) (tandem.PeerID, reason) {
-		if hello.to != h.local || !callers[hello.from] || !bytes.Equal(hello.identity[:], keys.HostPublic) {
+		if hello.to != cfg.Local || !callers[hello.from] || !bytes.Equal(hello.identity[:], keys.HostPublic) {
 			return 0, unlisted
 		}
 		return hello.from, accepted
 	}
-	if err := h.listen(addresses[h.local]); err != nil {
+	listener, err := carrier.Listen(addresses[cfg.Local], keys)
+	if err != nil {
 		return nil, err
 	}
+	h.listen(listener)
 	for id, address := range addresses {
-		if id != h.local {
-			h.running.Go(func() { h.maintain(id, address, nil) })
+		if id != cfg.Local {
+			h.running.Go(func() { h.newCaller(id, address, carrier, nil).maintain(nil) })
 		}
 	}
 	return h, nil

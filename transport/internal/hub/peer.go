@@ -3,6 +3,7 @@ package hub
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -24,6 +25,8 @@ type peer struct {
 	id      tandem.PeerID
 	link    Link
 	welcome []byte // nil at the end that dialled
+	begun   time.Time
+	heard   atomic.Int64 // when the last message came, as a time.Duration since begun
 
 	wake      chan struct{} // the outbox has packets
 	greet     chan struct{} // the welcome is wanted
@@ -35,7 +38,7 @@ type peer struct {
 
 func newPeer(id tandem.PeerID, link Link) *peer {
 	return &peer{
-		id: id, link: link, outbox: inbox.NewQueue(maxQueuedPackets),
+		id: id, link: link, begun: time.Now(), outbox: inbox.NewQueue(maxQueuedPackets),
 		wake: make(chan struct{}, 1), greet: make(chan struct{}, 1), dismissed: make(chan reason, 1),
 	}
 }
@@ -46,6 +49,8 @@ func (p *peer) send(packet []byte) {
 	p.mu.Unlock()
 	wait.Nudge(p.wake)
 }
+
+func (p *peer) silence() time.Duration { return time.Since(p.begun) - time.Duration(p.heard.Load()) }
 
 // dismiss ends the link, after its queued packets and a goodbye if they leave in time.
 func (p *peer) dismiss(why reason) { wait.TrySend(p.dismissed, why) }
@@ -63,21 +68,27 @@ func (p *peer) run(deliver func(packet []byte)) error {
 	defer p.link.Close()
 	defer close(done)
 
+	var cause error
 	select {
 	case err := <-ended:
 		return err
 	case <-silence.C:
-		return errSilent
-	case why := <-p.dismissed:
-		// The other end hangs up on the goodbye. Closing first could reset a TCP
-		// connection, and so discard the last packets.
-		leaving <- why
-		select {
-		case <-ended: //nolint:errcheck // however it ends, this end asked for it
-		case <-time.After(linger):
+		if p.welcome == nil {
+			return errSilent
 		}
-		return nil
+		// If only its own direction is blocked, nothing else tells the other end to redial.
+		cause = errSilent
+		leaving <- closing
+	case why := <-p.dismissed:
+		leaving <- why
 	}
+	// The other end hangs up on the goodbye. Closing first could reset a TCP
+	// connection, and so discard the last packets.
+	select {
+	case <-ended: //nolint:errcheck // however it ends, this end asked for it
+	case <-time.After(linger):
+	}
+	return cause
 }
 
 func (p *peer) read(deliver func([]byte), silence *time.Timer) error {
@@ -88,6 +99,7 @@ func (p *peer) read(deliver func([]byte), silence *time.Timer) error {
 			return err
 		}
 		silence.Reset(maxSilence)
+		p.heard.Store(int64(time.Since(p.begun)))
 		if n == 0 {
 			continue
 		}

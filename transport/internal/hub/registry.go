@@ -34,13 +34,14 @@ func newRegistry(maxClients int) *registry {
 // restarted server grants if nobody else has got it.
 func (r *registry) enter(hello greeting, now time.Time) (tandem.PeerID, reason) {
 	id, known := r.ids[hello.identity]
-	_, taken := r.holders[hello.from]
-	notItsOwn := known && hello.from != id || !known && taken
+	_, held := r.holders[hello.from]
 	switch {
 	case hello.from == transport.Server:
 		return 0, unlisted
-	case hello.from != tandem.NoPeer && notItsOwn:
-		return 0, replaced
+	case known && hello.from != tandem.NoPeer && hello.from != id:
+		return 0, replaced // a newer Conn with its secret came first
+	case !known && held:
+		return 0, taken
 	case known && r.holders[id].present:
 		return id, accepted
 	case r.free == 0:
@@ -66,8 +67,8 @@ func (r *registry) vacancy(now time.Time) tandem.PeerID {
 	const last = tandem.NoPeer - 1
 	for range last {
 		r.newest = r.newest%last + 1
-		old, taken := r.holders[r.newest]
-		if !taken {
+		old, held := r.holders[r.newest]
+		if !held {
 			return r.newest
 		}
 		if !old.present && now.Sub(old.left) >= reservedFor {

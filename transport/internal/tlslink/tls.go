@@ -1,4 +1,5 @@
-package tcp
+// Package tlslink makes a hub's links of TLS over TCP.
+package tlslink
 
 import (
 	"context"
@@ -16,11 +17,12 @@ import (
 	"github.com/tandem/tandem/transport/internal/keyring"
 )
 
-type carrier struct{}
+// Carrier is a [hub.Carrier].
+type Carrier struct{}
 
-func (carrier) Address(text string) (string, error) { return hub.HostPort(text) }
+func (Carrier) Address(text string) (string, error) { return hub.HostPort(text) }
 
-func (carrier) Listen(address string, keys keyring.Ring) (hub.Listener, error) {
+func (Carrier) Listen(address string, keys keyring.Ring) (hub.Listener, error) {
 	config, err := configure(keys)
 	if err != nil {
 		return nil, err
@@ -34,7 +36,7 @@ func (carrier) Listen(address string, keys keyring.Ring) (hub.Listener, error) {
 	}}, nil
 }
 
-func (carrier) Dial(ctx context.Context, address string, keys keyring.Ring) (hub.Link, error) {
+func (Carrier) Dial(ctx context.Context, address string, keys keyring.Ring) (hub.Link, error) {
 	config, err := configure(keys)
 	if err != nil {
 		return nil, err

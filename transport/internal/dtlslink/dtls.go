@@ -1,4 +1,5 @@
-package udp
+// Package dtlslink makes a hub's links of DTLS over UDP.
+package dtlslink
 
 import (
 	"context"
@@ -13,11 +14,12 @@ import (
 	"github.com/tandem/tandem/transport/internal/keyring"
 )
 
-type carrier struct{}
+// Carrier is a [hub.Carrier].
+type Carrier struct{}
 
-func (carrier) Address(text string) (string, error) { return hub.HostPort(text) }
+func (Carrier) Address(text string) (string, error) { return hub.HostPort(text) }
 
-func (carrier) Listen(address string, keys keyring.Ring) (hub.Listener, error) {
+func (Carrier) Listen(address string, keys keyring.Ring) (hub.Listener, error) {
 	socket, err := udpsocket.Listen("udp", address)
 	if err != nil {
 		return nil, err
@@ -26,7 +28,7 @@ func (carrier) Listen(address string, keys keyring.Ring) (hub.Listener, error) {
 }
 
 // Dial takes a new port each time, so that a link never meets an earlier one's remains.
-func (carrier) Dial(ctx context.Context, address string, keys keyring.Ring) (hub.Link, error) {
+func (Carrier) Dial(ctx context.Context, address string, keys keyring.Ring) (hub.Link, error) {
 	socket, err := new(net.Dialer).DialContext(ctx, "udp", address)
 	if err != nil {
 		return nil, err
