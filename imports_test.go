@@ -47,21 +47,21 @@ func TestTheEngineOpensNoSocket(t *testing.T) {
 }
 
 // The lists name all that is allowed. So no network links a session, the signal server,
-// NATS, Prometheus or wazero, and only p2p links WebRTC.
+// NATS, Prometheus or wazero, and only p2p, multi and rtc link WebRTC.
 func TestANetworkLinksOnlyWhatItNeeds(t *testing.T) {
 	const (
 		common = module + `(/internal/(inbox|limit|wait))?`
 		hub    = module + `/transport(/internal/(hub|keyring))?`
+		webRTC = `github.com/(pion/.*|google/uuid|wlynxg/anet)|golang.org/x/(crypto|net|sys|time)/.*`
 	)
 	allowed := map[string][]string{
-		"p2p": {
-			module + `/internal/signaling/(netaddr|rendezvous)`, `github.com/pion/.*`, `github.com/coder/websocket.*`,
-			`github.com/google/uuid`, `github.com/wlynxg/anet`, `golang.org/x/(crypto|net|sys|text|time)/.*`,
-		},
-		"transport":     {module + `/transport/internal/keyring`},
-		"transport/ipc": {hub, `github.com/gofrs/flock`, `golang.org/x/sys/.*`},
-		"transport/tcp": {hub, module + `/transport/internal/tlslink`},
-		"transport/udp": {hub, module + `/transport/internal/dtlslink`, module + `/internal/udpsocket`, `github.com/pion/(dtls|logging|transport)(/.*)?`, `golang.org/x/(crypto|net|sys)/.*`},
+		"p2p":             {module + `/internal/signaling/(netaddr|rendezvous)`, webRTC, `github.com/coder/websocket.*`, `golang.org/x/text/.*`},
+		"transport/multi": {hub, module + `/transport/internal/(dtls|tls|rtc)link`, module + `/internal/udpsocket`, webRTC},
+		"transport/rtc":   {hub, module + `/transport/internal/rtclink`, module + `/internal/udpsocket`, webRTC},
+		"transport":       {module + `/transport/internal/keyring`},
+		"transport/ipc":   {hub, `github.com/gofrs/flock`, `golang.org/x/sys/.*`},
+		"transport/tcp":   {hub, module + `/transport/internal/tlslink`},
+		"transport/udp":   {hub, module + `/transport/internal/dtlslink`, module + `/internal/udpsocket`, `github.com/pion/(dtls|logging|transport)(/.*)?`, `golang.org/x/(crypto|net|sys)/.*`},
 	}
 	for _, path := range list(t, "{{.ImportPath}}", "./p2p/...", "./transport/...") {
 		pkg := strings.TrimPrefix(path, module+"/")
@@ -72,6 +72,15 @@ func TestANetworkLinksOnlyWhatItNeeds(t *testing.T) {
 		pattern := regexp.MustCompile(`^(` + common + `|` + strings.Join(allowed[pkg], "|") + `)$`)
 		assert.Empty(t, slices.DeleteFunc(linked(t, path), pattern.MatchString), "linked by %s", pkg)
 	}
+}
+
+func TestABrowsersClientLinksNeitherPionNorHTTP(t *testing.T) {
+	t.Setenv("GOOS", "js")
+	t.Setenv("GOARCH", "wasm")
+	for _, dependency := range linked(t, "./transport/rtc") {
+		assert.Regexp(t, "^"+module, dependency)
+	}
+	assert.NotContains(t, list(t, "{{.ImportPath}}", "-deps", "./transport/rtc"), "net/http")
 }
 
 // An example must still build once it is copied into another module. Its files are
