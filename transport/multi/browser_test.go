@@ -20,6 +20,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/testkit/browsertest"
+	"github.com/tandem/tandem/internal/testkit/need"
 	"github.com/tandem/tandem/internal/testkit/netlab"
 	"github.com/tandem/tandem/transport"
 )
@@ -53,8 +54,11 @@ func TestBrowser(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds wasm, and starts a browser")
 	}
+	t.Parallel()
 	browsertest.Find(t)
+	need.Program(t, "ip")
 	netlab.Confine(t, func(t *testing.T) {
+		plugIn(t) // with only loopback, Chromium sends no checks
 		own, ownSite := serveAll(t, 1)
 		tab := browsertest.Open(t)
 		tab.Do(chromedp.Navigate(servePage(t, own)))

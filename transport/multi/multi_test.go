@@ -86,7 +86,7 @@ func TestBadSettingsNameTheirCauseAndKeepNoPort(t *testing.T) {
 		"one of its own":      with(multi.WebRTC{Port: closed.Addr().(*net.UDPAddr).Port}),
 		"not the IP address":  with(multi.WebRTC{PublicIP: "game.example"}),
 		"listens on loopback": with(multi.WebRTC{PublicIP: "192.0.2.1"}),
-		"not both IPv4":       with(multi.WebRTC{PublicIP: "::1"}),
+		"use 127.0.0.1":       with(multi.WebRTC{PublicIP: "::1"}),
 		"without a path":      with(multi.WebRTC{Origins: []string{"https://example.com/game"}}),
 	} {
 		_, err := multi.Listen(at.address, cfg)

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/testkit/need"
 	"github.com/tandem/tandem/internal/testkit/netlab"
 	"github.com/tandem/tandem/transport"
 	"github.com/tandem/tandem/transport/internal/hub"
@@ -134,18 +136,34 @@ func TestAFailedDialSaysHowFarItCame(t *testing.T) {
 	}
 }
 
+// plugIn gives a confined test an interface, on a cable that leads only back to it.
+func plugIn(t *testing.T) {
+	ip := exec.Command(need.Program(t, "ip"), "-batch", "-")
+	ip.Stdin = strings.NewReader(`link add name near up type veth peer name far
+		link set dev far up
+		address add 192.0.2.2/24 dev near
+		address add 2001:db8::2/64 dev near nodad
+		route add default dev near`)
+	out, err := ip.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+}
+
 func TestAServerThatListensEverywhere(t *testing.T) {
 	t.Parallel()
+	need.Program(t, "ip")
 	netlab.Confine(t, func(t *testing.T) {
-		for public, want := range map[string]string{"": "127.0.0.1:7001", "::1": "[::1]:7001", "192.0.2.1": "192.0.2.1:7001"} {
-			t.Run(want, func(t *testing.T) {
+		announces := func(public string, want ...string) {
+			t.Run(strings.Join(want, ","), func(t *testing.T) {
 				server, at := serve(t, "0.0.0.0:7000", multi.Config{WebRTC: &multi.WebRTC{Port: 7001, PublicIP: public}})
-				assert.Equal(t, []string{want}, candidates(t, server))
-				converse(t, server, byEither.join(t, site{address: "7000"}, nil))
-				if public != "192.0.2.1" { // which leads nowhere
-					converse(t, server, byRTC.join(t, at, nil))
-				}
+				assert.ElementsMatch(t, want, candidates(t, server))
+				converse(t, server, byTCP.join(t, site{address: "7000"}, nil))
+				converse(t, server, byRTC.join(t, at, nil))
 			})
 		}
+		announces("", "127.0.0.1:7001")
+		plugIn(t)
+		announces("", "192.0.2.2:7001", "[2001:db8::2]:7001")
+		announces("192.0.2.2", "192.0.2.2:7001")
+		announces("2001:DB8::2", "[2001:db8::2]:7001")
 	})
 }

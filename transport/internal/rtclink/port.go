@@ -25,8 +25,11 @@ type port struct {
 }
 
 func openPort(address *net.UDPAddr, publicIP string) (*port, error) {
-	public, err := parsePublic(publicIP, address.AddrPort().Addr().Unmap())
+	public, err := parsePublic(publicIP)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkReachable(address.AddrPort().Addr().Unmap(), public); err != nil {
 		return nil, err
 	}
 	conn, err := net.ListenUDP("udp", address)
@@ -41,20 +44,28 @@ func openPort(address *net.UDPAddr, publicIP string) (*port, error) {
 	}, nil
 }
 
-func parsePublic(text string, bound netip.Addr) (netip.Addr, error) {
+func parsePublic(text string) (netip.Addr, error) {
 	if strings.TrimSpace(text) == "" {
 		return netip.Addr{}, nil
 	}
 	public, err := netip.ParseAddr(strings.Trim(strings.TrimSpace(text), "[]"))
-	switch public = public.Unmap(); {
-	case err != nil || public.Zone() != "" || !public.IsGlobalUnicast() && !public.IsLoopback():
+	if err != nil || public.Zone() != "" || !public.IsGlobalUnicast() && !public.IsLoopback() {
 		return public, fmt.Errorf("the public IP %q is not the IP address of a host, without a port", text)
-	case bound.IsLoopback() && !public.IsLoopback():
-		return public, fmt.Errorf("the public IP %v cannot reach a server that listens on loopback: listen at 0.0.0.0", public)
-	case !bound.IsUnspecified() && bound.Is4() != public.Is4():
-		return public, fmt.Errorf("the public IP %v and the server's address %v are not both IPv4 or both IPv6", public, bound)
 	}
-	return public, nil
+	return public.Unmap(), nil
+}
+
+func checkReachable(bound, public netip.Addr) error {
+	switch {
+	case bound == netip.IPv6Loopback() || public == netip.IPv6Loopback():
+		return errors.New("WebRTC's clients cannot reach ::1: use 127.0.0.1")
+	case !public.IsValid() || bound.IsUnspecified():
+	case bound.IsLoopback() && !public.IsLoopback():
+		return fmt.Errorf("the public IP %v cannot reach a server that listens on loopback: listen at 0.0.0.0", public)
+	case bound.Is4() != public.Is4():
+		return fmt.Errorf("the public IP %v and the server's address %v are not both IPv4 or both IPv6", public, bound)
+	}
+	return nil
 }
 
 // GetListenAddresses implements ice.UDPMux. The mux has one queue for each IP version, so
