@@ -56,8 +56,10 @@ func (p *pion) start(s webrtc.SettingEngine, e *events) (err error) {
 	if p.pc, err = api.NewPeerConnection(webrtc.Configuration{}); err != nil {
 		return err
 	}
+	// With no retransmission, pion gives a packet up as it sends it, and so loses those that
+	// are only reordered. Each end sets this for what it sends, and a browser does set none.
 	p.channel, err = p.pc.CreateDataChannel("tandem", &webrtc.DataChannelInit{
-		Negotiated: new(true), ID: new(uint16(0)), Ordered: new(false), MaxRetransmits: new(uint16(0)),
+		Negotiated: new(true), ID: new(uint16(0)), Ordered: new(false), MaxRetransmits: new(uint16(1)),
 	})
 	if err != nil {
 		p.close()
