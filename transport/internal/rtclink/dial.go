@@ -16,7 +16,7 @@ import (
 
 const repostEvery = 400 * time.Millisecond
 
-// Package net/http has these too, but would double a browser's program.
+// Package net/http has these too, but would add megabytes to a browser's program.
 const (
 	statusOK              = 200
 	statusForbidden       = 403
