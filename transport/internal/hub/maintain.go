@@ -57,7 +57,7 @@ func (c *caller) use(p *peer) (*peer, error) {
 	next, err := c.enter(c.hub.ctx, better)
 	// Even if no welcome came, the hello may have arrived. So p's goodbye now means nothing.
 	p.link.Close()
-	<-ended
+	<-ended //nolint:errcheck // see above
 	return next, err
 }
 
