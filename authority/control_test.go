@@ -54,7 +54,7 @@ func TestControlIsBackWithinHalfASecond(t *testing.T) {
 					d.run(4 * time.Second)
 					assert.LessOrEqual(t, worst, 500*ms, "the oldest input that was played after %v", span)
 					assert.LessOrEqual(t, lastBad-over, 800*ms, "until input was as prompt as before, after %v", span)
-					assert.InDelta(t, 6, d.client.Frame()-d.server.Frame(), 3, "the lead after %v", span)
+					assert.InDelta(t, 6, int(d.client.Frame()-d.server.Frame()), 3, "the lead after %v", span)
 					assert.InDelta(t, 10, float64(d.server.Frame())-d.client.Viewed(), 5, "the view's lag after %v", span)
 					assert.Zero(t, d.server.Stats().RefusedInputs)
 				}

@@ -65,7 +65,7 @@ func (c *Client) sayHello(h serverwire.Hello) {
 
 // probe asks a silent server whether it still knows this client. Only one that does not will answer.
 func (c *Client) probe() {
-	if c.cfg.Reconnect > 0 && c.server.Interrupted() && c.net.Now() >= c.dial.nextAt {
+	if c.cfg.Reconnect > 0 && c.server.Silent() >= c.timeouts.interrupt && c.net.Now() >= c.dial.nextAt {
 		c.sayHello(serverwire.Hello{})
 	}
 }
@@ -78,7 +78,7 @@ func (c *Client) takeHello(body []byte) bool {
 		return false
 	}
 	if c.dial.in {
-		c.dial.lost = c.dial.lost || c.cfg.Reconnect > 0 && c.server.Interrupted()
+		c.dial.lost = c.dial.lost || c.cfg.Reconnect > 0 && c.server.Silent() >= c.timeouts.interrupt
 		return true
 	}
 	if c.err = conn.Mismatch(&c.cfg.Match, c.server.ID(), &h); c.err != nil {

@@ -88,7 +88,9 @@ func newDuet(t testing.TB, link netsim.Link, rate int, server serverConfig, clie
 
 func (d *duet) run(span time.Duration) {
 	d.t.Helper()
-	for end := d.now + span; min(d.hosting.next, d.guest.next) <= end; {
+	end := d.now + span
+	defer func() { d.net.Advance(end - d.now); d.now = end }()
+	for min(d.hosting.next, d.guest.next) <= end {
 		l := &d.hosting
 		if d.guest.next < l.next {
 			l = &d.guest

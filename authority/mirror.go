@@ -93,6 +93,9 @@ func (c *Client) reconcile() error {
 		return nil
 	}
 	starts := !v.game.Started()
+	if starts && !c.server.Measured() && c.err == nil { // it could not yet get its input there in time
+		return nil
+	}
 	depth, err := v.game.Reconcile(c.err != nil || c.dial.lost || !v.predicts() || c.Phase() != Playing)
 	if err != nil {
 		return err
@@ -133,7 +136,7 @@ func (c *Client) play() error {
 		return nil
 	}
 	defer v.viewed.Advance(c.server.Jitter())
-	if !v.predicts() || !c.server.Measured() {
+	if !v.predicts() {
 		return nil
 	}
 	granted := v.pacer.Advance(c.link())

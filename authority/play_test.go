@@ -257,37 +257,3 @@ func TestAnyLoopRateWorks(t *testing.T) {
 		assert.Less(t, table.Stats().LateInputs-settled, int64(18), "at %d Hz", rate)
 	}
 }
-
-func BenchmarkServer(b *testing.B) {
-	for _, clients := range []int{8, 64} {
-		for _, view := range []bool{false, true} {
-			b.Run(fmt.Sprintf("clients=%d/view=%t", clients, view), func(b *testing.B) {
-				table := newTable(b, clients, 1000, func(cfg *serverConfig, w *world) {
-					cfg.Record = nil
-					if view {
-						cfg.View = w.View
-					}
-				})
-				for peer := range clients {
-					table.Join(tandem.PeerID(peer+1), nil)
-				}
-				table.Run(180)
-				before, spent := table.Stats(), time.Duration(0)
-				for i := 0; b.Loop(); i++ {
-					table.Guests[i%clients].Controls.Move = int8(i%7 - 3)
-					table.Net.Advance(time.Second / 60)
-					start := time.Now()
-					require.NoError(b, table.Update(table.Net.Now()))
-					spent += time.Since(start)
-					table.UpdateGuests()
-				}
-				after, perSecond := table.Stats(), 60/float64(b.N*clients)
-				require.Len(b, after.Peers, clients)
-				b.ReportMetric(0, "ns/op") // it would include the clients
-				b.ReportMetric(float64(spent.Microseconds())/float64(b.N), "µs/frame")
-				b.ReportMetric(float64(after.BytesSent-before.BytesSent)*perSecond, "down-B/s/client")
-				b.ReportMetric(float64(after.BytesReceived-before.BytesReceived)*perSecond, "up-B/s/client")
-			})
-		}
-	}
-}

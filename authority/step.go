@@ -35,6 +35,7 @@ func (s *Server) run() error {
 	}
 	if !s.cfg.Variable {
 		m.clock.Ran(due, ran, m.frame, pace.At(pace.Rate(m.Rate).Frames(timing.MaxDebt)))
+		m.clock.SlowBy(m.clock.Overload()) // or each Update would owe more frames than the last
 	}
 	return nil
 }

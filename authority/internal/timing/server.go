@@ -122,6 +122,6 @@ func (s *Server) Observe(clock *serverwire.Clock, at, now, jitter time.Duration)
 	}
 	step := max(gap, -usual) * pace.Position(since.Microseconds()) / pace.Position(follow.Microseconds())
 	s.position += step
-	// What must be added again and again is drift. It is learned over five seconds.
-	s.drift = min(max(s.drift+int64(min(step, usual/8)*million/max(s.Span(5*time.Second), 1)), -maxDrift), maxDrift)
+	// What must be added again and again is drift. Learning it at this pace just does not overshoot.
+	s.drift = min(max(s.drift+int64(min(step, usual/4)*million/max(s.Span(4*follow), 1)), -maxDrift), maxDrift)
 }

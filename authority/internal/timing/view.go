@@ -15,7 +15,7 @@ type View struct {
 	every    tandem.Frame
 	position pace.Position
 	newest   tandem.Frame  // of the snapshots
-	need     pace.Position // how old the newest usually is when the next one comes
+	need     pace.Position // how old the newest can be when the next one comes
 	placed   bool
 	waiting  bool // for the server's time to get there
 }
@@ -31,8 +31,8 @@ func (v *View) Position() pace.Position { return v.position }
 // Arrived notes a snapshot after f frames.
 func (v *View) Arrived(f tandem.Frame) {
 	if s := v.server; v.placed && s.Running() {
-		age := min(s.position-pace.At(v.newest), 2*v.need+pace.At(4*v.every), s.Span(2*time.Second))
-		v.need += (age - v.need) / 8
+		age := min(pace.At(s.frame-v.newest), 2*v.need+pace.At(4*v.every), s.Span(2*time.Second))
+		v.need += max((age-v.need)/4, (age-v.need)/24) // so that it covers most gaps, not just the mean
 	}
 	v.newest = f
 }
@@ -50,7 +50,7 @@ func (v *View) Advance(jitter time.Duration) {
 	}
 	behind := s.Span(v.fixed)
 	if behind == 0 {
-		behind = max(pace.At(2*v.every+1), v.need*5/4) + s.Span(2*jitter)
+		behind = max(pace.At(2*v.every+1), v.need*9/8) + s.Span(2*jitter)
 	}
 	step := s.Span(elapsed)
 	gap := s.position - behind - (v.position + step)
@@ -59,5 +59,6 @@ func (v *View) Advance(jitter time.Duration) {
 		gap = min(max(gap/8, -step/10), step/10)
 	}
 	// A server that has frozen goes on from where it was.
-	v.position, v.placed = max(min(v.position+step+gap, pace.At(s.frame)+s.Span(jump)), v.position), true
+	next, furthest := v.position+step+gap, pace.At(s.frame)+s.Span(jump)
+	v.position, v.placed = max(min(next, furthest), v.position), next <= furthest
 }

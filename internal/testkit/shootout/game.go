@@ -31,7 +31,8 @@ type World struct {
 	Crowd   []Walker
 	Past    authority.History[int32] // player 0's X
 
-	Drift int32 `state:"-"` // added to every move, to make one machine disagree
+	Drift int32  `state:"-"` // added to every move, to make one machine disagree
+	view  *World `state:"-"`
 }
 
 type Player struct {
@@ -118,13 +119,17 @@ var codec, _ = state.NewCodec[World]() // New reports the same error
 
 // View is the world without its past and the others' cards.
 func (w *World) View(viewer tandem.Player, dst []byte) []byte {
-	view := World{Players: slices.Clone(w.Players), Crowd: w.Crowd}
+	if w.view == nil {
+		w.view = new(World)
+	}
+	view := w.view
+	view.Players, view.Crowd = append(view.Players[:0], w.Players...), w.Crowd
 	for p := range view.Players {
 		if tandem.Player(p) != viewer {
 			view.Players[p].Card = 0
 		}
 	}
-	return codec.Append(dst, &view)
+	return codec.Append(dst, view)
 }
 
 // Ranks implements [tandem.Ranker]: whoever is furthest wins.
