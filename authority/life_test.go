@@ -241,6 +241,7 @@ func TestClientsComeBackToARestartedServer(t *testing.T) {
 				table.Frozen, first.Frozen = true, true // so that they arrive in the other order
 				table.Run(away)
 				table.Restart(saved)
+				before := table.World.Players[0].X
 				stranger := table.Join(3, nil)
 				table.Run(2 * second)
 				assert.ErrorIs(t, stranger.Err, authority.ErrFull)
@@ -253,7 +254,7 @@ func TestClientsComeBackToARestartedServer(t *testing.T) {
 					assert.Equal(t, []int{1, 2, 1}, []int{g.Games, g.Count(tandem.Started), g.Count(tandem.Restored)})
 					assert.InDelta(t, table.World.Players[p].X, g.World.Players[p].X, 15)
 				}
-				assert.Greater(t, table.World.Players[0].X, int32(300))
+				assert.Greater(t, table.World.Players[0].X, before+100)
 				assert.Equal(t, 2, table.Count(tandem.Reclaimed))
 				table.Verify()
 			}
