@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/agenda"
 	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/wire"
 	"github.com/tandem/tandem/internal/wire/serverwire"
@@ -107,13 +108,10 @@ func checkSubmit(command []byte, waiting, waitingBytes int) error {
 
 // checkFrame says whether a command may choose f.
 func checkFrame(f tandem.Frame, turns bool) error {
-	switch {
-	case turns:
-		return fmt.Errorf("%w: an order in a turn cannot choose its frame", tandem.ErrNotAllowed)
-	case f < 0 || f > wire.MaxFrame:
-		return fmt.Errorf("no match has a frame %d", f)
+	if turns {
+		return agenda.ErrTurns
 	}
-	return nil
+	return agenda.CheckFrame(f)
 }
 
 // listOrders joins those of a turn, within the limits of package turn.

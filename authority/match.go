@@ -12,6 +12,7 @@ import (
 	"github.com/tandem/tandem/authority/internal/referee"
 	"github.com/tandem/tandem/authority/internal/tape"
 	"github.com/tandem/tandem/authority/internal/timing"
+	"github.com/tandem/tandem/internal/agenda"
 	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire/serverwire"
@@ -49,7 +50,7 @@ type match struct {
 	tick      tandem.Tick
 	held      [][]byte // what each seat played last
 	commands  []intake.Commands
-	taken     []intake.Command
+	taken     []agenda.Command
 }
 
 // pause is a wish to stop or go on, and whose.

@@ -37,7 +37,7 @@ func (s *Server) SubmitAt(p tandem.Player, f tandem.Frame, command []byte) error
 		s.refuseCommand(nil, p, f, tandem.ErrTooLate)
 		return nil
 	}
-	return commands.AddAt(f, f, slices.Clone(command))
+	return commands.AddAt(f, slices.Clone(command))
 }
 
 func (s *Server) roomFor(p tandem.Player, command []byte) (*intake.Commands, error) {

@@ -127,8 +127,10 @@ func (s *Server) takeCommand(g *guest, r *serverwire.Request) (allowed bool, cau
 	case r.Wish == serverwire.Command:
 		m.commands[p].Add(r.Data)
 		return true, nil
+	case r.Wish == serverwire.CommandAt && r.Frame < m.frame:
+		return false, tandem.ErrTooLate
 	case r.Wish == serverwire.CommandAt:
-		cause = m.commands[p].AddAt(r.Frame, m.frame, r.Data)
+		cause = m.commands[p].AddAt(r.Frame, r.Data)
 		return cause == nil, cause
 	case r.Frame != m.frame || !s.ToMove(p):
 		return false, turn.ErrNotToMove

@@ -33,6 +33,16 @@ func (s *Session) Submit(p tandem.Player, command []byte) error {
 	return s.engine().Submit(p, command)
 }
 
+// SubmitAt is Submit for frame f and no other, even if the match is then paused. It is in time
+// until the player's Input for f has returned, which is Stats().Delay frames before f runs.
+//
+// Otherwise a CommandRefused event for f follows, with [tandem.ErrTooLate]: here, or on every peer if
+// it is a relay's deadline that was missed. If this peer leaves or finishes first, it has [tandem.ErrEnded].
+// One player's commands for one frame may take 512 bytes, counting 11 more for each. Turns take none.
+func (s *Session) SubmitAt(p tandem.Player, f tandem.Frame, command []byte) error {
+	return s.engine().SubmitAt(p, f, command)
+}
+
 // Frame is the number of frames run so far. At the end of a rollback match it can
 // fall, if guessed frames lay beyond the last one.
 func (s *Session) Frame() tandem.Frame { return s.engine().Frame() }

@@ -139,7 +139,7 @@ func assemble(cfg Config, role lifecycle.Role, game tandem.Game, start tandem.Fr
 		Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers,
 	})
 	e.feed = feed.New(feed.Config{Rate: e.rate, Endpoint: e.endpoint, Life: e.life, Logs: e.logs, Members: e.members, Peers: e.peers, Mail: e.mail})
-	e.sampler = local.New(local.Config{Input: cfg.Input, Life: e.life, Logs: e.logs, Spreader: e.feed})
+	e.sampler = local.New(local.Config{Input: cfg.Input, Life: e.life, Logs: e.logs, Spreader: e.feed, Emit: e.journal.Emit})
 	e.detector = desync.New(desync.Config{
 		Local: e.local, Rate: e.rate, Start: start, HashEvery: tandem.Frame(cfg.HashEvery), DropAfter: cfg.DropAfter,
 		LateEvidence: cfg.LateEvidence, Repair: cfg.Repair,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/agenda"
 	"github.com/tandem/tandem/internal/exchange/lifecycle"
 	"github.com/tandem/tandem/internal/exchange/play"
 	"github.com/tandem/tandem/internal/record/digest"
@@ -19,6 +20,14 @@ func (e *Engine) Submit(p tandem.Player, command []byte) error {
 		return e.cfg.Planner.Submit(p, command)
 	}
 	return e.sampler.Enqueue(p, command)
+}
+
+// SubmitAt queues a copy of a command for one frame.
+func (e *Engine) SubmitAt(p tandem.Player, f tandem.Frame, command []byte) error {
+	if e.cfg.Planner != nil {
+		return agenda.ErrTurns
+	}
+	return e.sampler.EnqueueAt(p, f, command)
 }
 
 // Queue is where a planner puts its commands.

@@ -145,24 +145,3 @@ func (r *reader) key() (key PublicKey) {
 	copy(key[:], r.Take(len(key)))
 	return key
 }
-
-// AppendCommand adds a command to a list.
-func AppendCommand(list, command []byte) []byte { return appendBytes(list, command) }
-
-// NextCommand splits the first command off a valid list that is not empty.
-func NextCommand(list []byte) (command, rest []byte) {
-	r := newReader(list)
-	command = r.Blob(tandem.MaxCommand)
-	return command, r.Peek()
-}
-
-// ValidCommands reports whether list is well formed and within one frame's limits.
-func ValidCommands(list []byte) bool {
-	r := newReader(list)
-	r.Require(len(list) <= MaxBatch)
-	for count := 1; r.Len() > 0; count++ {
-		r.Blob(tandem.MaxCommand)
-		r.Require(count <= tandem.MaxWaitingCommands)
-	}
-	return !r.Failed()
-}

@@ -2,9 +2,10 @@ package intake
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/agenda"
+	"github.com/tandem/tandem/internal/wire"
 )
 
 // maxOnOneFrame is how many of a seat's commands may choose one frame. They may be as large as one command together.
@@ -13,22 +14,18 @@ const maxOnOneFrame = 1024
 // AnyFrame is the Frame of a command that did not choose one.
 const AnyFrame tandem.Frame = -1
 
-// Command is one that waits.
-type Command struct {
-	Frame tandem.Frame
-	Data  []byte
-}
-
 // Commands are one seat's. Each that it accepts comes out once: on its chosen frame, or else
 // in order. The zero value is ready.
 type Commands struct {
-	prompt, chosen         []Command // chosen is in order of frames
-	promptSize, chosenSize int
+	chosen     agenda.Agenda
+	prompt     []agenda.Command
+	promptSize int
 }
 
 // Waiting counts them all, and their bytes.
 func (c *Commands) Waiting() (count, size int) {
-	return len(c.prompt) + len(c.chosen), c.promptSize + c.chosenSize
+	count, size = c.chosen.Waiting()
+	return count + len(c.prompt), size + c.promptSize
 }
 
 // Prompt reports whether any waits for the next frame that has room.
@@ -41,31 +38,20 @@ func (c *Commands) Full() bool {
 
 // Add keeps a command for the first frame that has room.
 func (c *Commands) Add(data []byte) {
-	c.prompt, c.promptSize = append(c.prompt, Command{AnyFrame, data}), c.promptSize+len(data)
+	c.prompt, c.promptSize = append(c.prompt, agenda.Command{Frame: AnyFrame, Data: data}), c.promptSize+len(data)
 }
 
-// AddAt keeps a command for frame f, if that has room and is not before the next to run.
-func (c *Commands) AddAt(f, next tandem.Frame, data []byte) error {
-	if f < next {
-		return tandem.ErrTooLate
-	}
-	end := sort.Search(len(c.chosen), func(i int) bool { return c.chosen[i].Frame > f })
-	count, size := 1, len(data)
-	for i := end - 1; i >= 0 && c.chosen[i].Frame == f; i-- {
-		count, size = count+1, size+len(c.chosen[i].Data)
-	}
-	if count > maxOnOneFrame || size > tandem.MaxCommand || len(c.chosen) == tandem.MaxWaitingCommands || c.chosenSize+len(data) > tandem.MaxWaitingBytes {
+// AddAt keeps a command for a frame that is yet to run, or returns [tandem.ErrBusy].
+func (c *Commands) AddAt(f tandem.Frame, data []byte) error {
+	if count, size := c.chosen.On(f); count == maxOnOneFrame || size+len(data) > tandem.MaxCommand {
 		return tandem.ErrBusy
 	}
-	c.chosen, c.chosenSize = slices.Insert(c.chosen, end, Command{f, data}), c.chosenSize+len(data)
-	return nil
+	return c.chosen.Add(f, data)
 }
 
-// Take appends those that chose frame f, and then others until dst has most, or they make 64 KiB.
-func (c *Commands) Take(dst []Command, f tandem.Frame, most int) []Command {
-	for ; len(c.chosen) > 0 && c.chosen[0].Frame <= f; c.chosen = c.chosen[1:] {
-		dst, c.chosenSize = append(dst, c.chosen[0]), c.chosenSize-len(c.chosen[0].Data)
-	}
+// Take appends those that chose frame f, and then up to most others, until those make 64 KiB.
+func (c *Commands) Take(dst []agenda.Command, f tandem.Frame, most int) []agenda.Command {
+	dst = append(dst, c.chosen.Take(f)...)
 	most = min(len(dst)+most, tandem.MaxWaitingCommands)
 	for size := 0; len(c.prompt) > 0 && len(dst) < most && size < tandem.MaxCommand; c.prompt = c.prompt[1:] {
 		next := c.prompt[0]
@@ -75,8 +61,8 @@ func (c *Commands) Take(dst []Command, f tandem.Frame, most int) []Command {
 }
 
 // Drain removes and returns them all.
-func (c *Commands) Drain() []Command {
-	all := slices.Concat(c.prompt, c.chosen)
+func (c *Commands) Drain() []agenda.Command {
+	all := slices.Concat(c.prompt, c.chosen.Take(wire.MaxFrame))
 	*c = Commands{}
 	return all
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/agenda"
 	"github.com/tandem/tandem/internal/exchange/seatlog"
 	"github.com/tandem/tandem/internal/wire"
 )
@@ -19,6 +20,8 @@ type queue struct {
 	batches  uint32 // made so far
 
 	count, bytes int // with those in batches
+
+	chosen agenda.Agenda
 }
 
 // Plays returns why this peer can submit nothing for p, or nil.
@@ -78,6 +81,7 @@ func (s *Sampler) Seats() []tandem.Player {
 // Unplayed counts the commands that were accepted, and are on no confirmed frame.
 func (s *Sampler) Unplayed() int {
 	count, _ := s.Waiting()
+	count += s.chosen
 	for _, p := range s.Seats() {
 		s.cfg.Logs.Unconfirmed(p, s.next, func(entry inputbuf.Entry) {
 			if !entry.Absent {
@@ -90,9 +94,9 @@ func (s *Sampler) Unplayed() int {
 	return count
 }
 
-// takeCommands returns the commands for a seat's next entry. The list is valid until
-// the next call.
-func (s *Sampler) takeCommands(p tandem.Player, q *queue) (id wire.BatchID, list []byte) {
+// takeCommands returns the commands for a seat's next entry, after those that chose it.
+// The list is valid until the next call.
+func (s *Sampler) takeCommands(p tandem.Player, q *queue, chosen []byte) (id wire.BatchID, list []byte) {
 	logs := s.cfg.Logs
 	q.list, q.taken = q.list[:copy(q.list, q.list[q.taken:])], 0
 	if q.oversize || len(q.list) > 2*wire.MaxInline {
@@ -101,18 +105,22 @@ func (s *Sampler) takeCommands(p tandem.Player, q *queue) (id wire.BatchID, list
 	if pending := logs.UnwrittenBatches(p); len(pending) > 0 {
 		s.cfg.Spreader.Spread(p)
 		id, list = pending[0].ID, pending[0].List
-		if id > logs.BatchHeldByAll(p) {
-			return 0, nil
+		if id > logs.BatchHeldByAll(p) || len(chosen) > 0 {
+			return 0, chosen
 		}
 		logs.WriteBatch(p, id)
 	} else {
-		list, _ = split(q.list, wire.MaxInline)
+		list, _ = split(q.list, wire.MaxInline-len(chosen))
 		q.taken = len(list)
 	}
 	for rest := list; len(rest) > 0; {
 		var command []byte
 		command, rest = wire.NextCommand(rest)
 		q.count, q.bytes = q.count-1, q.bytes-len(command)
+	}
+	if len(chosen) > 0 {
+		s.list = append(chosen, list...)
+		list = s.list
 	}
 	return id, list
 }

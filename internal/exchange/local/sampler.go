@@ -21,6 +21,8 @@ type Config struct {
 	Logs  *seatlog.Set
 	// Spreader gets batches to the other peers.
 	Spreader interface{ Spread(seat tandem.Player) }
+	// Emit gets the refusals of commands that chose their frames.
+	Emit func(tandem.Event)
 }
 
 // Sampler asks for each local seat's input once a frame, in order, and keeps those
@@ -39,7 +41,9 @@ type Sampler struct {
 	pausedAt     tandem.Frame // 1 + the frame of our own last Pause, or a little more
 	pauseOffered tandem.Frame // 1 + that of its offer, until a relay has put it into the log
 
-	data, extra []byte
+	chosen int // commands in the queues' agendas
+
+	data, extra, list []byte
 }
 
 // New returns a sampler without seats.
@@ -102,7 +106,7 @@ func (s *Sampler) sampleSeat(p tandem.Player, q *queue) {
 		s.cfg.Life.Fail(&tandem.LimitError{What: what, Got: len(entry.Data), Max: tandem.MaxInput})
 		return
 	}
-	if s.controls != 0 || s.join != nil || q.count > 0 {
+	if s.controls != 0 || s.join != nil || q.count > 0 || s.chosen > 0 {
 		entry.Extra = s.takeExtra(p, q)
 	}
 	s.cfg.Logs.Write(p, entry)
@@ -118,8 +122,9 @@ func (s *Sampler) takeExtra(p tandem.Player, q *queue) []byte {
 	}
 	// A command would make a paused frame run, so it waits for the resume if it can.
 	paused := s.cfg.Logs.Roster().Paused || s.Pausing()
+	extra.Commands = s.takeChosen(p, q)
 	if s.cfg.Life.Leaving() || !seatlog.PausedAfter(paused, s.controls) {
-		extra.Batch, extra.Commands = s.takeCommands(p, q)
+		extra.Batch, extra.Commands = s.takeCommands(p, q, extra.Commands)
 	}
 	s.controls, s.join, s.extra = 0, nil, extra.Append(s.extra[:0])
 	return s.extra
@@ -153,6 +158,7 @@ func (s *Sampler) Close() bool {
 	if !s.writing {
 		return false
 	}
+	s.refuseChosen()
 	for _, p := range s.self.Seats() {
 		s.cfg.Logs.Write(p, seatlog.Leaving(tandem.Departed))
 	}

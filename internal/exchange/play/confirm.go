@@ -5,6 +5,7 @@ import (
 	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/internal/record/digest"
 	"github.com/tandem/tandem/internal/record/replayfile"
+	"github.com/tandem/tandem/internal/wire"
 )
 
 // CheckSize refuses a state that is too large to send.
@@ -18,6 +19,9 @@ func (r *Runner) Confirm(over bool) (state []byte, hashed bool) {
 	f, recorder := r.cfg.Logs.Confirmed(), r.cfg.Recorder
 	if events := r.cfg.Logs.Confirm(); len(events) > 0 {
 		r.emit(events)
+	}
+	if f < r.commandsUntil {
+		r.refuseMissed(f)
 	}
 	hashed = digest.Checked(f, r.cfg.Header.HashEvery)
 	if hashed {
@@ -43,6 +47,17 @@ func (r *Runner) emit(events []tandem.Event) {
 		// To a replay, waiting for a turn is a pause, and this one has not ended.
 		if event.Kind == tandem.Resumed && r.Waiting() {
 			r.cfg.Recorder.Event(tandem.Event{Kind: tandem.TurnBegan, Frame: event.Frame, Peer: tandem.NoPeer})
+		}
+	}
+}
+
+// refuseMissed tells of the commands that chose an earlier frame, and that a relay which keeps time could put only here.
+func (r *Runner) refuseMissed(f tandem.Frame) {
+	for p := range tandem.Player(len(r.inputs)) {
+		if entry := r.cfg.Logs.Log(p).At(f); !entry.Absent {
+			for _, chosen := range wire.MissedOn(wire.ReadExtra(entry.Extra).Commands, f) {
+				r.cfg.Journal.Emit(tandem.Event{Kind: tandem.CommandRefused, Frame: chosen, Peer: tandem.NoPeer, Player: p, Err: tandem.ErrTooLate})
+			}
 		}
 	}
 }

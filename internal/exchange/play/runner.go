@@ -42,7 +42,9 @@ type Runner struct {
 	tick     tandem.Tick
 	inputs   []tandem.Input
 	commands [][][]byte // by seat
-	present  [tandem.MaxPlayers]tandem.PeerID
+	// No frame from this one on has run with an Extra.
+	commandsUntil tandem.Frame
+	present       [tandem.MaxPlayers]tandem.PeerID
 }
 
 // States is the mode, as far as a Runner needs it: the game itself may be frames ahead.
@@ -109,7 +111,7 @@ func (r *Runner) gather(f tandem.Frame, guesser Guesser, outcome *Outcome) (comm
 		case log.Plain(f):
 			data = log.Data(f)
 		default:
-			commanded = r.unpack(p, log.At(f), outcome) || commanded
+			commanded = r.unpack(p, f, log.At(f), outcome) || commanded
 			continue
 		}
 		gamecall.SetHeld(&r.inputs[i], present, data)
@@ -118,7 +120,7 @@ func (r *Runner) gather(f tandem.Frame, guesser Guesser, outcome *Outcome) (comm
 }
 
 // unpack is gather for an entry that has more than held input, or none.
-func (r *Runner) unpack(p tandem.Player, entry inputbuf.Entry, outcome *Outcome) (commanded bool) {
+func (r *Runner) unpack(p tandem.Player, f tandem.Frame, entry inputbuf.Entry, outcome *Outcome) (commanded bool) {
 	if entry.Absent {
 		if r.cfg.Referee != nil && len(entry.Extra) > 0 {
 			r.cfg.Referee.Vacate(p, tandem.Reason(entry.Extra[0]))
@@ -126,12 +128,9 @@ func (r *Runner) unpack(p tandem.Player, entry inputbuf.Entry, outcome *Outcome)
 		r.inputs[p] = gamecall.Input(false, nil, nil)
 		return false
 	}
-	extra, commands := wire.ReadExtra(entry.Extra), r.commands[p][:0]
-	for list := extra.Commands; len(list) > 0; {
-		var command []byte
-		command, list = wire.NextCommand(list)
-		commands = append(commands, command)
-	}
+	extra := wire.ReadExtra(entry.Extra)
+	commands := wire.CommandsOn(r.commands[p][:0], extra.Commands, f)
+	r.commandsUntil = max(r.commandsUntil, f+1)
 	r.commands[p] = commands
 	outcome.Paused = seatlog.PausedAfter(outcome.Paused, extra.Controls)
 	outcome.Over = outcome.Over || extra.Controls&wire.Finish != 0

@@ -185,11 +185,7 @@ func (s *Scribe) gather(f tandem.Frame) (finishes bool) {
 			continue
 		}
 		extra, first := wire.ReadExtra(entry.Extra), len(s.commands)
-		for list := extra.Commands; len(list) > 0; {
-			var command []byte
-			command, list = wire.NextCommand(list)
-			s.commands = append(s.commands, command)
-		}
+		s.commands = wire.CommandsOn(s.commands, extra.Commands, f)
 		s.inputs[p] = gamecall.Input(true, entry.Data, s.commands[first:])
 		finishes = finishes || extra.Controls&wire.Finish != 0
 	}

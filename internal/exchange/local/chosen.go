@@ -1,0 +1,56 @@
+package local
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/agenda"
+	"github.com/tandem/tandem/internal/limit"
+	"github.com/tandem/tandem/internal/wire"
+)
+
+// EnqueueAt queues a copy of a command for the entry of frame f, in which it must fit.
+func (s *Sampler) EnqueueAt(p tandem.Player, f tandem.Frame, command []byte) error {
+	if err := cmp.Or(s.Plays(p), agenda.CheckFrame(f)); err != nil {
+		return err
+	}
+	chosen := &s.queues[slices.Index(s.self.Seats(), p)].chosen
+	count, size := chosen.On(f)
+	if err := limit.Within("size of a frame's chosen commands, with 11 bytes for each,", size+len(command)+(count+1)*wire.ChosenOverhead, 0, wire.MaxInline); err != nil {
+		return err
+	}
+	err := chosen.Add(f, slices.Clone(command))
+	if err == nil {
+		s.chosen++
+	}
+	return err
+}
+
+// takeChosen returns the list of a seat's commands that chose the next entry's frame, and
+// refuses those that chose an earlier one.
+func (s *Sampler) takeChosen(p tandem.Player, q *queue) []byte {
+	s.list = s.list[:0]
+	for _, command := range q.chosen.Take(s.next) {
+		if s.chosen--; command.Frame == s.next {
+			s.list = wire.AppendChosen(s.list, command.Frame, command.Data)
+		} else {
+			s.refuse(p, command.Frame, tandem.ErrTooLate)
+		}
+	}
+	return s.list
+}
+
+// refuseChosen is for when no more entries will be written.
+func (s *Sampler) refuseChosen() {
+	for i, p := range s.self.Seats() {
+		for _, command := range s.queues[i].chosen.Take(wire.MaxFrame) {
+			s.refuse(p, command.Frame, tandem.ErrEnded)
+		}
+	}
+	s.chosen = 0
+}
+
+func (s *Sampler) refuse(p tandem.Player, f tandem.Frame, cause error) {
+	s.cfg.Emit(tandem.Event{Kind: tandem.CommandRefused, Frame: f, Peer: tandem.NoPeer, Player: p, Err: cause})
+}
