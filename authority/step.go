@@ -72,12 +72,9 @@ func (s *Server) collectHeld() (err error) {
 	}
 	for _, g := range s.guests {
 		for i, held := range g.held {
-			data, missed := held.Pick()
+			data, missed := held.Pick(g.Interrupted())
 			if missed {
 				s.stats.LateInputs++
-			}
-			if missed && g.Interrupted() {
-				data = nil
 			}
 			if p := g.Players[i]; !s.seats.Seats[p].Bot {
 				m.held[p] = append(m.held[p][:0], data...)

@@ -24,6 +24,7 @@ type Held struct {
 	values *inputbuf.History
 	early  []slot // behind a gap, by frame modulo their number
 	played []byte
+	let    []byte // what was let go in a silence, until something else comes
 	begun  bool
 
 	lateness, latenessAt tandem.Frame
@@ -107,11 +108,14 @@ func (h *Held) fill(end tandem.Frame) {
 	}
 }
 
-// add appends a value. Where there is none, what the seat holds by then goes on: a button that
-// was let go in a silence must not be pressed again.
+// add appends a value. Where there is none, what the seat holds by then goes on. A button that
+// was let go in a silence must not be pressed again, by a gap or by the late end of that press.
 func (h *Held) add(data []byte, known bool) {
 	switch {
+	case known && h.values.Next() < h.frame && bytes.Equal(data, h.let):
+		h.values.Append(inputbuf.Entry{})
 	case known:
+		h.let = h.let[:0]
 		h.values.Append(inputbuf.Entry{Data: data})
 	case h.queue.Next() < h.values.Next():
 		h.values.Repeat()
@@ -122,10 +126,14 @@ func (h *Held) add(data []byte, known bool) {
 }
 
 // Pick returns the input for the next frame, valid until the next call, and whether that
-// frame's own was missing.
-func (h *Held) Pick() (data []byte, missed bool) {
-	f := h.frame
-	h.played = append(h.played[:0], h.queue.Pick(h.values, h.values.Next(), f, h.played)...)
+// frame's own was missing. The last input of a client that is interrupted is not repeated.
+func (h *Held) Pick(interrupted bool) (data []byte, missed bool) {
+	f, dry := h.frame, h.queue.Next() >= h.values.Next()
+	data = h.queue.Pick(h.values, h.values.Next(), f, h.played)
+	if dry && len(h.played) > 0 && (interrupted || data == nil) {
+		h.let, data = append(h.let[:0], h.played...), nil
+	}
+	h.played = append(h.played[:0], data...)
 	h.frame++
 	if lateness := min(h.frame-h.queue.Next(), h.maxAge); h.begun && (lateness >= h.lateness || f-h.latenessAt > tandem.Frame(h.rate)) {
 		h.lateness, h.latenessAt = lateness, f

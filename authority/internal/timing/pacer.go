@@ -84,6 +84,10 @@ func (p *Pacer) Advance(link Link) int {
 	due := p.clock.Due(p.frames)
 	granted := max(min(due, int((s.limit()+lead)/pace.One-pace.Position(p.frames))), 0)
 	p.frames, p.held = p.frames+tandem.Frame(granted), granted == 0 && s.position >= s.limit()
-	p.clock.Ran(due, granted, p.frames, 8*slack)
+	debt := 8 * slack
+	if granted < due { // or it would be far ahead when the server goes on
+		debt = pace.One
+	}
+	p.clock.Ran(due, granted, p.frames, debt)
 	return granted
 }

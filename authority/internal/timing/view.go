@@ -43,7 +43,7 @@ func (v *View) Advance(jitter time.Duration) {
 	elapsed := s.passed()
 	if !s.Running() {
 		if v.position = max(v.position, min(v.position+s.nominal(elapsed), pace.At(v.newest))); !v.placed {
-			v.position = pace.At(v.newest)
+			v.position = max(v.position, pace.At(v.newest))
 		}
 		v.placed, v.waiting = true, true
 		return

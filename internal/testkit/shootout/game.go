@@ -31,8 +31,9 @@ type World struct {
 	Crowd   []Walker
 	Past    authority.History[int32] // player 0's X
 
-	Drift int32  `state:"-"` // added to every move, to make one machine disagree
-	view  *World `state:"-"`
+	Drift  int32              `state:"-"` // added to every move, to make one machine disagree
+	OnStep func(*tandem.Tick) `state:"-"` // called last
+	view   *World             `state:"-"`
 }
 
 type Player struct {
@@ -112,6 +113,9 @@ func (w *World) Step(t *tandem.Tick) {
 	for i := int(t.Frame / 60 % 50); i < len(w.Crowd); i += 50 {
 		walker := &w.Crowd[i]
 		walker.X, walker.Y = walker.X+walker.Heading>>14, walker.Y+int32(int16(walker.Heading))
+	}
+	if w.OnStep != nil {
+		w.OnStep(t)
 	}
 }
 

@@ -2,12 +2,14 @@ package simulation
 
 import (
 	"bytes"
-	"errors"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority"
@@ -20,41 +22,83 @@ func TestAuthority(t *testing.T) {
 	eachSeed(t, func(j *journal, seed uint64) { newHosted(j, seed).play() })
 }
 
-// hosted is a match on a server. Each seat has one owner, who comes and goes.
+// hosted is a match on a server. Its seats' owners, and perhaps a spectator, come and go.
 type hosted struct {
 	*shootout.Table
-	story  *journal
-	dice   *rand.Rand
-	hidden bool
-	owners []*visit // the latest of each; nil before the first
-	visits []*visit
-	views  map[[2]int64][]byte // by frame and player
+	story *journal
+	dice  *rand.Rand
+	cfg   authority.ServerConfig
+	ticks int
+
+	hands   int      // seats for each owner
+	people  []*visit // the latest of each; nil before the first
+	players int      // how many of those, the first, have seats
+	visits  []*visit
+	thawAt  int
+
+	states  map[shown]bool   // all that the server has had
+	presses map[int32]*press // by the Aim that numbers them
+	holding [tandem.MaxPlayers]int32
+	scratch []byte
+}
+
+type shown struct {
+	frame  tandem.Frame
+	viewer tandem.Player
+	hash   uint64
 }
 
 // visit is one run of a client.
 type visit struct {
 	*shootout.Guest
-	peer      tandem.PeerID
-	gone      bool
-	thawAt    tandem.Frame
-	submitted [][]byte
-	sent      [][]byte // by the server
+	number  int
+	peer    tandem.PeerID
+	gone    bool
+	thawAt  int
+	loadsAt int
+
+	press          *press
+	readAt, seenAt int // of its last input, and its last snapshot
+	submitted, ran int
+	lastRan        uint32
+	sent           [][]byte // by the server
+
 	confirmed tandem.Frame
 	viewed    float64
+	starts    int
 }
 
+// press is a short one of the trigger, by a visit's first player.
+type press struct {
+	number                  int32
+	until, readAt, playedAt int
+	played                  int
+}
+
+func choose[T any](h *hosted, options ...T) T { return options[h.dice.IntN(len(options))] }
+
 func newHosted(j *journal, seed uint64) *hosted {
-	h := &hosted{story: j, dice: rand.New(rand.NewPCG(seed, 7)), views: map[[2]int64][]byte{}}
-	h.hidden, h.owners = h.dice.IntN(2) == 0, make([]*visit, 1+h.dice.IntN(3))
-	match := shootout.Match(len(h.owners), []int{0, 0, 10, 300}[h.dice.IntN(4)])
-	match.Seed, match.Rate = seed, []int{20, 30, 60, 60}[h.dice.IntN(4)]
+	h := &hosted{story: j, dice: rand.New(rand.NewPCG(seed, 7)), states: map[shown]bool{}, presses: map[int32]*press{}}
+	h.players, h.hands = 1+h.dice.IntN(3), choose(h, 1, 1, 1, 2)
+	match := shootout.Match(h.players*h.hands, choose(h, 0, 0, 10, 300))
+	match.Seed, match.Rate = seed, choose(h, 20, 30, 60, 60)
+	h.cfg = authority.ServerConfig{
+		SnapshotEvery: h.dice.IntN(match.Rate/10 + 1), DropAfter: 3 * time.Second, HashEvery: h.dice.IntN(4), RecordStates: choose(h, 0, 0, 0, 7),
+		Variable: h.dice.IntN(6) == 0, Bots: choose(h, 0, 0, 1, len(match.Seats)), MaxLocalPlayers: h.hands,
+		MaxSpectators: choose(h, 0, 0, 9), SpectatorDelay: choose(h, 0, time.Second),
+		Phases: choose(h, nil, &authority.Phases{Players: h.hands, Load: 3 * time.Second, Results: 3 * time.Second}),
+	}
+	h.people = make([]*visit, h.players+min(h.cfg.MaxSpectators, 1))
+	hidden := h.dice.IntN(2) == 0
+	j.Logf("%d seats at %d Hz, hidden %t: %+v", len(match.Seats), match.Rate, hidden, h.cfg)
 	h.Table = shootout.NewTable(j, netsim.New(seed, h.weather()), match, func(cfg *authority.ServerConfig, w *shootout.World) {
-		cfg.SnapshotEvery, cfg.DropAfter, cfg.HashEvery = h.dice.IntN(7), 3*time.Second, h.dice.IntN(4)
-		cfg.Transport = j.tap(cfg.Transport)
-		if h.hidden {
-			cfg.View = w.View
+		h.cfg.Match, h.cfg.Transport, h.cfg.Record, h.cfg.From = cfg.Match, j.tap(cfg.Transport), cfg.Record, cfg.From
+		if w.OnStep = h.onStep; hidden {
+			h.cfg.View = w.View
 		}
+		*cfg = h.cfg
 	})
+	h.noteState(0)
 	j.recordings = append(j.recordings, &h.Replay)
 	return h
 }
@@ -63,6 +107,7 @@ func (h *hosted) weather() netsim.Link {
 	link := netsim.Link{
 		Delay: time.Duration(h.dice.IntN(150)) * time.Millisecond, Jitter: time.Duration(h.dice.IntN(30)) * time.Millisecond,
 		Loss: h.dice.Float64() * 0.25, Burst: h.dice.Float64() * 4, Duplicate: h.dice.Float64() * 0.1, Reorder: h.dice.Float64() * 0.1,
+		Bandwidth: choose(h, 0, 0, 0, 20_000),
 	}
 	h.story.Logf("links: %+v", link)
 	return link
@@ -70,119 +115,174 @@ func (h *hosted) weather() netsim.Link {
 
 func (h *hosted) require(ok bool, format string, args ...any) {
 	if !ok {
-		h.story.Fatalf("frame %d: %s", h.Frame(), fmt.Sprintf(format, args...))
+		h.story.Fatalf("tick %d, frame %d: %s", h.ticks, h.Frame(), fmt.Sprintf(format, args...))
 	}
 }
 
-// arrive starts an owner's client, in place of any earlier one.
-func (h *hosted) arrive(owner int) {
-	v := &visit{peer: tandem.PeerID(1 + len(h.visits))}
-	if old := h.owners[owner]; old != nil {
+func (h *hosted) say(format string, args ...any) {
+	h.story.Logf("tick %d: %s", h.ticks, fmt.Sprintf(format, args...))
+}
+
+// noteState remembers what each viewer may be shown after so many frames.
+func (h *hosted) noteState(f tandem.Frame) {
+	if h.cfg.View == nil {
+		h.scratch = h.Game.AppendState(h.scratch[:0])
+		h.states[shown{f, 0, xxh3.Hash(h.scratch)}] = true
+		return
+	}
+	for viewer := authority.Spectator; int(viewer) < len(h.World.Players); viewer++ {
+		h.scratch = h.World.View(viewer, h.scratch[:0])
+		h.states[shown{f, viewer, xxh3.Hash(h.scratch)}] = true
+	}
+}
+
+// holdsTrueState reports whether a client's game is what the server had after so many frames.
+func (h *hosted) holdsTrueState(v *visit, f tandem.Frame) bool {
+	viewer := tandem.Player(0)
+	if h.cfg.View != nil {
+		viewer = append(slices.Clip(v.Players()), authority.Spectator)[0]
+	}
+	h.scratch = v.Game.AppendState(h.scratch[:0])
+	return h.states[shown{f, viewer, xxh3.Hash(h.scratch)}]
+}
+
+// onStep checks that no press counts twice, and that no command runs twice, out of order or off its frame.
+func (h *hosted) onStep(t *tandem.Tick) {
+	h.noteState(t.Frame + 1)
+	for p, in := range t.Inputs {
+		var number int32
+		if len(in.Data) == 7 {
+			number = int32(binary.LittleEndian.Uint32(in.Data[1:]))
+		}
+		if press := h.presses[number]; press != nil && h.holding[p] != number {
+			press.played, press.playedAt = press.played+1, h.ticks
+			h.require(press.played == 1, "press %d counts twice", number)
+		}
+		h.holding[p] = number
+		for _, command := range in.Commands {
+			v, order := h.visits[command[0]], binary.LittleEndian.Uint32(command[2:])
+			if v.ran++; command[1] == 1 {
+				h.require(tandem.Frame(order) == t.Frame, "peer %d's command for frame %d", v.peer, order)
+			} else {
+				h.require(order > v.lastRan, "peer %d's command %d runs after %d", v.peer, order, v.lastRan)
+				v.lastRan = order
+			}
+		}
+	}
+}
+
+// arrive starts a person's client, in place of any earlier one.
+func (h *hosted) arrive(person int) {
+	v := &visit{number: len(h.visits), peer: tandem.PeerID(1 + len(h.visits)), loadsAt: h.ticks + choose(h, 0, 0, 40)}
+	if old := h.people[person]; old != nil {
 		old.gone, old.Frozen = true, true
-		if h.dice.IntN(2) == 0 {
-			v.peer = old.peer
-		}
+		v.peer = choose(h, v.peer, old.peer)
 	}
-	h.story.Logf("frame %d: owner %d arrives as peer %d", h.Frame(), owner, v.peer)
 	v.Guest = h.Join(v.peer, func(cfg *authority.ClientConfig, _ *shootout.Guest) {
-		cfg.Secret, cfg.Delay = bytes.Repeat([]byte{byte(owner)}, 16), inputbuf.Fixed(h.dice.IntN(3))
-		cfg.Nonce, cfg.Transport = uint64(len(h.visits)), h.story.tap(cfg.Transport)
+		cfg.Secret, cfg.Delay = bytes.Repeat([]byte{byte(person)}, 16), inputbuf.Fixed(h.dice.IntN(3))
+		cfg.Nonce, cfg.Transport, cfg.Reconnect = uint64(len(h.visits)), h.story.tap(cfg.Transport), choose(h, 0, time.Minute)
+		if cfg.Watch = person >= h.players; !cfg.Watch {
+			cfg.LocalPlayers = h.hands
+		}
+		cfg.DropAfter, cfg.Loaded = 3*time.Second, func() bool { return h.ticks >= v.loadsAt }
+		cfg.Input = func(p tandem.Player, _ tandem.Frame, dst []byte) []byte { return h.read(v, p).Append(dst) }
 		cfg.OnSnapshot = func(f tandem.Frame) {
-			want := h.views[[2]int64{int64(f), int64(v.Players()[0])}]
-			h.require(bytes.Equal(want, v.Game.AppendState(nil)), "peer %d has a wrong state after %d frames", v.peer, f)
+			v.seenAt = h.ticks
+			h.require(h.holdsTrueState(v, f), "peer %d has a wrong state after %d frames", v.peer, f)
 		}
+		h.say("person %d arrives as peer %d, with a Reconnect of %v", person, v.peer, cfg.Reconnect)
 	})
-	h.owners[owner], h.visits = v, append(h.visits, v)
+	h.people[person], h.visits = v, append(h.visits, v)
 }
 
-func (h *hosted) noise() []byte {
-	data := make([]byte, []int{0, 3, 3, 40, 2500}[h.dice.IntN(5)])
-	for i := range data {
-		data[i] = byte(h.dice.Uint32())
+func (h *hosted) read(v *visit, p tandem.Player) shootout.Controls {
+	v.readAt = h.ticks
+	if v.press == nil || h.ticks >= v.press.until || p != v.Players()[0] {
+		return v.Controls
 	}
-	return data
+	if v.press.readAt == 0 {
+		v.press.readAt = h.ticks
+	}
+	return shootout.Controls{Fire: true, Aim: 1<<30 + v.press.number}
 }
 
-// act is a player's ordinary doings.
-func (h *hosted) act(v *visit) {
-	if v.Err != nil || v.gone || v.Confirmed() == 0 {
-		return
-	}
-	switch p := v.Players()[0]; h.dice.IntN(40) {
-	case 0, 1, 2, 3:
-		v.Controls = shootout.Controls{Move: int8(h.dice.IntN(9) - 4), Fire: h.dice.IntN(4) == 0, Lag: authority.Lag(h.dice.IntN(900))}
-	case 4:
-		if command := h.noise(); v.Submit(p, command) == nil {
-			v.submitted = append(v.submitted, command)
-		}
-	case 5:
-		if message := h.noise(); h.seatOf(v) == p && h.Send(p, message) == nil {
-			v.sent = append(v.sent, message)
-		}
+// tap presses the trigger for 50 ms, if it has been up for long enough.
+func (h *hosted) tap(v *visit) {
+	if v.press == nil || h.ticks > v.press.until+9 {
+		v.press = &press{number: int32(len(h.presses)), until: h.ticks + 4}
+		h.presses[1<<30+v.press.number] = v.press
 	}
 }
 
-// seatOf is where the server has a visit's peer, or -1.
-func (h *hosted) seatOf(v *visit) tandem.Player {
-	for _, event := range slices.Backward(h.Log.Events) {
-		if event.Peer == v.peer && event.Kind == tandem.Joined {
-			return event.Player
-		} else if event.Peer == v.peer && event.Kind == tandem.Left {
-			break
-		}
+// submit gives a command that names its visit, and its place in order or else its frame.
+func (h *hosted) submit(v *visit) {
+	p, command := v.Players()[0], make([]byte, choose(h, 6, 6, 40, 2500))
+	command[0] = byte(v.number)
+	var err error
+	if h.dice.IntN(3) == 0 {
+		f := max(v.Frame()+tandem.Frame(h.dice.IntN(30)-5), 0)
+		command[1] = 1
+		binary.LittleEndian.PutUint32(command[2:], uint32(f))
+		err = v.SubmitAt(p, f, command)
+	} else {
+		binary.LittleEndian.PutUint32(command[2:], uint32(v.submitted+1))
+		err = v.Submit(p, command)
 	}
-	return -1
+	if err == nil {
+		v.submitted++
+	}
 }
 
-func (h *hosted) mishap() {
-	owner := h.dice.IntN(len(h.owners))
-	v, kind := h.owners[owner], h.dice.IntN(9)
-	if v == nil || kind == 0 {
-		h.arrive(owner)
-		return
+func (h *hosted) send(v *visit, size int) {
+	message := binary.AppendUvarint(make([]byte, size), h.dice.Uint64())
+	if h.SendTo(v.peer, message) == nil {
+		v.sent = append(v.sent, message)
 	}
-	h.story.Logf("frame %d: mishap %d for peer %d", h.Frame(), kind, v.peer)
-	switch kind {
-	case 1:
-		v.Frozen, v.thawAt = true, h.Frame()+tandem.Frame(h.dice.IntN(100))
-	case 2:
-		h.Net.Cut(v.peer, 0)
-	case 3:
-		h.Net.Cut(0, v.peer)
-	case 4:
-		v.Leave()
-		v.gone = true
-	case 5:
-		v.gone = v.Close() == nil
-	case 6:
-		_ = h.Kick(tandem.Player(owner)) // the seat may be empty
-	case 7:
-		if v.World != nil {
-			v.World.Drift = 1
+}
+
+// act is the people's ordinary doings.
+func (h *hosted) act() {
+	for _, v := range h.people {
+		if v == nil || v.Err != nil || v.gone || v.Count(tandem.Started) == 0 {
+			continue
 		}
-	default:
-		h.Net.Heal()
-		h.Net.SetAll(h.weather())
+		switch roll := h.dice.IntN(40); {
+		case roll == 0 && v.Phase() != authority.Connecting:
+			h.send(v, choose(h, 0, 40, 2500))
+		case len(v.Players()) == 0:
+		case roll == 1:
+			h.submit(v)
+		case roll < 4:
+			v.Controls.Move = int8(h.dice.IntN(9) - 4)
+		case roll < 8:
+			h.tap(v)
+		}
 	}
 }
 
 // run plays on, and checks what must hold at any time.
-func (h *hosted) run(ticks int, each func()) {
+func (h *hosted) run(ticks int, each ...func()) {
 	for range ticks {
-		each()
-		h.Tick()
-		for p := range h.owners {
-			view := h.Game.AppendState(nil)
-			if h.hidden {
-				view = h.World.View(tandem.Player(p), view[:0])
-			}
-			h.views[[2]int64{int64(h.Frame()), int64(p)}] = view
+		for _, do := range each {
+			do()
 		}
+		h.ticks++
+		h.Frozen = h.ticks < h.thawAt
+		for _, v := range h.visits {
+			v.Frozen = v.gone && v.Frozen || h.ticks < v.thawAt
+		}
+		h.Tick()
 		h.UpdateGuests()
 		h.transcribe()
 		for _, v := range h.visits {
-			v.Frozen = v.Frozen && (v.gone || h.Frame() < v.thawAt)
-			h.require(v.confirmed <= v.Confirmed() && v.Confirmed() <= min(v.Frame(), h.Frame()) && v.viewed <= v.Viewed(), "the times of peer %d are out of order", v.peer)
+			if v.Frozen {
+				continue
+			}
+			if starts := v.Count(tandem.Started); starts != v.starts || v.Confirmed() == 0 {
+				v.starts, v.confirmed, v.viewed = starts, 0, 0
+			}
+			h.require(v.confirmed <= v.Confirmed() && v.Confirmed() <= v.Frame() && v.viewed <= v.Viewed(), 
+				"peer %d had %d frames confirmed and viewed %v, and now has %d of %d and views %v", v.peer, v.confirmed, v.viewed, v.Confirmed(), v.Frame(), v.Viewed())
 			v.confirmed, v.viewed = v.Confirmed(), v.Viewed()
 		}
 	}
@@ -207,94 +307,4 @@ func (h *hosted) transcribe() {
 			t.printf("%v %v %v", v.Stats(), v.Viewed(), v.Err)
 		}
 	}
-}
-
-func (h *hosted) play() {
-	acting := func() {
-		for _, v := range h.visits {
-			h.act(v)
-		}
-	}
-	h.arrive(0)
-	h.run(360, func() {
-		if acting(); h.dice.IntN(40) == 0 {
-			h.mishap()
-		}
-	})
-
-	h.story.Logf("frame %d: calm", h.Frame())
-	h.Net.Heal()
-	h.Net.SetAll(netsim.Link{Delay: 20 * time.Millisecond})
-	for _, v := range h.visits {
-		v.thawAt = 0
-	}
-	h.run(240, func() {
-		for owner, v := range h.owners {
-			if v == nil || v.Err != nil || v.gone && v.Frozen {
-				h.arrive(owner)
-			}
-		}
-	})
-	h.run(30, acting)
-	h.run(90, func() {})
-	h.require(h.Finish() == nil, "the server ended early: %v", h.Err)
-	h.run(30, func() {})
-	h.check()
-}
-
-func (h *hosted) check() {
-	h.require(errors.Is(h.Err, tandem.ErrEnded), "the server ends with %v", h.Err)
-	h.require(h.Stats().RefusedInputs+h.Stats().RefusedCommands == 0, "an honest client was refused")
-	h.Verify()
-	for _, v := range h.visits {
-		h.require(len(v.Said) <= len(v.sent) && slices.EqualFunc(v.Said, v.sent[:len(v.Said)], bytes.Equal), "peer %d got wrong messages", v.peer)
-		h.require(v.Err == nil || errors.Is(v.Err, tandem.ErrEnded) || errors.Is(v.Err, tandem.ErrDropped) ||
-			errors.Is(v.Err, tandem.ErrTimeout) || errors.Is(v.Err, authority.ErrFull), "peer %d ends with %v", v.peer, v.Err)
-	}
-	for _, v := range h.owners {
-		h.require(errors.Is(v.Err, tandem.ErrEnded) && v.Count(tandem.Finished) == 1, "peer %d missed the finish: %v", v.peer, v.Err)
-		p := v.Players()[0]
-		h.require(v.Frame() == h.Frame() && bytes.Equal(v.Game.AppendState(nil), h.views[[2]int64{int64(h.Frame()), int64(p)}]), "peer %d ends on another state", v.peer)
-		h.require(len(v.Said) == len(v.sent), "peer %d missed a message", v.peer)
-		h.checkSinceJoining(v, p)
-	}
-}
-
-// checkSinceJoining checks that a client's commands all ran, once and in order, and
-// that it was told of exactly the server's effects.
-func (h *hosted) checkSinceJoining(v *visit, p tandem.Player) {
-	var joined tandem.Frame
-	for _, event := range v.Log.Events {
-		if event.Kind == tandem.Joined && event.Player == p {
-			joined = event.Frame
-		}
-	}
-	player := h.World.Players[p]
-	h.require(player.Digest == h.digestAfter(joined, p, v.submitted), "the commands of peer %d did not run once each, in order", v.peer)
-
-	confirmed := func(effects []tandem.EffectEvent) []tandem.EffectEvent {
-		return slices.DeleteFunc(slices.Clone(effects), func(e tandem.EffectEvent) bool { return e.Status != tandem.EffectConfirmed || e.Frame < joined })
-	}
-	h.require(slices.Equal(confirmed(h.Log.Effects), confirmed(v.Log.Effects)), "peer %d was told of other effects", v.peer)
-	open := 0
-	for _, effect := range v.Log.Effects {
-		if open--; effect.Status == tandem.EffectAppeared {
-			open += 2
-		}
-	}
-	h.require(open == 0, "peer %d has %d effects neither confirmed nor cancelled", v.peer, open)
-}
-
-// digestAfter is p's digest if just these commands ran from frame f on.
-func (h *hosted) digestAfter(f tandem.Frame, p tandem.Player, commands [][]byte) (digest uint64) {
-	if f > 0 {
-		game, err := shootout.New(shootout.Match(0, 0))
-		h.require(err == nil && game.LoadState(h.views[[2]int64{int64(f), int64(p)}]) == nil, "no state after %d frames", f)
-		world, _ := tandem.As[*shootout.World](game)
-		digest = world.Players[p].Digest
-	}
-	for _, command := range commands {
-		digest = shootout.Fold(digest, command)
-	}
-	return digest
 }
