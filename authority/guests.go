@@ -191,7 +191,7 @@ func (s *Server) tend(g *guest) {
 	default:
 		s.watch(g.Conn, s.timeouts.interrupt, s.match.frame)
 	}
-	if g.Silent() >= patience || g.parting && g.Stuck() >= patience || g.outbox.Backlog() > maxBacklogBytes {
+	if g.Silent() >= patience || g.parting && g.Stuck(patience) || g.outbox.Backlog() > maxBacklogBytes {
 		s.dismiss(g, tandem.TimedOut)
 	}
 }

@@ -121,6 +121,9 @@ func (l *Link) Sent(ticket uint64) bool { return l.out.Sent(ticket) }
 // Queued is the number of posted bytes that the peer has not acknowledged.
 func (l *Link) Queued() int { return l.out.Queued() }
 
+// Arrived is the number of chunks that the peer has, in any order.
+func (l *Link) Arrived() uint64 { return l.out.Arrived() }
+
 // Pump calls send with a sealed packet, built in buffer, for each chunk that is due.
 func (l *Link) Pump(now time.Duration, buffer []byte, send func(packet []byte)) {
 	path := stream.Path{RoundTrip: l.meter.Patience(), Jitter: l.meter.Jitter, Floor: l.meter.Floor(), Capacity: &l.capacity}

@@ -40,8 +40,12 @@ func (c *Conn) Tick() {
 // Silent is the time since the last sign of life.
 func (c *Conn) Silent() time.Duration { return c.Silence(c.end.Now()) }
 
-// Stuck is for how long messages have waited without any of them being acknowledged.
-func (c *Conn) Stuck() time.Duration { return c.stuck }
+// Stuck reports whether messages have waited for patience without any piece being acknowledged. On a
+// slow link that would be few tries, so it allows up to as long again.
+func (c *Conn) Stuck(patience time.Duration) bool {
+	const tries = 8
+	return c.stuck >= min(max(tries*(c.Patience()+4*c.Jitter()), patience), 2*patience)
+}
 
 // Urge makes a header due.
 func (c *Conn) Urge() { c.urgent = true }
@@ -70,11 +74,11 @@ func (c *Conn) Header() serverwire.Header {
 
 // TakeHeader reports whether an honest peer could have sent it.
 func (c *Conn) TakeHeader(h *serverwire.Header, at time.Duration) bool {
-	queued := c.Queued()
+	arrived := c.Arrived()
 	if !c.TakeAck(h.Ack, at) {
 		return false
 	}
-	if c.Queued() < queued {
+	if c.Arrived() > arrived {
 		c.stuck = 0
 	}
 	c.Heard(at)

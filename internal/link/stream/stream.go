@@ -41,6 +41,7 @@ type Sender struct {
 
 	flight      []chunk // from acked on
 	acked       uint64
+	arrived     uint64 // those, and the chunks that are acknowledged behind a gap
 	queuedBytes int
 
 	overtakenBefore time.Duration // when the latest chunk that is known to have arrived was sent
@@ -76,6 +77,9 @@ func (s *Sender) hasUncut() bool { return len(s.queues[Prompt])+len(s.queues[Bul
 
 // Queued is the number of bytes that the peer has not acknowledged.
 func (s *Sender) Queued() int { return s.queuedBytes }
+
+// Arrived is the number of chunks that it has, in any order.
+func (s *Sender) Arrived() uint64 { return s.arrived }
 
 // Path is what a Sender needs to know of its link.
 type Path struct {
@@ -184,7 +188,9 @@ func (s *Sender) Acknowledge(ack wire.ChunkAck) error {
 	}
 	for i := range s.flight {
 		if c := &s.flight[i]; c.Number < ack.Next || ack.Later>>(c.Number-ack.Next)&1 != 0 {
-			s.answered = s.answered || !c.acked
+			if !c.acked {
+				s.answered, s.arrived = true, s.arrived+1
+			}
 			if c.acked = true; !c.resent { // else it is not known which copy arrived
 				s.overtakenBefore = max(s.overtakenBefore, c.sentAt)
 			}

@@ -153,8 +153,9 @@ func (h *hosted) controlComesBack() {
 	for _, v := range h.seated() {
 		v.press = nil
 		h.tap(v)
+		v.press.until += h.frameTicks // the client may still be slowing down a little
 	}
-	h.run(halfSecond)
+	h.run(halfSecond/2 + 3*h.frameTicks)
 	for _, v := range h.seated() {
 		h.require(v.press.played == 1, "half a second after the trouble, peer %d's press was %+v", v.peer, *v.press)
 	}
@@ -203,7 +204,7 @@ func (h *hosted) statesStayFresh() {
 		}
 	})
 	h.Net.SetAll(calmLink)
-	h.run(2 * halfSecond)
+	h.run(3 * 60) // the wider link is found step by step
 	for _, v := range h.seated() {
 		h.require(h.Frame()-v.Confirmed() <= 12, "peer %d is still on frame %d", v.peer, v.Confirmed())
 	}

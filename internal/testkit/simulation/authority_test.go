@@ -28,7 +28,8 @@ type hosted struct {
 	story *journal
 	dice  *rand.Rand
 	cfg   authority.ServerConfig
-	ticks int
+
+	ticks, frameTicks int
 
 	hands   int      // seats for each owner
 	people  []*visit // the latest of each; nil before the first
@@ -82,6 +83,7 @@ func newHosted(j *journal, seed uint64) *hosted {
 	h.players, h.hands = 1+h.dice.IntN(3), choose(h, 1, 1, 1, 2)
 	match := shootout.Match(h.players*h.hands, choose(h, 0, 0, 10, 300))
 	match.Seed, match.Rate = seed, choose(h, 20, 30, 60, 60)
+	h.frameTicks = 60 / match.Rate
 	h.cfg = authority.ServerConfig{
 		SnapshotEvery: h.dice.IntN(match.Rate/10 + 1), DropAfter: 3 * time.Second, HashEvery: h.dice.IntN(4), RecordStates: choose(h, 0, 0, 0, 7),
 		Variable: h.dice.IntN(6) == 0, Bots: choose(h, 0, 0, 1, len(match.Seats)), MaxLocalPlayers: h.hands,
@@ -281,7 +283,7 @@ func (h *hosted) run(ticks int, each ...func()) {
 			if starts := v.Count(tandem.Started); starts != v.starts || v.Confirmed() == 0 {
 				v.starts, v.confirmed, v.viewed = starts, 0, 0
 			}
-			h.require(v.confirmed <= v.Confirmed() && v.Confirmed() <= v.Frame() && v.viewed <= v.Viewed(), 
+			h.require(v.confirmed <= v.Confirmed() && v.Confirmed() <= v.Frame() && v.viewed <= v.Viewed(),
 				"peer %d had %d frames confirmed and viewed %v, and now has %d of %d and views %v", v.peer, v.confirmed, v.viewed, v.Confirmed(), v.Frame(), v.Viewed())
 			v.confirmed, v.viewed = v.Confirmed(), v.Viewed()
 		}
