@@ -19,7 +19,9 @@
 // a [Buffer] at [Client.Viewed], which is a little in the past. For shots to hit
 // what was drawn, put [Client.Lag] into the input and keep a [History] in the state.
 //
-// [Server-authoritative play] is the guide, and defines the protocol.
+// [Server-authoritative play] is the guide, and [A server's life] covers phases, spectators,
+// bots, admins, restarts and turns. Package host makes a process of a server.
 //
+// [A server's life]: https://github.com/tandem/tandem/blob/main/docs/server-life.md
 // [Server-authoritative play]: https://github.com/tandem/tandem/blob/main/docs/authority.md
 package authority

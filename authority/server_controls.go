@@ -153,7 +153,8 @@ func (s *Server) wish(p pause) error {
 
 // Finish ends the match, as a [tandem.Finisher]'s Over does. Clients get the last state, all that
 // was sent before it, and a Finished event. Go on calling Update until it returns [tandem.ErrEnded].
-// That waits for each client for as long as it keeps taking what is left, and for DropAfter once it stops.
+// That waits for each client for as long as it keeps taking what is left, and for DropAfter once it stops,
+// or up to twice that on a slow link.
 func (s *Server) Finish() error {
 	s.match.finishing = s.match.finishing || !s.leaving
 	return s.err

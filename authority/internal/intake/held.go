@@ -24,8 +24,10 @@ type Held struct {
 	values *inputbuf.History
 	early  []slot // behind a gap, by frame modulo their number
 	played []byte
-	let    []byte // what was let go in a silence, until something else comes
 	begun  bool
+
+	letGo   []byte // in a silence, and nothing else has come since
+	letGoAt tandem.Frame
 
 	lateness, latenessAt tandem.Frame
 }
@@ -112,10 +114,10 @@ func (h *Held) fill(end tandem.Frame) {
 // was let go in a silence must not be pressed again, by a gap or by the late end of that press.
 func (h *Held) add(data []byte, known bool) {
 	switch {
-	case known && h.values.Next() < h.frame && bytes.Equal(data, h.let):
+	case known && h.values.Next() < h.letGoAt && bytes.Equal(data, h.letGo):
 		h.values.Append(inputbuf.Entry{})
 	case known:
-		h.let = h.let[:0]
+		h.letGoAt = 0
 		h.values.Append(inputbuf.Entry{Data: data})
 	case h.queue.Next() < h.values.Next():
 		h.values.Repeat()
@@ -131,7 +133,7 @@ func (h *Held) Pick(interrupted bool) (data []byte, missed bool) {
 	f, dry := h.frame, h.queue.Next() >= h.values.Next()
 	data = h.queue.Pick(h.values, h.values.Next(), f, h.played)
 	if dry && len(h.played) > 0 && (interrupted || data == nil) {
-		h.let, data = append(h.let[:0], h.played...), nil
+		h.letGo, h.letGoAt, data = append(h.letGo[:0], h.played...), f, nil
 	}
 	h.played = append(h.played[:0], data...)
 	h.frame++

@@ -1,8 +1,8 @@
 // Package serverwire is the codec between an authoritative server and its
-// clients, which [the authority guide] describes. Decoded slices point into the bytes
+// clients, which [the server's protocol] describes. Decoded slices point into the bytes
 // that were decoded, and every error is [wire.ErrMalformed].
 //
-// [the authority guide]: https://github.com/tandem/tandem/blob/main/docs/authority.md
+// [the server's protocol]: https://github.com/tandem/tandem/blob/main/docs/server-protocol.md
 package serverwire
 
 import (
