@@ -177,7 +177,7 @@ func (c *Client) sample(granted int) (err error) {
 // sendInputs sends a packet if there is fresh input, or a header is due.
 func (c *Client) sendInputs() {
 	v, p := c.view, &c.packet
-	if !c.server.Due(conn.KeepAlive) && !(c.dial.welcomed && v.inputs.Fresh()) {
+	if fresh := c.dial.welcomed && v.inputs.Fresh(); !fresh && !c.server.Due(conn.KeepAlive) {
 		return
 	}
 	p.Loss = uint8(c.server.Loss() * 100)
