@@ -16,9 +16,12 @@ const MaxAge = 500 * time.Millisecond
 
 // Queue plays one player's held values in order, none before its own frame. Each distinct
 // one under MaxAge old gets at least a frame, and repeats are skipped to catch up. Where
-// there are no repeats, it soon skips to the newest.
+// there are no repeats, as beside a moving stick, it soon skips all that does not look like
+// the end of a press, and if that gains nothing, to the newest.
 type Queue struct {
 	maxAge   tandem.Frame
+	hold     tandem.Frame // for how long the last value is repeated
+	thinning bool         // until the backlog is gone
 	next     tandem.Frame // the first value that is neither played nor skipped
 	silent   tandem.Frame // frames in a row without a new value
 	gainedAt tandem.Frame // the last frame on which there was no backlog, or it shrank
@@ -27,8 +30,11 @@ type Queue struct {
 
 // New returns a queue whose first value is for frame first.
 func New(rate pace.Rate, first tandem.Frame) Queue {
-	return Queue{maxAge: rate.Frames(MaxAge), next: first, gainedAt: first, backAt: first}
+	return Queue{maxAge: rate.Frames(MaxAge), hold: rate.Frames(MaxAge), next: first, gainedAt: first, backAt: first}
 }
+
+// SetLimits says how many frames MaxAge is, and for how many the last value is repeated.
+func (q *Queue) SetLimits(maxAge, hold tandem.Frame) { q.maxAge, q.hold = maxAge, hold }
 
 // Next is the first value that is neither played nor skipped.
 func (q *Queue) Next() tandem.Frame { return q.next }
@@ -38,12 +44,12 @@ func (q *Queue) Next() tandem.Frame { return q.next }
 func (q *Queue) Pick(values *inputbuf.History, arrived, f tandem.Frame, last []byte) []byte {
 	newest := min(arrived-1, f)
 	if q.next > newest {
-		if q.silent, q.gainedAt = q.silent+1, f; q.silent > q.maxAge {
+		if q.silent, q.gainedAt = q.silent+1, f; q.silent > q.hold {
 			return nil
 		}
 		return last
 	}
-	if q.silent > q.maxAge {
+	if q.silent > q.hold {
 		q.backAt = f
 	}
 	pick := q.choose(values, newest, f, last)
@@ -60,13 +66,33 @@ func (q *Queue) choose(values *inputbuf.History, newest, f tandem.Frame, last []
 	for pick < newest && bytes.Equal(values.Data(pick), last) {
 		pick++
 	}
-	if pick == q.next && f-q.gainedAt > q.maxAge/2 && !hasRepeat(values, pick, newest) {
-		pick = newest
+	if stuck := f - q.gainedAt; pick == q.next && (q.thinning || stuck > q.maxAge/2) && !hasRepeat(values, pick, newest) {
+		for before := last; pick < newest && !endsPress(last, before, values.Data(pick), values.Data(pick+1)); pick++ {
+			before = values.Data(pick)
+		}
+		if q.thinning = true; pick == q.next && stuck > q.maxAge*3/4 {
+			pick = newest
+		}
 	}
 	if pick > q.next || pick == newest {
 		q.gainedAt = f
 	}
+	q.thinning = q.thinning && pick < newest
 	return pick
+}
+
+// endsPress reports whether a press, or the gap between two, would be lost if next followed played
+// without value. A stick's bits come and go too, but its bytes neither rest nor come straight back.
+func endsPress(played, before, value, next []byte) bool {
+	if len(value) != len(played) || len(value) != len(before) || len(value) != len(next) {
+		return true
+	}
+	for i, b := range value {
+		if lost := (b ^ played[i]) & (b ^ next[i]); lost != 0 && (b == before[i] || played[i] == next[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 func hasRepeat(values *inputbuf.History, first, last tandem.Frame) bool {

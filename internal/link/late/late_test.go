@@ -47,3 +47,26 @@ func TestWhatIsPlayed(t *testing.T) {
 func TestALinkThatIsAlwaysTooSlowCanPlayAfterASecond(t *testing.T) {
 	assert.Equal(t, strings.Repeat("-", 32)+"bbb", play(strings.Repeat("a", 18)+strings.Repeat("b", 17), "", 12))
 }
+
+func TestPressesBesideAMovingStickAreKept(t *testing.T) {
+	const frames, outage = 120, 20
+	for name, buttons := range map[string][]byte{"short": {1, 0, 0, 0, 0}, "long": {1, 1, 1, 0, 0}, "rolled": {1, 1, 3, 3, 2, 2, 0, 0}} {
+		values, queue := inputbuf.NewHistory(0, inputbuf.Entry{}, frames), late.New(60, 0)
+		for f := range frames {
+			values.Append(inputbuf.Entry{Data: []byte{buttons[f%len(buttons)], byte(7 * f)}})
+		}
+		last, presses := []byte{0, 0}, 0
+		for f := range tandem.Frame(frames) {
+			arrived := f + 1
+			if f < outage {
+				arrived = 0
+			}
+			played := queue.Pick(values, arrived, f, last)
+			presses, last = presses+int(played[0]&^last[0]&1), played
+			if f == outage+30 {
+				assert.Equal(t, f+1, queue.Next(), "%s: the backlog is gone in half a second", name)
+			}
+		}
+		assert.Equal(t, frames/len(buttons), presses, name)
+	}
+}
