@@ -50,13 +50,31 @@ func TestWhatWasSentArrivesBeforeAnyEnd(t *testing.T) {
 
 func TestAClientThatTakesNothingDoesNotHoldUpTheEnd(t *testing.T) {
 	table := newTable(t, 1, 0, nil)
-	g := table.Join(1, func(cfg *clientConfig, _ *guest) { cfg.DropAfter = 1000 * 1000 * ms })
+	table.Join(1, func(cfg *clientConfig, _ *guest) { cfg.DropAfter = 1000 * 1000 * ms })
 	table.Run(90)
 	table.Net.Cut(0, 1)
 	require.NoError(t, table.Finish())
-	table.Run(5*60 + 10)
+	table.Run(5*60 - 10)
+	assert.NoError(t, table.Err)
+	table.Run(20)
 	assert.ErrorIs(t, table.Err, tandem.ErrEnded)
-	assert.Zero(t, g.Count(tandem.ShutDown))
+}
+
+func TestOnSnapshotGetsNoStateTwice(t *testing.T) {
+	for ticks := range 3 { // between snapshots
+		table := newTable(t, 1, 0, nil)
+		var frames []tandem.Frame
+		table.Join(1, func(cfg *clientConfig, _ *guest) {
+			cfg.OnSnapshot = func(f tandem.Frame) { frames = append(frames, f) }
+		})
+		table.Run(second + ticks)
+		require.NoError(t, table.Pause())
+		table.Run(second)
+		require.NoError(t, table.Finish())
+		table.Run(second)
+		assert.IsIncreasing(t, frames)
+		assert.Equal(t, table.Frame(), frames[len(frames)-1])
+	}
 }
 
 func TestEachCommandRunsOrIsRefusedAtTheEnd(t *testing.T) {

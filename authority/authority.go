@@ -100,7 +100,12 @@ func checkSubmit(command []byte, waiting, waitingBytes int) error {
 	if err := limit.Within("size of a command", len(command), 0, tandem.MaxCommand); err != nil {
 		return err
 	}
-	if waiting >= tandem.MaxWaitingCommands || waitingBytes+len(command) > tandem.MaxWaitingBytes {
+	return checkRoom(waiting, waitingBytes+len(command))
+}
+
+// checkRoom says whether one more may join so many that are waiting, and make so many bytes.
+func checkRoom(waiting, size int) error {
+	if waiting >= tandem.MaxWaitingCommands || size > tandem.MaxWaitingBytes {
 		return tandem.ErrBusy
 	}
 	return nil

@@ -115,7 +115,7 @@ func (c *Client) update() error {
 }
 
 func (c *Client) watchServer() error {
-	c.watch(c.server, c.timeouts.interrupt, c.Frame())
+	c.watch(c.server, c.timeouts.interrupt, max(c.Frame(), c.standing().Frame))
 	patience := c.timeouts.drop
 	if !c.leaving {
 		patience = max(patience, c.cfg.Reconnect)

@@ -37,8 +37,8 @@ type ClientConfig struct {
 	Secret []byte
 
 	// OnSnapshot is called while the game holds the server's state after f frames.
-	// It is the place to copy remote objects into a Buffer. f may repeat while the match
-	// stands still, and fall with a Started event, so use [Buffer.Put].
+	// It is the place to copy remote objects into a Buffer. f may repeat if the state changes
+	// between frames, and fall with a Started event, so use [Buffer.Put].
 	OnSnapshot func(f tandem.Frame)
 	// Interpolation is how far Viewed stays behind the snapshots that arrive, at
 	// most 5 s. 0 adapts to the link, and bridges the loss of one.

@@ -49,7 +49,7 @@ func (c *Client) takeGoodbye(body []byte) bool {
 		}
 		c.emit(tandem.ShutDown, f, tandem.NoPeer)
 	}
-	c.takeExit(goodbye.Reason, false)
+	c.takeExit(goodbye.Reason, goodbye.Returning)
 	return true
 }
 
@@ -62,9 +62,11 @@ func (c *Client) takeStatus(body []byte, at time.Duration) bool {
 		return true
 	}
 	if status.Frame >= v.server.Frame() {
-		v.inputs.Acknowledge(status.Frame, status.Frame+tandem.Frame(status.Held))
+		v.inputs.Acknowledge(&status.Clock, status.Frame+tandem.Frame(status.Held))
+		v.deadline = status.Deadline
 		v.effects.SetLateness(status.Lateness)
 	}
+	c.requests.settle(c.server, status)
 	v.server.Observe(&status.Clock, at, c.net.Now(), c.server.Jitter())
 	if message := v.scenes.Assemble(status); message != nil {
 		err := c.takeSnapshot(message)
@@ -125,7 +127,7 @@ func (c *Client) takeNews(list []byte) error {
 				v.effects.CancelAll()
 			}
 		case serverwire.NewsExit:
-			c.refuseUnread(news.Exit.Read, tandem.ErrEnded)
+			c.refuseUnread(news.Exit.Read, tandem.ErrEnded) // the server has answered for the rest
 			c.takeExit(news.Exit.Reason, news.Exit.Returning)
 		case serverwire.NewsEvent:
 			if err := c.takeEvent(newsEvent(&news)); err != nil {
@@ -138,14 +140,18 @@ func (c *Client) takeNews(list []byte) error {
 
 func (c *Client) takeEvent(event tandem.Event) error {
 	switch event.Kind {
-	case tandem.Paused, tandem.Resumed, tandem.RequestRefused, tandem.CommandRefused:
-	default:
+	case tandem.Paused, tandem.Resumed, tandem.RequestRefused:
+	case tandem.Joined, tandem.Reclaimed, tandem.Left, tandem.CommandRefused, tandem.LoadingBegan, tandem.PlayBegan,
+		tandem.TurnBegan, tandem.TurnMissed, tandem.TurnEnded, tandem.Finished, tandem.ShutDown:
 		if event.Player < 0 { // a front end may index by it
 			return wire.ErrMalformed
 		}
+	default: // or rely on fields that news does not have
+		return wire.ErrMalformed
 	}
 	if event.Kind == tandem.CommandRefused {
 		delete(c.view.played, event.Player)
+		c.requests.refused(event.Player, event.Frame)
 	}
 	c.events = append(c.events, event)
 	return nil

@@ -80,15 +80,22 @@ func TestEachTapCountsAndSoundsOnce(t *testing.T) {
 		"the server freezes": func(d *duet, left time.Duration) { d.hosting.next = max(d.hosting.next, d.now+left) },
 	}
 	for name, trouble := range troubles {
-		for _, size := range []int{1, tandem.MaxInput} {
-			t.Run(fmt.Sprint(name, "/", size), func(t *testing.T) {
+		for _, input := range []struct {
+			size  int
+			mouse bool
+		}{{1, false}, {1, true}, {tandem.MaxInput, false}} {
+			t.Run(fmt.Sprint(name, "/", input), func(t *testing.T) {
 				const first, every, taps = 3 * time.Second, 230 * ms, 100
 				var d *duet
-				d = newDuet(t, clean, 60, serverConfig{}, clientConfig{Input: func(_ tandem.Player, _ tandem.Frame, dst []byte) []byte {
+				d = newDuet(t, clean, 60, serverConfig{}, clientConfig{Input: func(_ tandem.Player, f tandem.Frame, dst []byte) []byte {
+					button := byte(0)
 					if since := d.now - first; since >= 0 && since < taps*every && since%every < 50*ms {
-						return append(dst, bytes.Repeat([]byte{1}, size)...)
+						button = 1
 					}
-					return append(dst, make([]byte, size)...)
+					if dst = append(dst, bytes.Repeat([]byte{button}, input.size)...); input.mouse {
+						return binary.LittleEndian.AppendUint16(dst, uint16(11*f))
+					}
+					return dst
 				}})
 				d.run(2 * time.Second)
 				d.guest.after = func() { trouble(d, max(hiccup-d.now%time.Second, 0)) }
@@ -110,6 +117,50 @@ func TestAButtonLetGoInAFreezeIsNotPressedAgain(t *testing.T) {
 		held, d.guest.next = 0, d.guest.next+span
 		d.run(span + time.Second)
 		assert.Equal(t, 1, d.shots, "in %v", span)
+	}
+}
+
+func TestAHeldButtonOutlastsAnOutageShorterThanInterruptAfter(t *testing.T) {
+	for _, c := range []struct {
+		cfg    serverConfig
+		loop   int
+		outage time.Duration
+	}{{serverConfig{}, 60, 350 * ms}, {serverConfig{Variable: true}, 240, 350 * ms}, {serverConfig{InterruptAfter: 2 * time.Second}, 60, 1500 * ms}} {
+		d := newDuet(t, clean, 60, c.cfg, clientConfig{Input: func(_ tandem.Player, _ tandem.Frame, dst []byte) []byte { return append(dst, 1) }})
+		d.hosting.period = hertz(c.loop)
+		d.run(3 * time.Second)
+		before := d.shots
+		d.net.Cut(1, 0)
+		d.run(c.outage)
+		d.net.Heal()
+		d.run(2 * time.Second)
+		assert.Equal(t, before, d.shots, "at %d Hz, through %v", c.loop, c.outage)
+		assert.EqualValues(t, 1, d.game.held)
+	}
+}
+
+func TestCopiesOfInputDoNotKeepAThinUplinkFull(t *testing.T) {
+	for _, c := range []struct {
+		kbits, size int
+		loss        float64
+	}{{64, 8, 0}, {64, 32, 0}, {128, 64, 0}, {256, 128, 0}, {256, 256, 0}, {64, 32, 0.05}, {128, 64, 0.05}, {256, 256, 0.05}} {
+		var d *duet
+		d = newDuet(t, netsim.Link{Delay: clean.Delay, Loss: c.loss}, 60, serverConfig{}, clientConfig{Input: func(_ tandem.Player, _ tandem.Frame, dst []byte) []byte {
+			return append(binary.LittleEndian.AppendUint32(dst, uint32(d.now/ms)), make([]byte, c.size-4)...)
+		}})
+		for _, share := range []int{1, 4, 1} { // a dip
+			d.net.SetLink(1, 0, netsim.Link{Delay: clean.Delay, Bandwidth: c.kbits * 125 / share, Loss: c.loss})
+			d.run(4 * time.Second / time.Duration(share))
+		}
+		var read, age time.Duration
+		d.game.onStep = func(tick *tandem.Tick) {
+			if data := tick.Inputs[0].Data; len(data) > 0 {
+				read = time.Duration(binary.LittleEndian.Uint32(data)) * ms
+			}
+			age += (d.now - read) / (20 * 60)
+		}
+		d.run(20 * time.Second)
+		assert.Less(t, age, 160*ms+time.Duration(c.loss*4000)*ms, "the mean, at %+v", c)
 	}
 }
 

@@ -114,7 +114,6 @@ func (c *Client) redial() error {
 		return tandem.ErrEnded
 	}
 	c.sayGoodbye()
-	c.requests.forget(c.server)
 	c.refuseUnread(0, fmt.Errorf("%w: the link broke, and it may or may not have run", tandem.ErrTimeout))
 	if c.view != nil {
 		c.view.effects.CancelAll()

@@ -2,11 +2,13 @@ package authority
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority/internal/gallery"
+	"github.com/tandem/tandem/authority/internal/phases"
 	"github.com/tandem/tandem/authority/internal/tape"
 	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/internal/wire/serverwire"
@@ -58,11 +60,18 @@ func (s *Server) direct() {
 }
 
 func (s *Server) gather() {
-	m, loading := s.match, false
+	m, turnout := s.match, phases.Turnout{}
 	for _, g := range s.guests {
-		loading = loading || g.plays() && g.loading
+		turnout.Loading = turnout.Loading || g.plays() && g.loading
 	}
-	next, err := m.gathering.Advance(s.net.Passed(), s.seats.Taken(), loading)
+	for p := range s.seats.Seats {
+		if s.seats.Seats[p].Taken() {
+			if turnout.Taken++; m.awaited == nil || m.awaited[p] != tandem.NoPeer {
+				turnout.Wanted++
+			}
+		}
+	}
+	next, err := m.gathering.Advance(s.net.Passed(), s.net.Elapsed()-s.net.Frozen(), turnout)
 	if err != nil {
 		s.leaving, s.outcome = true, err
 		return
@@ -75,6 +84,7 @@ func (s *Server) gather() {
 	if m.stage = Phase(next); m.stage != Playing {
 		return
 	}
+	m.awaited = nil
 	m.start(s.leadIn())
 	s.fillWithBots()
 	began := m.referee != nil && (m.referee.Planning || m.referee.Begin())
@@ -203,8 +213,14 @@ func (s *Server) refuse(g *guest, event tandem.Event) {
 
 // refuseCommand names the frame that a command chose, or else the present one.
 func (s *Server) refuseCommand(g *guest, p tandem.Player, f tandem.Frame, cause error) {
+	event := tandem.Event{Kind: tandem.CommandRefused, Frame: cmp.Or(f+1, s.match.frame+1) - 1, Player: p, Err: cause}
+	if g != nil && errors.Is(cause, tandem.ErrEnded) { // a server may take the event for a sign of cheating
+		event.Peer = g.ID()
+		s.tell(g, eventNews(event))
+		return
+	}
 	s.stats.RefusedCommands++
-	s.refuse(g, tandem.Event{Kind: tandem.CommandRefused, Frame: cmp.Or(f+1, s.match.frame+1) - 1, Player: p, Err: cause})
+	s.refuse(g, event)
 }
 
 // refuseWaiting refuses all of a seat's commands.

@@ -39,7 +39,7 @@ type door struct {
 // client with the same id.
 type pastRun struct {
 	link.Address
-	reason tandem.Reason
+	goodbye serverwire.Goodbye
 	verdict
 }
 
@@ -63,7 +63,7 @@ func (d *door) remember(run pastRun) {
 }
 
 func (d *door) bar(identity string) {
-	if identity != "" {
+	if identity != "" && !slices.Contains(d.barred, identity) {
 		d.barred = limit.KeepLast(d.barred, identity, maxBarred)
 	}
 }
@@ -91,7 +91,7 @@ func (s *Server) takeHello(from tandem.PeerID, body []byte) bool {
 			d.remember(pastRun{Address: client, verdict: answer})
 		}
 	} else if answer = d.past[i].verdict; answer == (verdict{}) { // it was in, and was dismissed
-		s.net.SendSealed(client, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: d.past[i].reason})
+		s.net.SendSealed(client, serverwire.KindGoodbye, &d.past[i].goodbye)
 		return true
 	}
 	s.net.Send(from, s.net.Hello(&s.match.Match, serverwire.Hello{Echo: h.Run, Refusal: answer.refusal, Text: answer.cause}))
@@ -124,8 +124,12 @@ func (s *Server) decide(client link.Address, h *serverwire.Hello) verdict {
 	if answer := s.screen(g, claim); answer != (verdict{}) {
 		return answer
 	}
-	if earlier := s.byPeer[g.ID()]; earlier != nil {
-		s.dismiss(earlier, tandem.Quit)
+	if !s.admits(g) {
+		return verdict{refusal: serverwire.RefusedByGame}
+	}
+	s.replaceEarlier(g)
+	if answer := s.screen(g, claim); answer != (verdict{}) { // an earlier run may have given its seats up
+		return answer
 	}
 	return s.place(g, claim)
 }
@@ -160,11 +164,7 @@ func (s *Server) checkTicket(h *serverwire.Hello) (Pass, error) {
 
 // screen refuses whom the server would not take even if it had room.
 func (s *Server) screen(g *guest, claim roster.Claim) verdict {
-	role, expected := tandem.Watching, false
-	if !g.Watch {
-		role, expected = tandem.Joining, len(claim.Assigned) > 0 || s.seats.OwnedBy(claim.Owner) != nil
-	}
-	switch {
+	switch expected := !g.Watch && (len(claim.Assigned) > 0 || s.seats.OwnedBy(claim.Owner) != nil); {
 	case s.door.draining && !expected:
 		return refused(serverwire.RefusedByGame, errors.New("it is draining, and takes no newcomers"))
 	case g.Watch && s.cfg.MaxSpectators == 0:
@@ -172,12 +172,27 @@ func (s *Server) screen(g *guest, claim roster.Claim) verdict {
 	case !g.Watch && !expected && claim.Count > s.cfg.MaxLocalPlayers:
 		return refused(serverwire.RefusedByGame, limit.Within("the number of players on one client", claim.Count, 1, s.cfg.MaxLocalPlayers))
 	}
+	return verdict{}
+}
+
+// admits asks the game.
+func (s *Server) admits(g *guest) bool {
+	role := tandem.Joining
+	if g.Watch {
+		role = tandem.Watching
+	}
 	s.door.asking = g
 	defer func() { s.door.asking = nil }()
-	if s.cfg.Admit != nil && !s.cfg.Admit(g.ID(), role) {
-		return verdict{refusal: serverwire.RefusedByGame}
+	return s.cfg.Admit == nil || s.cfg.Admit(g.ID(), role)
+}
+
+// replaceEarlier ends the peer's earlier run, and any other by which a spectator's identity watches.
+func (s *Server) replaceEarlier(g *guest) {
+	for _, earlier := range s.guests {
+		if earlier.ID() == g.ID() || g.Watch && earlier.Watch && g.Identity != "" && earlier.Identity == g.Identity {
+			s.dismiss(earlier, tandem.Quit)
+		}
 	}
-	return verdict{}
 }
 
 // place gives a client its seats, or a place among the spectators.
@@ -196,11 +211,11 @@ func (s *Server) place(g *guest, claim roster.Claim) verdict {
 // repeatGoodbye answers a dismissed client that still sends, and so has missed its goodbye.
 func (s *Server) repeatGoodbye(from tandem.PeerID, packet []byte) {
 	for _, past := range s.door.past {
-		if past.ID() != from || past.reason == 0 {
+		if past.ID() != from || past.goodbye.Reason == 0 {
 			continue
 		}
 		if _, err := past.ReceiveKey().Open(packet); err == nil && wire.Kind(packet[0]) != serverwire.KindGoodbye {
-			s.net.SendSealed(past.Address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: past.reason})
+			s.net.SendSealed(past.Address, serverwire.KindGoodbye, &past.goodbye)
 		}
 	}
 }

@@ -183,7 +183,7 @@ func (s *Server) tend(g *guest) {
 	case g.parting:
 	case g.loading:
 		if patience = max(patience, s.cfg.Phases.Load); s.match.stage != Waiting && !g.Watch {
-			g.loadingFor += s.net.Passed()
+			g.loadingFor += s.net.Elapsed() - s.net.Frozen()
 		}
 		if g.loadingFor > s.cfg.Phases.Load {
 			s.dismiss(g, tandem.TimedOut)
@@ -203,7 +203,8 @@ func (s *Server) sendOff() {
 		if g.doom == 0 || !g.in() {
 			continue
 		}
-		if waits := func(p tandem.Player) bool { return m.commands[p].Prompt() }; g.doom == tandem.Departed && m.phase() == Playing && slices.ContainsFunc(g.Players, waits) {
+		waits := g.doom == tandem.Departed && m.phase() == Playing && s.hasPrompt(g)
+		if endsAnyway := g.doom == tandem.Kicked && !g.Watch && m.finishing && s.cfg.Phases == nil; waits || endsAnyway {
 			continue
 		}
 		s.unseat(g, g.doom)
@@ -211,27 +212,46 @@ func (s *Server) sendOff() {
 	}
 	for _, p := range m.evicted {
 		if seat := &s.seats.Seats[p]; seat.Away() {
-			s.door.bar(seat.Identity)
 			s.seats.Disown(p)
 			s.vacate(p, tandem.Kicked)
 		} else if g := s.byPeer[seat.Client]; g != nil { // it has just come back
-			g.doom = tandem.Kicked
+			s.kick(g)
 		}
 	}
 	m.evicted = nil
 }
 
+// hasPrompt reports whether any of a client's commands waits for the next frame that has room.
+func (s *Server) hasPrompt(g *guest) bool {
+	return slices.ContainsFunc(g.Players, func(p tandem.Player) bool { return s.match.commands[p].Prompt() })
+}
+
+func (s *Server) kick(g *guest) {
+	g.doom = tandem.Kicked
+	s.banish(g.Identity)
+}
+
+// banish kicks all clients of a ticket's identity, and keeps it out of this match.
+func (s *Server) banish(identity string) {
+	s.door.bar(identity)
+	for _, g := range s.guests {
+		if identity != "" && g.Identity == identity {
+			g.doom = tandem.Kicked
+		}
+	}
+}
+
 // unseat takes a client that is in out of the match.
 func (s *Server) unseat(g *guest, reason tandem.Reason) {
-	if reason == tandem.Kicked {
-		s.door.bar(g.Identity)
-	}
+	m := s.match
+	begun := m.stage == Playing || m.underWay && m.stage != Over
+	stays := s.cfg.Turns != nil && reason != tandem.Kicked && (begun || reason != tandem.Departed)
 	if g.Watch {
-		s.emit(tandem.SpectatorLeft, s.match.frame, g.ID())
+		s.emit(tandem.SpectatorLeft, m.frame, g.ID())
 	}
 	for _, p := range g.Players {
 		seat := &s.seats.Seats[p]
-		away := s.cfg.Turns != nil && seat.Owned() && reason != tandem.Kicked && s.present(p) && !seat.Bot
+		away := stays && seat.Owned() && s.present(p) && !seat.Bot
 		if s.present(p) && !seat.Bot && !away {
 			s.vacate(p, reason)
 		}
@@ -244,10 +264,15 @@ func (s *Server) unseat(g *guest, reason tandem.Reason) {
 
 // part tells a client to go, after all else that it has been sent. A reason of 0 means that the server stops.
 func (s *Server) part(g *guest, reason tandem.Reason) {
-	g.exit = serverwire.Exit{Reason: reason, Read: g.read, Returning: reason == 0 && s.returning && s.match.stage != Over}
+	g.exit = serverwire.Exit{Reason: reason, Read: g.read, Returning: s.comesBack(reason)}
 	s.tell(g, serverwire.News{Kind: serverwire.NewsExit, Exit: g.exit})
 	g.parting, g.held = true, nil
 	g.Unstick()
+}
+
+// comesBack reports whether a client that goes for this reason should wait for the next server.
+func (s *Server) comesBack(reason tandem.Reason) bool {
+	return reason == 0 && s.returning && s.match.stage != Over
 }
 
 // dismiss ends a client's link at once.
@@ -258,10 +283,10 @@ func (s *Server) dismiss(g *guest, reason tandem.Reason) {
 	if g.in() {
 		s.unseat(g, cmp.Or(g.doom, reason))
 	}
-	reason = cmp.Or(g.exit.Reason, g.doom, reason)
+	goodbye := serverwire.Goodbye{Reason: cmp.Or(g.exit.Reason, g.doom, reason)}
 	g.gone, g.held = true, nil
 	g.scenes.Reset()
 	delete(s.byPeer, g.ID())
-	s.door.remember(pastRun{Address: g.Address, reason: reason})
-	s.net.SendSealed(g.Address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: reason})
+	s.door.remember(pastRun{Address: g.Address, goodbye: goodbye})
+	s.net.SendSealed(g.Address, serverwire.KindGoodbye, &goodbye)
 }

@@ -302,3 +302,28 @@ func TestASaveThatDoesNotFitIsNamed(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAServersFreezeDoesNotCountAgainstALoader(t *testing.T) {
+	table := newTable(t, 1, 0, withPhases(authority.Phases{Load: 5 * time.Second}))
+	g := table.Join(1, func(cfg *clientConfig, _ *guest) { cfg.Loaded = func() bool { return false } })
+	table.Run(second)
+	table.Net.Advance(time.Minute)
+	table.Run(second)
+	assert.Equal(t, authority.Loading, g.Phase(), "%v", g.Err)
+}
+
+func TestAnAdminResumesBehindAnyNumberOfCommands(t *testing.T) {
+	table := newTable(t, 1, 0, func(cfg *serverConfig, _ *world) { cfg.Admins = func(tandem.PeerID) bool { return true } })
+	g := table.Join(1, nil)
+	table.Run(second)
+	require.NoError(t, g.Pause())
+	const commands = 5000
+	for i := range commands {
+		require.NoError(t, g.Submit(0, nil))
+		table.Run(max(1-i%10, 0))
+	}
+	require.NoError(t, g.Resume())
+	table.Run(30 * second)
+	assert.Equal(t, authority.Playing, table.Phase())
+	assert.Equal(t, commands, int(table.World.Players[0].Commands)+g.Count(tandem.CommandRefused))
+}

@@ -25,8 +25,9 @@ type match struct {
 	finisher      tandem.Finisher
 	round         uint32
 	snapshotEvery int
-	resumed       bool // from a saved match
-	underWay      bool // in which play had begun
+	resumed       bool            // from a saved match
+	underWay      bool            // in which play had begun
+	awaited       []tandem.PeerID // by seat: who was playing then, or NoPeer; nil once play goes on
 	tape          *tape.Tape
 	referee       *referee.Referee // nil without turns
 
@@ -77,7 +78,7 @@ func newMatch(game tandem.Game, terms tandem.Match, cfg *ServerConfig) (*match, 
 	}
 	m.finisher, _ = tandem.As[tandem.Finisher](game)
 	if p := cfg.Phases; p != nil {
-		m.stage, m.gathering, m.results = Waiting, phases.Gathering{Wanted: p.Players, Least: p.MinPlayers, Limit: p.Wait}, p.Results
+		m.stage, m.gathering, m.results = Waiting, phases.Gathering{Wanted: p.Players, Least: p.MinPlayers, Limit: p.Wait, Load: p.Load}, p.Results
 	}
 	if cfg.Turns != nil {
 		m.referee = referee.New(game, seats, cfg.Turns.Limit)
@@ -115,6 +116,11 @@ func (m *match) timeLeft() (time.Duration, bool) {
 		return m.referee.Left()
 	}
 	return max(m.results, 0), m.stage == Over && m.results > 0
+}
+
+// frames converts a duration by the usual period.
+func (m *match) frames(d time.Duration) tandem.Frame {
+	return tandem.Frame(max((d+m.period/2)/m.period, 1))
 }
 
 // start makes the next frame due after a lead-in.

@@ -21,6 +21,7 @@ import (
 type mirror struct {
 	serverwire.Welcome
 	standing serverwire.Standing
+	deadline serverwire.Deadline // fresher than the standing's, which may have waited behind a snapshot
 	world    tandem.Game
 	loaded   bool
 	window   tandem.Frame
@@ -123,7 +124,8 @@ func (c *Client) countRollback(depth int) {
 }
 
 func (c *Client) link() timing.Link {
-	return timing.Link{RoundTrip: c.server.RoundTrip(), Jitter: c.server.Jitter(), Loss: c.server.Loss()}
+	roundTrip, jitter := c.server.Present()
+	return timing.Link{RoundTrip: roundTrip, Jitter: jitter, Loss: c.server.Loss()}
 }
 
 // play reads the inputs that are due, and runs their frames as far as the window allows.
@@ -131,6 +133,9 @@ func (c *Client) play() error {
 	v := c.view
 	if s := &v.standing; s.Phase != serverwire.Paused {
 		s.Left = max(s.Left-c.net.Passed(), 0)
+	}
+	if s := &v.standing; s.Phase == v.deadline.Phase && s.Frame == v.server.Frame() {
+		s.Left = min(s.Left, v.deadline.Left)
 	}
 	if !c.dial.welcomed || !v.game.Started() {
 		return nil
@@ -191,5 +196,5 @@ func (c *Client) sendInputs() {
 		return
 	}
 	p.Round, p.Scene = v.Round, v.scenes.ID
-	v.inputs.Send(p, int(v.pacer.Margin(c.link())/pace.One)+2, c.net.Now(), c.server.Patience(), send)
+	v.inputs.Send(p, int(v.pacer.Margin(c.link())/pace.One)+2, c.net.Now(), &c.server.Link, send)
 }

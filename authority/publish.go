@@ -79,11 +79,15 @@ func (s *Server) statusFor(g *guest) *serverwire.Status {
 	if g.parting {
 		status.Owed, status.Speed = 0, 0
 	}
+	if left, limited := s.match.timeLeft(); limited && a == &s.stage.live {
+		status.Deadline = serverwire.Deadline{Phase: serverwire.Phase(s.match.phase()), Left: left}
+	}
+	status.Pending = s.hasPrompt(g)
 	if len(g.held) > 0 {
 		status.Held = math.MaxInt32
 	}
 	for _, held := range g.held {
-		status.Held, status.Lateness = min(status.Held, int32(held.Arrived()-a.clock.Frame)), max(status.Lateness, held.Lateness())
+		status.Held, status.Lateness = min(status.Held, int32(held.Arrived()-a.clock.Frame)), max(status.Lateness, min(held.Lateness(), tandem.MaxRate))
 	}
 	return status
 }

@@ -3,6 +3,7 @@ package authority
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority/internal/conn"
@@ -16,10 +17,16 @@ type requests struct {
 	count   uint64
 	waiting []request // those of the game's that the server has not acknowledged
 	size    int
+	kept    []request // acknowledged commands that may be waiting there
+	acked   uint64    // chunks
 }
+
+// maxKept is all that a server holds for one seat.
+const maxKept = 2 * tandem.MaxWaitingCommands
 
 type request struct {
 	wish           serverwire.Wish
+	round          uint32
 	player         tandem.Player
 	frame          tandem.Frame
 	number, ticket uint64
@@ -28,7 +35,29 @@ type request struct {
 
 func (r *requests) forget(server *conn.Conn) {
 	for len(r.waiting) > 0 && server.Delivered(r.waiting[0].ticket) {
+		if oldest := r.waiting[0]; oldest.wish <= serverwire.CommandAt {
+			r.kept = append(r.kept[max(len(r.kept)+1-maxKept, 0):], oldest)
+		}
 		r.size, r.waiting = r.size-r.waiting[0].size, r.waiting[1:]
+	}
+}
+
+// settle forgets the commands that a status shows to have run.
+func (r *requests) settle(server *conn.Conn, status *serverwire.Status) {
+	if status.Ack.Next < r.acked { // it knows nothing of some that are kept
+		return
+	}
+	r.acked = status.Ack.Next
+	r.forget(server)
+	r.kept = slices.DeleteFunc(r.kept, func(k request) bool {
+		return k.round != status.Round || k.wish == serverwire.Command && !status.Pending || k.wish == serverwire.CommandAt && k.frame < status.Frame
+	})
+}
+
+// refused forgets a command that chose frame f.
+func (r *requests) refused(p tandem.Player, f tandem.Frame) {
+	if i := slices.IndexFunc(r.kept, func(k request) bool { return k.wish == serverwire.CommandAt && k.player == p && k.frame == f }); i >= 0 {
+		r.kept = slices.Delete(r.kept, i, i+1)
 	}
 }
 
@@ -44,17 +73,17 @@ func (c *Client) post(r serverwire.Request) (ticket uint64) {
 // ask posts a request of the game's, if there is room.
 func (c *Client) ask(r serverwire.Request) error {
 	q := &c.requests
-	if len(q.waiting) >= tandem.MaxWaitingCommands || q.size+len(r.Data) > tandem.MaxWaitingBytes {
-		return tandem.ErrBusy
+	if err := checkRoom(len(q.waiting), q.size+len(r.Data)); err != nil {
+		return err
 	}
 	number := q.count
-	q.waiting, q.size = append(q.waiting, request{r.Wish, r.Player, r.Frame, number, c.post(r), len(r.Data)}), q.size+len(r.Data)
+	q.waiting, q.size = append(q.waiting, request{r.Wish, c.view.Round, r.Player, r.Frame, number, c.post(r), len(r.Data)}), q.size+len(r.Data)
 	return nil
 }
 
-// refuseUnread tells the game of its requests from a number on, which the server will never read.
+// refuseUnread tells the game of its requests from a number on, for which the server will never answer.
 func (c *Client) refuseUnread(from uint64, cause error) {
-	for _, r := range c.requests.waiting {
+	for _, r := range slices.Concat(c.requests.kept, c.requests.waiting) {
 		event := tandem.Event{Kind: tandem.CommandRefused, Frame: c.Confirmed(), Peer: c.cfg.Transport.Local(), Player: r.player, Err: cause}
 		if r.wish == serverwire.CommandAt {
 			event.Frame = r.frame
@@ -65,7 +94,7 @@ func (c *Client) refuseUnread(from uint64, cause error) {
 			c.events = append(c.events, event)
 		}
 	}
-	c.requests.waiting, c.requests.size = nil, 0
+	c.requests.kept, c.requests.waiting, c.requests.size = nil, nil, 0
 }
 
 func (c *Client) errIfEnding() error {
@@ -175,7 +204,18 @@ func (c *Client) administer(r serverwire.Request) error {
 	return c.ask(r)
 }
 
-// Leave begins an orderly exit, which frees the client's seats. Commands that are waiting go
+// SetTicket replaces the Config's, for the next time that the client must be let in. Call it before the old one expires.
+func (c *Client) SetTicket(ticket string) error {
+	cfg := c.cfg
+	cfg.Ticket = ticket
+	cfg, err := cfg.complete()
+	if err == nil {
+		c.cfg.Ticket = cfg.Ticket
+	}
+	return err
+}
+
+// Leave begins an orderly exit, which frees the client's seats; but see [Turns]. Commands that are waiting go
 // first, unless the match stands still. Go on calling Update until it returns [tandem.ErrEnded].
 func (c *Client) Leave() {
 	if !c.leaving {

@@ -26,7 +26,7 @@ type saved struct {
 }
 
 type savedSeat struct {
-	Peer     tandem.PeerID // of a client or an owner who is away, or else NoPeer
+	Peer     tandem.PeerID // of a client, or an owner who is away or awaited; or else NoPeer
 	Identity string
 }
 
@@ -49,6 +49,8 @@ func (s *Server) Snapshot() tandem.Snapshot {
 		peer := seat.Client
 		if seat.Away() {
 			peer = seat.Player
+		} else if peer == tandem.NoPeer && m.awaited != nil {
+			peer = m.awaited[p]
 		}
 		own.Seats = append(own.Seats, savedSeat{peer, seat.Identity})
 	}
@@ -80,11 +82,11 @@ func (s *Server) restore(from *tandem.Snapshot) (away []tandem.PeerID, err error
 	}
 	m.resumed, m.underWay, m.round, m.frame, m.collected = true, own.Begun, own.Round, from.Frame, from.Frame
 	m.wished, m.finishing, s.door.barred = pause{own.Paused, tandem.NoPeer, nobody}, own.IsOver, own.Barred
-	away, awaited := s.seats.Players(), 0
+	away, awaited, count := s.seats.Players(), s.seats.Players(), 0
 	for p, owner := range from.Owners {
 		s.seats.Restore(tandem.Player(p), owner, own.Seats[p].Identity, s.cfg.KeepSeat)
 		if s.seats.Seats[p].Owned() && own.Seats[p].Peer != tandem.NoPeer {
-			if awaited++; m.referee != nil {
+			if awaited[p], count = own.Seats[p].Peer, count+1; m.referee != nil {
 				away[p] = own.Seats[p].Peer
 			}
 		}
@@ -94,8 +96,9 @@ func (s *Server) restore(from *tandem.Snapshot) (away []tandem.PeerID, err error
 			m.referee.Take(tandem.Player(p), nil) // whoever gave them cannot come back
 		}
 	}
-	if own.Begun {
-		m.gathering.Wanted, m.gathering.Least, m.gathering.Limit = awaited, 1, cmp.Or(m.gathering.Limit, s.cfg.KeepSeat)
+	if own.Begun && m.stage == Waiting {
+		m.awaited = awaited
+		m.gathering.Wanted, m.gathering.Least, m.gathering.Limit = count, 1, cmp.Or(m.gathering.Limit, s.cfg.KeepSeat)
 	}
 	return away, nil
 }

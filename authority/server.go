@@ -114,7 +114,7 @@ func (s *Server) fail(err error) {
 	s.err = err
 	for _, g := range s.guests {
 		if !g.gone {
-			s.net.SendSealed(g.Address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: g.exit.Reason})
+			s.net.SendSealed(g.Address, serverwire.KindGoodbye, &serverwire.Goodbye{Reason: g.exit.Reason, Returning: s.comesBack(g.exit.Reason)})
 		}
 	}
 	s.match.tape.Close()

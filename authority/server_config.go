@@ -46,19 +46,19 @@ type ServerConfig struct {
 	// from the replay. They must not keep the bytes. Nil allows all within the limits.
 	AllowInput, AllowCommand func(p tandem.Player, data []byte) bool
 
-	// InterruptAfter is the silence after which a client is Interrupted. Its held input is
-	// let go then, or after 500 ms if that is sooner. 0 means 500 ms.
+	// InterruptAfter is the silence after which a client is Interrupted, and its held input is
+	// let go. 0 means 500 ms.
 	InterruptAfter time.Duration
 	// DropAfter is the silence after which a client is dropped. 0 means 5 s.
 	DropAfter time.Duration
 	// KeepSeat is how long the seat of a lost client with a Secret or a ticket is safe from
-	// newcomers. 0 means a minute.
+	// newcomers, unless their ticket names it. 0 means a minute.
 	KeepSeat time.Duration
 	// Nonce is as in [tandem.Options].
 	Nonce uint64
 
 	// ShowInput says whether viewer is sent what p holds down, by which it predicts p. Nil
-	// means yes without a View, and no with one.
+	// means yes without a View, and no with one. viewer may be [Spectator].
 	ShowInput func(viewer, p tandem.Player) bool
 	// GroupView is View for a client with several players. Nil shows it the View of the first.
 	GroupView func(players []tandem.Player, dst []byte) []byte
@@ -66,7 +66,8 @@ type ServerConfig struct {
 	// Tickets, if set, makes every client show one, and says what it is worth. See package
 	// ticket. The text of its error goes to the client.
 	Tickets func(ticket string, now time.Time) (Pass, error)
-	// Admins names those that are admins without a ticket that says so. Nil means nobody.
+	// Admins names those that are admins without a ticket that says so. Nil means nobody. A transport
+	// made by Listen gives its ids to whoever comes, so on an open port go by tickets.
 	Admins func(peer tandem.PeerID) bool
 	// Configure takes an admin's settings, between two frames. It may change the game's state, which
 	// the replay then stores. The text of its error goes to the admin. Nil refuses all settings.
@@ -101,7 +102,7 @@ type ServerConfig struct {
 // Phases are the times around play. The zero value waits for every seat, for as long as it takes.
 type Phases struct {
 	// Players is how many seats clients must have for the match to begin. 0 means all that are not
-	// the server's. A resumed match waits for as many as had owners.
+	// the server's. A resumed match waits for the owners who were playing.
 	Players int
 	// Wait is the time after which MinPlayers will do. With fewer, the server then shuts down, and
 	// its Update returns a [tandem.ErrTimeout]. 0 means never, or KeepSeat for a resumed match.
@@ -109,7 +110,7 @@ type Phases struct {
 	// MinPlayers is 1 if it is 0.
 	MinPlayers int
 	// Load is how long a client may take over its level, in silence too, before it is dropped.
-	// 0 means 2 minutes.
+	// However clients come and go, Loading lasts at most twice that. 0 means 2 minutes.
 	Load time.Duration
 	// Results is how long the server stays Over, for [Server.Next], before it ends. It stays until
 	// the next Update at least.
@@ -117,7 +118,8 @@ type Phases struct {
 }
 
 // Turns runs a game by the rules of package turn, with its interfaces Ordered and Phased. A seat
-// that has an owner stays present while that is away, even after a Leave, and its clock runs.
+// that has an owner stays present while that is away, and its clock runs. Leave frees it only
+// before play has begun, or after the end.
 type Turns struct {
 	// Limit ends planning, without the orders of those who are late. 0 means none.
 	Limit time.Duration

@@ -114,15 +114,16 @@ func (s *Server) SendTo(peer tandem.PeerID, message []byte) error {
 }
 
 // Kick drops p's client, or its owner who is away, before the next frame, and frees its seats. The
-// identity of its ticket cannot come back to this match. Admit can keep others out.
+// identity of its ticket goes with all its clients, and cannot come back to this match. Admit can keep others out.
 func (s *Server) Kick(p tandem.Player) error {
 	if p >= 0 && int(p) < len(s.seats.Seats) && s.seats.Seats[p].Away() {
 		s.match.evicted = append(s.match.evicted, p)
+		s.banish(s.seats.Seats[p].Identity)
 		return s.errIfEnding()
 	}
 	g, err := s.guestAt(p)
 	if err == nil {
-		g.doom = tandem.Kicked
+		s.kick(g)
 	}
 	return err
 }
@@ -131,7 +132,7 @@ func (s *Server) Kick(p tandem.Player) error {
 func (s *Server) Expel(peer tandem.PeerID) error {
 	g, err := s.guestOf(peer)
 	if err == nil {
-		g.doom = tandem.Kicked
+		s.kick(g)
 	}
 	return err
 }

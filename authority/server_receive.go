@@ -68,9 +68,10 @@ func (s *Server) takeRun(g *guest, run *serverwire.Run) {
 }
 
 // readRequests takes a client's messages while its seats have room for commands. The rest wait in
-// its stream, which holds the client back.
+// its stream, which holds the client back. While the match stands still no room will come, and
+// the request to resume it may be among them, so they are all read.
 func (s *Server) readRequests(g *guest) {
-	full := func(p tandem.Player) bool { return s.match.commands[p].Full() }
+	full := func(p tandem.Player) bool { return s.match.commands[p].Full() && s.match.phase() == Playing }
 	for g.in() && g.doom == 0 && !slices.ContainsFunc(g.Players, full) {
 		message, err := g.NextMessage(serverwire.MaxRequest)
 		if err == nil && message == nil {
@@ -81,7 +82,7 @@ func (s *Server) readRequests(g *guest) {
 		var request serverwire.Request
 		if err != nil || serverwire.Parse(message, &request) != nil {
 			s.refuseCommand(g, g.viewer(), intake.AnyFrame, nil)
-			g.doom = tandem.Kicked
+			s.kick(g)
 			return
 		}
 		s.takeRequest(g, &request)
@@ -124,6 +125,8 @@ func (s *Server) takeCommand(g *guest, r *serverwire.Request) (allowed bool, cau
 		return false, tandem.ErrEnded
 	case g.loading && m.stage == Playing: // its seat is not its own yet
 		return false, tandem.ErrNotAllowed
+	case r.Wish == serverwire.Command && m.commands[p].Full():
+		return false, tandem.ErrBusy
 	case r.Wish == serverwire.Command:
 		m.commands[p].Add(r.Data)
 		return true, nil

@@ -106,9 +106,7 @@ func (s *Server) perform(a *audience, cue gallery.Cue) {
 			s.welcome(g)
 		case cue.Sure:
 			now := s.sceneOf(g)
-			message := g.scenes.Sure(&s.net.Codec, now, g.outbox.Count())
-			s.stats.countSnapshot(len(message), len(now.Data))
-			g.outbox.Whole(serverwire.TopicSnapshot, message)
+			s.stats.countSnapshot(g.scenes.Sure(&s.net.Codec, &g.outbox, now), len(now.Data))
 			now.Release()
 		case cue.Clock != nil:
 			g.owed = true

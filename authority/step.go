@@ -5,6 +5,7 @@ import (
 	"github.com/tandem/tandem/authority/internal/gallery"
 	"github.com/tandem/tandem/authority/internal/timing"
 	"github.com/tandem/tandem/internal/gamecall"
+	"github.com/tandem/tandem/internal/link/late"
 	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
@@ -70,8 +71,10 @@ func (s *Server) collectHeld() (err error) {
 	if m.referee != nil {
 		return nil
 	}
+	maxAge, hold := m.frames(late.MaxAge), m.frames(max(late.MaxAge, s.timeouts.interrupt))
 	for _, g := range s.guests {
 		for i, held := range g.held {
+			held.SetLimits(maxAge, hold)
 			data, missed := held.Pick(g.Interrupted())
 			if missed {
 				s.stats.LateInputs++

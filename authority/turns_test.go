@@ -196,3 +196,34 @@ func TestATurnsClockRunsForWhoeverIsAwayAndSurvivesARestart(t *testing.T) {
 	assert.Equal(t, []tandem.EventKind{tandem.TurnMissed}, a.events)
 	a.verify()
 }
+
+func TestLeavingBeforeTheFirstTurnFreesTheSeat(t *testing.T) {
+	table := newTable(t, 2, 0, func(cfg *serverConfig, _ *world) { cfg.Turns = &authority.Turns{} })
+	leaver, sleeper := table.Join(1, reconnecting("a")), table.Join(2, func(cfg *clientConfig, g *guest) {
+		reconnecting("b")(cfg, g)
+		cfg.Loaded = func() bool { return false }
+	})
+	table.Run(second)
+	leaver.Leave()
+	table.Run(second)
+	require.NoError(t, sleeper.Close())
+	table.Run(second)
+	assert.ElementsMatch(t, []authority.Seat{{Peer: tandem.NoPeer}, {Peer: 2, Away: true}}, table.Seats())
+}
+
+func TestASlowLinkSkipsTurnsAndKnowsTheTimeLeft(t *testing.T) {
+	for _, limit := range []time.Duration{300 * ms, 8 * time.Second} {
+		d := newDuet(t, clean, 30, serverConfig{Turns: &authority.Turns{Limit: limit}}, clientConfig{})
+		d.game.ballast, d.game.churn = make([]byte, 30_000), 30_000
+		d.net.SetLink(0, 1, netsim.Link{Delay: clean.Delay, Bandwidth: 16_000})
+		d.guest.after = func() {
+			told, _ := d.client.TimeLeft()
+			if left, _ := d.server.TimeLeft(); d.client.ToMove(0) && d.client.Confirmed() == d.server.Frame() {
+				require.Less(t, told, left+200*ms)
+			}
+			require.Less(t, time.Duration(d.server.Frame()-d.client.Confirmed()-1)*limit, 8*time.Second)
+		}
+		d.run(time.Minute)
+		assert.Greater(t, d.client.Confirmed(), tandem.Frame(5))
+	}
+}

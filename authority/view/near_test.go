@@ -100,8 +100,8 @@ func crowd(radius float64, write func(dst, all []Ship, seen []int) []Ship) func(
 }
 
 func TestNearDoesNotAllocateOnceWarm(t *testing.T) {
-	assert.Zero(t, testing.AllocsPerRun(1, crowd(50, view.Slots)))
-	assert.Zero(t, testing.AllocsPerRun(1, crowd(2000, view.List)))
+	assert.Zero(t, testing.AllocsPerRun(5, crowd(50, view.Slots)))
+	assert.Zero(t, testing.AllocsPerRun(5, crowd(2000, view.List)))
 }
 
 func BenchmarkNear(b *testing.B) {

@@ -101,6 +101,9 @@ func (l *Link) RoundTrip() time.Duration { return l.meter.RoundTrip }
 // Jitter is the round trip's mean deviation.
 func (l *Link) Jitter() time.Duration { return l.meter.Jitter }
 
+// Present is RoundTrip and Jitter, without a queue that has just gone.
+func (l *Link) Present() (roundTrip, jitter time.Duration) { return l.meter.Present() }
+
 // Stats are the link's figures.
 func (l *Link) Stats() tandem.PeerStats {
 	return tandem.PeerStats{Peer: l.id, RoundTrip: l.meter.RoundTrip, Jitter: l.meter.Jitter, Loss: l.meter.Loss(), QueuedBytes: l.out.Queued()}

@@ -46,6 +46,21 @@ func (o *Outbox) Whole(topic byte, body []byte) {
 	o.queue = append(o.queue, letter{topic: topic, body: body})
 }
 
+// Replaceable reports whether the last that Whole added is a snapshot which the stream has yet to be given.
+func (o *Outbox) Replaceable() bool { return o.replaceable() != nil }
+
+// Replace puts a newer snapshot in the place of that one.
+func (o *Outbox) Replace(snapshot []byte) { o.replaceable().body = snapshot }
+
+func (o *Outbox) replaceable() *letter {
+	for i := len(o.queue) - 1; i >= o.posted && o.queue[i].topic != serverwire.TopicWelcome; i-- {
+		if o.queue[i].topic == serverwire.TopicSnapshot {
+			return &o.queue[i]
+		}
+	}
+	return nil
+}
+
 // Fenced reports whether a welcome or a snapshot has yet to go out, which no later snapshot may pass.
 func (o *Outbox) Fenced(c *Conn) bool {
 	for i, l := range o.queue {

@@ -11,6 +11,9 @@ import (
 	"github.com/tandem/tandem/internal/link/pace"
 )
 
+// maxSpeedUp bounds the memory for a variable timestep's late input.
+const maxSpeedUp = 8
+
 // Ahead is how many frames early an input may come.
 func Ahead(rate pace.Rate) tandem.Frame { return rate.Frames(3*time.Second) + tandem.MaxDelay }
 
@@ -41,6 +44,12 @@ type slot struct {
 // NewHeld is for a seat whose first frame is f.
 func NewHeld(rate pace.Rate, f tandem.Frame) *Held {
 	return &Held{rate: rate, maxAge: rate.Frames(late.MaxAge), frame: f, queue: late.New(rate, f), values: inputbuf.NewHistory(f, inputbuf.Entry{}, int(rate))}
+}
+
+// SetLimits is as in [late.Queue]. maxAge may be up to maxSpeedUp times what the rate makes it.
+func (h *Held) SetLimits(maxAge, hold tandem.Frame) {
+	h.maxAge = min(maxAge, maxSpeedUp*h.rate.Frames(late.MaxAge))
+	h.queue.SetLimits(h.maxAge, hold)
 }
 
 // Arrived is the first frame whose input is still wanted.
@@ -78,7 +87,7 @@ func (h *Held) Take(f tandem.Frame, data []byte, allow func([]byte) bool) bool {
 		return allowed
 	}
 	if h.early == nil {
-		h.early = make([]slot, Ahead(h.rate)+h.maxAge)
+		h.early = make([]slot, Ahead(h.rate)+maxSpeedUp*h.rate.Frames(late.MaxAge))
 	}
 	s := &h.early[f%tandem.Frame(len(h.early))]
 	if s.next != f+1 {

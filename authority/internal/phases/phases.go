@@ -9,27 +9,38 @@ import (
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
 
-// Gathering is the time before play. Play begins only with enough players, all of whom have loaded.
+// Gathering is the time before play. Play begins only with enough players, all of whom have
+// loaded or had their time.
 type Gathering struct {
 	Wanted, Least int           // seats
 	Limit         time.Duration // after which the least will do; 0 means none
-	spent         time.Duration
+	Load          time.Duration // one client's; the phase may take twice that
+
+	spent, loaded time.Duration
 }
 
-// Advance returns the phase, given how many seats are taken and whether any of their clients
-// loads. The error says that the match will not take place.
-func (g *Gathering) Advance(passed time.Duration, taken int, loading bool) (serverwire.Phase, error) {
-	g.spent += passed
+// Turnout is who is there.
+type Turnout struct {
+	Taken   int  // seats
+	Wanted  int  // those of them that are waited for
+	Loading bool // any of their clients
+}
+
+// Advance returns the phase, after some time of which the server was awake for a part. The error
+// says that the match will not take place.
+func (g *Gathering) Advance(passed, awake time.Duration, t Turnout) (serverwire.Phase, error) {
+	g.spent, g.loaded = g.spent+passed, g.loaded+awake
 	left, limited := g.Left()
 	expired := limited && left == 0
-	switch enough := taken >= g.Wanted || expired && taken >= g.Least; {
-	case enough && loading:
+	switch enough := t.Wanted >= g.Wanted || expired && t.Taken >= g.Least; {
+	case enough && t.Loading && g.loaded/2 <= g.Load:
 		return serverwire.Loading, nil
 	case enough:
 		return serverwire.Playing, nil
 	case expired:
-		return 0, fmt.Errorf("%w: after %v only %d of the %d seats that the match needs were taken", tandem.ErrTimeout, g.Limit, taken, min(g.Least, g.Wanted))
+		return 0, fmt.Errorf("%w: after %v only %d of the %d seats that the match needs were taken", tandem.ErrTimeout, g.Limit, t.Taken, min(g.Least, g.Wanted))
 	}
+	g.loaded = 0
 	return serverwire.Waiting, nil
 }
 

@@ -37,6 +37,7 @@ type Game struct {
 	frame, confirmed tandem.Frame
 	tick             tandem.Tick
 	hashes           []hashed // of the predicted states for which a snapshot may come
+	shown            hashed   // to OnSnapshot
 	state            []byte
 	moves            [][3]float64
 }
@@ -69,8 +70,9 @@ func (g *Game) Reconcile(stand bool) (depth int, err error) {
 	if !fresh && (!stand || g.frame == g.confirmed) {
 		return -1, nil
 	}
-	i := slices.IndexFunc(g.hashes, func(h hashed) bool { return h.frame == newest.Frame })
-	guessedRight := i >= 0 && g.hashes[i].hash == digest.State(newest.State)
+	truth := hashed{newest.Frame, digest.State(newest.State)}
+	i := slices.Index(g.hashes, truth)
+	guessedRight := i >= 0
 	g.loaded, g.confirmed = newest.ID, newest.Frame
 	if guessedRight && !stand && g.cfg.OnSnapshot == nil {
 		g.hashes = slices.Delete(g.hashes, 0, i+1)
@@ -83,7 +85,8 @@ func (g *Game) Reconcile(stand bool) (depth int, err error) {
 	if err := g.cfg.Game.LoadState(newest.State); err != nil {
 		return -1, fmt.Errorf("loading the server's state after %d frames: %w", newest.Frame, err)
 	}
-	if g.frame, g.hashes = newest.Frame, g.hashes[:0]; fresh && g.cfg.OnSnapshot != nil {
+	if g.frame, g.hashes = newest.Frame, g.hashes[:0]; g.cfg.OnSnapshot != nil && (!started || g.shown != truth) {
+		g.shown = truth
 		g.cfg.OnSnapshot(newest.Frame)
 	}
 	for !stand && g.frame < predictedUntil {

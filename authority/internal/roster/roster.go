@@ -31,6 +31,9 @@ func (s *Seat) Away() bool {
 	return s.Player != tandem.NoPeer && s.Client == tandem.NoPeer && !s.Local && !s.Bot
 }
 
+// Taken reports whether a person has it, here or away.
+func (s *Seat) Taken() bool { return s.Client != tandem.NoPeer || s.Away() }
+
 // Claim is what a client asks for.
 type Claim struct {
 	Peer     tandem.PeerID
@@ -40,7 +43,8 @@ type Claim struct {
 	Count    int             // if none are
 }
 
-// Table gives a seat to one client at a time, and an owner's seat to nobody else while it is kept.
+// Table gives a seat to one client at a time, and an owner's seat to nobody else while it is kept,
+// unless a ticket assigns it.
 type Table struct {
 	Seats   []Seat
 	leavers int
@@ -180,14 +184,4 @@ func (t *Table) Players() (peers []tandem.PeerID) {
 		peers = append(peers, t.Seats[p].Player)
 	}
 	return peers
-}
-
-// Taken counts the seats that people have, here or away.
-func (t *Table) Taken() (count int) {
-	for p := range t.Seats {
-		if s := &t.Seats[p]; s.Client != tandem.NoPeer || s.Away() {
-			count++
-		}
-	}
-	return count
 }

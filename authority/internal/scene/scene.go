@@ -55,13 +55,15 @@ func (p *Pool) New(id uint64, f tandem.Frame) *Scene {
 	return s
 }
 
-// Hold keeps the scene until one more Release.
+// Hold keeps the scene until one more Release. Both take nil too.
 func (s *Scene) Hold() *Scene {
-	s.holders++
+	if s != nil {
+		s.holders++
+	}
 	return s
 }
 
-// Release takes nil too.
+// Release undoes New or Hold.
 func (s *Scene) Release() {
 	if s == nil {
 		return

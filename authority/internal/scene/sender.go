@@ -20,6 +20,7 @@ const maxRisk = 35
 // resends it. The zero value is ready.
 type Sender struct {
 	base     *Scene // of the next delta: acknowledged, or in the stream
+	sureBase *Scene // of the last from Sure
 	unacked  []sent // after base
 	newest   uint64
 	streamed uint64 // the ticket of the last in the stream
@@ -50,9 +51,7 @@ func (s *Sender) Acknowledge(id uint64, loss int) {
 
 // rebase takes a new base, or nil, and forgets so many of the unacknowledged scenes.
 func (s *Sender) rebase(base *Scene, forget int) {
-	if base != nil {
-		base.Hold()
-	}
+	base.Hold()
 	s.base.Release()
 	s.base = base
 	s.forget(forget)
@@ -68,7 +67,8 @@ func (s *Sender) forget(count int) {
 // Reset lets go of all scenes. The next is sent whole.
 func (s *Sender) Reset() {
 	s.rebase(nil, len(s.unacked))
-	s.newest = 0
+	s.sureBase.Release()
+	s.newest, s.sureBase = 0, nil
 }
 
 // Ready reports whether the link has room for a snapshot now.
@@ -102,10 +102,24 @@ func (s *Sender) encode(codec *serverwire.Codec, scene *Scene, news uint64) {
 	s.message, s.newest = codec.Append(s.message[:0], &s.snapshot), scene.ID
 }
 
-// Sure returns a snapshot that the caller will see to arrive, and before any later one.
-func (s *Sender) Sure(codec *serverwire.Codec, scene *Scene, news uint64) []byte {
-	s.encode(codec, scene, news)
-	return s.keep(scene)
+// Sure adds a snapshot that will arrive, and before any later one, unless that takes its place
+// while it waits. It returns its size.
+func (s *Sender) Sure(codec *serverwire.Codec, outbox *conn.Outbox, scene *Scene) int {
+	replaces := outbox.Replaceable()
+	if replaces {
+		s.rebase(s.sureBase, 0)
+	} else {
+		s.sureBase.Release()
+		s.sureBase = s.base.Hold()
+	}
+	s.encode(codec, scene, outbox.Count())
+	message := s.keep(scene)
+	if replaces {
+		outbox.Replace(message)
+	} else {
+		outbox.Whole(serverwire.TopicSnapshot, message)
+	}
+	return len(message)
 }
 
 func (s *Sender) keep(scene *Scene) (message []byte) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/inputbuf"
+	"github.com/tandem/tandem/internal/link"
 	"github.com/tandem/tandem/internal/link/late"
 	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire/serverwire"
@@ -16,6 +17,10 @@ const (
 	cheap = 48
 	// maxRepair is the most bytes of a seat's inputs that are sent again at once.
 	maxRepair = 16 * serverwire.Room
+	// jam is a wait in the link's queue at which only fresh input is sent.
+	jam = 80 * time.Millisecond
+	// lossMemory is for how long a repair shows that the way up loses packets.
+	lossMemory = 10 * time.Second
 	// maxKept bounds the frames that are kept for predicting, when no snapshot comes.
 	maxKept = 8 * tandem.MaxRate
 )
@@ -73,10 +78,11 @@ func (in *Inputs) At(seat int, f tandem.Frame) []byte {
 	return h.Data(min(max(f, h.First()), h.Next()-1))
 }
 
-// Acknowledge takes how many frames the server has run, and up to where it has the inputs.
-func (in *Inputs) Acknowledge(ran, held tandem.Frame) {
-	in.held, in.oldest = max(in.held, min(held, in.sent)), max(in.oldest, ran-in.maxAge)
-	in.starved = in.held <= ran && in.held < in.sent
+// Acknowledge takes the server's time, and up to where it has the inputs.
+func (in *Inputs) Acknowledge(clock *serverwire.Clock, held tandem.Frame) {
+	maxAge := in.maxAge * tandem.Frame(max(clock.Speed, serverwire.FullSpeed)) / serverwire.FullSpeed
+	in.held, in.oldest = max(in.held, min(held, in.sent)), max(in.oldest, clock.Frame-maxAge)
+	in.starved = in.held <= clock.Frame && in.held < in.sent
 }
 
 // Trim forgets what is needed neither for sending nor for predicting from a frame on.
@@ -90,9 +96,14 @@ func (in *Inputs) Trim(predictFrom tandem.Frame) {
 func (in *Inputs) Fresh() bool { return len(in.seats) > 0 && in.sent < in.Next() }
 
 // Send fills the Runs of a packet and calls send, once or as often as it takes. The copies of
-// the last few frames are those that would still be in time.
-func (in *Inputs) Send(p *serverwire.Inputs, few int, now, patience time.Duration, send func()) {
-	repair := in.starved && now-in.repairedAt >= max(patience, 100*time.Millisecond)
+// the last few frames are those that would still be in time. Copies and repairs get only what
+// the link has to spare, or they would keep up the queue that makes them seem needed.
+func (in *Inputs) Send(p *serverwire.Inputs, few int, now time.Duration, to *link.Link, send func()) {
+	spare, jammed := to.Capacity(), to.Queue() > jam
+	tight := spare.Tight(now)
+	affords := func() bool { return !jammed && spare.Allows(now, 0) }
+	repair := in.starved && now-in.repairedAt >= max(to.Patience(), 100*time.Millisecond) && (!tight || affords())
+	copies := (to.Loss() > 0.005 || !tight && in.repairedAt > 0 && now-in.repairedAt < lossMemory) && affords()
 	if repair {
 		in.starved, in.repairedAt = false, now
 	}
@@ -100,10 +111,22 @@ func (in *Inputs) Send(p *serverwire.Inputs, few int, now, patience time.Duratio
 	p.Runs = p.Runs[:0]
 	for seat, h := range in.seats {
 		wanted := max(in.held, in.oldest, h.First())
-		fresh := max(in.sent, wanted)
-		first := reachBack(h, fresh, max(wanted, fresh-tandem.Frame(few)), serverwire.Room*2/3)
-		if first = reachBack(h, first, wanted, cheap); repair && wanted < first {
-			w.write(seat, h, wanted, reachOn(h, wanted, first, maxRepair))
+		first, size := max(in.sent, wanted), 0
+		if copies {
+			first, size = reachBack(h, first, max(wanted, first-tandem.Frame(few)), serverwire.Room*2/3)
+			spare.Spend(size)
+		}
+		if !jammed && !spare.Choked(now) {
+			first, _ = reachBack(h, first, wanted, cheap)
+		}
+		if repair && wanted < first {
+			room := maxRepair
+			if tight {
+				room = min(max(4*spare.Burst(), serverwire.Room), room)
+			}
+			end, size := reachOn(h, wanted, first, room)
+			spare.Spend(size)
+			w.write(seat, h, wanted, end)
 		}
 		w.write(seat, h, first, h.Next())
 	}
@@ -117,26 +140,27 @@ func cost(h *inputbuf.History, f tandem.Frame) int {
 	return serverwire.FollowerOverhead + len(h.Data(f))
 }
 
-// reachBack returns how far before end, and down to first, so many bytes go.
-func reachBack(h *inputbuf.History, end, first tandem.Frame, room int) tandem.Frame {
+// reachBack returns how far before end, and down to first, so many bytes go, and how many that takes.
+func reachBack(h *inputbuf.History, end, first tandem.Frame, room int) (_ tandem.Frame, size int) {
 	for end = min(end, h.Next()); end > first; end-- {
 		if joins := end < h.Next() && h.Repeats(end); !joins && !h.At(end-1).Absent {
-			if room -= cost(h, end-1); room < 0 {
+			if size+cost(h, end-1) > room {
 				break
 			}
+			size += cost(h, end-1)
 		}
 	}
-	return end
+	return end, size
 }
 
 // reachOn is the same the other way.
-func reachOn(h *inputbuf.History, first, end tandem.Frame, room int) tandem.Frame {
-	for ; first < end && (room > 0 || h.At(first-1).Absent); first++ {
+func reachOn(h *inputbuf.History, first, end tandem.Frame, room int) (_ tandem.Frame, size int) {
+	for ; first < end && (size < room || h.At(first-1).Absent); first++ {
 		if !h.Repeats(first) {
-			room -= cost(h, first)
+			size += cost(h, first)
 		}
 	}
-	return first
+	return first, size
 }
 
 // writer cuts runs into packets.

@@ -69,3 +69,14 @@ func (q *queue) floor() time.Duration { return min(q.bases[0], q.bases[1]) }
 
 // Waited reports whether the latest packet waited for longer than jitter explains.
 func (m *Meter) Waited() bool { return m.queue.recent[0] > queueSign/2+2*m.queue.noise }
+
+// Present is the round trip and the jitter, but for the seconds in which their averages still
+// show a queue that has gone.
+func (m *Meter) Present() (roundTrip, jitter time.Duration) {
+	const stale = 100 * time.Millisecond
+	q := &m.queue
+	if lately := max(q.trip, q.floor()+max(q.recent[0], q.recent[1], q.recent[2])); m.RoundTrip+2*m.Jitter > lately+4*q.noise+stale {
+		return min(m.RoundTrip, lately), min(m.Jitter, q.noise)
+	}
+	return m.RoundTrip, m.Jitter
+}

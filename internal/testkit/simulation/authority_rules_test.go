@@ -56,7 +56,9 @@ func (h *hosted) mishap() {
 	case 5:
 		v.gone = v.Close() == nil
 	case 6:
-		_ = h.Expel(v.peer) // it may not be in
+		if h.Expel(v.peer) == nil { // it may not be in
+			h.kicks[person]++
+		}
 	case 7:
 		if v.World != nil {
 			v.World.Drift = 1
@@ -197,6 +199,7 @@ func (h *hosted) statesStayFresh() {
 	h.say("%d bytes a second", link.Bandwidth)
 	for _, v := range h.people {
 		h.Net.SetLink(0, v.peer, link)
+		h.Net.SetLink(v.peer, 0, netsim.Link{Delay: link.Delay, Bandwidth: choose(h, 0, 8000)})
 	}
 	h.run(2*60, h.tapAll, func() {
 		for _, v := range h.people {
@@ -271,7 +274,7 @@ func (h *hosted) checkEveryone() {
 		var panicked *gamecall.PanicError
 		h.require(!errors.As(v.Err, &panicked), "peer %d: %v", v.peer, v.Err)
 		h.require(v.Err == nil || errors.Is(v.Err, tandem.ErrEnded) || errors.Is(v.Err, tandem.ErrDropped) ||
-			errors.Is(v.Err, tandem.ErrTimeout) || errors.Is(v.Err, authority.ErrFull), "peer %d ends with %v", v.peer, v.Err)
+			errors.Is(v.Err, tandem.ErrTimeout) || errors.Is(v.Err, tandem.ErrRefused), "peer %d ends with %v", v.peer, v.Err)
 		heard := 0
 		for _, message := range v.sent { // a link that broke loses some
 			if heard < len(v.Said) && bytes.Equal(v.Said[heard], message) {

@@ -34,6 +34,7 @@ type hosted struct {
 	hands   int      // seats for each owner
 	people  []*visit // the latest of each; nil before the first
 	players int      // how many of those, the first, have seats
+	kicks   [4]int   // of each
 	visits  []*visit
 	thawAt  int
 
@@ -91,6 +92,11 @@ func newHosted(j *journal, seed uint64) *hosted {
 		Phases: choose(h, nil, &authority.Phases{Players: h.hands, Load: 3 * time.Second, Results: 3 * time.Second}),
 	}
 	h.people = make([]*visit, h.players+min(h.cfg.MaxSpectators, 1))
+	if seed%3 == 0 {
+		h.cfg.Tickets = func(ticket string, _ time.Time) (authority.Pass, error) {
+			return authority.Pass{Identity: ticket, Watch: int(ticket[0]-'0') >= h.players}, nil
+		}
+	}
 	hidden := h.dice.IntN(2) == 0
 	j.Logf("%d seats at %d Hz, hidden %t: %+v", len(match.Seats), match.Rate, hidden, h.cfg)
 	h.Table = shootout.NewTable(j, netsim.New(seed, h.weather()), match, func(cfg *authority.ServerConfig, w *shootout.World) {
@@ -183,6 +189,7 @@ func (h *hosted) arrive(person int) {
 	v.Guest = h.Join(v.peer, func(cfg *authority.ClientConfig, _ *shootout.Guest) {
 		cfg.Secret, cfg.Delay = bytes.Repeat([]byte{byte(person)}, 16), inputbuf.Fixed(h.dice.IntN(3))
 		cfg.Nonce, cfg.Transport, cfg.Reconnect = uint64(len(h.visits)), h.story.tap(cfg.Transport), choose(h, 0, time.Minute)
+		cfg.Ticket = fmt.Sprint(person, "/", h.kicks[person]) // a kicked identity stays out
 		if cfg.Watch = person >= h.players; !cfg.Watch {
 			cfg.LocalPlayers = h.hands
 		}

@@ -22,17 +22,8 @@ var ErrMalformed = errors.New("malformed delta")
 // maxReuse is how many times its own size a base can give, so that a few bytes cannot claim much memory.
 const maxReuse = 2
 
-// Apply returns the target, in new memory, if it has at most limit bytes.
-func Apply(base, delta []byte, limit int) ([]byte, error) {
-	target, err := AppendTarget(make([]byte, 0, newDecoder(len(base), delta, limit).size), base, delta, limit)
-	if err != nil {
-		return nil, err
-	}
-	return target, nil
-}
-
-// AppendTarget is [Apply] into dst, whose spare room must not overlap base or delta. With an
-// error it returns dst as it was.
+// AppendTarget appends the target, if it has at most limit bytes, to dst, whose spare room must not
+// overlap base or delta. With an error it returns dst as it was.
 func AppendTarget(dst, base, delta []byte, limit int) ([]byte, error) {
 	d := newDecoder(len(base), delta, limit)
 	out := slices.Grow(dst, d.size)
@@ -46,7 +37,7 @@ func AppendTarget(dst, base, delta []byte, limit int) ([]byte, error) {
 	return out, nil
 }
 
-// TargetSize checks a delta as [Apply] does, in time that depends on the delta alone.
+// TargetSize checks a delta as [AppendTarget] does, in time that depends on the delta alone.
 func TargetSize(baseSize int, delta []byte, limit int) (int, error) {
 	d := newDecoder(baseSize, delta, limit)
 	for d.more() {

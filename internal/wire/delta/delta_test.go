@@ -14,7 +14,7 @@ import (
 
 func roundTrip(t require.TestingT, base, target []byte) int {
 	changes := Append(nil, base, target)
-	got, err := Apply(base, changes, len(target))
+	got, err := AppendTarget(nil, base, changes, len(target))
 	require.NoError(t, err)
 	require.True(t, bytes.Equal(target, got))
 	require.LessOrEqual(t, len(changes), len(target)+len(target)/64+16)
@@ -74,9 +74,9 @@ func TestMalformedDeltasAreRefused(t *testing.T) {
 		assert.ErrorIs(t, err, ErrMalformed, name)
 		assert.Equal(t, "kept", string(kept), name)
 	}
-	_, err := Apply(base, []byte{32, 0, 17, 0, 0, 17, 15, 0, 17, 15, 0, 17, 15}, 100)
+	_, err := AppendTarget(nil, base, []byte{32, 0, 17, 0, 0, 17, 15, 0, 17, 15, 0, 17, 15}, 100)
 	assert.ErrorIs(t, err, ErrMalformed, "the base four times over")
-	_, err = Apply(base, []byte{0}, -1)
+	_, err = AppendTarget(nil, base, []byte{0}, -1)
 	assert.ErrorIs(t, err, ErrMalformed)
 }
 
@@ -86,7 +86,7 @@ func FuzzApply(f *testing.F) {
 	f.Add(long, slices.Concat(long[200:], long[:150]))
 	f.Add(long, Append(nil, long, slices.Concat(long[250:], long[:40])))
 	f.Fuzz(func(t *testing.T, base, changes []byte) {
-		target, err := Apply(base, changes, 100)
+		target, err := AppendTarget(nil, base, changes, 100)
 		require.LessOrEqual(t, cap(target), min(100, 2*len(base)+len(changes)))
 		size, sizeErr := TargetSize(len(base), changes, 100)
 		require.Equal(t, err, sizeErr)

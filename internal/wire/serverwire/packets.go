@@ -3,6 +3,7 @@ package serverwire
 import (
 	"crypto/ed25519"
 	"math"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/wire"
@@ -174,10 +175,18 @@ type Status struct {
 	Clock
 	Held     int32 // the client's inputs have come up to Frame plus this
 	Lateness int   // the most frames by which one has lately been played late
+	Pending  bool  // some of the client's commands wait for the next frame that has room
+	Deadline Deadline
 
 	Scene       uint64
 	Part, Parts int // Parts is 0 without a snapshot
 	Data        []byte
+}
+
+// Deadline is the time that is left of a phase. The zero value means no limit.
+type Deadline struct {
+	Phase Phase
+	Left  time.Duration
 }
 
 func (p *Status) walk(c *cursor) {
@@ -185,6 +194,14 @@ func (p *Status) walk(c *cursor) {
 	p.Clock.walk(c)
 	c.int32(&p.Held)
 	number(c, &p.Lateness, tandem.MaxRate)
+	limited := p.Deadline.Phase != 0
+	if c.flags(&p.Pending, &limited); limited {
+		number(c, &p.Deadline.Phase, Over)
+		number(c, &p.Deadline.Left, math.MaxInt64)
+	} else {
+		p.Deadline = Deadline{}
+	}
+	c.require(limited == (p.Deadline.Phase != 0))
 	if number(c, &p.Parts, MaxParts); p.Parts > 1 {
 		c.uint64(&p.Scene)
 		number(c, &p.Part, p.Parts-1)
@@ -196,6 +213,12 @@ func (p *Status) walk(c *cursor) {
 }
 
 // Goodbye ends a link at once. From a server, Reason 0 means that it has shut down.
-type Goodbye struct{ Reason tandem.Reason }
+type Goodbye struct {
+	Reason    tandem.Reason
+	Returning bool // the server means to come back
+}
 
-func (p *Goodbye) walk(c *cursor) { number(c, &p.Reason, tandem.Kicked) }
+func (p *Goodbye) walk(c *cursor) {
+	number(c, &p.Reason, tandem.Kicked)
+	c.bool(&p.Returning)
+}
