@@ -1,0 +1,182 @@
+//go:build !js
+
+package host
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tandem/tandem/internal/textfile"
+	"github.com/tandem/tandem/transport"
+)
+
+const (
+	variablePrefix = "TANDEM_HOST_"
+	defaultDrain   = 25 * time.Second // within the 30 that Kubernetes allows by default
+)
+
+// Main is a dedicated server's main function. It reads the flags and the environment, for which cfg
+// has the defaults, and calls [Host.RunUntilSignal]. A Drain of 0 means 25 s here.
+// On an error it exits with 1.
+func Main(cfg Config) {
+	if err := serve(cfg, os.Args, os.Stdout, os.Stderr); err != nil {
+		fmt.Fprintln(os.Stderr, "Error:", err)
+		os.Exit(1)
+	}
+}
+
+func serve(cfg Config, args []string, out, log io.Writer) error {
+	name := filepath.Base(args[0])
+	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.Usage = func() {
+		fmt.Fprintf(out, "Usage: %s [flags]\n\nA flag can also come from the environment: --key-file is %s.\n\n%s", name, variable("key-file"), flags.FlagUsages())
+	}
+	cfg.Drain = cmp.Or(cfg.Drain, defaultDrain)
+	settle := cfg.Flags(flags)
+	printKey := flags.Bool("print-client-key", false, "print the key to give to clients, and exit")
+	switch err := flags.Parse(args[1:]); {
+	case errors.Is(err, pflag.ErrHelp):
+		return nil
+	case err != nil:
+		return err
+	case flags.NArg() > 0: // not repeated, as it may be part of a key
+		return errors.New("only flags are taken, and a value with spaces needs quotes; see --help")
+	}
+	if err := settle(log); err != nil {
+		return err
+	}
+	if *printKey {
+		return printClientKey(out, cfg.Key)
+	}
+	h, err := Listen(cfg)
+	if err != nil {
+		return err
+	}
+	return h.RunUntilSignal()
+}
+
+func printClientKey(out io.Writer, key transport.Key) error {
+	if key == "" {
+		return errNoKey
+	}
+	key, err := key.ForClients()
+	if err == nil {
+		_, err = fmt.Fprintln(out, key)
+	}
+	return err
+}
+
+// Flags adds the operator's settings to a command's flags, with c's values as their defaults. Call
+// settle after parsing. It takes each that was not given from its TANDEM_HOST_ variable, and reads the
+// key. Unless c has a Logger, it makes one that writes to log.
+func (c *Config) Flags(flags *pflag.FlagSet) (settle func(log io.Writer) error) {
+	var (
+		key, keyFile string
+		level        slog.Level
+		logJSON      bool
+	)
+	f := pflag.NewFlagSet("", pflag.ContinueOnError)
+	f.SortFlags = false
+	f.StringVar(&c.Listen, "listen", cmp.Or(c.Listen, defaultListen), "take UDP and TCP at `ADDR`; the host 0.0.0.0 lets other machines in, and port 0 picks a free one")
+	f.StringVar(&key, "key", "", "use this transport `KEY`; --key-file keeps it out of the process list")
+	f.StringVar(&keyFile, "key-file", "", "read the transport key from `FILE`")
+	f.StringVar(&c.TicketKeys, "ticket-keys", c.TicketKeys, "require tickets that a PEM public key in `FILE` verifies")
+	f.StringVar(&c.MatchID, "match", c.MatchID, "the match's `ID`, which tickets and the save must have")
+	f.StringVar(&c.Record, "record", c.Record, "write each match's replay to `FILE`, with a number if that exists")
+	f.StringVar(&c.Save, "save", c.Save, "keep the unfinished match in `FILE`, and resume from it")
+	f.StringVar(&c.WebListen, "web-listen", c.WebListen, "let browsers in: serve their WebRTC offers and the game's page at `ADDR`")
+	f.IntVar(&c.WebRTC.Port, "webrtc-port", c.WebRTC.Port, "take WebRTC at this UDP `PORT` (default: a free one)")
+	f.StringVar(&c.WebRTC.PublicIP, "public-ip", c.WebRTC.PublicIP, "the `IP` at which browsers reach --webrtc-port")
+	f.StringSliceVar(&c.WebRTC.Origins, "origin", c.WebRTC.Origins, "let web pages at `PATTERN` connect, such as *.example.com (default: own host)")
+	f.StringVar(&c.MetricsListen, "metrics-listen", c.MetricsListen, "serve /healthz, /readyz and /metrics at `ADDR`")
+	f.Var((*duration)(&c.Drain), "drain", "longest wait, after SIGTERM, for the match to end")
+	if c.Logger == nil {
+		f.TextVar(&level, "log-level", slog.LevelInfo, "log at `LEVEL` debug, info, warn or error")
+		f.BoolVar(&logJSON, "log-json", false, "log JSON lines")
+	}
+	flags.AddFlagSet(f)
+
+	return func(log io.Writer) error {
+		if err := readEnvironment(f); err != nil {
+			return err
+		}
+		c.WebRTC.Origins = strings.Fields(strings.Join(c.WebRTC.Origins, " "))
+		if handling := (&slog.HandlerOptions{Level: level}); logJSON {
+			c.Logger = slog.New(slog.NewJSONHandler(log, handling))
+		} else if c.Logger == nil {
+			c.Logger = slog.New(slog.NewTextHandler(log, handling))
+		}
+		given, err := readKey(key, keyFile)
+		c.Key = cmp.Or(given, c.Key)
+		return err
+	}
+}
+
+func variable(flag string) string {
+	return variablePrefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+// readEnvironment sets each flag that the command line did not. A key there overrides both of the key's variables.
+func readEnvironment(flags *pflag.FlagSet) (err error) {
+	hasKey := flags.Changed("key") || flags.Changed("key-file")
+	flags.VisitAll(func(f *pflag.Flag) {
+		value := strings.TrimSpace(os.Getenv(variable(f.Name)))
+		if value == "" || f.Changed || hasKey && strings.HasPrefix(f.Name, "key") {
+			return
+		}
+		if setErr := f.Value.Set(value); setErr != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", variable(f.Name), setErr))
+		}
+	})
+	return err
+}
+
+// readKey returns no key if it is given none. Its errors never repeat one.
+func readKey(text, file string) (transport.Key, error) {
+	source := "--key"
+	switch {
+	case text == "" && file == "":
+		return "", nil
+	case text != "" && file != "":
+		return "", errors.New("give --key or --key-file, or the variable of one of them, but not both")
+	case file != "":
+		data, err := textfile.Read(file)
+		if _, notAKey := transport.ParseKey(file); err != nil && notAKey == nil {
+			return "", errors.New("--key-file needs a file's name, and was given a key")
+		}
+		if err != nil {
+			return "", fmt.Errorf("--key-file: %w", err)
+		}
+		text, source = string(data), "--key-file "+file
+	}
+	key, err := transport.ParseKey(text)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", source, err)
+	}
+	return key, nil
+}
+
+// duration is a flag's time, in any letter case and with any spaces.
+type duration time.Duration
+
+func (d *duration) Set(text string) error {
+	parsed, err := time.ParseDuration(strings.ToLower(strings.Join(strings.Fields(text), "")))
+	if err != nil {
+		return errors.New("want a time with its unit, such as 25s or 10m")
+	}
+	*d = duration(parsed)
+	return nil
+}
+
+func (d *duration) String() string { return time.Duration(*d).String() }
+func (d *duration) Type() string   { return "duration" }

@@ -1,0 +1,90 @@
+//go:build !js
+
+package host
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/authority"
+)
+
+const (
+	maxLines     = 4096 // wait for a reader that has stopped; more are dropped
+	flushTimeout = 2 * time.Second
+)
+
+// journal logs on a goroutine of its own, so that a full pipe never holds up a match.
+type journal struct {
+	handler slog.Handler
+	lines   chan slog.Record
+	dropped atomic.Int64
+	closing chan struct{}
+	done    chan struct{}
+}
+
+func newJournal(logger *slog.Logger) *journal {
+	j := &journal{handler: logger.Handler(), lines: make(chan slog.Record, maxLines), closing: make(chan struct{}), done: make(chan struct{})}
+	go j.run()
+	return j
+}
+
+func (j *journal) run() {
+	defer close(j.done)
+	for {
+		select {
+		case line := <-j.lines:
+			_ = j.handler.Handle(context.Background(), line) // there is nowhere to report it
+			if len(j.lines) == 0 && j.dropped.Load() > 0 {
+				j.write(slog.LevelWarn, "the log's reader was too slow", "dropped", j.dropped.Swap(0))
+			}
+		case <-j.closing:
+			if len(j.lines) == 0 {
+				return
+			}
+		}
+	}
+}
+
+func (j *journal) write(level slog.Level, message string, pairs ...any) {
+	if !j.handler.Enabled(context.Background(), level) {
+		return
+	}
+	line := slog.NewRecord(time.Now(), level, message, 0)
+	line.Add(pairs...)
+	select {
+	case j.lines <- line:
+	default:
+		j.dropped.Add(1)
+	}
+}
+
+func (j *journal) event(event tandem.Event, server *authority.Server) {
+	level, pairs := slog.LevelInfo, []any(nil)
+	switch event.Kind {
+	case tandem.RecordingFailed:
+		level = slog.LevelError
+	case tandem.Slowed:
+		level = slog.LevelWarn
+	case tandem.CommandRefused, tandem.RequestRefused: // a client can cause any number
+		level = slog.LevelDebug
+	case tandem.Joined, tandem.SpectatorJoined:
+		if pass, _ := server.Pass(event.Peer); pass.Identity != "" {
+			pairs = []any{"identity", pass.Identity}
+		} else if event.Kind == tandem.Joined && server.Seats()[event.Player].Bot {
+			pairs = []any{"bot", true}
+		}
+	}
+	j.write(level, event.String(), pairs...)
+}
+
+func (j *journal) close() {
+	close(j.closing)
+	select {
+	case <-j.done:
+	case <-time.After(flushTimeout):
+	}
+}

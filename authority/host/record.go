@@ -1,0 +1,98 @@
+//go:build !js
+
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/tandem/tandem/replay"
+)
+
+// recorder gives each match a file that did not exist.
+type recorder struct {
+	pattern string // the first name; empty records nothing
+	log     *journal
+	tried   int // names
+
+	file    *replay.File // of the present match, or nil
+	path    string
+	made    bool // path is no device or pipe
+	closing sync.WaitGroup
+}
+
+// begin returns nil if nothing is to be recorded.
+func (r *recorder) begin() (io.Writer, error) {
+	if last, path := r.file, r.path; last != nil {
+		r.closing.Go(func() { // Close waits for the disk
+			if err := last.Close(); err != nil {
+				r.log.write(slog.LevelError, "recording failed", "file", path, "error", err)
+			}
+		})
+	}
+	if r.file, r.path = nil, ""; r.pattern == "" {
+		return nil, nil
+	}
+	path, err := r.claim()
+	if err != nil {
+		return nil, fmt.Errorf("creating the replay: %w", err)
+	}
+	if r.file, err = replay.Create(path); err != nil {
+		return nil, err
+	}
+	r.path = path
+	return r.file, nil
+}
+
+// claim creates the first free one of name.rep, name-2.rep and so on, so that servers may share a folder.
+func (r *recorder) claim() (string, error) {
+	info, err := os.Stat(r.pattern)
+	if r.made = err != nil || info.Mode().IsRegular(); !r.made {
+		return r.pattern, nil
+	}
+	for extension := filepath.Ext(r.pattern); ; {
+		path := r.pattern
+		if r.tried++; r.tried > 1 {
+			path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, extension), r.tried, extension)
+		}
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err == nil {
+			return path, file.Close()
+		}
+		if !errors.Is(err, fs.ErrExist) {
+			return "", err
+		}
+	}
+}
+
+func (r *recorder) announce() {
+	if r.file != nil {
+		r.log.write(slog.LevelInfo, "recording to "+r.path)
+	}
+}
+
+// discard removes the file of a match that did not begin.
+func (r *recorder) discard() {
+	if r.file == nil {
+		return
+	}
+	if _ = r.file.Close(); r.made {
+		_ = os.Remove(r.path) // at worst an empty replay stays
+	}
+	r.file, r.path = nil, ""
+}
+
+func (r *recorder) close() error {
+	r.closing.Wait()
+	if r.file == nil {
+		return nil
+	}
+	return r.file.Close()
+}
