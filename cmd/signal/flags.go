@@ -4,12 +4,10 @@ package main
 
 import (
 	"crypto/ed25519"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/netip"
-	"os"
 	"strings"
 	"time"
 
@@ -71,19 +69,6 @@ func (o *options) register(f *pflag.FlagSet) {
 	f.DurationVar(&o.drain, "drain", 25*time.Second, "longest wait, after SIGTERM, for negotiations and relayed matches to end")
 	f.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "log at `LEVEL` debug, info, warn or error")
 	f.BoolVar(&o.logJSON, "log-json", false, "log JSON lines")
-}
-
-// readEnvironment sets each flag that the command line did not, from its variable.
-func readEnvironment(flags *pflag.FlagSet) (err error) {
-	flags.VisitAll(func(f *pflag.Flag) {
-		name := "TANDEM_SIGNAL_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		if value := strings.TrimSpace(os.Getenv(name)); value != "" && !f.Changed {
-			if setErr := flags.Set(f.Name, value); setErr != nil {
-				err = errors.Join(err, fmt.Errorf("%s: %w", name, setErr))
-			}
-		}
-	})
-	return err
 }
 
 func (o *options) serverConfig(log io.Writer) (c signal.Config, err error) {

@@ -23,6 +23,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem/tandem/internal/flagenv"
 	"github.com/tandem/tandem/internal/textfile"
 	"github.com/tandem/tandem/signal"
 )
@@ -45,7 +46,7 @@ func command() *cobra.Command {
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := readEnvironment(cmd.Flags()); err != nil {
+			if err := flagenv.Fill(cmd.Flags(), "TANDEM_SIGNAL_"); err != nil {
 				return err
 			}
 			config, err := o.serverConfig(cmd.ErrOrStderr())
