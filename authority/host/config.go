@@ -34,7 +34,7 @@ type Config struct {
 	// AfterUpdate follows each Update, the last one too. It may call any of the server's
 	// methods but Update, Close and Next.
 	AfterUpdate func(*authority.Server)
-	// Over gets each finished match, before its save is removed.
+	// Over gets each finished match, before its save is removed. So after a crash it may get one again.
 	Over func(Result)
 	// Next is asked for another match when the time for results runs out, unless the host is
 	// draining. It needs Server.Phases or Server.Turns. Nil, or false, ends Run.

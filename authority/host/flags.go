@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tandem/tandem/internal/flagenv"
 	"github.com/tandem/tandem/internal/textfile"
 	"github.com/tandem/tandem/transport"
 )
@@ -39,7 +40,7 @@ func serve(cfg Config, args []string, out, log io.Writer) error {
 	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
 	flags.SortFlags = false
 	flags.Usage = func() {
-		fmt.Fprintf(out, "Usage: %s [flags]\n\nA flag can also come from the environment: --key-file is %s.\n\n%s", name, variable("key-file"), flags.FlagUsages())
+		fmt.Fprintf(out, "Usage: %s [flags]\n\nA flag can also come from the environment: --key-file is %sKEY_FILE.\n\n%s", name, variablePrefix, flags.FlagUsages())
 	}
 	cfg.Drain = cmp.Or(cfg.Drain, defaultDrain)
 	settle := cfg.Flags(flags)
@@ -99,7 +100,7 @@ func (c *Config) Flags(flags *pflag.FlagSet) (settle func(log io.Writer) error) 
 	f.StringVar(&c.WebRTC.PublicIP, "public-ip", c.WebRTC.PublicIP, "the `IP` at which browsers reach --webrtc-port")
 	f.StringSliceVar(&c.WebRTC.Origins, "origin", c.WebRTC.Origins, "let web pages at `PATTERN` connect, such as *.example.com (default: own host)")
 	f.StringVar(&c.MetricsListen, "metrics-listen", c.MetricsListen, "serve /healthz, /readyz and /metrics at `ADDR`")
-	f.Var((*duration)(&c.Drain), "drain", "longest wait, after SIGTERM, for the match to end")
+	f.DurationVar(&c.Drain, "drain", c.Drain, "longest wait, after SIGTERM, for the match to end")
 	if c.Logger == nil {
 		f.TextVar(&level, "log-level", slog.LevelInfo, "log at `LEVEL` debug, info, warn or error")
 		f.BoolVar(&logJSON, "log-json", false, "log JSON lines")
@@ -107,7 +108,11 @@ func (c *Config) Flags(flags *pflag.FlagSet) (settle func(log io.Writer) error) 
 	flags.AddFlagSet(f)
 
 	return func(log io.Writer) error {
-		if err := readEnvironment(f); err != nil {
+		var overridden []string
+		if f.Changed("key") || f.Changed("key-file") {
+			overridden = []string{"key", "key-file"}
+		}
+		if err := flagenv.Fill(f, variablePrefix, overridden...); err != nil {
 			return err
 		}
 		c.WebRTC.Origins = strings.Fields(strings.Join(c.WebRTC.Origins, " "))
@@ -120,25 +125,6 @@ func (c *Config) Flags(flags *pflag.FlagSet) (settle func(log io.Writer) error) 
 		c.Key = cmp.Or(given, c.Key)
 		return err
 	}
-}
-
-func variable(flag string) string {
-	return variablePrefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-}
-
-// readEnvironment sets each flag that the command line did not. A key there overrides both of the key's variables.
-func readEnvironment(flags *pflag.FlagSet) (err error) {
-	hasKey := flags.Changed("key") || flags.Changed("key-file")
-	flags.VisitAll(func(f *pflag.Flag) {
-		value := strings.TrimSpace(os.Getenv(variable(f.Name)))
-		if value == "" || f.Changed || hasKey && strings.HasPrefix(f.Name, "key") {
-			return
-		}
-		if setErr := f.Value.Set(value); setErr != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", variable(f.Name), setErr))
-		}
-	})
-	return err
 }
 
 // readKey returns no key if it is given none. Its errors never repeat one.
@@ -165,18 +151,3 @@ func readKey(text, file string) (transport.Key, error) {
 	}
 	return key, nil
 }
-
-// duration is a flag's time, in any letter case and with any spaces.
-type duration time.Duration
-
-func (d *duration) Set(text string) error {
-	parsed, err := time.ParseDuration(strings.ToLower(strings.Join(strings.Fields(text), "")))
-	if err != nil {
-		return errors.New("want a time with its unit, such as 25s or 10m")
-	}
-	*d = duration(parsed)
-	return nil
-}
-
-func (d *duration) String() string { return time.Duration(*d).String() }
-func (d *duration) Type() string   { return "duration" }

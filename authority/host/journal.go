@@ -8,26 +8,33 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/tandem/tandem"
-	"github.com/tandem/tandem/authority"
 )
 
 const (
 	maxLines     = 4096 // wait for a reader that has stopped; more are dropped
 	flushTimeout = 2 * time.Second
+
+	eventsPerSecond, eventBurst = 50, 1000
 )
 
 // journal logs on a goroutine of its own, so that a full pipe never holds up a match.
 type journal struct {
 	handler slog.Handler
 	lines   chan slog.Record
+	events  *rate.Limiter
 	dropped atomic.Int64
 	closing chan struct{}
 	done    chan struct{}
 }
 
 func newJournal(logger *slog.Logger) *journal {
-	j := &journal{handler: logger.Handler(), lines: make(chan slog.Record, maxLines), closing: make(chan struct{}), done: make(chan struct{})}
+	j := &journal{
+		handler: logger.Handler(), lines: make(chan slog.Record, maxLines), events: rate.NewLimiter(eventsPerSecond, eventBurst),
+		closing: make(chan struct{}), done: make(chan struct{}),
+	}
 	go j.run()
 	return j
 }
@@ -39,7 +46,7 @@ func (j *journal) run() {
 		case line := <-j.lines:
 			_ = j.handler.Handle(context.Background(), line) // there is nowhere to report it
 			if len(j.lines) == 0 && j.dropped.Load() > 0 {
-				j.write(slog.LevelWarn, "the log's reader was too slow", "dropped", j.dropped.Swap(0))
+				j.write(slog.LevelWarn, "lines were left out of the log", "count", j.dropped.Swap(0))
 			}
 		case <-j.closing:
 			if len(j.lines) == 0 {
@@ -62,23 +69,24 @@ func (j *journal) write(level slog.Level, message string, pairs ...any) {
 	}
 }
 
-func (j *journal) event(event tandem.Event, server *authority.Server) {
-	level, pairs := slog.LevelInfo, []any(nil)
+// event logs as many as a match can need, since clients can cause any number.
+func (j *journal) event(event tandem.Event, pairs ...any) {
+	level := slog.LevelInfo
 	switch event.Kind {
 	case tandem.RecordingFailed:
 		level = slog.LevelError
 	case tandem.Slowed:
 		level = slog.LevelWarn
-	case tandem.CommandRefused, tandem.RequestRefused: // a client can cause any number
+	case tandem.CommandRefused, tandem.RequestRefused:
 		level = slog.LevelDebug
-	case tandem.Joined, tandem.SpectatorJoined:
-		if pass, _ := server.Pass(event.Peer); pass.Identity != "" {
-			pairs = []any{"identity", pass.Identity}
-		} else if event.Kind == tandem.Joined && server.Seats()[event.Player].Bot {
-			pairs = []any{"bot", true}
-		}
 	}
-	j.write(level, event.String(), pairs...)
+	switch {
+	case !j.handler.Enabled(context.Background(), level):
+	case level == slog.LevelError || j.events.Allow():
+		j.write(level, event.String(), pairs...)
+	default:
+		j.dropped.Add(1)
+	}
 }
 
 func (j *journal) close() {

@@ -142,7 +142,10 @@ func (l *loop) begin(match tandem.Match) error {
 // observe follows an Update.
 func (l *loop) observe() {
 	for _, event := range l.server.Events() {
-		l.log.event(event, l.server)
+		if event.Kind == tandem.Joined { // so that a crash does not forget whose seat it is
+			l.saved = time.Time{}
+		}
+		l.log.event(event, l.newcomer(event)...)
 	}
 	if l.cfg.AfterUpdate != nil {
 		l.cfg.AfterUpdate(l.server)
@@ -159,6 +162,23 @@ func (l *loop) observe() {
 	if l.saver != nil {
 		l.saver.keep(nil)
 	}
+}
+
+// newcomer says, for the log, who has joined and how.
+func (l *loop) newcomer(event tandem.Event) (pairs []any) {
+	if event.Kind != tandem.Joined && event.Kind != tandem.SpectatorJoined {
+		return nil
+	}
+	if event.Peer == l.id {
+		return []any{"network", "local"}
+	}
+	if pass, _ := l.server.Pass(event.Peer); pass.Identity != "" {
+		pairs = append(pairs, "identity", pass.Identity)
+	}
+	if network := l.sockets.network(event.Peer); network != "" {
+		pairs = append(pairs, "network", network)
+	}
+	return pairs
 }
 
 // players counts the seats of clients. One that loads may still have a bot in its seat.

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/netutil"
+
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/transport/multi"
 )
@@ -22,6 +24,7 @@ const (
 	// which turns one away, and can tell a newcomer from a seat's owner.
 	spareClients = 128
 	maxClients   = 4096 // of package multi
+	maxVisitors  = 1024 // connections to one HTTP address; more wait
 )
 
 // sockets are a host's ports.
@@ -116,11 +119,19 @@ func (s *sockets) serve(log *journal) {
 			ErrorLog:     slog.NewLogLogger(log.handler, slog.LevelDebug),
 		}
 		go func() {
-			if err := site.server.Serve(site.listener); !errors.Is(err, http.ErrServerClosed) {
+			if err := site.server.Serve(netutil.LimitListener(site.listener, maxVisitors)); !errors.Is(err, http.ErrServerClosed) {
 				s.failed <- fmt.Errorf("serving HTTP at %s: %w", site.listener.Addr(), err)
 			}
 		}()
 	}
+}
+
+// network names what carries a client's link, or nothing if the game has its own transport.
+func (s *sockets) network(client tandem.PeerID) string {
+	if s.game == nil {
+		return ""
+	}
+	return s.game.Network(client)
 }
 
 // close has nothing to report: a socket that fails to close loses no data.
