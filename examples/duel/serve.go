@@ -3,35 +3,24 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"embed"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem/tandem/examples/internal/webpage"
 	"github.com/tandem/tandem/signal"
 )
 
 //go:embed web/static
 var static embed.FS
-
-const (
-	webPackage = "github.com/tandem/tandem/examples/duel/web"
-	// pagePolicy lets the page load only its own files, and never turn text into code.
-	pagePolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; base-uri 'none'; frame-ancestors 'none'"
-)
 
 func serveCommand() *cobra.Command {
 	var address string
@@ -58,27 +47,18 @@ func serve(ctx context.Context, address string, out io.Writer) error {
 	}
 	defer listener.Close()
 
-	fmt.Fprintln(out, "building the page's wasm")
-	wasm, loader, err := buildWasm(ctx)
-	if err != nil {
-		return fmt.Errorf("building the page, which needs Go and duel's source: %w", err)
-	}
-	page, err := fs.Sub(static, "web/static")
-	if err != nil {
-		return err
-	}
 	rooms, err := signal.New(signal.Config{})
 	if err != nil {
 		return err
 	}
 	defer rooms.Close()
 
-	routes := http.NewServeMux()
-	routes.Handle("GET /", http.FileServerFS(page))
-	routes.Handle("GET /duel.wasm", serveBytes(wasm))
-	routes.Handle("GET /wasm_exec.js", serveBytes(loader))
-	routes.Handle("GET /signal", rooms)
-	server := &http.Server{Handler: withPolicy(routes), ReadHeaderTimeout: 10 * time.Second}
+	fmt.Fprintln(out, "building the page's wasm")
+	page, err := webpage.Handler(ctx, "duel", "", static, map[string]http.Handler{"/signal": rooms})
+	if err != nil {
+		return err
+	}
+	server := &http.Server{Handler: page, ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 
 	fmt.Fprintf(out, "open http://%s/\n", listener.Addr())
@@ -86,58 +66,4 @@ func serve(ctx context.Context, address string, out io.Writer) error {
 		return err
 	}
 	return nil
-}
-
-// buildWasm returns the page's program and its loader, which must come from one version of Go.
-func buildWasm(ctx context.Context) (wasm, loader []byte, err error) {
-	dir, err := os.MkdirTemp("", "duel")
-	if err != nil {
-		return nil, nil, err
-	}
-	defer os.RemoveAll(dir)
-	program := filepath.Join(dir, "duel.wasm")
-	if _, err := runGo(ctx, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, webPackage); err != nil {
-		return nil, nil, err
-	}
-	root, err := runGo(ctx, "env", "GOROOT")
-	if err != nil {
-		return nil, nil, err
-	}
-	if wasm, err = os.ReadFile(program); err != nil {
-		return nil, nil, err
-	}
-	loader, err = os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js"))
-	return wasm, loader, err
-}
-
-// runGo runs the toolchain for a browser, in the folder that duel was built from.
-// A -trimpath build does not know it, and must be started within the module.
-func runGo(ctx context.Context, args ...string) (string, error) {
-	command := exec.CommandContext(ctx, "go", args...)
-	if _, source, _, _ := runtime.Caller(0); filepath.IsAbs(source) {
-		command.Dir = filepath.Dir(source)
-	}
-	command.Env = append(command.Environ(), "GOOS=js", "GOARCH=wasm")
-	var complaint strings.Builder
-	command.Stderr = &complaint
-	out, err := command.Output()
-	if err != nil {
-		return "", fmt.Errorf("go %s: %w\n%s", args[0], err, &complaint)
-	}
-	return strings.TrimSpace(string(out)), nil
-}
-
-func serveBytes(content []byte) http.HandlerFunc {
-	built := time.Now()
-	return func(w http.ResponseWriter, r *http.Request) {
-		http.ServeContent(w, r, r.URL.Path, built, bytes.NewReader(content))
-	}
-}
-
-func withPolicy(next http.Handler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", pagePolicy)
-		w.Header().Set("Cache-Control", "no-cache") // a page from before a change of the rules would desync
-		next.ServeHTTP(w, r)
-	}
 }
