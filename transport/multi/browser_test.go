@@ -58,7 +58,7 @@ func TestBrowser(t *testing.T) {
 	browsertest.Find(t)
 	need.Program(t, "ip")
 	netlab.Confine(t, func(t *testing.T) {
-		plugIn(t) // with only loopback, Chromium sends no checks
+		netlab.PlugIn(t) // with only loopback, Chromium sends no checks
 		own, ownSite := serveAll(t, 1)
 		tab := browsertest.Open(t)
 		tab.Do(chromedp.Navigate(servePage(t, own)))

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -136,18 +135,6 @@ func TestAFailedDialSaysHowFarItCame(t *testing.T) {
 	}
 }
 
-// plugIn gives a confined test an interface, on a cable that leads only back to it.
-func plugIn(t *testing.T) {
-	ip := exec.Command(need.Program(t, "ip"), "-batch", "-")
-	ip.Stdin = strings.NewReader(`link add name near up type veth peer name far
-		link set dev far up
-		address add 192.0.2.2/24 dev near
-		address add 2001:db8::2/64 dev near nodad
-		route add default dev near`)
-	out, err := ip.CombinedOutput()
-	require.NoError(t, err, "%s", out)
-}
-
 func TestAServerThatListensEverywhere(t *testing.T) {
 	t.Parallel()
 	need.Program(t, "ip")
@@ -161,7 +148,7 @@ func TestAServerThatListensEverywhere(t *testing.T) {
 			})
 		}
 		announces("", "127.0.0.1:7001")
-		plugIn(t)
+		netlab.PlugIn(t)
 		announces("", "192.0.2.2:7001", "[2001:db8::2]:7001")
 		announces("192.0.2.2", "192.0.2.2:7001")
 		announces("2001:DB8::2", "[2001:db8::2]:7001")

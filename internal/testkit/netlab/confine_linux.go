@@ -16,8 +16,6 @@ import (
 	"github.com/tandem/tandem/internal/testkit/need"
 )
 
-const confinedVariable = "TANDEM_TEST_CONFINED"
-
 // Confine runs body in a copy of this process whose network namespace has only
 // loopback, since WebRTC uses every interface that it finds. t must be
 // a top-level test. Where no namespace can be made, it calls [need.Missing].
