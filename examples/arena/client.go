@@ -4,112 +4,54 @@ package main
 
 import (
 	"context"
+	secure "crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"time"
 
-	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority"
+	"github.com/tandem/tandem/examples/arena/internal/guest"
 	"github.com/tandem/tandem/examples/arena/rules"
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/terminal"
-	"github.com/tandem/tandem/fixed"
-	"github.com/tandem/tandem/smooth"
 )
 
-// guest plays one seat on a server: its own fighter predicted, the others interpolated.
-type guest struct {
-	*authority.Client
-	world     *rules.World
-	snapshots authority.Buffer[[]rules.Fighter]
-	offset    smooth.Offset
-}
-
-func newGuest(conn tandem.Transport, secret []byte, pilot pilot) (g *guest, err error) {
-	g = &guest{offset: smooth.Offset{Snap: 3}} // further than that is a new life
-	newGame := func(match tandem.Match) (tandem.Game, error) {
-		game, err := rules.New(match)
-		g.world, _ = tandem.As[*rules.World](game)
-		return game, err
+func (o *options) join(ctx context.Context, out io.Writer) (err error) {
+	ctx = untilSignal(ctx)
+	cfg, seated := o.joining, false
+	if o.ticketFile != "" {
+		text, err := play.ReadText(o.ticketFile)
+		if err != nil {
+			return fmt.Errorf("--ticket-file: %w", err)
+		}
+		cfg.Ticket = string(text)
 	}
-	g.Client, err = authority.NewClient(newGame, authority.ClientConfig{
-		Match:     tandem.Match{Game: rules.Name, Version: rules.Version},
-		Transport: conn,
-		Secret:    secret,
-		Input: func(p tandem.Player, _ tandem.Frame, dst []byte) []byte {
-			controls := pilot.Controls(g.fighters(p), p)
-			controls.Lag = g.Lag()
-			return controls.Append(dst)
-		},
-		OnSnapshot: func(f tandem.Frame) { g.snapshots.Add(f, slices.Clone(g.world.Fighters)) },
-		Position: func(p tandem.Player) [3]float64 {
-			at := g.own(p).At
-			return [3]float64{at.X.Float64(), at.Y.Float64()}
-		},
-	})
-	return g, err
-}
-
-// own is p's predicted fighter. A server's state may have any number of them.
-func (g *guest) own(p tandem.Player) rules.Fighter {
-	if int(p) >= len(g.world.Fighters) {
-		return rules.Fighter{}
+	cfg.Secret = []byte(secure.Text())
+	if !cfg.Watch { // which must not use up the secret of a player who was killed
+		if secret, release, claimErr := play.ClientSecret(rules.Name, o.place()); claimErr != nil {
+			fmt.Fprintf(out, "after a crash this player cannot come back: %v\n", claimErr)
+		} else {
+			cfg.Secret = secret
+			defer func() { release(err != nil, seated) }()
+		}
 	}
-	return g.world.Fighters[p]
-}
-
-// fighters are as p sees them, which is what the server rewinds to for p's shots.
-func (g *guest) fighters(p tandem.Player) []rules.Fighter {
-	from, to, fraction := g.snapshots.At(g.Viewed())
-	fighters := make([]rules.Fighter, max(len(from), int(p)+1))
-	for other := range min(len(from), len(to)) {
-		fighters[other] = to[other]
-		fighters[other].Body = from[other].Toward(to[other].Body, fixed.FromFloat(fraction))
-	}
-	fighters[p] = g.own(p)
-	return fighters
-}
-
-func (g *guest) scene(elapsed time.Duration) (scene, bool) {
-	if g.Frame() == 0 {
-		return scene{}, false
-	}
-	me := g.Players()[0]
-	g.offset.Correct(g.Correction())
-	offset, fighters := g.offset.Advance(elapsed), g.fighters(me)
-	fighters[me].At = fighters[me].At.Add(fixed.Vec2{X: fixed.FromFloat(offset[0]), Y: fixed.FromFloat(offset[1])})
-
-	stats, status := g.Stats(), ""
-	for _, link := range stats.Peers {
-		status = fmt.Sprintf("ping %d ms  loss %.0f%%  corrections %d", link.RoundTrip.Milliseconds(), link.Loss*100, stats.Corrections)
-	}
-	return scene{me: me, frame: g.Frame(), fighters: fighters, effects: g.Effects(), status: status}, true
-}
-
-func (o options) join(ctx context.Context, out io.Writer) (err error) {
-	var seated bool
-	secret, release, claimErr := play.ClientSecret(rules.Name, o.place())
-	if claimErr != nil {
-		fmt.Fprintf(out, "after a crash this player cannot come back: %v\n", claimErr)
-	} else {
-		defer func() { release(err != nil, seated) }()
-	}
-	conn, err := o.dial(ctx, secret)
+	conn, err := o.dial(ctx, cfg.Secret)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
+	loadedAt := time.Now().Add(o.loadTime)
+	cfg.Transport, cfg.Loaded = conn, func() bool { return time.Now().After(loadedAt) }
 
-	var controls pilot = rules.NewBot(rand.Uint64())
+	var controls guest.Pilot = rules.NewBot(rand.Uint64())
 	var screen *view
 	if device, noScreen := terminal.Find(o.headless); noScreen == nil {
 		screen = &view{device: device}
 		controls = &screen.keys
 	}
-	g, err := newGuest(conn, secret, controls)
+	g, err := guest.New(cfg, controls)
 	if err != nil {
 		return err
 	}
@@ -119,12 +61,22 @@ func (o options) join(ctx context.Context, out io.Writer) (err error) {
 	}
 	var quiet time.Duration
 	return run(ctx, g, out, func(elapsed time.Duration) (quit bool) {
-		if s, started := g.scene(elapsed); started {
-			if quiet += elapsed; quiet >= time.Second {
-				quiet = 0
-				fmt.Fprintf(out, "playing as player %d  %s  %s\n", s.me, s.score(), s.status)
-			}
+		s := g.Scene(elapsed)
+		if quiet += elapsed; quiet >= time.Second {
+			quiet = 0
+			fmt.Fprintln(out, describe(s))
 		}
 		return false
 	})
+}
+
+// describe is a scene for a client that draws nothing.
+func describe(s guest.Scene) string {
+	switch {
+	case s.Notice != "":
+		return s.Notice
+	case s.Me == authority.Spectator:
+		return fmt.Sprintf("watching frame %d  fighters %d  %s", s.Frame, len(s.Ranking()), s.Status)
+	}
+	return fmt.Sprintf("playing as player %d  %s  %s", s.Me, s.Score(), s.Status)
 }

@@ -7,42 +7,33 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/arena/internal/guest"
 	"github.com/tandem/tandem/examples/arena/rules"
 )
 
-// session is a host or a guest.
+// session is a local server or a guest.
 type session interface {
 	Update(now time.Time) error
 	Events() []tandem.Event
 	Leave()
-	// scene is called once after an Update, with the time since the last. It is
-	// false while there is nothing to show.
-	scene(elapsed time.Duration) (scene, bool)
+	// Scene is called once after an Update, with the time since the last.
+	Scene(elapsed time.Duration) guest.Scene
 }
 
-// pilot is a bot or a keyboard.
-type pilot interface {
-	Controls(fighters []rules.Fighter, p tandem.Player) rules.Controls
+// untilSignal ends with the first SIGINT or SIGTERM. A second kills the process.
+func untilSignal(ctx context.Context) context.Context {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx
 }
 
-// scene is a moment as one player sees it.
-type scene struct {
-	me       tandem.Player
-	frame    tandem.Frame
-	fighters []rules.Fighter
-	effects  []tandem.EffectEvent // since the last scene
-	status   string
-}
-
-func (s scene) score() string {
-	own := s.fighters[s.me]
-	return fmt.Sprintf("kills %d  deaths %d", own.Kills, own.Deaths)
-}
-
-// run is the main loop. The end of ctx, or a wish to quit, begins an orderly exit,
+// run is a player's main loop. The end of ctx, or a wish to quit, begins an orderly exit,
 // and the loop goes on until Update says that it is complete.
 func run(ctx context.Context, s session, log io.Writer, show func(elapsed time.Duration) (quit bool)) error {
 	ticker := time.NewTicker(time.Second / rules.Rate)

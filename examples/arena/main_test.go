@@ -4,6 +4,7 @@ package main
 
 import (
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority"
+	"github.com/tandem/tandem/authority/ticket"
+	"github.com/tandem/tandem/examples/arena/internal/guest"
 	"github.com/tandem/tandem/examples/arena/rules"
 	"github.com/tandem/tandem/examples/internal/terminal"
 	"github.com/tandem/tandem/netsim"
@@ -21,22 +24,62 @@ import (
 
 const frameTime = time.Second / rules.Rate
 
+// execute runs a command line in this process, and returns what it prints.
+func execute(line string) (string, error) {
+	var out strings.Builder
+	command := newCommand()
+	command.SetArgs(strings.Fields(line))
+	command.SetOut(&out)
+	command.SetErr(io.Discard)
+	err := command.Execute()
+	return out.String(), err
+}
+
 func TestBadFlagsAreNamed(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	for line, want := range map[string]string{
-		"--mode peer":                    `not "peer"`,
-		"--mode Server --max-players 0":  "1 to 64, not 0",
-		"--mode server --max-players 65": "1 to 64, not 65",
-		"--mode server --port 70000":     "--port",
-		"--mode server --key password":   "--key",
-		"--mode client --port 7":         "--port does not go with --mode client",
-		"--mode client --ipc a --tcp":    "[ipc tcp]",
-		"--ipc=":                         "--ipc needs a name",
+		"--mode peer":                                `not "peer"`,
+		"--mode Server --max-players 0":              "1 to 64, not 0",
+		"--mode server --max-players 65":             "1 to 64, not 65",
+		"--mode server --port 70000":                 "--port",
+		"--mode server --key password":               "--key",
+		"--mode client --port 7":                     "--port does not go with --mode client",
+		"--mode client --ipc a --tcp":                "[ipc tcp]",
+		"--mode local --save a":                      "--save does not go with --mode local",
+		"--mode server --watch":                      "--watch does not go with --mode server",
+		"--mode server --bots 9":                     "--bots is 0 to 8, not 9",
+		"--mode server --wait-for 9":                 "--wait-for is 0 to 8, not 9",
+		"--mode server --port 1 --listen 2":          "[listen port]",
+		"--mode server --web-listen 0 --page absent": "`arena page`",
+		"--mode client --ticket-file absent":         "--ticket-file",
+		"ticket ada":                                 `"match"`,
+		"ticket ada --match m":                       "`arena keys`",
+		"ticket ada --match m --valid-for 0":         "--valid-for",
+		"--ipc=":                                     "--ipc needs a name",
 	} {
-		command := newCommand()
-		command.SetArgs(strings.Fields(line))
-		command.SetErr(io.Discard)
-		assert.ErrorContains(t, command.Execute(), want, line)
+		_, err := execute(line)
+		assert.ErrorContains(t, err, want, line)
 	}
+}
+
+func TestKeysAreNeverOverwritten(t *testing.T) {
+	t.Chdir(t.TempDir())
+	_, err := execute("keys")
+	require.NoError(t, err)
+	public, err := os.ReadFile(publicFile)
+	require.NoError(t, err)
+	_, err = execute("keys")
+	require.ErrorIs(t, err, os.ErrExist)
+
+	signed, err := execute("ticket ada --match final --seat 2")
+	require.NoError(t, err)
+	keys, err := ticket.ParsePublicKeys(public)
+	require.NoError(t, err)
+	checker, err := ticket.NewChecker("final", keys...)
+	require.NoError(t, err)
+	pass, err := checker.Check(signed, time.Now())
+	require.NoError(t, err)
+	assert.Equal(t, authority.Pass{Identity: "ada", Players: []tandem.Player{2}}, pass)
 }
 
 // sniper stands still, and fires at the middle of the nearest fighter drawn.
@@ -51,29 +94,27 @@ func (sniper) Controls(fighters []rules.Fighter, p tandem.Player) rules.Controls
 }
 
 // playFar plays a minute at a round trip of 150 ms with 5% loss, in virtual time.
-func playFar(t *testing.T, player pilot, show func(scene)) {
+func playFar(t *testing.T, player guest.Pilot, show func(guest.Scene)) {
 	const seed = 1
 	t.Log("seed", seed)
 	network := netsim.New(seed, netsim.Link{Delay: 75 * time.Millisecond, Loss: 0.05})
-	h, err := newHost(authority.ServerConfig{Transport: network.Endpoint(0)}, seed, 1, nil)
+	h, err := newLocal(authority.ServerConfig{Transport: network.Endpoint(0)}, seed, 1, nil)
 	require.NoError(t, err)
-	g, err := newGuest(network.Endpoint(1), nil, player)
+	g, err := guest.New(authority.ClientConfig{Transport: network.Endpoint(1)}, player)
 	require.NoError(t, err)
 	for range 60 * rules.Rate {
 		network.Advance(frameTime)
 		require.NoError(t, h.Update(network.Now()))
 		require.NoError(t, g.Update(network.Now()))
-		if s, started := g.scene(frameTime); started {
-			show(s)
-		}
+		show(g.Scene(frameTime))
 	}
 }
 
 func TestShotsHitWhatWasDrawn(t *testing.T) {
 	count := map[int32]int{}
-	playFar(t, sniper{}, func(s scene) {
-		for _, e := range s.effects {
-			if e.Status == tandem.EffectConfirmed && e.ID == int32(s.me) {
+	playFar(t, sniper{}, func(s guest.Scene) {
+		for _, e := range s.Effects {
+			if e.Status == tandem.EffectConfirmed && e.ID == int32(s.Me) {
 				count[e.Kind]++
 			}
 		}
@@ -92,9 +133,9 @@ func TestTheViewShowsAMatch(t *testing.T) {
 	defer screen.Close()
 	v := &view{screen: screen}
 	var shown strings.Builder
-	playFar(t, &v.keys, func(s scene) {
+	playFar(t, &v.keys, func(s guest.Scene) {
 		v.keys.press(tcell.NewEventKey(tcell.KeyRune, ' ', 0))
-		if len(s.effects) > 0 {
+		if len(s.Effects) > 0 {
 			v.draw(s)
 			cells, _, _ := device.GetContents()
 			for _, cell := range cells {

@@ -23,15 +23,21 @@ import (
 	"github.com/tandem/tandem/transport"
 )
 
-// TestPrograms runs the real programs, as a person would, on loopback.
-func TestPrograms(t *testing.T) {
+// install builds the programs, and returns what starts a command line in a folder.
+func install(t *testing.T) func(t *testing.T, dir, line string) *playtest.Process {
 	bin := t.TempDir()
 	built, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", bin, ".", "./drive", "../../cmd/replaytool").CombinedOutput()
 	require.NoError(t, err, "%s", built)
-	start := func(t *testing.T, dir, line string) *playtest.Process {
+	return func(t *testing.T, dir, line string) *playtest.Process {
 		words := strings.Fields(line)
 		return playtest.Start(t, dir, filepath.Join(bin, words[0]), words[1:]...)
 	}
+}
+
+// TestPrograms runs the real programs, as a person would, on loopback.
+func TestPrograms(t *testing.T) {
+	t.Parallel()
+	start := install(t)
 
 	t.Run("one client joins late, one is killed and reclaims its seat, and the replay verifies", func(t *testing.T) {
 		t.Parallel()
@@ -65,15 +71,15 @@ func TestPrograms(t *testing.T) {
 		}
 	})
 
-	t.Run("a client from elsewhere comes in over TCP with the printed key", func(t *testing.T) {
+	t.Run("a client from elsewhere falls back to TCP with the printed key", func(t *testing.T) {
 		t.Parallel()
 		dir, elsewhere := t.TempDir(), t.TempDir()
 		server := start(t, dir, "arena --mode server --port 0 --tcp -o tcp.rep --key "+string(transport.NewKey()))
-		join := "arena --mode client --tcp --server " + addressOf(t, server)
+		join := "arena --mode client --server " + addressOf(t, server)
 		_, key, _ := strings.Cut(server.Await("--key client-"), "--key ")
-		require.Error(t, start(t, elsewhere, join).Command.Wait())
+		require.Error(t, start(t, elsewhere, join+" --tcp").Command.Wait())
 		client := start(t, elsewhere, join+" --key "+key)
-		require.Equal(t, 0, seatOf(t, client))
+		require.Regexp(t, "^playing as player 0 .* tcp$", client.Await("playing as"))
 		require.NoError(t, client.Command.Process.Signal(os.Interrupt))
 		client.Wait()
 		require.NoError(t, server.Command.Process.Signal(os.Interrupt))

@@ -5,127 +5,67 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"slices"
-	"time"
+	"net"
+	"net/netip"
 
-	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority"
-	"github.com/tandem/tandem/examples/arena/rules"
-	"github.com/tandem/tandem/examples/internal/play"
-	"github.com/tandem/tandem/examples/internal/terminal"
-	"github.com/tandem/tandem/state"
+	"github.com/tandem/tandem/authority/host"
 	"github.com/tandem/tandem/transport"
-	"github.com/tandem/tandem/transport/ipc"
+	"github.com/tandem/tandem/transport/tcp"
 )
 
-const (
-	bots             = 3 // as far as there are seats left
-	defaultRecording = "arena.rep"
-)
+const defaultRecording = "arena.rep"
 
-// host runs the true game. Its seats are the clients', then the bots', and last
-// that of a person at this machine.
-type host struct {
-	*authority.Server
-	world *rules.World
-}
-
-// newHost completes cfg, of which the caller sets the Transport and the Record.
-// person may be nil.
-func newHost(cfg authority.ServerConfig, seed uint64, clients int, person pilot) (*host, error) {
-	pilots := make([]pilot, clients)
-	for range min(bots, tandem.MaxPlayers-clients) {
-		pilots = append(pilots, rules.NewBot(seed+uint64(len(pilots))))
-	}
-	if person != nil {
-		pilots = append(pilots, person)
-	}
-	seats := slices.Repeat([]tandem.PeerID{tandem.NoPeer}, clients)
-	for range pilots[clients:] {
-		seats = append(seats, transport.Server)
-	}
-	cfg.Match = tandem.Match{Game: rules.Name, Version: rules.Version, Rate: rules.Rate, Seed: seed, Seats: seats}
-	game, err := rules.New(cfg.Match)
-	if err != nil {
-		return nil, err
-	}
-	codec, err := state.NewCodec[rules.World]()
-	if err != nil {
-		return nil, err
-	}
-	world, _ := tandem.As[*rules.World](game)
-	cfg.View = func(p tandem.Player, dst []byte) []byte { return codec.Append(dst, world.SeenBy(p)) }
-	cfg.Reveal = world.Reveals
-	cfg.Input = func(p tandem.Player, _ tandem.Frame, dst []byte) []byte {
-		return pilots[p].Controls(world.Fighters, p).Append(dst)
-	}
-	server, err := authority.NewServer(game, cfg)
-	return &host{server, world}, err
-}
-
-// scene is what the last seat sees.
-func (h *host) scene(time.Duration) (scene, bool) {
-	me := tandem.Player(len(h.world.Fighters) - 1)
-	effects := slices.DeleteFunc(slices.Clone(h.Effects()), func(e tandem.EffectEvent) bool {
-		return !h.world.Reveals(me, e.Effect)
-	})
-	return scene{me: me, frame: h.Frame(), fighters: h.world.SeenBy(me).Fighters, effects: effects}, true
-}
-
-func (o options) serve(ctx context.Context, out io.Writer) error {
-	conn, err := o.listen(out)
+// serve says what is arena's own, and leaves the rest to package host.
+func (o *options) serve(ctx context.Context, out io.Writer) error {
+	key, forClients, err := o.keys()
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	o.headless, o.output = true, cmp.Or(o.output, defaultRecording)
-	return o.hostMatch(ctx, out, conn, o.maxPlayers)
-}
-
-func (o options) playLocally(ctx context.Context, out io.Writer) error {
-	if o.ipc == "" {
-		return o.hostMatch(ctx, out, nil, 0)
+	var (
+		m      match
+		server *authority.Server
+		at     net.Addr
+	)
+	cfg, bots := o.hosting, residentBots
+	cfg.New, cfg.Key, cfg.Record = m.newGame, key, cmp.Or(cfg.Record, defaultRecording)
+	cfg.AfterUpdate = func(s *authority.Server) { server = s }
+	if o.botsYield {
+		cfg.Server.Bots, bots = o.bots, 0
 	}
-	conn, err := ipc.Listen(o.ipc, transport.ServerConfig{})
-	if err != nil {
-		return err
+	m.configure(&cfg.Server, rand.Uint64(), o.maxPlayers, bots)
+	if o.waitFor > 0 {
+		cfg.Server.Phases = &authority.Phases{Players: o.waitFor}
 	}
-	defer conn.Close()
-	fmt.Fprintf(out, "listening on %s (ipc)\n", conn.Addr())
-	return o.hostMatch(ctx, out, conn, 1)
-}
-
-func (o options) hostMatch(ctx context.Context, out io.Writer, conn tandem.Transport, clients int) (err error) {
-	cfg := authority.ServerConfig{Transport: conn}
-	if o.output != "" {
-		file, name, createErr := play.NewRecording(o.output)
-		if createErr != nil {
-			return createErr
+	if cfg.WebListen != "" {
+		if cfg.Page, err = newPage(ctx, o.page, forClients); err != nil {
+			return err
 		}
-		defer func() { err = errors.Join(err, file.Close()) }()
-		fmt.Fprintf(out, "recording to %s\n", name)
-		cfg.Record = file
 	}
-	var person pilot
-	var screen *view
-	if device, noScreen := terminal.Find(o.headless); noScreen == nil {
-		screen = &view{device: device}
-		person = &screen.keys
+	if o.tcp {
+		conn, err := tcp.Listen(cfg.Listen, transport.ServerConfig{Key: key})
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		cfg.Server.Transport, at = conn, conn.Addr()
 	}
-	h, err := newHost(cfg, rand.Uint64(), clients, person)
+	h, err := host.Listen(cfg)
 	if err != nil {
 		return err
 	}
-	if screen != nil {
-		err = screen.run(ctx, h, out)
-	} else {
-		err = run(ctx, h, out, func(time.Duration) bool { return false })
+	at = cmp.Or(at, h.Addrs().Game)
+	fmt.Fprintf(out, "listening on %s (%s)\n", at, at.Network())
+	if address, _ := netip.ParseAddrPort(at.String()); o.hosting.Key != "" || !address.Addr().IsLoopback() {
+		fmt.Fprintf(out, "give clients --key %s\n", forClients)
 	}
-	stats := h.Stats()
-	fmt.Fprintf(out, "%d frames, %d late inputs, %d snapshots in %d bytes\n", h.Frame(), stats.LateInputs, stats.Snapshots, stats.SnapshotBytes)
-	return errors.Join(err, h.Close())
+	if web := h.Addrs().Web; web != nil {
+		fmt.Fprintf(out, "open http://%s/\n", web)
+	}
+	err = h.RunUntilSignal()
+	summarise(out, server)
+	return err
 }

@@ -4,17 +4,16 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/examples/arena/internal/guest"
 	"github.com/tandem/tandem/examples/arena/rules"
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/terminal"
@@ -55,26 +54,28 @@ func (v *view) run(ctx context.Context, s session, out io.Writer) (err error) {
 	defer func() { _, _ = held.WriteTo(out) }()
 	defer v.screen.Close()
 	return run(ctx, s, &held, func(elapsed time.Duration) (quit bool) {
-		if now, started := s.scene(elapsed); started {
-			v.draw(now)
-		}
+		v.draw(s.Scene(elapsed))
 		return v.screen.Poll(v.keys.press)
 	})
 }
 
-func (v *view) draw(s scene) {
-	v.effects = play.Recent(v.effects, s.effects, s.frame-newsFrames)
+func (v *view) draw(s guest.Scene) {
+	v.effects = play.Recent(v.effects, s.Effects, s.Frame-newsFrames)
 	v.screen.Paint(func() {
-		v.drawFloor(s.fighters[s.me].Body)
+		own, plays := s.Own()
+		v.drawFloor(own.Body)
 		hit := v.drawEffects(s)
-		for p, f := range s.fighters {
-			if f.Alive && p != int(s.me) {
+		for p, f := range s.Fighters {
+			if f.Alive && p != int(s.Me) {
 				v.put(f.At, enemyStyle.Reverse(hit[p]), fmt.Sprint(p))
 			}
 		}
-		if own := s.fighters[s.me]; own.Alive {
-			v.put(own.At, ownStyle.Reverse(hit[int(s.me)]), "@")
-		} else {
+		if own.Alive {
+			v.put(own.At, ownStyle.Reverse(hit[int(s.Me)]), "@")
+		}
+		if s.Notice != "" {
+			v.screen.Center(columns/2, rules.Height/2-2, shotStyle, strings.ToUpper(s.Notice))
+		} else if plays && !own.Alive {
 			v.screen.Center(columns/2, rules.Height/2-2, enemyStyle, "YOU ARE DOWN")
 		}
 		v.drawPanel(s)
@@ -99,12 +100,12 @@ func (v *view) drawFloor(own rules.Body) {
 }
 
 // drawEffects draws the shots and the latest kill, and returns who was just hit.
-func (v *view) drawEffects(s scene) (hit map[int]bool) {
+func (v *view) drawEffects(s guest.Scene) (hit map[int]bool) {
 	hit, news := map[int]bool{}, ""
 	for _, e := range v.effects {
-		switch fresh := s.frame-e.Frame < flashFrames; {
+		switch fresh := s.Frame-e.Frame < flashFrames; {
 		case e.Kind == rules.Kill:
-			news = fmt.Sprintf("%s shot %s", s.name(int(e.ID)), s.name(int(e.Args[0])))
+			news = s.News(e.Effect)
 		case e.Kind == rules.Hit && fresh:
 			hit[int(e.Args[0])] = true
 		case e.Kind == rules.Shot && fresh:
@@ -118,30 +119,20 @@ func (v *view) drawEffects(s scene) (hit map[int]bool) {
 	return hit
 }
 
-func (v *view) drawPanel(s scene) {
-	health := min(max(int(s.fighters[s.me].Health), 0), rules.FullHealth)
-	v.screen.Put(0, rules.Height, ownStyle, strings.Repeat("♥", health)+strings.Repeat("-", rules.FullHealth-health))
-	v.screen.Put(rules.FullHealth+2, rules.Height, plain, s.score())
-	v.screen.Put(columns-len(s.status), rules.Height, faint, s.status)
-
-	var ranking []int
-	for p, f := range s.fighters {
-		if f.Present {
-			ranking = append(ranking, p)
-		}
+func (v *view) drawPanel(s guest.Scene) {
+	if own, plays := s.Own(); plays {
+		health := min(max(int(own.Health), 0), rules.FullHealth)
+		v.screen.Put(0, rules.Height, ownStyle, strings.Repeat("♥", health)+strings.Repeat("-", rules.FullHealth-health))
 	}
-	slices.SortStableFunc(ranking, func(a, b int) int { return cmp.Compare(s.fighters[b].Kills, s.fighters[a].Kills) })
-	board := ""
+	if s.Fighters != nil {
+		v.screen.Put(rules.FullHealth+2, rules.Height, plain, s.Score())
+	}
+	v.screen.Put(columns-len(s.Status), rules.Height, faint, s.Status)
+
+	board, ranking := "", s.Ranking()
 	for _, p := range ranking[:min(len(ranking), leaders)] {
-		board += fmt.Sprintf("%s: %d  ", s.name(p), s.fighters[p].Kills)
+		board += fmt.Sprintf("%s: %d  ", s.Name(p), s.Fighters[p].Kills)
 	}
 	v.screen.Put(0, rules.Height+1, plain, board)
 	v.screen.Center(columns/2, rules.Height+3, faint, keyHelp)
-}
-
-func (s scene) name(p int) string {
-	if p == int(s.me) {
-		return "you"
-	}
-	return fmt.Sprintf("#%d", p)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/authority"
 	"github.com/tandem/tandem/fixed"
 	"github.com/tandem/tandem/rng"
 )
@@ -83,6 +84,12 @@ func TestAViewHasOnlyWhatIsInSight(t *testing.T) {
 	require.Len(t, shots, 4)
 	for _, shot := range shots {
 		assert.Equal(t, shot.ID < 2, m.Reveals(0, shot), "player %d's shot", shot.ID)
+		assert.True(t, m.Reveals(authority.Spectator, shot))
+	}
+	watched := m.SeenBy(authority.Spectator)
+	assert.Zero(t, watched.rand)
+	for p, f := range m.Fighters {
+		assert.Equal(t, Fighter{Present: true, Body: f.Body}, watched.Fighters[p])
 	}
 }
 

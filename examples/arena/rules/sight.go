@@ -2,29 +2,33 @@ package rules
 
 import (
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/authority"
 	"github.com/tandem/tandem/fixed"
 )
 
 // SeenBy returns what p may know: p's own fighter, the bodies in its sight, and all
-// scores. It has neither the past nor the random numbers that place new lives.
+// scores. It has neither the past nor the random numbers that place new lives. A spectator
+// has no fighter, and sees every body.
 func (w *World) SeenBy(p tandem.Player) *World {
 	view := &World{Fighters: make([]Fighter, len(w.Fighters)), partial: true, viewer: int32(p)}
-	own := w.Fighters[p]
+	watches := p == authority.Spectator
 	for other, f := range w.Fighters {
 		view.Fighters[other] = Fighter{Present: f.Present, Kills: f.Kills, Deaths: f.Deaths}
-		if f.Alive && own.sees(f.At) {
+		if f.Alive && (watches || w.Fighters[p].sees(f.At)) {
 			view.Fighters[other].Body = f.Body
 		}
 	}
-	view.Fighters[p] = own
+	if !watches {
+		view.Fighters[p] = w.Fighters[p]
+	}
 	return view
 }
 
 // Reveals reports whether p may know of an effect: of a shot fired in sight, of a
-// hit given or taken, and of any kill.
+// hit given or taken, and of any kill. A spectator may know of all.
 func (w *World) Reveals(p tandem.Player, effect tandem.Effect) bool {
 	switch {
-	case effect.ID == int32(p), effect.Kind == Kill:
+	case p == authority.Spectator, effect.ID == int32(p), effect.Kind == Kill:
 		return true
 	case effect.Kind == Hit:
 		return effect.Args[0] == int32(p)

@@ -5,6 +5,7 @@ package play
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,6 +30,21 @@ func ClientSecret(game, server string) (secret []byte, release func(failed, seat
 	return file.secret, func(failed, seated bool) { file.release(failed && (seated || file.inherited)) }, nil
 }
 
+// ReadText returns a key's or a ticket's file as UTF-8, also if it was saved with a byte-order mark or as UTF-16.
+func ReadText(path string) ([]byte, error) {
+	const maxBytes = 64 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	if len(text) > maxBytes {
+		return nil, fmt.Errorf("%s is too large to be a key or a ticket", path)
+	}
+	return text, err
+}
+
 // MachineKey returns the match key that this user's processes share for a game.
 // The first to ask makes it, in a file that no other user can read.
 func MachineKey(game string) (transport.Key, error) {
@@ -37,18 +53,14 @@ func MachineKey(game string) (transport.Key, error) {
 		return "", err
 	}
 	path := filepath.Join(cache, "tandem", game+".key")
-	text, err := os.ReadFile(path)
+	text, err := ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = createKey(path); err == nil || errors.Is(err, fs.ErrExist) {
-			text, err = os.ReadFile(path)
+			text, err = ReadText(path)
 		}
 	}
 	if err != nil {
 		return "", err
-	}
-	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	key, err := transport.ParseKey(string(text))
 	if err != nil {
