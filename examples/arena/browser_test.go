@@ -76,7 +76,7 @@ func TestAServersWholeLife(t *testing.T) {
 		t.Log("a browser is refused without a ticket, and with one takes a bot's seat")
 		tab.await(`document.getElementById("notice").textContent.includes("ticket")`)
 		tab.photograph("refused")
-		tab.Do(chromedp.SendKeys("#ticket", tickets["cy"]), chromedp.Click(`button[value="play"]`))
+		tab.Do(chromedp.SetValue("#ticket", tickets["cy"]), chromedp.Click(`button[value="play"]`))
 		server.Await("left: player 3 (departed)")
 		assert.Contains(t, server.Await("joined: player 3"), "identity=cy network=webrtc")
 		tab.walks()
@@ -99,9 +99,8 @@ func TestAServersWholeLife(t *testing.T) {
 
 		t.Log("the spectator is a second behind, and the replay verifies")
 		eve.Await("play began")
-		seen := frameOf(t, eve.Await("watching frame"))
 		require.NoError(t, server.Command.Process.Signal(syscall.SIGTERM))
-		assert.GreaterOrEqual(t, frameOf(t, server.Await("shut down"))-seen, rules.Rate*3/4)
+		assert.InDelta(t, rules.Rate, frameOf(t, server.Await("shut down"))-frameOf(t, eve.Await("shut down")), rules.Rate/2)
 		log := server.Wait()
 		for _, seat := range []int{0, 2, 3} {
 			assert.Contains(t, log, fmt.Sprintf("%s: player %d", tandem.Reclaimed, seat))

@@ -126,6 +126,46 @@ func TestShotsHitWhatWasDrawn(t *testing.T) {
 	assert.Greater(t, hits, shots*2/3)
 }
 
+func TestTheViewShowsASpectatorTheWaitAndThenEveryone(t *testing.T) {
+	device := tcell.NewSimulationScreen("UTF-8")
+	screen, err := terminal.Open(device, columns, rows)
+	require.NoError(t, err)
+	defer screen.Close()
+	v, network := &view{screen: screen}, netsim.New(1, netsim.Link{Delay: 10 * time.Millisecond})
+	server, err := newLocal(authority.ServerConfig{Transport: network.Endpoint(0), MaxSpectators: 1, Phases: &authority.Phases{}}, 1, 1, nil)
+	require.NoError(t, err)
+	watcher, err := guest.New(authority.ClientConfig{Transport: network.Endpoint(1), Watch: true}, nil)
+	require.NoError(t, err)
+	player, err := guest.New(authority.ClientConfig{Transport: network.Endpoint(2)}, sniper{})
+	require.NoError(t, err)
+	aSecondLater := func(sessions ...session) string {
+		for range rules.Rate {
+			network.Advance(frameTime)
+			for _, s := range sessions {
+				require.NoError(t, s.Update(network.Now()))
+			}
+			v.draw(watcher.Scene(frameTime))
+		}
+		return contents(device)
+	}
+	assert.Contains(t, aSecondLater(server, watcher), "WAITING FOR PLAYERS")
+	shown := aSecondLater(server, watcher, player)
+	assert.Regexp(t, `watching.*#0: 0`, shown)
+	for _, seat := range "0123" {
+		assert.Regexp(t, `[ •█]`+string(seat)+`.*watching`, shown, "a fighter, above the panel")
+	}
+	assert.Contains(t, aSecondLater(watcher), "CONNECTING")
+}
+
+func contents(device tcell.SimulationScreen) string {
+	var text strings.Builder
+	cells, _, _ := device.GetContents()
+	for _, cell := range cells {
+		text.Write(cell.Bytes)
+	}
+	return text.String()
+}
+
 func TestTheViewShowsAMatch(t *testing.T) {
 	device := tcell.NewSimulationScreen("UTF-8")
 	screen, err := terminal.Open(device, columns, rows)
@@ -137,10 +177,7 @@ func TestTheViewShowsAMatch(t *testing.T) {
 		v.keys.press(tcell.NewEventKey(tcell.KeyRune, ' ', 0))
 		if len(s.Effects) > 0 {
 			v.draw(s)
-			cells, _, _ := device.GetContents()
-			for _, cell := range cells {
-				shown.Write(cell.Bytes)
-			}
+			shown.WriteString(contents(device))
 		}
 	})
 	for _, text := range []string{"@", "••", "♥♥♥-", "you shot #", "shot you", "YOU", "you: 1", "ping 1"} {

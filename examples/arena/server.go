@@ -21,6 +21,7 @@ const defaultRecording = "arena.rep"
 
 // serve says what is arena's own, and leaves the rest to package host.
 func (o *options) serve(ctx context.Context, out io.Writer) error {
+	ctx = untilSignal(ctx)
 	key, forClients, err := o.keys()
 	if err != nil {
 		return err
@@ -65,6 +66,7 @@ func (o *options) serve(ctx context.Context, out io.Writer) error {
 	if web := h.Addrs().Web; web != nil {
 		fmt.Fprintf(out, "open http://%s/\n", web)
 	}
+	defer context.AfterFunc(ctx, h.Drain)() // for a signal that has come already
 	err = h.RunUntilSignal()
 	summarise(out, server)
 	return err
