@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -97,8 +98,11 @@ func TestAServersWholeLife(t *testing.T) {
 		assert.InDelta(t, killedAt, resumedAt, 2*rules.Rate)
 		tab.walks()
 
-		t.Log("the spectator is a second behind, and the replay verifies")
+		t.Log("a bot takes the seat back, the spectator is a second behind, and the replay verifies")
 		eve.Await("play began")
+		tab.Do(chromedp.KeyEvent(kb.Escape))
+		tab.await(`document.getElementById("notice").textContent.includes("ended")`)
+		assert.Contains(t, server.Await("joined: player 3"), "network=local")
 		require.NoError(t, server.Command.Process.Signal(syscall.SIGTERM))
 		assert.InDelta(t, rules.Rate, frameOf(t, server.Await("shut down"))-frameOf(t, eve.Await("shut down")), rules.Rate/2)
 		log := server.Wait()
