@@ -98,3 +98,23 @@ func TestAChosenFrameHasLimits(t *testing.T) {
 		}, p.Saw(tandem.CommandRefused))
 	})
 }
+
+func TestEachChosenCommandRunsOrIsRefusedAtTheFinish(t *testing.T) {
+	eachMode(t, rig.Trip(60, 0), rig.Seats(2), func(t *testing.T, r *rig.Rig) {
+		peers := r.AddAll()
+		p, heard := peers[0], listen(peers[1], 0)
+		const first, end = 40, 140
+		for f := tandem.Frame(first); f < end; f++ {
+			require.NoError(t, p.SubmitAt(0, f, nil))
+		}
+		r.Reach(60, peers...)
+		require.NoError(t, peers[1].Finish())
+		r.End(peers...)
+		refused := p.Saw(tandem.CommandRefused)
+		require.Len(t, heard(), int(p.Ending().Frames-first))
+		require.Len(t, refused, int(end-p.Ending().Frames))
+		for _, event := range refused {
+			assert.ErrorIs(t, event.Err, tandem.ErrEnded)
+		}
+	})
+}

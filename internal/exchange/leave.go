@@ -125,6 +125,7 @@ func (e *Engine) shutDown() {
 		return
 	}
 	e.peers.SayGoodbyeToAll()
+	e.sampler.RefuseUnplayed()
 	if e.judge.Withholding() && errors.Is(e.life.Err(), tandem.ErrEnded) {
 		e.recorder.Event(e.judge.Finished()) // the frames are the whole match, though the game did not wait to hear it
 	}

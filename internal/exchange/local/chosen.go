@@ -51,6 +51,21 @@ func (s *Sampler) refuseChosen() {
 	s.chosen = 0
 }
 
+// RefuseUnplayed is for the session's end, when no more frames will be confirmed.
+func (s *Sampler) RefuseUnplayed() {
+	if s.self == nil {
+		return
+	}
+	for _, p := range s.Seats() {
+		s.unconfirmedLists(p, func(list []byte) {
+			for _, f := range wire.MissedOn(list, -1) {
+				s.refuse(p, f, tandem.ErrEnded)
+			}
+		})
+	}
+	s.refuseChosen()
+}
+
 func (s *Sampler) refuse(p tandem.Player, f tandem.Frame, cause error) {
 	s.cfg.Emit(tandem.Event{Kind: tandem.CommandRefused, Frame: f, Peer: tandem.NoPeer, Player: p, Err: cause})
 }

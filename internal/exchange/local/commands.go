@@ -83,15 +83,22 @@ func (s *Sampler) Unplayed() int {
 	count, _ := s.Waiting()
 	count += s.chosen
 	for _, p := range s.Seats() {
-		s.cfg.Logs.Unconfirmed(p, s.next, func(entry inputbuf.Entry) {
-			if !entry.Absent {
-				for list := wire.ReadExtra(entry.Extra).Commands; len(list) > 0; count++ {
-					_, list = wire.NextCommand(list)
-				}
+		s.unconfirmedLists(p, func(list []byte) {
+			for ; len(list) > 0; count++ {
+				_, list = wire.NextCommand(list)
 			}
 		})
 	}
 	return count
+}
+
+// unconfirmedLists calls visit with the commands of each of a seat's entries that is on no confirmed frame.
+func (s *Sampler) unconfirmedLists(p tandem.Player, visit func(list []byte)) {
+	s.cfg.Logs.Unconfirmed(p, s.next, func(entry inputbuf.Entry) {
+		if !entry.Absent {
+			visit(wire.ReadExtra(entry.Extra).Commands)
+		}
+	})
 }
 
 // takeCommands returns the commands for a seat's next entry, after those that chose it.
