@@ -51,6 +51,7 @@ type Estimate struct {
 	limited   bool          // something had to wait since the last Observe
 	used      bool          // something was spent since the last cut
 	testedAt  time.Duration // when something last had to wait
+	wantedAt  time.Duration // the same, but not moved by halfLife
 	busySince time.Duration
 
 	tightUntil, chokedUntil time.Duration
@@ -109,7 +110,7 @@ func (e *Estimate) AllowsChunk(now time.Duration) bool {
 		e.streamsSince = now
 	}
 	e.streamsUntil = now + 2*maxSaved
-	if now%restEvery < rest && now-e.streamsSince > restEvery/2 {
+	if now%restEvery < rest && now-e.streamsSince > restEvery/2 && now-e.wantedAt < time.Second { // a trickle of messages builds none
 		return false
 	}
 	if e.tokens <= 0 {
@@ -135,7 +136,7 @@ func (e *Estimate) Want(now time.Duration) {
 	if now-e.testedAt > time.Second {
 		e.busySince = now
 	}
-	e.limited, e.testedAt = true, now
+	e.limited, e.testedAt, e.wantedAt = true, now, now
 }
 
 // Window is the number of bytes that may be unacknowledged on a link whose round trip is
