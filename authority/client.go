@@ -69,6 +69,7 @@ func (c *Client) Update(now time.Time) error {
 	if c.err == nil {
 		c.net.Begin(now, c.cfg.Nonce)
 		if err := gamecall.Guard(c.update); err != nil {
+			c.refuseUnread(0, errLinkBroke)
 			c.fail(err)
 		}
 	}
@@ -210,9 +211,10 @@ func (c *Client) standing() *serverwire.Standing {
 	return &c.view.standing
 }
 
-// Phase is the match's, as far as this client has heard. It is Connecting while it reconnects.
+// Phase is the match's, as far as this client has heard. It is Connecting while it reconnects,
+// which is at the latest after a silence of DropAfter.
 func (c *Client) Phase() Phase {
-	if !c.dial.welcomed {
+	if !c.dial.welcomed || c.cfg.Reconnect > 0 && c.server.Silent() >= c.timeouts.drop {
 		return Connecting
 	}
 	return Phase(c.standing().Phase)
@@ -221,7 +223,7 @@ func (c *Client) Phase() Phase {
 // Seats says who has each seat, as far as this client has heard.
 func (c *Client) Seats() []Seat { return publicSeats(c.standing().Seats) }
 
-// Ranks is the server's [Server.Ranks], from the Finished event on.
+// Ranks is the server's [Server.Ranks], once the match is Over.
 func (c *Client) Ranks() []int { return slices.Clone(c.standing().Ranks) }
 
 // TimeLeft is the server's [Server.TimeLeft], less a round trip: orders that are given in it arrive in time.
@@ -269,6 +271,9 @@ func (c *Client) Stats() Stats {
 	s := &c.stats
 	c.net.CountTraffic(&s.Stats)
 	s.Speed, s.WaitingCommands, s.WaitingBytes = 1, len(c.requests.waiting), c.requests.size
+	if c.view != nil {
+		s.Speed = c.view.server.Speed()
+	}
 	s.Peers = append(s.Peers[:0], c.server.Stats())
 	return *s
 }

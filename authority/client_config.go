@@ -62,7 +62,7 @@ type ClientConfig struct {
 	// Watch asks for none.
 	Watch bool
 	// Loaded reports whether the level of the last call of newGame is ready. Until it is, the game
-	// is left alone. Nil means that it is when newGame returns, however long that takes.
+	// is left alone. Nil means that it is when newGame returns. Only a server with [Phases] waits for either.
 	Loaded func() bool
 	// Reconnect is how long to try to get back in, when the server has gone silent, has dropped this
 	// client for its silence, or has been suspended. A player needs a Secret or a Ticket for it.
@@ -72,7 +72,7 @@ type ClientConfig struct {
 
 // complete checks the settings, and returns a copy with the defaults filled in.
 func (cfg ClientConfig) complete() (ClientConfig, error) {
-	cfg.Ticket = strings.TrimSpace(cfg.Ticket)
+	cfg.Ticket = strings.TrimSpace(strings.TrimPrefix(cfg.Ticket, "\ufeff"))
 	// Beside these, a hello has under 130 bytes.
 	ticketRoom := min(MaxTicket, tandem.MaxPacket-130-len(cfg.Match.Game)-len(cfg.Match.Version))
 	if err := cmp.Or(cfg.Delay.Validate(),

@@ -42,7 +42,7 @@ func (c *Client) takeGoodbye(body []byte) bool {
 	if serverwire.Parse(body, &goodbye) != nil {
 		return false
 	}
-	if goodbye.Reason == 0 && c.Phase() != Over {
+	if goodbye.Reason == 0 && c.standing().Phase != serverwire.Over {
 		f := c.Confirmed()
 		if c.view != nil {
 			f = max(f, c.view.server.Frame())
@@ -94,7 +94,12 @@ func (c *Client) readStream() error {
 		case message == nil:
 			return nil
 		case message[0] == serverwire.TopicWelcome:
-			wasOver, err = false, c.takeWelcome(message[1:])
+			var welcome serverwire.Welcome
+			if wasOver, err = false, serverwire.Parse(message[1:], &welcome); err == nil {
+				if err := c.takeWelcome(welcome); err != nil {
+					return err
+				}
+			}
 		case message[0] == serverwire.TopicSnapshot && c.dial.welcomed:
 			err = c.takeSnapshot(message[1:])
 		case message[0] == serverwire.TopicNews && c.dial.welcomed:

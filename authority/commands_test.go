@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -66,4 +67,18 @@ func TestFullQueuesSayBusy(t *testing.T) {
 	table.Run(2)
 	assert.EqualValues(t, tandem.MaxWaitingCommands, table.World.Players[1].Commands)
 	table.Verify()
+}
+
+func TestASteadyTrickleOfCommandsIsNeverHeldUp(t *testing.T) {
+	d := newDuet(t, clean, 60, serverConfig{}, clientConfig{})
+	d.run(2 * time.Second)
+	ran := 0
+	d.game.onStep = func(tick *tandem.Tick) { ran += len(tick.Inputs[0].Commands) }
+	const commands = 200
+	for range commands {
+		require.NoError(t, d.client.SubmitAt(0, d.client.Frame(), nil))
+		d.run(100 * ms)
+	}
+	d.run(time.Second)
+	assert.Equal(t, commands, ran)
 }

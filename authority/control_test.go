@@ -231,3 +231,24 @@ func TestAVariableServerRunsOneFrameAnUpdate(t *testing.T) {
 		assert.Zero(t, d.effects[tandem.EffectCancelled], name)
 	}
 }
+
+func TestAnOverloadedServerSlowsDownAndStaysHeard(t *testing.T) {
+	for _, c := range []struct {
+		rate int
+		cost time.Duration
+	}{{60, 50 * ms}, {60, 90 * ms}, {240, 20 * ms}} {
+		d := newDuet(t, clean, c.rate, serverConfig{}, clientConfig{})
+		d.run(2 * time.Second)
+		var spent, longest time.Duration
+		d.game.onStep = func(*tandem.Tick) { spent += c.cost }
+		d.hosting.after = func() { d.hosting.next, longest, spent = max(d.hosting.next, d.now+spent), max(longest, spent), 0 }
+		d.run(5 * time.Second)
+		longest = 0
+		d.run(30 * time.Second)
+		assert.Less(t, longest, 200*ms, "%+v", c)
+		assert.InEpsilon(t, float64(time.Second/time.Duration(c.rate))/float64(c.cost), d.client.Stats().Speed, 0.1, "%+v", c)
+		d.game.onStep = nil
+		d.run(10 * time.Second)
+		assert.Equal(t, 1.0, d.server.Stats().Speed, "%+v", c)
+	}
+}

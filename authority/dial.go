@@ -21,7 +21,10 @@ var refusals = [...]error{
 	serverwire.RefusedEnding:   fmt.Errorf("%w: the match is ending", tandem.ErrRefused),
 	serverwire.RefusedTicket:   ErrTicket,
 	serverwire.RefusedWatching: fmt.Errorf("%w: the server takes no spectators", tandem.ErrRefused),
+	serverwire.RefusedReplaced: fmt.Errorf("%w: another client has taken its place", tandem.ErrDropped),
 }
+
+var errLinkBroke = fmt.Errorf("%w: the link broke, and it may or may not have run", tandem.ErrTimeout)
 
 // dial is a client's way in, at first and after each loss of the server.
 type dial struct {
@@ -47,7 +50,7 @@ func (c *Client) knock() error {
 	case c.err != nil || c.net.Now() < d.nextAt:
 		return nil
 	}
-	h := serverwire.Hello{Echo: run, Seats: c.cfg.LocalPlayers}
+	h := serverwire.Hello{Echo: run, Seats: c.cfg.LocalPlayers, Again: d.again}
 	if run != 0 {
 		h.Text = c.cfg.Ticket
 	}
@@ -114,7 +117,7 @@ func (c *Client) redial() error {
 		return tandem.ErrEnded
 	}
 	c.sayGoodbye()
-	c.refuseUnread(0, fmt.Errorf("%w: the link broke, and it may or may not have run", tandem.ErrTimeout))
+	c.refuseUnread(0, errLinkBroke)
 	if c.view != nil {
 		c.view.effects.CancelAll()
 	}

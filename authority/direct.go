@@ -42,7 +42,7 @@ func (s *Server) begin(record io.Writer, away []tandem.PeerID) {
 // direct does all that happens between frames.
 func (s *Server) direct() {
 	m := s.match
-	m.pass(s.net.Elapsed(), s.cfg.Variable)
+	m.pass(s.net.Passed(), s.cfg.Variable)
 	if s.stopped {
 		return
 	}
@@ -66,7 +66,7 @@ func (s *Server) gather() {
 	}
 	for p := range s.seats.Seats {
 		if s.seats.Seats[p].Taken() {
-			if turnout.Taken++; m.awaited == nil || m.awaited[p] != tandem.NoPeer {
+			if turnout.Taken++; m.awaited == nil || m.awaited[p] != tandem.NoPeer && !s.seats.Seats[p].Away() {
 				turnout.Wanted++
 			}
 		}

@@ -121,6 +121,9 @@ func (s *Server) decide(client link.Address, h *serverwire.Hello) verdict {
 	claim := roster.Claim{Peer: client.ID(), Owner: seating.Owner(key, pass.Identity), Identity: pass.Identity, Assigned: pass.Players, Count: h.Seats}
 	pass.Admin = pass.Admin || s.cfg.Admins != nil && s.cfg.Admins(client.ID())
 	g := &guest{Conn: s.net.Open(client), Pass: pass}
+	if h.Again && s.replaced(g, claim) {
+		return verdict{refusal: serverwire.RefusedReplaced}
+	}
 	if answer := s.screen(g, claim); answer != (verdict{}) {
 		return answer
 	}
@@ -186,10 +189,18 @@ func (s *Server) admits(g *guest) bool {
 	return s.cfg.Admit == nil || s.cfg.Admit(g.ID(), role)
 }
 
+// replaced reports whether g's owner is in through another peer. A device that wakes must not push that out.
+func (s *Server) replaced(g *guest, claim roster.Claim) bool {
+	return slices.ContainsFunc(s.guests, func(other *guest) bool {
+		owns := !g.Watch && !other.Watch && slices.Contains(s.seats.OwnedBy(claim.Owner), other.viewer())
+		return other.in() && other.ID() != g.ID() && (owns || g.watchesAs(other))
+	})
+}
+
 // replaceEarlier ends the peer's earlier run, and any other by which a spectator's identity watches.
 func (s *Server) replaceEarlier(g *guest) {
 	for _, earlier := range s.guests {
-		if earlier.ID() == g.ID() || g.Watch && earlier.Watch && g.Identity != "" && earlier.Identity == g.Identity {
+		if earlier.ID() == g.ID() || g.watchesAs(earlier) {
 			s.dismiss(earlier, tandem.Quit)
 		}
 	}
@@ -211,7 +222,7 @@ func (s *Server) place(g *guest, claim roster.Claim) verdict {
 // repeatGoodbye answers a dismissed client that still sends, and so has missed its goodbye.
 func (s *Server) repeatGoodbye(from tandem.PeerID, packet []byte) {
 	for _, past := range s.door.past {
-		if past.ID() != from || past.goodbye.Reason == 0 {
+		if past.ID() != from || past.verdict != (verdict{}) {
 			continue
 		}
 		if _, err := past.ReceiveKey().Open(packet); err == nil && wire.Kind(packet[0]) != serverwire.KindGoodbye {

@@ -137,3 +137,20 @@ func TestATeamMatesInputCanBeShown(t *testing.T) {
 	assert.Less(t, mate, blind/5)
 	assert.Greater(t, rival, blind*0.9)
 }
+
+func TestLargeMessagesAndSnapshotsShareALink(t *testing.T) {
+	d := newDuet(t, netsim.Link{Delay: clean.Delay, Bandwidth: 32_000}, 60, serverConfig{}, clientConfig{})
+	d.game.ballast, d.game.churn = make([]byte, 4000), 4000
+	d.run(5 * time.Second)
+	const messages = 4
+	for range messages {
+		require.NoError(t, d.server.Send(0, make([]byte, tandem.MaxCommand)))
+	}
+	heard, oldest := 0, tandem.Frame(0)
+	d.guest.after = func() {
+		heard, oldest = heard+len(d.client.Messages()), max(oldest, d.server.Frame()-d.client.Confirmed())
+	}
+	d.run(30 * time.Second)
+	assert.Equal(t, messages, heard)
+	assert.Less(t, oldest, tandem.Frame(75))
+}

@@ -42,6 +42,11 @@ func (g *guest) in() bool { return !g.parting && !g.gone }
 
 func (g *guest) plays() bool { return g.in() && !g.Watch }
 
+// watchesAs reports whether both are spectators of one identity.
+func (g *guest) watchesAs(other *guest) bool {
+	return g.Watch && other.Watch && g.Identity != "" && g.Identity == other.Identity
+}
+
 // viewer is its first player, or Spectator.
 func (g *guest) viewer() tandem.Player {
 	if g.Watch {
@@ -95,7 +100,9 @@ func (s *Server) seat(g *guest, claim roster.Claim) {
 			s.part(earlier, tandem.Quit)
 		}
 		if seat.Away() && !keeps {
-			s.vacate(p, tandem.Quit)
+			if s.vacate(p, tandem.Quit); slices.Contains(g.Players, p) { // its turn waits for the substitute
+				s.enter(p, g.ID())
+			}
 		}
 	}
 	g.reclaimed = owned
@@ -211,11 +218,11 @@ func (s *Server) sendOff() {
 		s.part(g, g.doom)
 	}
 	for _, p := range m.evicted {
-		if seat := &s.seats.Seats[p]; seat.Away() {
-			s.seats.Disown(p)
-			s.vacate(p, tandem.Kicked)
-		} else if g := s.byPeer[seat.Client]; g != nil { // it has just come back
+		seat := &s.seats.Seats[p]
+		if g := s.byPeer[seat.Client]; g != nil { // it has just come back
 			s.kick(g)
+		} else if s.seats.Disown(p); seat.Away() {
+			s.vacate(p, tandem.Kicked)
 		}
 	}
 	m.evicted = nil
@@ -283,7 +290,10 @@ func (s *Server) dismiss(g *guest, reason tandem.Reason) {
 	if g.in() {
 		s.unseat(g, cmp.Or(g.doom, reason))
 	}
-	goodbye := serverwire.Goodbye{Reason: cmp.Or(g.exit.Reason, g.doom, reason)}
+	goodbye := serverwire.Goodbye{Reason: cmp.Or(g.doom, reason)}
+	if g.parting {
+		goodbye = serverwire.Goodbye{Reason: g.exit.Reason, Returning: g.exit.Returning}
+	}
 	g.gone, g.held = true, nil
 	g.scenes.Reset()
 	delete(s.byPeer, g.ID())

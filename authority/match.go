@@ -41,6 +41,7 @@ type match struct {
 	ranks     []int
 
 	clock   pace.Clock
+	batches int           // Updates since one was cut short
 	leadIn  time.Duration // until the first frame after a stop
 	elapsed time.Duration // for a variable frame
 	period  time.Duration // the usual
@@ -129,8 +130,9 @@ func (m *match) start(leadIn time.Duration) {
 }
 
 // pass moves the clock of a match that is Playing.
-func (m *match) pass(elapsed time.Duration, variable bool) {
+func (m *match) pass(passed time.Duration, variable bool) {
 	const memory = 32 // Updates
+	elapsed := min(passed, tandem.MaxElapsed)
 	if variable && elapsed > 0 {
 		m.periods = min(m.periods+1, memory)
 		m.period = max(m.period+(min(elapsed, 4*m.period)-m.period)/m.periods, time.Microsecond)
@@ -142,8 +144,20 @@ func (m *match) pass(elapsed time.Duration, variable bool) {
 	case variable:
 		m.elapsed += elapsed
 	default:
-		m.clock.Advance(elapsed, timing.RepaySpeed)
+		m.clock.Advance(passed, timing.RepaySpeed) // all of it, or the slowest frames would seem free
 	}
+}
+
+// due returns how many frames are, and the most that should run. On an overloaded machine the time
+// of one batch of frames makes the next as long, so now and then it starts again with one.
+func (m *match) due() (due, most int) {
+	const longBatch, patience = 100 * time.Millisecond, 8
+	due, m.batches = m.clock.Due(m.frame), m.batches+1
+	if m.clock.Overload() > 0 && m.batches >= patience && pace.At(tandem.Frame(due-1)) > m.clock.Span(longBatch) {
+		m.batches = 0
+		return due, 1
+	}
+	return due, due
 }
 
 // reading is the match's clock, for its clients.

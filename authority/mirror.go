@@ -43,11 +43,8 @@ type mirror struct {
 // predicts is false for those whose game only ever holds the server's states.
 func (v *mirror) predicts() bool { return len(v.Players) > 0 && !v.Turns }
 
-func (c *Client) takeWelcome(body []byte) error {
-	v := &mirror{played: map[tandem.Player]tandem.Frame{}}
-	if err := serverwire.Parse(body, &v.Welcome); err != nil {
-		return err
-	}
+func (c *Client) takeWelcome(welcome serverwire.Welcome) error {
+	v := &mirror{Welcome: welcome, played: map[tandem.Player]tandem.Frame{}}
 	if old := c.view; old != nil {
 		old.effects.CancelAll()
 		if !c.dial.welcomed && old.Round == v.Round && sameMatch(&old.Match, &v.Match) { // back after a loss

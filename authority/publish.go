@@ -52,7 +52,7 @@ func (s *Server) serve(g *guest) {
 		}
 		now.Release()
 	}
-	if g.outbox.Feed(g.Conn); g.parting && g.outbox.Empty() {
+	if g.outbox.Feed(g.Conn, g.scenes.Streaming(g.Conn)); g.parting && g.outbox.Empty() {
 		s.dismiss(g, tandem.Departed)
 		return
 	}

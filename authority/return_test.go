@@ -44,7 +44,7 @@ func TestOnlyARenewedTicketOutlastsTheOldOne(t *testing.T) {
 	renewed, stale := table.Join(1, bearing(issue(t, table, ada))), table.Join(2, bearing(issue(t, table, bob)))
 	table.Run(40 * second)
 	assert.ErrorContains(t, renewed.SetTicket(" "), "Ticket")
-	require.NoError(t, renewed.SetTicket(issue(t, table, ada)+"\r\n"))
+	require.NoError(t, renewed.SetTicket("\ufeff"+issue(t, table, ada)+"\r\n"))
 	table.Restart(table.Snapshot())
 	table.Run(3 * second)
 	assert.Equal(t, authority.Playing, renewed.Phase())
@@ -68,6 +68,37 @@ func TestAKickTakesEveryClientOfItsIdentity(t *testing.T) {
 			assert.Error(t, g.Err, "client %d, after %d ticks", i, ticks)
 		}
 	}
+}
+
+func TestADeviceThatWakesDoesNotPushOutItsOwnersOther(t *testing.T) {
+	for _, pass := range []authority.Pass{{Identity: "ada"}, {Identity: "ada", Watch: true}} {
+		table := newTicketedTable(t, 1)
+		laptop := table.Join(1, bearing(issue(t, table, pass)))
+		table.Run(second)
+		laptop.Frozen = true
+		table.Run(10 * second)
+		phone := table.Join(2, bearing(issue(t, table, pass)))
+		table.Run(second)
+		laptop.Frozen = false
+		table.Run(3 * second)
+		assert.ErrorIs(t, laptop.Err, tandem.ErrDropped)
+		assert.NoError(t, phone.Err)
+	}
+}
+
+func TestAnOwnerWhoHasTimedOutCanBeKicked(t *testing.T) {
+	table := newTicketedTable(t, 1)
+	g := table.Join(1, bearing(issue(t, table, authority.Pass{Identity: "ada"})))
+	table.Run(second)
+	table.Net.Partition(1)
+	require.NoError(t, g.Submit(0, nil))
+	table.Run(6 * second)
+	assert.Equal(t, authority.Connecting, g.Phase())
+	require.NoError(t, table.Kick(0))
+	table.Net.Heal()
+	table.Run(3 * second)
+	assert.ErrorContains(t, g.Err, "kicked")
+	assert.Equal(t, 1, g.Count(tandem.CommandRefused))
 }
 
 func TestOneWhoLeftComesBackAsANewcomer(t *testing.T) {

@@ -27,6 +27,7 @@ type saved struct {
 
 type savedSeat struct {
 	Peer     tandem.PeerID // of a client, or an owner who is away or awaited; or else NoPeer
+	Online   bool          // not just away
 	Identity string
 }
 
@@ -47,12 +48,14 @@ func (s *Server) Snapshot() tandem.Snapshot {
 	for p := range s.seats.Seats {
 		seat := &s.seats.Seats[p]
 		peer := seat.Client
-		if seat.Away() {
-			peer = seat.Player
-		} else if peer == tandem.NoPeer && m.awaited != nil {
+		if peer == tandem.NoPeer && m.awaited != nil {
 			peer = m.awaited[p]
 		}
-		own.Seats = append(own.Seats, savedSeat{peer, seat.Identity})
+		online := peer != tandem.NoPeer
+		if seat.Away() {
+			peer = seat.Player
+		}
+		own.Seats = append(own.Seats, savedSeat{peer, online, seat.Identity})
 	}
 	if m.referee != nil {
 		own.Turn = m.referee.State
@@ -85,10 +88,12 @@ func (s *Server) restore(from *tandem.Snapshot) (away []tandem.PeerID, err error
 	away, awaited, count := s.seats.Players(), s.seats.Players(), 0
 	for p, owner := range from.Owners {
 		s.seats.Restore(tandem.Player(p), owner, own.Seats[p].Identity, s.cfg.KeepSeat)
-		if s.seats.Seats[p].Owned() && own.Seats[p].Peer != tandem.NoPeer {
-			if awaited[p], count = own.Seats[p].Peer, count+1; m.referee != nil {
-				away[p] = own.Seats[p].Peer
-			}
+		was, owned := own.Seats[p], s.seats.Seats[p].Owned()
+		if owned && m.referee != nil {
+			away[p] = was.Peer
+		}
+		if owned && was.Online && was.Peer != tandem.NoPeer {
+			awaited[p], count = was.Peer, count+1
 		}
 	}
 	for p := range away {
@@ -99,6 +104,9 @@ func (s *Server) restore(from *tandem.Snapshot) (away []tandem.PeerID, err error
 	if own.Begun && m.stage == Waiting {
 		m.awaited = awaited
 		m.gathering.Wanted, m.gathering.Least, m.gathering.Limit = count, 1, cmp.Or(m.gathering.Limit, s.cfg.KeepSeat)
+		if m.referee != nil { // where the wait for a match may be days
+			m.gathering.Limit = min(m.gathering.Limit, s.cfg.KeepSeat)
+		}
 	}
 	return away, nil
 }

@@ -133,7 +133,7 @@ func (s *Server) welcome(g *guest) {
 	}
 	s.tell(g, serverwire.News{Kind: serverwire.NewsStanding, Standing: *a.standing})
 	for p, seat := range a.standing.Seats {
-		if seat.Peer != tandem.NoPeer {
+		if comesAnew := !seat.Bot && slices.Contains(g.reclaimed, tandem.Player(p)); seat.Peer != tandem.NoPeer && !comesAnew {
 			s.tell(g, eventNews(tandem.Event{Kind: tandem.Joined, Frame: a.standing.Frame, Peer: seat.Peer, Player: tandem.Player(p)}))
 		}
 	}

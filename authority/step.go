@@ -19,11 +19,11 @@ func (s *Server) run() error {
 	if !m.moving() || s.stopped {
 		return nil
 	}
-	due, ran := 1, 0
+	due, most, ran := 1, 1, 0
 	if !s.cfg.Variable {
-		due = m.clock.Due(m.frame)
+		due, most = m.due()
 	}
-	for ; ran < due && m.moving() && !m.finishing && !s.leaving; ran++ {
+	for ; ran < most && m.moving() && !m.finishing && !s.leaving; ran++ {
 		if err := s.step(); err != nil {
 			return err
 		}

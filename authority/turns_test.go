@@ -227,3 +227,34 @@ func TestASlowLinkSkipsTurnsAndKnowsTheTimeLeft(t *testing.T) {
 		assert.Greater(t, d.client.Confirmed(), tandem.Frame(5))
 	}
 }
+
+func TestAResumedTurnWaitsAWhileForThoseWhoWereOnline(t *testing.T) {
+	table := newTable(t, 2, 0, func(cfg *serverConfig, _ *world) {
+		cfg.Turns, cfg.KeepSeat = &authority.Turns{Limit: 5 * time.Second}, 20*time.Second
+	})
+	a, b := table.Join(1, reconnecting("a")), table.Join(2, reconnecting("b"))
+	table.Run(2 * second)
+	a.Frozen, b.Frozen = true, true
+	table.Restart(table.Snapshot())
+	table.Run(19 * second)
+	assert.Zero(t, table.Count(tandem.TurnMissed))
+	table.Run(6 * second)
+	assert.Equal(t, 2, table.Count(tandem.TurnMissed))
+}
+
+func TestASubstituteInheritsTheTurn(t *testing.T) {
+	table := newTable(t, 1, 0, func(cfg *serverConfig, _ *world) {
+		cfg.Turns, cfg.Tickets = &authority.Turns{}, func(name string, _ time.Time) (authority.Pass, error) {
+			return authority.Pass{Identity: name, Players: []tandem.Player{0}}, nil
+		}
+	})
+	first := table.Join(1, bearing("ada"))
+	table.Run(3 * second)
+	require.NoError(t, first.Close())
+	table.Run(second)
+	substitute := table.Join(2, bearing("bob"))
+	table.Run(3 * second)
+	assert.True(t, substitute.ToMove(0))
+	assert.Zero(t, table.Frame())
+	assert.Equal(t, 1, substitute.Count(tandem.Joined))
+}

@@ -46,7 +46,7 @@ func NewChecker(match string, keys ...ed25519.PublicKey) (*Checker, error) {
 // Check returns what a ticket allows at the time now, with 30 seconds' leeway at either end.
 // White space around the ticket is ignored. An error is one short line that is fit to show to the bearer.
 func (c *Checker) Check(ticket string, now time.Time) (authority.Pass, error) {
-	claims, err := c.verify(strings.TrimSpace(ticket))
+	claims, err := c.verify(strings.TrimSpace(strings.TrimPrefix(ticket, "\ufeff")))
 	if err != nil {
 		return authority.Pass{}, err
 	}

@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -71,8 +72,8 @@ func checkSize(text string) error {
 }
 
 func checkMatch(match string) error {
-	if match == "" || !utf8.ValidString(match) {
-		return fmt.Errorf("ticket: the match id is %.64q, but must be UTF-8 and not empty", match)
+	if match == "" || !utf8.ValidString(match) || strings.TrimSpace(match) != match {
+		return fmt.Errorf("ticket: the match id is %.64q, but must be UTF-8 and not empty, with no white space around it", match)
 	}
 	return nil
 }

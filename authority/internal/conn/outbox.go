@@ -7,14 +7,14 @@ import (
 )
 
 const (
-	// maxBatch is the size at which news begins a new message. A snapshot waits behind one at most.
+	// maxBatch is the size at which news begins a new message.
 	maxBatch = 16 << 10
 	// freeScenes is how many waiting snapshots are no backlog, whatever their size.
 	freeScenes = 2
 )
 
 // Outbox holds what a server must tell one client once and in order. It feeds the stream only
-// as fast as that sends, so that news is batched and leaves gaps for large snapshots. The zero
+// as fast as that sends, so that news is batched and a snapshot that waits can be replaced. The zero
 // value is ready.
 type Outbox struct {
 	queue  []letter // from the oldest that is not delivered
@@ -71,8 +71,9 @@ func (o *Outbox) Fenced(c *Conn) bool {
 	return false
 }
 
-// Feed forgets what has arrived, and hands the stream more once it has sent what it had.
-func (o *Outbox) Feed(c *Conn) {
+// Feed forgets what has arrived, and hands the stream more once it has sent what it had. With
+// onlyNews it stops at a welcome or a snapshot.
+func (o *Outbox) Feed(c *Conn, onlyNews bool) {
 	arrived := 0
 	for ; arrived < o.posted && c.Delivered(o.queue[arrived].ticket); arrived++ {
 		if l := &o.queue[arrived]; l.topic == serverwire.TopicNews {
@@ -85,6 +86,9 @@ func (o *Outbox) Feed(c *Conn) {
 	}
 	for size := 0; o.posted < len(o.queue) && size < maxBatch; o.posted++ {
 		l := &o.queue[o.posted]
+		if onlyNews && l.topic != serverwire.TopicNews {
+			return
+		}
 		l.ticket, size = c.Post([]byte{l.topic}, l.body), size+len(l.body)
 	}
 }

@@ -65,7 +65,8 @@ func (e *Effects) Confirm(effect tandem.Effect, f tandem.Frame) {
 	if match < 0 {
 		e.report(effect, f, tandem.EffectAppeared)
 	} else {
-		f, e.guessed = e.guessed[match].Frame, slices.Delete(e.guessed, match, match+1)
+		f = e.guessed[match].Frame
+		e.guessed = slices.Delete(e.guessed, match, match+1)
 	}
 	e.report(effect, f, tandem.EffectConfirmed)
 }

@@ -31,6 +31,11 @@ func (s *Seat) Away() bool {
 	return s.Player != tandem.NoPeer && s.Client == tandem.NoPeer && !s.Local && !s.Bot
 }
 
+// Awaits reports whether it is kept for an owner without a link, who is away or is known by a ticket.
+func (s *Seat) Awaits() bool {
+	return s.Away() || s.Client == tandem.NoPeer && s.Owned() && s.Identity != ""
+}
+
 // Taken reports whether a person has it, here or away.
 func (s *Seat) Taken() bool { return s.Client != tandem.NoPeer || s.Away() }
 

@@ -17,7 +17,7 @@ const maxRisk = 35
 //
 // A small snapshot is sent once, since the next replaces it if it is lost. One that would
 // seldom arrive whole, or fill the link's queue, goes through the stream, which paces and
-// resends it. The zero value is ready.
+// resends it, in turns with the news. The zero value is ready.
 type Sender struct {
 	base     *Scene // of the next delta: acknowledged, or in the stream
 	sureBase *Scene // of the last from Sure
@@ -71,9 +71,12 @@ func (s *Sender) Reset() {
 	s.newest, s.sureBase = 0, nil
 }
 
+// Streaming reports whether a snapshot is going out, which the next from Sure must not pass.
+func (s *Sender) Streaming(c *conn.Conn) bool { return !c.Sent(s.streamed) }
+
 // Ready reports whether the link has room for a snapshot now.
 func (s *Sender) Ready(c *conn.Conn, now time.Duration) bool {
-	if !c.Sent(s.streamed) {
+	if s.Streaming(c) {
 		return false
 	}
 	for s.full() {
@@ -139,7 +142,7 @@ func (s *Sender) Send(end *conn.Endpoint, c *conn.Conn, status *serverwire.Statu
 	}
 	unwieldy := parts > serverwire.MaxParts || size > 2*estimate.Burst() || parts*s.loss > maxRisk
 	if s.base == nil || parts > 1 && unwieldy {
-		s.streamed = c.Post([]byte{serverwire.TopicSnapshot}, s.keep(scene))
+		s.streamed = c.PostBulk([]byte{serverwire.TopicSnapshot}, s.keep(scene))
 		return size
 	}
 	s.unacked = append(s.unacked, sent{scene.Hold(), end.Now()})

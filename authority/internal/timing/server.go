@@ -53,6 +53,14 @@ func NewServer(rate pace.Rate, variable bool) *Server { return &Server{rate: rat
 // Running reports whether the match moves.
 func (s *Server) Running() bool { return s.speed > 0 }
 
+// Speed is the share of its rate at which a server with a fixed timestep runs the match, when it does.
+func (s *Server) Speed() float64 {
+	if s.variable || !s.Running() {
+		return 1
+	}
+	return float64(s.speed) / serverwire.FullSpeed
+}
+
 // Frame is the newest that a packet has named.
 func (s *Server) Frame() tandem.Frame { return s.frame }
 

@@ -75,7 +75,7 @@ func (c *Clock) Advance(elapsed time.Duration, maxSpeed int) {
 	exact := int64(min(elapsed, maxStep))*c.rate*int64(100-c.slowdown) + c.residue
 	step := Position(exact / 100_000)
 	c.position, c.residue = c.position+step, exact%100_000
-	if c.load.observe(step, 100-c.slowdown) {
+	if c.load.observe(max(step, c.Span(min(elapsed, time.Minute))), 100-c.slowdown) {
 		c.position -= step - One // start the slower pace with a clean slate
 	}
 

@@ -284,12 +284,16 @@ func (h *hosted) checkEveryone() {
 		h.require(heard == len(v.Said), "peer %d got a message twice, or out of order", v.peer)
 	}
 	for _, v := range h.people {
-		open := 0
+		open := map[[3]int32]int{}
 		for _, effect := range v.Log.Effects {
-			if open--; effect.Status == tandem.EffectAppeared {
-				open += 2
+			key := [3]int32{effect.Kind, effect.ID, int32(effect.Frame)}
+			if open[key]--; effect.Status == tandem.EffectAppeared {
+				open[key] += 2
 			}
+			h.require(open[key] >= 0, "peer %d settles %+v, which has not appeared", v.peer, effect)
 		}
-		h.require(open == 0, "peer %d has %d effects neither confirmed nor cancelled", v.peer, open)
+		for key, count := range open {
+			h.require(count == 0, "peer %d neither confirmed nor cancelled the effect %v", v.peer, key)
+		}
 	}
 }

@@ -43,6 +43,7 @@ const (
 	RefusedEnding
 	RefusedTicket
 	RefusedWatching
+	RefusedReplaced
 )
 
 // Hello asks for a seat, or answers. Every protocol keeps the first three fields.
@@ -54,6 +55,7 @@ type Hello struct {
 	Refusal       Refusal
 	Key, Proof    []byte // both empty, or a public key and its signature of [wire.Claim]
 	Seats         int    // how many a client asks for; 0 to watch
+	Again         bool   // it has lost a link, and comes back by itself
 	Text          string // a client's ticket, or the cause of a refusal
 }
 
@@ -68,12 +70,13 @@ func (h *Hello) walk(c *cursor) {
 	}
 	c.name(&h.Game)
 	c.name(&h.Version)
-	number(c, &h.Refusal, RefusedWatching)
+	number(c, &h.Refusal, RefusedReplaced)
 	c.bytes(&h.Key, ed25519.PublicKeySize)
 	c.bytes(&h.Proof, ed25519.SignatureSize)
 	size := len(h.Key) + len(h.Proof)
 	c.require(size == 0 || size == ed25519.PublicKeySize+ed25519.SignatureSize)
 	number(c, &h.Seats, tandem.MaxPlayers)
+	c.bool(&h.Again)
 	c.text(&h.Text, MaxTicket)
 }
 
