@@ -16,21 +16,19 @@ const MaxAge = 500 * time.Millisecond
 
 // Queue plays one player's held values in order, none before its own frame. Each distinct
 // one under MaxAge old gets at least a frame, and repeats are skipped to catch up. Where
-// there are no repeats, as beside a moving stick, it soon skips all that does not look like
-// the end of a press, and if that gains nothing, to the newest.
+// that is not enough, as beside a moving stick, a value soon counts as a repeat if its buttons are.
 type Queue struct {
-	maxAge   tandem.Frame
-	hold     tandem.Frame // for how long the last value is repeated
-	thinning bool         // until the backlog is gone
-	next     tandem.Frame // the first value that is neither played nor skipped
-	silent   tandem.Frame // frames in a row without a new value
-	gainedAt tandem.Frame // the last frame on which there was no backlog, or it shrank
-	backAt   tandem.Frame // the last that ended a long silence
+	maxAge  tandem.Frame
+	hold    tandem.Frame // for how long the last value is repeated
+	next    tandem.Frame // the first value that is neither played nor skipped
+	silent  tandem.Frame // frames in a row without a new value
+	backAt  tandem.Frame // the last that ended a long silence
+	backlog backlog
 }
 
 // New returns a queue whose first value is for frame first.
 func New(rate pace.Rate, first tandem.Frame) Queue {
-	return Queue{maxAge: rate.Frames(MaxAge), hold: rate.Frames(MaxAge), next: first, gainedAt: first, backAt: first}
+	return Queue{maxAge: rate.Frames(MaxAge), hold: rate.Frames(MaxAge), next: first, backAt: first}
 }
 
 // SetLimits says how many frames MaxAge is, and for how many the last value is repeated.
@@ -44,7 +42,7 @@ func (q *Queue) Next() tandem.Frame { return q.next }
 func (q *Queue) Pick(values *inputbuf.History, arrived, f tandem.Frame, last []byte) []byte {
 	newest := min(arrived-1, f)
 	if q.next > newest {
-		if q.silent, q.gainedAt = q.silent+1, f; q.silent > q.hold {
+		if q.silent++; q.silent > q.hold {
 			return nil
 		}
 		return last
@@ -62,44 +60,15 @@ func (q *Queue) Pick(values *inputbuf.History, arrived, f tandem.Frame, last []b
 }
 
 func (q *Queue) choose(values *inputbuf.History, newest, f tandem.Frame, last []byte) tandem.Frame {
-	pick := max(q.next, min(f-q.maxAge+1, newest))
+	pick := max(q.next, min(max(f-q.maxAge+1, values.First()), newest))
 	for pick < newest && bytes.Equal(values.Data(pick), last) {
 		pick++
 	}
-	if stuck := f - q.gainedAt; pick == q.next && (q.thinning || stuck > q.maxAge/2) && !hasRepeat(values, pick, newest) {
-		for before := last; pick < newest && !endsPress(last, before, values.Data(pick), values.Data(pick+1)); pick++ {
-			before = values.Data(pick)
-		}
-		if q.thinning = true; pick == q.next && stuck > q.maxAge*3/4 {
-			pick = newest
-		}
+	if pick < newest {
+		pick = q.backlog.thin(values, pick, newest, q.maxAge, last)
 	}
-	if pick > q.next || pick == newest {
-		q.gainedAt = f
+	if pick == newest {
+		q.backlog.frames = 0
 	}
-	q.thinning = q.thinning && pick < newest
 	return pick
-}
-
-// endsPress reports whether a press, or the gap between two, would be lost if next followed played
-// without value. A stick's bits come and go too, but its bytes neither rest nor come straight back.
-func endsPress(played, before, value, next []byte) bool {
-	if len(value) != len(played) || len(value) != len(before) || len(value) != len(next) {
-		return true
-	}
-	for i, b := range value {
-		if lost := (b ^ played[i]) & (b ^ next[i]); lost != 0 && (b == before[i] || played[i] == next[i]) {
-			return true
-		}
-	}
-	return false
-}
-
-func hasRepeat(values *inputbuf.History, first, last tandem.Frame) bool {
-	for f := first; f < last; f++ {
-		if bytes.Equal(values.Data(f), values.Data(f+1)) {
-			return true
-		}
-	}
-	return false
 }

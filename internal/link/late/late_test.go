@@ -1,6 +1,8 @@
 package late_test
 
 import (
+	"encoding/binary"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -48,25 +50,43 @@ func TestALinkThatIsAlwaysTooSlowCanPlayAfterASecond(t *testing.T) {
 	assert.Equal(t, strings.Repeat("-", 32)+"bbb", play(strings.Repeat("a", 18)+strings.Repeat("b", 17), "", 12))
 }
 
-func TestPressesBesideAMovingStickAreKept(t *testing.T) {
-	const frames, outage = 120, 20
-	for name, buttons := range map[string][]byte{"short": {1, 0, 0, 0, 0}, "long": {1, 1, 1, 0, 0}, "rolled": {1, 1, 3, 3, 2, 2, 0, 0}} {
-		values, queue := inputbuf.NewHistory(0, inputbuf.Entry{}, frames), late.New(60, 0)
-		for f := range frames {
-			values.Append(inputbuf.Entry{Data: []byte{buttons[f%len(buttons)], byte(7 * f)}})
-		}
-		last, presses := []byte{0, 0}, 0
-		for f := range tandem.Frame(frames) {
-			arrived := f + 1
-			if f < outage {
-				arrived = 0
+func TestPressesBesideSticksAreKeptAndTheBacklogGoes(t *testing.T) {
+	const frames, outage = 120, 24
+	buttons := map[string][]byte{"short": {1, 0, 0, 0, 0, 0, 0, 0, 0, 0}, "long": {1, 1, 1, 1, 1, 1, 1, 0, 0, 0}, "rolled": {1, 1, 3, 3, 2, 2, 19: 0}}
+	for name, pattern := range buttons {
+		for seed := range uint64(60) {
+			dice, axes, noise := rand.New(rand.NewPCG(seed, 1)), 1+seed%4, []int{1, 3, 200}[seed%3]
+			values, queue := inputbuf.NewHistory(0, inputbuf.Entry{}, frames), late.New(60, 0)
+			for f := range frames {
+				data := []byte{pattern[f%len(pattern)]}
+				for range axes {
+					data = binary.LittleEndian.AppendUint16(data, uint16(dice.IntN(2*noise+1)-noise))
+				}
+				values.Append(inputbuf.Entry{Data: data})
 			}
-			played := queue.Pick(values, arrived, f, last)
-			presses, last = presses+int(played[0]&^last[0]&1), played
-			if f == outage+30 {
-				assert.Equal(t, f+1, queue.Next(), "%s: the backlog is gone in half a second", name)
+			last, presses := make([]byte, 1+2*axes), 0
+			for f := range tandem.Frame(frames) {
+				arrived := f + 1
+				if f < outage {
+					arrived = 0
+				}
+				played := queue.Pick(values, arrived, f, last)
+				presses, last = presses+int(played[0]&^last[0]&1), played
+				if f == outage+40 {
+					assert.Equal(t, f+1, queue.Next(), "%s, seed %d: there is still a backlog", name, seed)
+				}
 			}
+			assert.Equal(t, frames/len(pattern), presses, "%s, seed %d", name, seed)
 		}
-		assert.Equal(t, frames/len(buttons), presses, name)
 	}
+}
+
+func TestAGreaterMaxAgeDoesNotReachPastTheHistory(t *testing.T) {
+	values, queue := inputbuf.NewHistory(0, inputbuf.Entry{}, 2), late.New(20, 0)
+	for f := range byte(40) {
+		values.Append(inputbuf.Entry{Data: []byte{f}})
+		values.Trim(tandem.Frame(f) - 10)
+	}
+	queue.SetLimits(20, 20)
+	assert.Equal(t, []byte{29}, queue.Pick(values, 40, 39, nil))
 }
