@@ -3,6 +3,7 @@
 package multi_test
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"net"
@@ -27,6 +28,7 @@ type firewall struct {
 	site
 	udp                    net.PacketConn
 	blockedUp, blockedDown atomic.Bool
+	stall                  atomic.Int64 // for how long the first hello, and its copies, are held
 	running                sync.WaitGroup
 }
 
@@ -63,6 +65,7 @@ func (f *firewall) passStreams(listener net.Listener, server string) {
 
 func (f *firewall) passDatagrams(server string) {
 	backs, buffer := map[string]net.Conn{}, make([]byte, 2048)
+	var stalled net.Conn
 	for {
 		n, client, err := f.udp.ReadFrom(buffer)
 		if err != nil {
@@ -84,7 +87,12 @@ func (f *firewall) passDatagrams(server string) {
 				}
 			})
 		}
-		if !f.blockedUp.Load() {
+		const applicationData, withConnectionID = 23, 25 // of DTLS
+		if stall := time.Duration(f.stall.Load()); stall > 0 && (buffer[0] == applicationData || buffer[0] == withConnectionID) && (stalled == nil || stalled == back) {
+			late := bytes.Clone(buffer[:n])
+			stalled = back
+			f.running.Go(func() { time.Sleep(stall); _, _ = back.Write(late) })
+		} else if !f.blockedUp.Load() {
 			_, _ = back.Write(buffer[:n])
 		}
 	}
@@ -110,6 +118,15 @@ func eachBlock(t *testing.T, test func(t *testing.T, server *multi.Server, at si
 			})
 		})
 	}
+}
+
+func TestAClientOutlivesItsOwnLateHello(t *testing.T) {
+	server, at := serve(t, "0", multi.Config{})
+	f := newFirewall(t, at.address)
+	f.stall.Store(int64(2 * time.Second))
+	client := byEither.join(t, f.site, nil)
+	await(t, "the late hello to take the link", func() bool { return server.Network(client.Local()) == "udp" })
+	converse(t, client, server)
 }
 
 func TestAClientFallsBackWhereUDPIsBlocked(t *testing.T) {

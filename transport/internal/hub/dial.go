@@ -34,6 +34,7 @@ type caller struct {
 	claim      tandem.PeerID // the id that a hello asks for, or NoPeer for any
 	fellBack   bool          // the latest link is the fallback's
 	shunning   bool          // the preferred network carried the last handshake, but not its greeting
+	gaveUpAt   time.Time     // on the last hello that got no answer, and may yet arrive
 	probeAfter time.Duration // on the fallback, before the preferred network is tried again
 }
 
@@ -90,7 +91,7 @@ func (c *caller) enter(ctx context.Context, a attempt) (*peer, error) {
 	welcome, err := c.greet(ctx, a.link, a.binding)
 	switch {
 	case !inTime() || ctx.Err() != nil:
-		err, c.shunning = errNoAnswer, hasChoice
+		err, c.shunning, c.gaveUpAt = errNoAnswer, hasChoice, time.Now()
 	case errors.Is(err, errTaken) && c.hub.addr == nil: // the id of a mesh's peer is fixed
 		c.claim = tandem.NoPeer
 	case err != nil:

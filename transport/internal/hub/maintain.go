@@ -35,10 +35,17 @@ func (c *caller) maintain(p *peer) {
 		}
 		c.note(err)
 		// Two processes with one id would otherwise take it from each other for ever.
-		if errors.Is(err, transport.ErrReplaced) || !wait.Sleep(ctx, backoff) {
+		if errors.Is(err, transport.ErrReplaced) && !c.replacedItself() || !wait.Sleep(ctx, backoff) {
 			return
 		}
 	}
+}
+
+// replacedItself reports, once for each, whether a hello that this end gave up on may just have arrived.
+func (c *caller) replacedItself() bool {
+	since := time.Since(c.gaveUpAt)
+	c.gaveUpAt = time.Time{}
+	return since < handshakeTimeout
 }
 
 // use runs p until it ends, or until a better link, which it returns, has taken its place.
