@@ -118,3 +118,26 @@ func TestEachChosenCommandRunsOrIsRefusedAtTheFinish(t *testing.T) {
 		}
 	})
 }
+
+func TestChosenCommandsOnEveryFrameMakeRoomForALargeOne(t *testing.T) {
+	eachMode(t, rig.Trip(60, 0), rig.Seats(2), func(t *testing.T, r *rig.Rig) {
+		peers := r.AddAll()
+		p, heard := peers[0], listen(peers[1], 0)
+		r.Reach(30, peers...)
+		accepted, busy := 0, 0
+		for f := tandem.Frame(40); f < 200; f++ {
+			if r.Reach(f-10, peers...); f == 60 || f == 120 {
+				require.NoError(t, p.Submit(0, make([]byte, map[tandem.Frame]int{60: 3000, 120: 505}[f])))
+			}
+			if err := p.SubmitAt(0, f, []byte{1}); err != nil {
+				require.ErrorIs(t, err, tandem.ErrBusy)
+				busy++
+			} else {
+				accepted++
+			}
+		}
+		assert.Equal(t, 2, busy)
+		r.Reach(220, peers...)
+		assert.Len(t, heard(), accepted+2)
+	})
+}

@@ -2,6 +2,7 @@ package local
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/tandem/tandem"
@@ -15,7 +16,11 @@ func (s *Sampler) EnqueueAt(p tandem.Player, f tandem.Frame, command []byte) err
 	if err := cmp.Or(s.Plays(p), agenda.CheckFrame(f)); err != nil {
 		return err
 	}
-	chosen := &s.queues[slices.Index(s.self.Seats(), p)].chosen
+	q := &s.queues[slices.Index(s.self.Seats(), p)]
+	if f == q.reserved && f > 0 {
+		return fmt.Errorf("%w: frame %d is kept for a large command, which has waited behind chosen ones", tandem.ErrBusy, f)
+	}
+	chosen := &q.chosen
 	count, size := chosen.On(f)
 	if err := limit.Within("size of a frame's chosen commands, with 11 bytes for each,", size+len(command)+(count+1)*wire.ChosenOverhead, 0, wire.MaxInline); err != nil {
 		return err
@@ -25,6 +30,19 @@ func (s *Sampler) EnqueueAt(p tandem.Player, f tandem.Frame, command []byte) err
 		s.chosen++
 	}
 	return err
+}
+
+// displace notes that chosen commands left no room for the next other one in the entry of frame f.
+func (q *queue) displace(f tandem.Frame) {
+	const patience = 8
+	if q.displaced++; q.displaced < patience || q.reserved > f {
+		return
+	}
+	for q.reserved = f + 1; ; q.reserved++ {
+		if count, _ := q.chosen.On(q.reserved); count == 0 {
+			return
+		}
+	}
 }
 
 // takeChosen returns the list of a seat's commands that chose the next entry's frame, and

@@ -21,7 +21,9 @@ type queue struct {
 
 	count, bytes int // with those in batches
 
-	chosen agenda.Agenda
+	chosen    agenda.Agenda
+	displaced int          // entries in a row that had no room beside those
+	reserved  tandem.Frame // for the others, if that has gone on for too long; or else 0
 }
 
 // Plays returns why this peer can submit nothing for p, or nil.
@@ -112,14 +114,22 @@ func (s *Sampler) takeCommands(p tandem.Player, q *queue, chosen []byte) (id wir
 	if pending := logs.UnwrittenBatches(p); len(pending) > 0 {
 		s.cfg.Spreader.Spread(p)
 		id, list = pending[0].ID, pending[0].List
-		if id > logs.BatchHeldByAll(p) || len(chosen) > 0 {
+		if id > logs.BatchHeldByAll(p) {
+			return 0, chosen
+		}
+		if len(chosen) > 0 {
+			q.displace(s.next)
 			return 0, chosen
 		}
 		logs.WriteBatch(p, id)
 	} else {
 		list, _ = split(q.list, wire.MaxInline-len(chosen))
-		q.taken = len(list)
+		if q.taken = len(list); len(list) == 0 && len(q.list) > 0 {
+			q.displace(s.next)
+			return 0, chosen
+		}
 	}
+	q.displaced, q.reserved = 0, 0
 	for rest := list; len(rest) > 0; {
 		var command []byte
 		command, rest = wire.NextCommand(rest)
