@@ -327,3 +327,16 @@ func TestAnAdminResumesBehindAnyNumberOfCommands(t *testing.T) {
 	assert.Equal(t, authority.Playing, table.Phase())
 	assert.Equal(t, commands, int(table.World.Players[0].Commands)+g.Count(tandem.CommandRefused))
 }
+
+func TestTheNextMatchDoesNotWaitForAClientThatDiedDuringTheResults(t *testing.T) {
+	table := newTable(t, 2, 0, withPhases(authority.Phases{Wait: time.Second, Results: time.Minute}))
+	table.Join(1, nil)
+	dead := table.Join(2, nil)
+	table.Run(2 * second)
+	require.NoError(t, table.Finish())
+	dead.Frozen = true
+	table.Run(2 * second)
+	table.Again()
+	table.Run(4 * second)
+	assert.Equal(t, authority.Playing, table.Phase())
+}

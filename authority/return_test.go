@@ -51,6 +51,12 @@ func TestOnlyARenewedTicketOutlastsTheOldOne(t *testing.T) {
 	assert.ErrorIs(t, stale.Err, authority.ErrTicket)
 }
 
+func TestAMatchWithTicketsIsNotResumedWithout(t *testing.T) {
+	table := newTicketedTable(t, 1)
+	_, err := authority.NewServer(table.Game, serverConfig{From: new(table.Snapshot())})
+	assert.ErrorContains(t, err, "tickets")
+}
+
 func TestAKickTakesEveryClientOfItsIdentity(t *testing.T) {
 	for ticks := range 14 { // between a second device's start and the kick
 		table := newTicketedTable(t, 1)

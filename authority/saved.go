@@ -18,11 +18,11 @@ import (
 const savedVersion = 1
 
 type saved struct {
-	Round                 uint32
-	Begun, Paused, IsOver bool
-	Seats                 []savedSeat
-	Barred                []string
-	Turn                  referee.State
+	Round                           uint32
+	Begun, Paused, IsOver, Ticketed bool
+	Seats                           []savedSeat
+	Barred                          []string
+	Turn                            referee.State
 }
 
 type savedSeat struct {
@@ -44,7 +44,7 @@ func savedCodec() *state.Codec[saved] {
 // Call it between Updates, or after the last.
 func (s *Server) Snapshot() tandem.Snapshot {
 	m := s.match
-	own := saved{Round: m.round, Begun: m.stage == Playing || m.underWay, Paused: m.wished.paused, IsOver: m.finishing, Barred: s.door.barred}
+	own := saved{Round: m.round, Begun: m.stage == Playing || m.underWay, Paused: m.wished.paused, IsOver: m.finishing, Ticketed: s.cfg.Tickets != nil, Barred: s.door.barred}
 	for p := range s.seats.Seats {
 		seat := &s.seats.Seats[p]
 		peer := seat.Client
@@ -72,6 +72,8 @@ func (s *Server) restore(from *tandem.Snapshot) (away []tandem.PeerID, err error
 	own, err := readSaved(from, &m.Match)
 	switch {
 	case err != nil:
+	case own.Ticketed && s.cfg.Tickets == nil:
+		err = errors.New("its players have tickets, and this server checks none")
 	case own.Turn.Seats != nil && m.referee == nil:
 		err = errors.New("it is played in turns, and Turns is not set")
 	case own.Turn.Seats != nil:

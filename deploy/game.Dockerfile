@@ -15,7 +15,7 @@ USER 65532:65532
 VOLUME /data
 WORKDIR /data
 ENV TANDEM_HOST_LISTEN=0.0.0.0:7777 TANDEM_HOST_METRICS_LISTEN=0.0.0.0:9090 TANDEM_HOST_KEY_FILE=/run/secrets/key
-ENV TANDEM_HOST_SAVE=match.save TANDEM_HOST_RECORD=match.rep
+ENV TANDEM_HOST_SAVE=match.save TANDEM_HOST_RECORD=match.rep TANDEM_HOST_DRAIN=25s
 # The last two are for browsers, with --web-listen 0.0.0.0:8000 --webrtc-port 7778 --public-ip IP.
 EXPOSE 7777/udp 7777/tcp 9090 8000 7778/udp
 ENTRYPOINT ["/game", "--mode", "server", "--page", "/page"]

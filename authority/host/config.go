@@ -34,7 +34,8 @@ type Config struct {
 	// AfterUpdate follows each Update, the last one too. It may call any of the server's
 	// methods but Update, Close and Next.
 	AfterUpdate func(*authority.Server)
-	// Over gets each finished match, before its save is removed. So after a crash it may get one again.
+	// Over gets each finished match, and after a crash it may get one again. Clients hear nothing
+	// until it returns, so give a slow report a goroutine, and wait for that after Run.
 	Over func(Result)
 	// Next is asked for another match when the time for results runs out, unless the host is
 	// draining. It needs Server.Phases or Server.Turns. Nil, or false, ends Run.

@@ -27,12 +27,23 @@ const (
 
 // Main is a dedicated server's main function. It reads the flags and the environment, for which cfg
 // has the defaults, and calls [Host.RunUntilSignal]. A Drain of 0 means 25 s here.
-// On an error it exits with 1.
+// On an error it exits with its [ExitCode].
 func Main(cfg Config) {
 	if err := serve(cfg, os.Args, os.Stdout, os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", err)
-		os.Exit(1)
+		os.Exit(ExitCode(err))
 	}
+}
+
+// ExitCode is 0 for nil, 3 if too few players came, which another start would not mend, and otherwise 1.
+func ExitCode(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errUnattended):
+		return 3
+	}
+	return 1
 }
 
 func serve(cfg Config, args []string, out, log io.Writer) error {
@@ -114,6 +125,9 @@ func (c *Config) Flags(flags *pflag.FlagSet) (settle func(log io.Writer) error) 
 		}
 		if err := flagenv.Fill(f, variablePrefix, overridden...); err != nil {
 			return err
+		}
+		if f.Changed("ticket-keys") && c.TicketKeys == "" { // as from a shell's unset variable
+			return errors.New("--ticket-keys needs a file's name")
 		}
 		c.WebRTC.Origins = strings.Fields(strings.Join(c.WebRTC.Origins, " "))
 		if handling := (&slog.HandlerOptions{Level: level}); logJSON {

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority"
@@ -63,6 +64,9 @@ func Listen(cfg Config) (*Host, error) {
 
 func (h *Host) open() (err error) {
 	settings := h.cfg.Server
+	if settings.Tickets != nil {
+		settings.Tickets = h.checkTicket
+	}
 	if h.cfg.Save != "" {
 		if h.saver, err = openSaver(h.cfg.Save, h.cfg.MatchID, h.log, h.monitor.saveFailures.Inc); err != nil {
 			return err
@@ -91,6 +95,16 @@ func (h *Host) open() (err error) {
 	return err
 }
 
+// checkTicket lets the operator see a wrong key or match id too.
+func (h *Host) checkTicket(text string, now time.Time) (authority.Pass, error) {
+	pass, err := h.cfg.Server.Tickets(text, now)
+	if err != nil {
+		h.monitor.refusedTickets.Inc()
+		h.log.limited(slog.LevelInfo, "ticket refused", "error", err)
+	}
+	return pass, err
+}
+
 func (h *Host) close() error {
 	err := errors.Join(h.saver.close(), h.recorder.close())
 	h.sockets.close()
@@ -112,7 +126,7 @@ func (h *Host) Run(ctx context.Context) error {
 	if h.ran.Swap(true) {
 		return errors.New("this host has already run")
 	}
-	h.log.write(slog.LevelInfo, "listening", h.Addrs().attributes()...)
+	h.log.write(slog.LevelInfo, "listening", append(h.Addrs().attributes(), "tickets", h.cfg.Server.Tickets != nil)...)
 	if h.resumed {
 		h.log.write(slog.LevelInfo, "resuming", "file", h.cfg.Save, "frame", h.server.Frame())
 	}
@@ -127,11 +141,15 @@ func (h *Host) Run(ctx context.Context) error {
 	return errors.Join(err, h.server.Close(), h.close())
 }
 
-// RunUntilSignal is Run for a process that does nothing else. The first SIGINT or SIGTERM
-// drains, the second ends the drain, and a third kills the process.
+// RunUntilSignal is Run for a process that does nothing else. The first SIGINT, SIGTERM or SIGHUP
+// drains, the second ends the drain, and a third kills the process. SIGPIPE is ignored.
 func (h *Host) RunUntilSignal() error {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	signal.Ignore(syscall.SIGPIPE) // the match outlives whatever reads its log
 	defer signal.Stop(signals)
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()

@@ -237,3 +237,32 @@ func TestTicketsAreChecked(t *testing.T) {
 	show("final").hears("started")
 	h.says(`joined: player 1" identity="ada\n\x1b[2J"`)
 }
+
+func TestAMatchThatNeverBeginsEndsAtOnceOnADrainAndOtherwiseWithItsOwnCode(t *testing.T) {
+	t.Parallel()
+	cfg := settings()
+	cfg.Drain, cfg.Server.Phases = time.Hour, &authority.Phases{}
+	h := run(t, cfg)
+	h.join(authority.ClientConfig{}).hears("started")
+	h.Drain()
+	assert.Zero(t, ExitCode(h.wait()))
+	cfg.Server.Phases = &authority.Phases{Wait: time.Millisecond}
+	assert.Equal(t, 3, ExitCode(run(t, cfg).wait()))
+}
+
+func TestAReplayThatIsLostIsCountedAndFailsTheRun(t *testing.T) {
+	t.Parallel()
+	cfg := settings()
+	folder := filepath.Join(t.TempDir(), "replays")
+	require.NoError(t, os.Mkdir(folder, 0o700))
+	cfg.Record, cfg.Server.Phases = filepath.Join(folder, "match.rep"), &authority.Phases{Players: 1}
+	cfg.New = func(m tandem.Match) (tandem.Game, error) { return &rig.Game{OverAfter: 1 << (30 * m.Seed)}, nil }
+	cfg.Next = func(last Result) (tandem.Match, bool) {
+		last.Match.Seed++
+		return last.Match, assert.NoError(t, os.Rename(folder, folder+"-gone"))
+	}
+	h := run(t, cfg)
+	h.join(authority.ClientConfig{})
+	await(t, "the failure", func() bool { return h.metric("recording_failures_total") == 1 })
+	assert.ErrorContains(t, h.stop(), "creating the replay")
+}

@@ -80,10 +80,15 @@ func (j *journal) event(event tandem.Event, pairs ...any) {
 	case tandem.CommandRefused, tandem.RequestRefused:
 		level = slog.LevelDebug
 	}
+	j.limited(level, event.String(), pairs...)
+}
+
+// limited is write for what clients can cause.
+func (j *journal) limited(level slog.Level, message string, pairs ...any) {
 	switch {
 	case !j.handler.Enabled(context.Background(), level):
 	case level == slog.LevelError || j.events.Allow():
-		j.write(level, event.String(), pairs...)
+		j.write(level, message, pairs...)
 	default:
 		j.dropped.Add(1)
 	}

@@ -18,6 +18,8 @@ const (
 	saveEvery = time.Second
 )
 
+var errUnattended = errors.New("the match did not take place")
+
 // loop is what only Run's goroutine knows.
 type loop struct {
 	*Host
@@ -38,12 +40,20 @@ func (l *loop) run(ctx context.Context) error {
 		now := time.Now()
 		l.steer(ctx, now)
 		err := l.server.Update(now)
+		if gap := now.Sub(l.updated); !l.updated.IsZero() && gap > l.period()+time.Second {
+			l.log.write(slog.LevelWarn, "the loop stood still", "for", gap.Round(time.Millisecond).String())
+		}
 		l.updated = now
 		l.observe()
 		switch ended := errors.Is(err, tandem.ErrEnded); {
+		case errors.Is(err, tandem.ErrTimeout):
+			return errors.Join(l.failure, fmt.Errorf("%w: %w", errUnattended, err))
 		case err != nil && !ended:
 			return errors.Join(l.failure, err) // the last checkpoint is safer than this state
-		case l.saver != nil && l.result == nil && (ended || now.Sub(l.saved) >= saveEvery):
+		case l.saver == nil:
+		case ended && l.result != nil:
+			l.saver.keep(nil)
+		case ended || now.Sub(l.saved) >= saveEvery:
 			l.saved = now
 			l.saver.keep(new(l.server.Snapshot()))
 		}
@@ -87,6 +97,8 @@ func (l *loop) steer(ctx context.Context, now time.Time) {
 		}
 	case l.result != nil:
 		l.leave("the match is over")
+	case l.server.Phase() == authority.Waiting:
+		l.leave("the match has not begun")
 	case l.players(l.saver == nil) == 0: // without a save, one who is away would lose the match
 		l.leave("nobody is playing")
 	case now.Sub(l.drained) >= l.cfg.Drain:
@@ -128,6 +140,8 @@ func (l *loop) begin(match tandem.Match) error {
 	record, err := l.recorder.begin()
 	if err != nil { // as when a disk fails in mid-match, play goes on
 		l.log.write(slog.LevelError, "the next match is not recorded", "error", err)
+		l.monitor.recordingFailures.Inc()
+		l.recorder.fail(err)
 	}
 	if err := l.server.Next(game, match, record); err != nil {
 		l.recorder.discard()
@@ -145,6 +159,9 @@ func (l *loop) observe() {
 		if event.Kind == tandem.Joined { // so that a crash does not forget whose seat it is
 			l.saved = time.Time{}
 		}
+		if event.Kind == tandem.RecordingFailed {
+			l.monitor.recordingFailures.Inc()
+		}
 		l.log.event(event, l.newcomer(event)...)
 	}
 	if l.cfg.AfterUpdate != nil {
@@ -159,9 +176,7 @@ func (l *loop) observe() {
 	if l.cfg.Over != nil {
 		l.cfg.Over(*l.result)
 	}
-	if l.saver != nil {
-		l.saver.keep(nil)
-	}
+	l.saved = time.Time{} // after a crash now, the match must not be played again
 }
 
 // newcomer says, for the log, who has joined and how.
@@ -178,7 +193,7 @@ func (l *loop) newcomer(event tandem.Event) (pairs []any) {
 	if network := l.sockets.network(event.Peer); network != "" {
 		pairs = append(pairs, "network", network)
 	}
-	return pairs
+	return append(pairs, "peer", event.Peer)
 }
 
 // players counts the seats of clients. One that loads may still have a bot in its seat.

@@ -25,10 +25,11 @@ const (
 // monitor tells an operator what the loop last left with it, and so answers while that is stuck.
 // It has a registry of its own, and no label that a client chooses.
 type monitor struct {
-	registry              *prometheus.Registry
-	tickTime              prometheus.Histogram
-	matches, saveFailures prometheus.Counter
-	draining              func() bool
+	registry *prometheus.Registry
+	tickTime prometheus.Histogram
+	draining func() bool
+
+	matches, saveFailures, recordingFailures, refusedTickets prometheus.Counter
 
 	mu     sync.Mutex
 	beatAt time.Time
@@ -51,6 +52,8 @@ func newMonitor(draining func() bool) *monitor {
 	})
 	m.matches = auto.NewCounter(prometheus.CounterOpts{Name: metricPrefix + "matches_total", Help: "Matches played to their end."})
 	m.saveFailures = auto.NewCounter(prometheus.CounterOpts{Name: metricPrefix + "save_failures_total", Help: "Checkpoints that did not reach the disk."})
+	m.recordingFailures = auto.NewCounter(prometheus.CounterOpts{Name: metricPrefix + "recording_failures_total", Help: "Matches whose replay was lost or cut short."})
+	m.refusedTickets = auto.NewCounter(prometheus.CounterOpts{Name: metricPrefix + "refused_tickets_total", Help: "Tickets that were not accepted."})
 
 	counter := func(name, help string, read func(figures) int64) {
 		auto.NewCounterFunc(prometheus.CounterOpts{Name: metricPrefix + name + "_total", Help: help}, func() float64 { return float64(read(m.figures())) })

@@ -26,6 +26,9 @@ type recorder struct {
 	path    string
 	made    bool // path is no device or pipe
 	closing sync.WaitGroup
+
+	failing sync.Once
+	err     error // of the first earlier match whose replay was lost
 }
 
 // begin returns nil if nothing is to be recorded.
@@ -34,6 +37,7 @@ func (r *recorder) begin() (io.Writer, error) {
 		r.closing.Go(func() { // Close waits for the disk
 			if err := last.Close(); err != nil {
 				r.log.write(slog.LevelError, "recording failed", "file", path, "error", err)
+				r.fail(err)
 			}
 		})
 	}
@@ -89,10 +93,12 @@ func (r *recorder) discard() {
 	r.file, r.path = nil, ""
 }
 
+func (r *recorder) fail(err error) { r.failing.Do(func() { r.err = err }) }
+
 func (r *recorder) close() error {
 	r.closing.Wait()
 	if r.file == nil {
-		return nil
+		return r.err
 	}
-	return r.file.Close()
+	return errors.Join(r.err, r.file.Close())
 }

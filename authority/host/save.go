@@ -39,6 +39,7 @@ type saver struct {
 }
 
 func openSaver(path, matchID string, log *journal, countFailure func()) (*saver, error) {
+	path = followLinks(path)
 	// The save itself is replaced every second, so it cannot hold the lock.
 	lock := flock.New(path + ".lock")
 	switch locked, err := lock.TryLock(); {
@@ -53,6 +54,23 @@ func openSaver(path, matchID string, log *journal, countFailure func()) (*saver,
 	}
 	go s.run()
 	return s, nil
+}
+
+// followLinks returns the file that a symbolic link names, even if that is yet to be made.
+// Renaming onto the link would replace it.
+func followLinks(path string) string {
+	const most = 8
+	for range most {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if folder, _ := filepath.Split(path); !filepath.IsAbs(target) {
+			target = folder + target // Join would resolve ".." without regard to links
+		}
+		path = target
+	}
+	return path
 }
 
 // load returns nil if there is no save. Its seed, rate and setup may be those of a later match than want.
@@ -123,7 +141,7 @@ func (s *saver) run() {
 		}
 		if err != nil && s.err == nil {
 			s.log.write(slog.LevelError, "saving failed", "error", err)
-		} else if err == nil && s.err != nil {
+		} else if err == nil && s.err != nil && snapshot != nil {
 			s.log.write(slog.LevelInfo, "saving works again")
 		}
 		written, s.err = snapshot, err

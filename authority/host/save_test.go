@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -96,6 +97,37 @@ func TestTwoServersCannotShareASave(t *testing.T) {
 	run(t, cfg)
 	_, err := Listen(cfg)
 	assert.ErrorContains(t, err, "another server is saving")
+	link := cfg.Save + ".link"
+	if err := os.Symlink(filepath.Base(cfg.Save), link); err != nil {
+		t.Skip(err) // Windows needs a privilege
+	}
+	cfg.Save = link
+	_, err = Listen(cfg)
+	assert.ErrorContains(t, err, "another server is saving")
+}
+
+func TestACrashDuringTheResultsDoesNotPlayTheMatchAgain(t *testing.T) {
+	t.Parallel()
+	cfg, results := saving(t), make(chan Result, 2)
+	cfg.Server.Phases, cfg.Over = &authority.Phases{Players: 1, Results: time.Hour}, func(r Result) { results <- r }
+	cfg.New = func(tandem.Match) (tandem.Game, error) { return &rig.Game{OverAfter: 5}, nil }
+	h := run(t, cfg)
+	h.join(authority.ClientConfig{}).hears("finished")
+	first := <-results
+	var atCrash []byte
+	await(t, "the last frame's save", func() bool {
+		atCrash, _ = os.ReadFile(cfg.Save) // the first may still be on its way
+		saved, err := replay.Load(bytes.NewReader(atCrash))
+		return err == nil && saved.Frame == first.Frames
+	})
+	require.NoError(t, h.stop())
+	assert.NoFileExists(t, cfg.Save)
+
+	require.NoError(t, os.WriteFile(cfg.Save, atCrash, 0o600))
+	cfg.Server.Match.Seed++
+	run(t, cfg).says("result")
+	again := <-results
+	assert.Equal(t, []any{first.Match, first.Frames}, []any{again.Match, again.Frames})
 }
 
 func TestADiskThatFailsKeepsTheLastSaveAndTheMatch(t *testing.T) {

@@ -54,9 +54,7 @@ var modes = map[string]struct {
 }
 
 func main() {
-	if newCommand().Execute() != nil {
-		os.Exit(1)
-	}
+	os.Exit(host.ExitCode(newCommand().Execute()))
 }
 
 func newCommand() *cobra.Command {
@@ -84,6 +82,7 @@ func newCommand() *cobra.Command {
 			if err := cmp.Or(o.translate(flags), settle(command.OutOrStdout())); err != nil {
 				return err
 			}
+			o.hosting.Listen = o.address(flags)
 		}
 		return modes[o.mode].run(&o, command.Context(), command.OutOrStdout())
 	}
@@ -144,14 +143,28 @@ func within[T cmp.Ordered](flag string, value, least, most T) error {
 	return nil
 }
 
-// translate sets the host's flags from arena's names for them, so that these too beat the environment.
+// translate sets the host's flag from arena's name for it, so that this too beats the environment.
 func (o *options) translate(flags *pflag.FlagSet) (err error) {
 	o.botsYield = flags.Changed("bots")
-	if flags.Changed("host") || flags.Changed("port") {
-		err = flags.Set("listen", net.JoinHostPort(o.host, strconv.Itoa(int(o.port))))
-	}
 	if flags.Changed("output") {
-		err = cmp.Or(err, flags.Set("record", o.output))
+		err = flags.Set("record", o.output)
 	}
 	return err
+}
+
+// address is the host's, with whichever half --host and --port give in its place.
+func (o *options) address(flags *pflag.FlagSet) string {
+	ip, port, err := net.SplitHostPort(o.hosting.Listen)
+	if err != nil { // a bare port, or else for the host to refuse
+		ip, port = "", o.hosting.Listen
+	}
+	switch newIP, newPort := flags.Changed("host"), flags.Changed("port"); {
+	case newIP && newPort:
+		return net.JoinHostPort(o.host, strconv.Itoa(int(o.port)))
+	case newIP:
+		return net.JoinHostPort(o.host, port)
+	case newPort:
+		return net.JoinHostPort(ip, strconv.Itoa(int(o.port)))
+	}
+	return o.hosting.Listen
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gdamore/tcell/v2"
+	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -182,5 +183,18 @@ func TestTheViewShowsAMatch(t *testing.T) {
 	})
 	for _, text := range []string{"@", "••", "♥♥♥-", "you shot #", "shot you", "YOU", "you: 1", "ping 1"} {
 		assert.True(t, strings.Contains(shown.String(), text), "%q was never shown", text)
+	}
+}
+
+func TestHostAndPortEachReplaceHalfOfAnAddress(t *testing.T) {
+	for _, c := range [][3]string{
+		{"0.0.0.0:7", "--port 9", "0.0.0.0:9"}, {"7", "--host ::1", "[::1]:7"}, {"7", "--port 9", ":9"}, {"nonsense", "--host ::1 --port 9", "[::1]:9"}, {"7", "", "7"},
+	} {
+		var o options
+		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+		o.register(flags)
+		require.NoError(t, flags.Parse(strings.Fields(c[1])))
+		o.hosting.Listen = c[0]
+		assert.Equal(t, c[2], o.address(flags))
 	}
 }

@@ -38,7 +38,7 @@ func (g *Gathering) Advance(passed, awake time.Duration, t Turnout) (serverwire.
 	case enough:
 		return serverwire.Playing, nil
 	case expired:
-		return 0, fmt.Errorf("%w: after %v only %d of the %d seats that the match needs were taken", tandem.ErrTimeout, g.Limit, t.Taken, min(g.Least, g.Wanted))
+		return 0, fmt.Errorf("%w: after %v only %d of the %d seats that the match needs were taken", tandem.ErrTimeout, g.spent.Round(time.Second), t.Taken, min(g.Least, g.Wanted))
 	}
 	g.loaded = 0
 	return serverwire.Waiting, nil

@@ -71,7 +71,9 @@ func (h *hosted) mishap() {
 		_ = choose(h, h.Pause, h.Resume)() // the match may be over
 	case 11:
 		if h.Phase() != authority.Over && h.ticks >= h.thawAt {
-			h.run(1) // a finish may be due
+			for h.run(1); h.Frozen; { // a finish may be due
+				h.run(1)
+			}
 			h.nextIfOver()
 			h.Restart(h.Snapshot())
 			h.holding = [tandem.MaxPlayers]int32{}
@@ -102,7 +104,7 @@ func (h *hosted) calm() {
 	h.say("calm")
 	h.Net.Heal()
 	h.Net.SetAll(calmLink)
-	h.thawAt = 0
+	h.thawAt, h.uneven = 0, false
 	for _, v := range h.visits {
 		v.thawAt = 0
 	}

@@ -37,6 +37,7 @@ type hosted struct {
 	kicks   [4]int   // of each
 	visits  []*visit
 	thawAt  int
+	uneven  bool // the server's loop, until the calm
 
 	states  map[shown]bool   // all that the server has had
 	presses map[int32]*press // by the Aim that numbers them
@@ -97,6 +98,7 @@ func newHosted(j *journal, seed uint64) *hosted {
 			return authority.Pass{Identity: ticket, Watch: int(ticket[0]-'0') >= h.players}, nil
 		}
 	}
+	h.uneven = seed%2 == 0
 	hidden := h.dice.IntN(2) == 0
 	j.Logf("%d seats at %d Hz, hidden %t: %+v", len(match.Seats), match.Rate, hidden, h.cfg)
 	h.Table = shootout.NewTable(j, netsim.New(seed, h.weather()), match, func(cfg *authority.ServerConfig, w *shootout.World) {
@@ -276,7 +278,7 @@ func (h *hosted) run(ticks int, each ...func()) {
 			do()
 		}
 		h.ticks++
-		h.Frozen = h.ticks < h.thawAt
+		h.Frozen = h.ticks < h.thawAt || h.uneven && h.dice.IntN(3) == 0
 		for _, v := range h.visits {
 			v.Frozen = v.gone && v.Frozen || h.ticks < v.thawAt
 		}
