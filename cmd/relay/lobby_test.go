@@ -20,11 +20,14 @@ func TestALobbyKeepsItsRelayThroughAFailedRoundAndANewSetup(t *testing.T) {
 	relay := launchImpatient(t, 1500*time.Millisecond, "--offer", "1", server, "a")
 	club := newClub(t, server)
 	friends, strangers := club.open(p2p.Config{Room: "a", Setup: []byte("dojo")}), club.search("")
-	for _, both := range []couple{friends, strangers} {
-		club.reach(p2p.PhaseLobby, both)
-		both[1].broken = true
-		both.getReady()
+	club.reach(p2p.PhaseLobby, club.guests)
+	friends[1].broken, strangers[1].broken = true, true
+	for _, g := range club.guests {
+		g.SetReady(true)
+		g.Update(time.Now())
 	}
+	// A relay passes over a round that all have given up, so nobody looks until it has seen this one.
+	require.Eventually(t, func() bool { return len(relay.said("relaying")) == 2 }, patience, 4*time.Millisecond)
 	for _, both := range []couple{friends, strangers} {
 		club.untilSaid(relay, both[0].Room()+`": the match failed`)
 		club.reach(p2p.PhaseResults, both)
