@@ -63,6 +63,20 @@ func TestControlIsBackWithinHalfASecond(t *testing.T) {
 	}
 }
 
+func TestAServersFreezeMakesNoInputLate(t *testing.T) {
+	for _, rate := range []int{20, 60, 240} {
+		for _, span := range []time.Duration{400 * ms, 1117 * ms, 4500 * ms} {
+			d := newDuet(t, clean, rate, serverConfig{}, clientConfig{Input: func(_ tandem.Player, f tandem.Frame, dst []byte) []byte { return append(dst, byte(f)) }})
+			d.run(3 * time.Second)
+			d.hosting.next += span
+			d.game.onStep = func(tick *tandem.Tick) {
+				require.Equal(t, []byte{byte(tick.Frame)}, tick.Inputs[0].Data, "at %d Hz, after %v", rate, span)
+			}
+			d.run(span + 4*time.Second)
+		}
+	}
+}
+
 func TestEachTapCountsAndSoundsOnce(t *testing.T) {
 	const hiccup = 150 * ms
 	hold := func(d *duet, from, to tandem.PeerID, left time.Duration) {

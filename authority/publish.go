@@ -7,12 +7,10 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority/internal/conn"
 	"github.com/tandem/tandem/authority/internal/gallery"
+	"github.com/tandem/tandem/authority/internal/timing"
 	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire/serverwire"
 )
-
-// busyStatus is the longest between two statuses while frames run, or a transfer needs its link measured.
-const busyStatus = 55 * time.Millisecond
 
 // publish sends every client what is due.
 func (s *Server) publish() {
@@ -57,8 +55,8 @@ func (s *Server) serve(g *guest) {
 		return
 	}
 	every := conn.KeepAlive
-	if status.Speed > 0 || g.Queued() > 0 {
-		every = busyStatus
+	if status.Speed > 0 || g.Queued() > 0 { // a transfer needs its link measured
+		every = timing.StatusEvery
 	}
 	if status.Owed < -serverwire.OwedPerFrame { // all must hear of a lead-in in time
 		every = 0

@@ -35,7 +35,8 @@ func (s *Server) run() error {
 		}
 	}
 	if !s.cfg.Variable {
-		m.clock.Ran(due, ran, m.frame, pace.At(pace.Rate(m.Rate).Frames(timing.MaxDebt)))
+		debt := pace.Rate(m.Rate).Frames(timing.MaxDebt) - tandem.Frame(ran) // from the last frame that its clients know
+		m.clock.Ran(due, ran, m.frame, pace.At(max(debt, 1)))
 		m.clock.SlowBy(m.clock.Overload()) // or each Update would owe more frames than the last
 	}
 	return nil

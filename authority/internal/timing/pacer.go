@@ -70,7 +70,7 @@ func (p *Pacer) Advance(link Link) int {
 		p.clock.Advance(s.scale(elapsed), 200)
 	}
 	switch gap := target - p.clock.Position(); {
-	case !p.moving || gap > slack || p.clock.Position()-pace.At(p.frames) > 4*slack:
+	case !p.moving || gap > slack || p.held && gap > 2*pace.One || p.clock.Position()-pace.At(p.frames) > 4*slack:
 		p.frames = max(tandem.Frame(target/pace.One)-1, p.frames)
 		p.clock, p.moving = pace.New(int(s.rate), p.frames), true
 		p.clock.Shift(min(target-p.clock.Position(), 0))

@@ -16,6 +16,8 @@ const (
 	// MaxDebt is how much of a freeze a server makes up for, at up to RepaySpeed percent of its rate.
 	// A client that hears nothing runs on for just as long, so the two meet within a third of a second.
 	MaxDebt, RepaySpeed = time.Second, 400
+	// StatusEvery is the longest between two statuses while frames run.
+	StatusEvery = 55 * time.Millisecond
 	// A server whose frames are not tied to time makes up for nothing, so its clients stop sooner.
 	looseLead = 250 * time.Millisecond
 
@@ -39,6 +41,8 @@ type Server struct {
 	drift    int64 // in millionths: how much faster its time passes than ours
 
 	heardAt, lateSince time.Duration
+	lost               bool          // the estimate has stood at its limit since the last packet
+	foundAt            time.Duration // what is corrected soon after that is no drift
 
 	// After a freeze only the server's packets tell how much time has passed: our clock may have jumped.
 	elapsed time.Duration
@@ -87,7 +91,7 @@ func (s *Server) limit() pace.Position {
 	if s.variable || s.speed < serverwire.FullSpeed {
 		return pace.At(s.frame+2) + s.Span(looseLead)
 	}
-	return pace.At(s.frame+2) + s.nominal(MaxDebt)
+	return pace.At(s.frame) + max(2*pace.One, s.nominal(StatusEvery)) + s.nominal(MaxDebt)
 }
 
 // Advance lets time pass, at the start of an Update.
@@ -97,6 +101,7 @@ func (s *Server) Advance(elapsed time.Duration, frozen bool) {
 		elapsed = s.rate.Period()
 	}
 	s.position = min(s.position+s.Span(elapsed), s.limit())
+	s.lost = s.lost || s.position == s.limit()
 }
 
 // passed is the time since the last Update, as far as it can be believed.
@@ -123,13 +128,18 @@ func (s *Server) Observe(clock *serverwire.Clock, at, now, jitter time.Duration)
 	if gap >= -2*usual || since >= lasting {
 		s.lateSince = at
 	}
-	behind := s.unsure && gap > 0
+	behind := (s.unsure || s.lost) && gap > 0
+	if s.lost {
+		s.lost, s.foundAt = false, at
+	}
 	if s.unsure = s.unsure && s.thawed; !wasRunning || !s.Running() || behind || gap > s.Span(jump) || at-s.lateSince > lasting {
 		s.position, s.lateSince = min(seen, s.limit()), at
 		return
 	}
 	step := max(gap, -usual) * pace.Position(since.Microseconds()) / pace.Position(follow.Microseconds())
-	s.position += step
+	if s.position += step; s.foundAt > 0 && at-s.foundAt < 3*follow {
+		return
+	}
 	// What must be added again and again is drift. Learning it at this pace just does not overshoot.
 	s.drift = min(max(s.drift+int64(min(step, usual/4)*million/max(s.Span(4*follow), 1)), -maxDrift), maxDrift)
 }
