@@ -92,7 +92,9 @@ func (s *Server) takeHello(from tandem.PeerID, body []byte) bool {
 		}
 	} else if answer = d.past[i].verdict; answer == (verdict{}) { // it was in, and was dismissed
 		s.net.SendSealed(client, serverwire.KindGoodbye, &d.past[i].goodbye)
-		return true
+		if d.past[i].goodbye.Reason != tandem.TimedOut { // else it may be sealing for an earlier server
+			return true
+		}
 	}
 	s.net.Send(from, s.net.Hello(&s.match.Match, serverwire.Hello{Echo: h.Run, Refusal: answer.refusal, Text: answer.cause}))
 	return true

@@ -56,9 +56,7 @@ func (h *hosted) mishap() {
 	case 5:
 		v.gone = v.Close() == nil
 	case 6:
-		if h.Expel(v.peer) == nil { // it may not be in
-			h.kicks[person]++
-		}
+		_ = h.Expel(v.peer) // it may not be in
 	case 7:
 		if v.World != nil {
 			v.World.Drift = 1

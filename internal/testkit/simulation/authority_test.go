@@ -3,6 +3,7 @@ package simulation
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -185,7 +186,9 @@ func (h *hosted) onStep(t *tandem.Tick) {
 func (h *hosted) arrive(person int) {
 	v := &visit{number: len(h.visits), peer: tandem.PeerID(1 + len(h.visits)), loadsAt: h.ticks + choose(h, 0, 0, 40)}
 	if old := h.people[person]; old != nil {
-		old.gone, old.Frozen = true, true
+		if old.gone, old.Frozen = true, true; errors.Is(old.Err, authority.ErrTicket) {
+			h.kicks[person]++
+		}
 		v.peer = choose(h, v.peer, old.peer)
 	}
 	v.Guest = h.Join(v.peer, func(cfg *authority.ClientConfig, _ *shootout.Guest) {

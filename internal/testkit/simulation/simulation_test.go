@@ -80,6 +80,7 @@ func TestPastFindings(t *testing.T) {
 	for _, seed := range []uint64{74, 3319, 7563, 9925, 32254, 35819, 57904, 66633} {
 		playSeed(t, seed, playRelays)
 	}
+	playSeed(t, 43611, func(j *journal, seed uint64) { newHosted(j, seed).play() })
 	playSeed(t, 13247, func(j *journal, seed uint64) { newMatch(j, seed, "turn").play() })
 	for _, seed := range []uint64{4277, 11884, 22594} {
 		playSeed(t, seed, func(j *journal, seed uint64) { newMatch(j, seed, "rollback", "lockstep").play() })
