@@ -40,7 +40,7 @@ type dial struct {
 // knock says hello until the server answers with a sealed packet.
 func (c *Client) knock() error {
 	d, run := &c.dial, c.server.Run()
-	switch d.left -= c.net.Elapsed() - c.net.Frozen(); {
+	switch d.left -= c.net.Awake(); {
 	case c.leaving && run == 0:
 		return tandem.ErrEnded
 	case d.left <= 0 && d.again:

@@ -71,7 +71,7 @@ func (s *Server) gather() {
 			}
 		}
 	}
-	next, err := m.gathering.Advance(s.net.Passed(), s.net.Elapsed()-s.net.Frozen(), turnout)
+	next, err := m.gathering.Advance(s.net.Passed(), s.net.Awake(), turnout)
 	if err != nil {
 		s.leaving, s.outcome = true, err
 		return

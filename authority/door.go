@@ -193,8 +193,9 @@ func (s *Server) admits(g *guest) bool {
 
 // replaced reports whether g's owner is in through another peer. A device that wakes must not push that out.
 func (s *Server) replaced(g *guest, claim roster.Claim) bool {
+	owned := s.seats.OwnedBy(claim.Owner)
 	return slices.ContainsFunc(s.guests, func(other *guest) bool {
-		owns := !g.Watch && !other.Watch && slices.Contains(s.seats.OwnedBy(claim.Owner), other.viewer())
+		owns := !g.Watch && slices.Contains(owned, other.viewer())
 		return other.in() && other.ID() != g.ID() && (owns || g.watchesAs(other))
 	})
 }

@@ -22,7 +22,7 @@ func (s *Server) tend(g *guest) {
 	case g.parting:
 	case g.loading && !g.Interrupted(): // one that fell silent before its welcome is not busy loading
 		if patience = max(patience, s.cfg.Phases.Load); s.match.stage != Waiting && !g.Watch {
-			g.loadingFor += s.net.Elapsed() - s.net.Frozen()
+			g.loadingFor += s.net.Awake()
 		}
 		if g.loadingFor > s.cfg.Phases.Load {
 			s.dismiss(g, tandem.TimedOut)

@@ -18,8 +18,7 @@ import (
 func watching(cfg *clientConfig, _ *guest) { cfg.Watch = true }
 
 func TestATicketSaysWhoPlaysWhichSeat(t *testing.T) {
-	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
-	checker, err := ticket.NewChecker("final", key.Public().(ed25519.PublicKey))
+	checker, err := ticket.NewChecker("final", backendKey.Public().(ed25519.PublicKey))
 	require.NoError(t, err)
 	var table *shootout.Table
 	var asked []string
@@ -33,7 +32,7 @@ func TestATicketSaysWhoPlaysWhichSeat(t *testing.T) {
 	})
 	peer := tandem.PeerID(0)
 	show := func(match string, pass authority.Pass, adjust func(*clientConfig, *guest)) *guest {
-		text, err := ticket.Sign(key, match, pass, table.Net.Now().Add(time.Hour))
+		text, err := ticket.Sign(backendKey, match, pass, table.Net.Now().Add(time.Hour))
 		require.NoError(t, err)
 		peer++
 		g := table.Join(peer, func(cfg *clientConfig, g *guest) {

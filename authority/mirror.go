@@ -122,16 +122,16 @@ func (c *Client) countRollback(depth int) {
 
 func (c *Client) link() timing.Link {
 	roundTrip, jitter := c.server.Present()
-	return timing.Link{RoundTrip: roundTrip, Jitter: jitter, Loss: c.server.Loss()}
+	return timing.Link{RoundTrip: roundTrip, Jitter: jitter, Lossy: c.server.Lossy()}
 }
 
 // play reads the inputs that are due, and runs their frames as far as the window allows.
 func (c *Client) play() error {
-	v := c.view
-	if s := &v.standing; s.Phase != serverwire.Paused {
+	v, s := c.view, &c.view.standing
+	if s.Phase != serverwire.Paused {
 		s.Left = max(s.Left-c.net.Passed(), 0)
 	}
-	if s := &v.standing; s.Phase == v.deadline.Phase && s.Frame == v.server.Frame() {
+	if s.Phase == v.deadline.Phase && s.Frame == v.server.Frame() {
 		s.Left = min(s.Left, v.deadline.Left)
 	}
 	if !c.dial.welcomed || !v.game.Started() {
@@ -193,5 +193,5 @@ func (c *Client) sendInputs() {
 		return
 	}
 	p.Round, p.Scene = v.Round, v.scenes.ID
-	v.inputs.Send(p, int(v.pacer.Margin(c.link())/pace.One)+2, c.net.Now(), &c.server.Link, send)
+	v.inputs.Send(p, int(v.pacer.Margin(c.link())/pace.One)+2, c.net.Now(), c.server, send)
 }

@@ -113,8 +113,9 @@ func (s *Server) SendTo(peer tandem.PeerID, message []byte) error {
 	return nil
 }
 
-// Kick drops p's client, or an owner who is Away or whose ticket keeps the seat, before the next frame, and frees its seats. The
-// identity of its ticket goes with all its clients, and cannot come back to this match. Admit can keep others out.
+// Kick drops p's client before the next frame, and frees its seats. It does the same to an owner who is
+// Away, or whose ticket keeps the seat. The identity of its ticket goes with all its clients, and cannot
+// come back to this match. Admit can keep others out.
 func (s *Server) Kick(p tandem.Player) error {
 	if p >= 0 && int(p) < len(s.seats.Seats) && s.seats.Seats[p].Awaits() {
 		s.match.evicted = append(s.match.evicted, p)

@@ -32,7 +32,7 @@ func (e *Endpoint) Open(to link.Address) *Conn {
 // Tick lets the time since the last Update pass. Call it before taking packets.
 func (c *Conn) Tick() {
 	c.Excuse(c.end.Frozen())
-	if c.stuck += c.end.Elapsed() - c.end.Frozen(); c.Queued() == 0 {
+	if c.stuck += c.end.Awake(); c.Queued() == 0 {
 		c.stuck = 0
 	}
 }
@@ -46,6 +46,9 @@ func (c *Conn) Stuck(patience time.Duration) bool {
 	const tries = 8
 	return c.stuck >= min(max(tries*(c.Patience()+4*c.Jitter()), patience), 2*patience)
 }
+
+// Lossy reports whether enough packets get lost for copies of input to be worth their cost.
+func (c *Conn) Lossy() bool { return c.Loss() > 0.005 }
 
 // Urge makes a header due.
 func (c *Conn) Urge() { c.urgent = true }

@@ -67,6 +67,9 @@ func (e *Endpoint) Frozen() time.Duration {
 	return 0
 }
 
+// Awake is Elapsed, unless this Update ends a freeze. It is the time that counts against the other end.
+func (e *Endpoint) Awake() time.Duration { return e.Elapsed() - e.Frozen() }
+
 // Hello is the packet, which is valid until the next is built.
 func (e *Endpoint) Hello(match *tandem.Match, h serverwire.Hello) []byte {
 	h.Protocol, h.Run, h.Game, h.Version = serverwire.Protocol, e.run, match.Game, match.Version

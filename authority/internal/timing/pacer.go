@@ -10,7 +10,7 @@ import (
 // Link is what the way to the server is like.
 type Link struct {
 	RoundTrip, Jitter time.Duration
-	Loss              float64
+	Lossy             bool
 }
 
 // Pacer grants a client its frames. It passes over those that the server has passed, and slows
@@ -49,7 +49,7 @@ func (p *Pacer) Fraction() float64 {
 func (p *Pacer) Margin(link Link) pace.Position {
 	loop := max(p.server.Span(p.loop), pace.One)
 	margin := pace.One + loop + p.server.Span(min(3*link.Jitter, time.Second/4))
-	if link.Loss > 0.005 {
+	if link.Lossy {
 		margin += loop
 	}
 	return margin

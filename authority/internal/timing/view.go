@@ -42,10 +42,11 @@ func (v *View) Advance(jitter time.Duration) {
 	s := v.server
 	elapsed := s.passed()
 	if !s.Running() {
-		if v.position = max(v.position, min(v.position+s.nominal(elapsed), pace.At(v.newest))); !v.placed {
-			v.position = max(v.position, pace.At(v.newest))
+		goal := pace.At(v.newest)
+		if v.placed {
+			goal = min(goal, v.position+s.nominal(elapsed))
 		}
-		v.placed, v.waiting = true, true
+		v.position, v.placed, v.waiting = max(v.position, goal), true, true
 		return
 	}
 	behind := s.Span(v.fixed)

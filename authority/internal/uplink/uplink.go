@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/authority/internal/conn"
 	"github.com/tandem/tandem/inputbuf"
-	"github.com/tandem/tandem/internal/link"
 	"github.com/tandem/tandem/internal/link/late"
 	"github.com/tandem/tandem/internal/link/pace"
 	"github.com/tandem/tandem/internal/wire/serverwire"
@@ -98,12 +98,12 @@ func (in *Inputs) Fresh() bool { return len(in.seats) > 0 && in.sent < in.Next()
 // Send fills the Runs of a packet and calls send, once or as often as it takes. The copies of
 // the last few frames are those that would still be in time. Copies and repairs get only what
 // the link has to spare, or they would keep up the queue that makes them seem needed.
-func (in *Inputs) Send(p *serverwire.Inputs, few int, now time.Duration, to *link.Link, send func()) {
+func (in *Inputs) Send(p *serverwire.Inputs, few int, now time.Duration, to *conn.Conn, send func()) {
 	spare, jammed := to.Capacity(), to.Queue() > jam
 	tight := spare.Tight(now)
 	affords := func() bool { return !jammed && spare.Allows(now, 0) }
 	repair := in.starved && now-in.repairedAt >= max(to.Patience(), 100*time.Millisecond) && (!tight || affords())
-	copies := (to.Loss() > 0.005 || !tight && in.repairedAt > 0 && now-in.repairedAt < lossMemory) && affords()
+	copies := (to.Lossy() || !tight && in.repairedAt > 0 && now-in.repairedAt < lossMemory) && affords()
 	if repair {
 		in.starved, in.repairedAt = false, now
 	}

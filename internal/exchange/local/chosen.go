@@ -61,7 +61,7 @@ func (s *Sampler) takeChosen(p tandem.Player, q *queue) []byte {
 
 // refuseChosen is for when no more entries will be written.
 func (s *Sampler) refuseChosen() {
-	for i, p := range s.self.Seats() {
+	for i, p := range s.Seats() {
 		for _, command := range s.queues[i].chosen.Take(wire.MaxFrame) {
 			s.refuse(p, command.Frame, tandem.ErrEnded)
 		}
@@ -71,9 +71,6 @@ func (s *Sampler) refuseChosen() {
 
 // RefuseUnplayed is for the session's end, when no more frames will be confirmed.
 func (s *Sampler) RefuseUnplayed() {
-	if s.self == nil {
-		return
-	}
 	for _, p := range s.Seats() {
 		s.unconfirmedLists(p, func(list []byte) {
 			for _, f := range wire.MissedOn(list, -1) {
