@@ -77,6 +77,21 @@ func TestAServersFreezeMakesNoInputLate(t *testing.T) {
 	}
 }
 
+func TestAClientThatHasWaitedForASilentServerRegainsItsLeadAtOnce(t *testing.T) {
+	for _, rate := range []int{60, 128, 240} {
+		for _, outage := range []time.Duration{1100 * ms, 1150 * ms, 1200 * ms} {
+			d := newDuet(t, clean, rate, serverConfig{}, clientConfig{})
+			d.run(5 * time.Second)
+			lead := d.client.Frame() - d.server.Frame()
+			d.net.Partition(1)
+			d.run(outage)
+			d.net.Heal()
+			d.run(200 * ms)
+			assert.InDelta(t, int(lead), int(d.client.Frame()-d.server.Frame()), float64(1+rate/60), "at %d Hz, after %v", rate, outage)
+		}
+	}
+}
+
 func TestEachTapCountsAndSoundsOnce(t *testing.T) {
 	const hiccup = 150 * ms
 	hold := func(d *duet, from, to tandem.PeerID, left time.Duration) {
