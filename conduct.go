@@ -2,8 +2,8 @@ package tandem
 
 import "time"
 
-// Conduct limits what one player can do to the others. All players set it alike, and a
-// relay learns it from them. The zero value suits friends: anyone may do anything.
+// Conduct limits what one player can do to the others. All players set it alike. A relay
+// learns it from them or, if it sets one, holds them to that. The zero value suits friends: anyone may do anything.
 //
 // Among strangers, whoever is losing could otherwise kick the leader, and whoever leads could
 // finish the match. Anyone may always resume, and leave.

@@ -22,7 +22,7 @@ type Config struct {
 	// is a RecordingFailed event, and never ends the match; turn-based matches always fail.
 	// A match that starts from a saved state is recorded whole only with that as Options.From.
 	Record io.Writer
-	// Options apply where they concern admission, spectators and timeouts.
+	// Options apply where they concern admission, conduct, spectators and timeouts.
 	tandem.Options
 }
 

@@ -102,3 +102,18 @@ func TestALeftoverHelloSetsNoTerms(t *testing.T) {
 	r.Run(time.Second)
 	r.Reach(60, r.AddAll()...)
 }
+
+func TestARelayHoldsPlayersToItsOwnConduct(t *testing.T) {
+	strict := func(c *rig.Config) { c.Conduct = tandem.Conduct{Kick: tandem.Nobody} }
+	r := rig.New(t, 1, rig.Trip(40, 0), 0, 1)
+	r.AddRelay(strict)
+	lax := r.AddAll()
+	r.Until(20*time.Second, "a refusal", func() bool { return lax[0].Err != nil && lax[1].Err != nil })
+	for _, p := range lax {
+		assert.ErrorContains(t, p.Err, "conduct")
+	}
+
+	r = rig.New(t, 1, rig.Trip(40, 0), 0, 1)
+	r.AddRelay(strict)
+	r.Reach(30, r.AddAll(strict)...)
+}

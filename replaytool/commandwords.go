@@ -11,7 +11,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall"
-	"github.com/tandem/tandem/replaytool/internal/wasmhost"
+	"github.com/tandem/tandem/internal/gamecall/wasmhost"
 )
 
 // commandWords puts commands into words. The zero value does without a game.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/record/report"
 	"github.com/tandem/tandem/replay"
-	"github.com/tandem/tandem/replaytool/internal/report"
 )
 
 const intactCodes = `Exit codes:

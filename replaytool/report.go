@@ -14,8 +14,8 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/record/replayfile"
+	"github.com/tandem/tandem/internal/record/report"
 	"github.com/tandem/tandem/replay"
-	"github.com/tandem/tandem/replaytool/internal/report"
 )
 
 func (t *tool) reportCommand() *cobra.Command {

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall/wasmhost"
 	"github.com/tandem/tandem/replay"
-	"github.com/tandem/tandem/replaytool/internal/wasmhost"
 )
 
 func (t *tool) verifyCommand() *cobra.Command {

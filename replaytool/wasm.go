@@ -9,13 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall/abi"
-	"github.com/tandem/tandem/replaytool/internal/wasmhost"
+	"github.com/tandem/tandem/internal/gamecall/wasmhost"
 )
 
 // maxMemoryMiB keeps a guest's memory within an int on every platform.
@@ -30,17 +29,13 @@ type wasmOptions struct {
 
 // addWasmFlags gives the flags to every command under root.
 func (t *tool) addWasmFlags(root *cobra.Command) {
-	cache, err := os.UserCacheDir()
-	if err == nil {
-		cache = filepath.Join(cache, "tandem")
-	}
-	w, flags := &t.wasm, root.PersistentFlags()
+	w, flags, usual := &t.wasm, root.PersistentFlags(), wasmhost.Defaults()
 	flags.StringVar(&w.Module, "game", "", "run the game in `FILE.wasm`, and no other")
 	flags.StringVar(&w.folder, "games", "", "find games that are not built in as `DIR`/NAME-VERSION.wasm")
-	flags.IntVar(&w.MemoryMiB, "memory", 512, "the most `MiB` that a wasm game may use")
-	flags.DurationVar(&w.CallTime, "call-timeout", 3*time.Second, "the longest that a wasm game may take to start, or over one frame")
-	flags.DurationVar(&w.TotalTime, "timeout", 5*time.Minute, "the longest that a wasm game may take over one replay")
-	flags.StringVar(&w.Cache, "cache", cache, "keep compiled wasm games in `DIR`, or nowhere if it is empty")
+	flags.IntVar(&w.MemoryMiB, "memory", usual.MemoryMiB, "the most `MiB` that a wasm game may use")
+	flags.DurationVar(&w.CallTime, "call-timeout", usual.CallTime, "the longest that a wasm game may take to start, or over one frame")
+	flags.DurationVar(&w.TotalTime, "timeout", usual.TotalTime, "the longest that a wasm game may take over one replay")
+	flags.StringVar(&w.Cache, "cache", usual.Cache, "keep compiled wasm games in `DIR`, or nowhere if it is empty")
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		// An unset variable in a script must not fall back to a game that is built in.
 		for _, name := range []string{"game", "games"} {

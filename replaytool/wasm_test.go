@@ -16,8 +16,8 @@ import (
 
 	"github.com/tandem/tandem"
 	duel "github.com/tandem/tandem/examples/duel/rules"
+	"github.com/tandem/tandem/internal/gamecall/wasmhost"
 	"github.com/tandem/tandem/internal/testkit/replaytest"
-	"github.com/tandem/tandem/replaytool/internal/wasmhost"
 )
 
 // wasmBench is a folder with the test guest in it.

@@ -9,49 +9,21 @@ import (
 	"math"
 	"net/http"
 	"net/netip"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 
+	"github.com/tandem/tandem/internal/httpserve"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
 const connectionsPerSecond = 2 // from one address, which also slows the guessing of codes
 
-// clientAddress returns the nearest hop that is not a trusted proxy. What lies
-// beyond that one in X-Forwarded-For is the client's own claim.
-func clientAddress(r *http.Request, proxies []netip.Prefix) netip.Addr {
-	address := parseHop(r.RemoteAddr)
-	if !address.IsValid() {
-		address = netip.IPv6Loopback() // a Unix socket
-	}
-	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
-		next := parseHop(strings.TrimSpace(hop))
-		if !contains(proxies, address) || !next.IsValid() {
-			break
-		}
-		address = next
-	}
-	return address
-}
-
 // viaUnknownProxy reports whether a request's address is that of a proxy, which anyone may be behind.
 func viaUnknownProxy(r *http.Request, proxies []netip.Prefix) bool {
 	forwarded := r.Header.Get("X-Forwarded-For") != "" || r.Header.Get("Forwarded") != ""
-	return forwarded && !contains(proxies, clientAddress(r, nil))
-}
-
-func parseHop(text string) netip.Addr {
-	withPort, _ := netip.ParseAddrPort(text)
-	bare, _ := netip.ParseAddr(text)
-	return cmp.Or(withPort.Addr(), bare).Unmap().WithZone("")
-}
-
-func contains(networks []netip.Prefix, address netip.Addr) bool {
-	return slices.ContainsFunc(networks, func(p netip.Prefix) bool { return p.Contains(address.Unmap()) })
+	return forwarded && !httpserve.Contains(proxies, httpserve.ClientAddress(r, nil))
 }
 
 // addressLimiter bounds the connections and rooms of each client address.
@@ -95,7 +67,7 @@ func (l *addressLimiter) open(address netip.Addr, now time.Time) (*addressUsage,
 }
 
 func (l *addressLimiter) usageOf(address netip.Addr) *addressUsage {
-	network := netip.PrefixFrom(address, min(address.BitLen(), 64)).Masked() // one home has a whole /64
+	network := httpserve.Home(address)
 	if l.usage[network] == nil {
 		clients, rooms := 128, 32
 		if address.IsLoopback() {

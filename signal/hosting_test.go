@@ -22,6 +22,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tandem/tandem/internal/httpserve"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/testkit/bubble"
 )
@@ -191,7 +192,7 @@ func TestOnlyATrustedProxyIsBelieved(t *testing.T) {
 		{"[::ffff:10.0.0.1]:1", "192.0.2.9, nonsense", "10.0.0.1"},
 	} {
 		r := &http.Request{RemoteAddr: c[0], Header: http.Header{"X-Forwarded-For": {c[1]}}}
-		assert.Equal(t, c[2], clientAddress(r, proxies).String())
+		assert.Equal(t, c[2], httpserve.ClientAddress(r, proxies).String())
 	}
 }
 
@@ -328,4 +329,34 @@ func TestARelaysTokenBindsItsRoomToAGame(t *testing.T) {
 	enter("a", rendezvous.Player, "g").view()
 	enter("b", rendezvous.Player, "h").view()
 	assert.Equal(t, rendezvous.BadToken, enter("b", rendezvous.Relay, "g").refusedJoin("the room's game").Reason)
+}
+
+func TestATokenCanFixASeatAndTheTerms(t *testing.T) {
+	secret := []byte(strings.Repeat("s", minTokenSecret))
+	_, url := start(t, Config{TokenSecret: secret})
+	enter := func(subject string, seat int, change func(*rendezvous.Join)) visitor {
+		r := request("a")
+		all := jwt.MapClaims{"sub": subject, "aud": "tandem", "exp": time.Now().Add(time.Hour).Unix(), "seat": seat, "terms": r.Terms}
+		var err error
+		r.Token, err = jwt.NewWithClaims(jwt.SigningMethodHS256, all).SignedString(secret)
+		require.NoError(t, err)
+		change(&r)
+		return ask(t, url, r)
+	}
+	for cause, change := range map[string]func(*rendezvous.Join){
+		"only for a player": func(r *rendezvous.Join) { r.Role = rendezvous.Relay },
+		"is only for a":     func(r *rendezvous.Join) { r.Role = rendezvous.Spectator },
+		"without a lobby":   func(r *rendezvous.Join) { r.Lobby, r.Knows = true, 1 },
+		"other settings":    func(r *rendezvous.Join) { r.Terms.StartWith = 1 },
+		"for other":         func(r *rendezvous.Join) { r.Terms.Setup = []byte("mine") },
+		"for one player":    func(r *rendezvous.Join) { r.Seats = 2 },
+	} {
+		assert.ErrorContains(t, enter("u", 0, change).refusedJoin(cause), cause)
+	}
+	assert.ErrorContains(t, enter("u", 2, func(*rendezvous.Join) {}).refusedJoin("no such seat"), "on seat 2")
+
+	first := enter("first", 1, func(r *rendezvous.Join) { r.Terms.StartWith = r.Terms.Players })
+	first.view()
+	enter("second", 0, func(*rendezvous.Join) {})
+	assert.Equal(t, []rendezvous.Profile{{ID: "second"}, {ID: "first"}}, first.started().Start.Roster)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pion/stun/v4"
 
+	"github.com/tandem/tandem/internal/httpserve"
 	"github.com/tandem/tandem/internal/signaling/natsstore"
 	"github.com/tandem/tandem/internal/signaling/netaddr"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
@@ -107,7 +108,7 @@ func (s *iceService) listen(log *slog.Logger, portsChanged chan<- struct{}) erro
 	s.builtIn, err = turnserver.New(turnserver.Config{
 		Conn: conn, PublicIP: t.PublicIP, Secret: t.Secret, MinPort: t.MinPort, MaxPort: t.MaxPort,
 		MaxAllocations: t.MaxAllocations, MaxPerUser: t.MaxPerUser, BytesPerSecond: t.BytesPerSecond,
-		AllowPeer: func(peer netip.Addr) bool { return netaddr.IsPublic(peer) || contains(allowed, peer) },
+		AllowPeer: func(peer netip.Addr) bool { return netaddr.IsPublic(peer) || httpserve.Contains(allowed, peer) },
 		OnPorts:   func() { wait.Nudge(portsChanged) },
 		OnFailure: func(err error) { log.Error("the TURN server has stopped", "error", err) },
 	})

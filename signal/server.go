@@ -21,6 +21,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/tandem/tandem/internal/httpserve"
 	"github.com/tandem/tandem/internal/signaling/natsstore"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 	"github.com/tandem/tandem/internal/signaling/room"
@@ -102,7 +103,7 @@ func (s *Server) announce() {
 
 // ServeHTTP serves one client's websocket, and returns when it has gone.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	address := clientAddress(r, s.config.TrustedProxies)
+	address := httpserve.ClientAddress(r, s.config.TrustedProxies)
 	c := newClient(s, address)
 	if viaUnknownProxy(r, s.config.TrustedProxies) {
 		c.address = netip.Addr{}

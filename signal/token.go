@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"math"
 	"net/netip"
+	"reflect"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/tandem/tandem/internal/httpserve"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
@@ -29,13 +31,38 @@ type claims struct {
 	Game   string  `json:"game"`  // if set, the only one allowed
 	Room   string  `json:"room"`  // likewise
 	Relay  bool    `json:"relay"` // it may offer itself as a relay
+
+	Seat  *int              `json:"seat"`  // if set, it may only play, and only there
+	Terms *rendezvous.Terms `json:"terms"` // if set, it may only play, and only on these
+}
+
+// bind holds a request to the seat and the terms of a match that the backend has arranged.
+func (c *claims) bind(request *rendezvous.Join) error {
+	switch {
+	case c.Seat == nil && c.Terms == nil:
+	case request.Role != rendezvous.Player || request.Lobby || request.Quick != nil:
+		return errors.New("the token is only for a player, in a room by code without a lobby")
+	case c.Terms != nil && !sameTerms(*c.Terms, request.Terms):
+		return fmt.Errorf("the token is for other settings: %+v", *c.Terms)
+	case c.Seat != nil && (request.Seats != 1 || *c.Seat < 0 || *c.Seat >= request.Terms.Players):
+		return fmt.Errorf("the token is for one player, on seat %d", *c.Seat)
+	}
+	request.Seat = c.Seat
+	return nil
+}
+
+func sameTerms(a, b rendezvous.Terms) bool {
+	for _, t := range []*rendezvous.Terms{&a, &b} {
+		t.StartWith, t.Setup = cmp.Or(t.StartWith, t.Players), append([]byte{}, t.Setup...)
+	}
+	return reflect.DeepEqual(a, b)
 }
 
 // identify replaces what a request claims of its sender with what its token proves.
 func (c *Config) identify(request *rendezvous.Join, from netip.Addr) error {
 	request.Profile.ID = ""
 	if !c.asksForTokens() {
-		request.Trusted = from.IsLoopback() || contains(c.RelayNetworks, from)
+		request.Trusted = from.IsLoopback() || httpserve.Contains(c.RelayNetworks, from)
 		return nil
 	}
 	if request.Token == "" {
@@ -58,6 +85,9 @@ func (c *Config) identify(request *rendezvous.Join, from netip.Addr) error {
 		return fmt.Errorf("the token is for the game %q", proved.Game)
 	case proved.Room != "" && (room != request.Room || request.Quick != nil):
 		return errors.New("the token is for another room")
+	}
+	if err := proved.bind(request); err != nil {
+		return err
 	}
 	request.Profile.ID, request.Profile.Name = proved.Subject, cmp.Or(proved.Name, request.Profile.Name)
 	request.Trusted = proved.Relay

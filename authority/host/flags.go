@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tandem/tandem/internal/flagenv"
+	"github.com/tandem/tandem/internal/httpserve"
 	"github.com/tandem/tandem/internal/textfile"
 	"github.com/tandem/tandem/transport"
 )
@@ -130,11 +131,7 @@ func (c *Config) Flags(flags *pflag.FlagSet) (settle func(log io.Writer) error) 
 			return errors.New("--ticket-keys needs a file's name")
 		}
 		c.WebRTC.Origins = strings.Fields(strings.Join(c.WebRTC.Origins, " "))
-		if handling := (&slog.HandlerOptions{Level: level}); logJSON {
-			c.Logger = slog.New(slog.NewJSONHandler(log, handling))
-		} else if c.Logger == nil {
-			c.Logger = slog.New(slog.NewTextHandler(log, handling))
-		}
+		c.Logger = cmp.Or(c.Logger, httpserve.Logger(log, level, logJSON))
 		given, err := readKey(key, keyFile)
 		c.Key = cmp.Or(given, c.Key)
 		return err

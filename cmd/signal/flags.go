@@ -14,6 +14,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/spf13/pflag"
 
+	"github.com/tandem/tandem/internal/httpserve"
 	"github.com/tandem/tandem/internal/textfile"
 	"github.com/tandem/tandem/signal"
 )
@@ -74,11 +75,7 @@ func (o *options) register(f *pflag.FlagSet) {
 func (o *options) serverConfig(log io.Writer) (c signal.Config, err error) {
 	c = o.config
 	c.AwaitNATS = true
-	handling := &slog.HandlerOptions{Level: o.logLevel}
-	c.Logger = slog.New(slog.NewTextHandler(log, handling))
-	if o.logJSON {
-		c.Logger = slog.New(slog.NewJSONHandler(log, handling))
-	}
+	c.Logger = httpserve.Logger(log, o.logLevel, o.logJSON)
 	c.TURN.URLs = trimmed(c.TURN.URLs)
 	if len(trimmed(o.stun)) > 0 {
 		c.ICEServers = []signal.ICEServer{{URLs: trimmed(o.stun)}}
@@ -92,15 +89,15 @@ func (o *options) serverConfig(log io.Writer) (c signal.Config, err error) {
 			return c, fmt.Errorf("--token-key: %w", err)
 		}
 	}
-	c.TrustedProxies, err = networks(o.proxies)
+	c.TrustedProxies, err = httpserve.ParseNetworks(o.proxies)
 	if err != nil {
 		return c, fmt.Errorf("--trusted-proxy: %w", err)
 	}
-	c.RelayNetworks, err = networks(o.relays)
+	c.RelayNetworks, err = httpserve.ParseNetworks(o.relays)
 	if err != nil {
 		return c, fmt.Errorf("--relay-from: %w", err)
 	}
-	c.TURN.AllowPeers, err = networks(o.allowed)
+	c.TURN.AllowPeers, err = httpserve.ParseNetworks(o.allowed)
 	if err != nil {
 		return c, fmt.Errorf("--turn-allow: %w", err)
 	}
@@ -120,17 +117,3 @@ func readKey(file string) (ed25519.PublicKey, error) {
 }
 
 func trimmed(list []string) []string { return strings.Fields(strings.Join(list, " ")) }
-
-func networks(list []string) (all []netip.Prefix, err error) {
-	for _, text := range trimmed(list) {
-		if address, err := netip.ParseAddr(text); err == nil {
-			text = fmt.Sprintf("%v/%d", address, address.BitLen())
-		}
-		network, err := netip.ParsePrefix(text)
-		if err != nil {
-			return nil, fmt.Errorf("%q is neither an address nor a network such as 10.0.0.0/8", text)
-		}
-		all = append(all, network)
-	}
-	return all, nil
-}

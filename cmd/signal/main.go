@@ -7,10 +7,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -24,7 +21,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tandem/tandem/internal/flagenv"
-	"github.com/tandem/tandem/internal/textfile"
+	"github.com/tandem/tandem/internal/httpserve"
 	"github.com/tandem/tandem/signal"
 )
 
@@ -67,7 +64,7 @@ func (o *options) serve(ctx context.Context, config signal.Config, out io.Writer
 		return err
 	}
 	defer rooms.Close()
-	listener, scheme, err := o.listener()
+	listener, err := httpserve.Listen(o.listen, o.certFile, o.keyFile)
 	if err != nil {
 		return err
 	}
@@ -98,6 +95,10 @@ func (o *options) serve(ctx context.Context, config signal.Config, out io.Writer
 		defer server.Close()
 		go func() { failed <- server.Serve(listener) }()
 	}
+	scheme := "ws"
+	if o.certFile != "" {
+		scheme = "wss"
+	}
 	fmt.Fprintf(out, "listening on %s://%s\n", scheme, listener.Addr())
 
 	select {
@@ -112,32 +113,4 @@ func (o *options) serve(ctx context.Context, config signal.Config, out io.Writer
 		config.Logger.Warn("the drain ran out of time")
 	}
 	return nil
-}
-
-func (o *options) listener() (_ net.Listener, scheme string, err error) {
-	if (o.certFile == "") != (o.keyFile == "") {
-		return nil, "", errors.New("--tls-cert and --tls-key go together")
-	}
-	listener, err := net.Listen("tcp", o.listen)
-	if err != nil {
-		return nil, "", fmt.Errorf("%w (choose another address with --listen)", err)
-	}
-	if o.certFile == "" {
-		return listener, "ws", nil
-	}
-	certificate, err := readCertificate(o.certFile, o.keyFile)
-	if err != nil {
-		_ = listener.Close()
-		return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
-	}
-	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}}), "wss", nil
-}
-
-func readCertificate(certFile, keyFile string) (tls.Certificate, error) {
-	chain, chainErr := textfile.Read(certFile)
-	key, keyErr := textfile.Read(keyFile)
-	if err := cmp.Or(chainErr, keyErr); err != nil {
-		return tls.Certificate{}, err
-	}
-	return tls.X509KeyPair(chain, key)
 }

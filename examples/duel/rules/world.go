@@ -58,6 +58,15 @@ type World struct {
 // Over makes a World a [tandem.Finisher].
 func (w *World) Over() bool { return w.Phase == Over }
 
+// Ranks makes a World a [tandem.Ranker]. A match that is not decided is a draw.
+func (w *World) Ranks() []int {
+	ranks := make([]int, Players)
+	if w.Decided() && (w.Winner == 0 || w.Winner == 1) {
+		ranks[1-w.Winner] = 1
+	}
+	return ranks
+}
+
 // Decided reports whether Winner is that of the match. It is so from the last blow
 // on, while the round's result is still shown.
 func (w *World) Decided() bool {

@@ -94,7 +94,7 @@ func (g *Greeter) termsWith(h *wire.Hello) wire.Terms {
 	terms := g.terms
 	if !g.knowsTerms {
 		terms.Mode, terms.HashEvery, terms.Start, terms.StartHash = h.Terms.Mode, h.Terms.HashEvery, h.Terms.Start, h.Terms.StartHash
-		terms.Conduct, terms.Reseats, terms.Owners = h.Terms.Conduct, h.Terms.Reseats, h.Terms.Owners
+		terms.Conduct, terms.Reseats, terms.Owners = cmp.Or(terms.Conduct, h.Terms.Conduct), h.Terms.Reseats, h.Terms.Owners
 	}
 	return terms
 }

@@ -134,7 +134,13 @@ func (g *Greeter) OnHello(p *peers.Peer, h *wire.Hello, how peers.Arrival) {
 	default:
 		g.noteMismatch(mismatch)
 	}
-	if !h.Settled {
+	switch {
+	case h.Settled:
+	case echoed && !g.knowsTerms: // so that it names the term that differs, and not one that we have yet to learn
+		reply := g.Hello(h.Run)
+		reply.Terms, reply.Settled = g.termsWith(h), true
+		g.cfg.Peers.Send(p, reply.Append(g.cfg.Endpoint.Buffer()))
+	default:
 		g.SendHello(p, h.Run, echoed && !g.withholdsSeats(p, h))
 	}
 }

@@ -40,6 +40,7 @@ const (
 	opFormat                    // a command; its text
 	opOver                      // nothing; whether the game is over, which one that is no Finisher never is
 	opTimedStep                 // the tick's elapsed nanoseconds, then as opStep; likewise
+	opRanks                     // nothing; a count and each player's place, or a count of 0 from one that is no Ranker
 )
 
 // The statuses. A text fills the rest of each reply but the first.

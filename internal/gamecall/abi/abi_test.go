@@ -86,6 +86,28 @@ func TestAStandInTellsWhenItsGameIsOver(t *testing.T) {
 	assert.ErrorContains(t, gamecall.Guard(func() error { finisher.Over(); return nil }), "build it again")
 }
 
+type ranked struct {
+	tandem.Game
+	places *[]int
+}
+
+func (r ranked) Ranks() []int { return *r.places }
+
+func TestAStandInTellsWhoWon(t *testing.T) {
+	guest, places := testGuest(), []int{1, 0, 1}
+	guest.Offer("plain", "1", replaytest.New)
+	guest.Offer("ranked", "1", func(tandem.Match) (tandem.Game, error) { return ranked{places: &places}, nil })
+	ranks := func(name string) []int {
+		game, err := NewGame(serveFunc(guest.Serve), matchOf(name))
+		require.NoError(t, err)
+		return game.(tandem.Ranker).Ranks()
+	}
+	assert.Nil(t, ranks("plain"))
+	assert.Equal(t, places, ranks("ranked"))
+	places[0] = -1
+	assert.ErrorContains(t, gamecall.Guard(func() error { ranks("ranked"); return nil }), "negative")
+}
+
 func TestAStandInPassesOnElapsedTime(t *testing.T) {
 	guest, old := testGuest(), false
 	guest.Offer("floating", "1", replaytest.NewFloating)

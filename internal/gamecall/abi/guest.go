@@ -83,6 +83,9 @@ func (g *Guest) serve(request []byte) []byte {
 	case opOver:
 		finisher, ok := tandem.As[tandem.Finisher](g.game)
 		return appendBool(g.reply, ok && finisher.Over())
+	case opRanks:
+		g.addRanks()
+		return g.reply
 	case opFormat:
 		if formatter, ok := tandem.As[tandem.CommandFormatter](g.game); ok {
 			return append(g.reply, formatter.FormatCommand(d.Tail())...)
@@ -127,6 +130,17 @@ func (g *Guest) newGame(match tandem.Match) []byte {
 func (g *Guest) addState() {
 	g.state = g.game.AppendState(g.state[:0])
 	g.reply = append(g.reply, g.state...)
+}
+
+func (g *Guest) addRanks() {
+	var ranks []int
+	if ranker, ok := tandem.As[tandem.Ranker](g.game); ok {
+		ranks = ranker.Ranks()
+	}
+	g.reply = appendNumber(g.reply, len(ranks))
+	for _, place := range ranks {
+		g.reply = appendNumber(g.reply, place)
+	}
 }
 
 // addFields adds one page. Its second byte says whether another follows. If so, its

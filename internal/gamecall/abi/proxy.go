@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -63,7 +64,7 @@ func NewGame(conn Conn, match tandem.Match) (tandem.Game, error) {
 	return p, nil
 }
 
-// Attach returns another stand-in, with no optional interface but Over, for the game that
+// Attach returns another stand-in, with no optional interface but Over and Ranks, for the game that
 // the guest has already made.
 func Attach(conn Conn) tandem.Game { return &proxy{conn: conn} }
 
@@ -120,6 +121,8 @@ func (p *proxy) call(request []byte) ([]byte, error) {
 		return nil, p.conn.Abort(errors.New("it cannot tell when its game is over, which a relay's recording needs: build it again with this version of Tandem"))
 	case status == broken && op == opTimedStep:
 		return nil, p.conn.Abort(errors.New("it cannot be given a frame's elapsed time, which a recording with a variable timestep needs: build it again with this version of Tandem"))
+	case status == broken && op == opRanks:
+		return nil, p.conn.Abort(errors.New("it cannot say who won, which a ladder needs: build it again with this version of Tandem"))
 	case status == broken:
 		return nil, p.conn.Abort(errors.New(printable(body)))
 	}
@@ -180,6 +183,18 @@ func (p *proxy) Over() bool {
 		panic(p.conn.Abort(errMalformed))
 	}
 	return over
+}
+
+// Ranks makes every stand-in a [tandem.Ranker], as with Over. It is nil if the game is none.
+func (p *proxy) Ranks() (ranks []int) {
+	d := newDecoder(must(p.call(p.begin(opRanks))))
+	for range d.Count(tandem.MaxPlayers) {
+		ranks = append(ranks, d.Count(math.MaxInt32))
+	}
+	if d.Failed() {
+		panic(p.conn.Abort(errors.New("its Ranks are negative, or too many")))
+	}
+	return ranks
 }
 
 type formatter struct{ game *proxy }

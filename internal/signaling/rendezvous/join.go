@@ -63,6 +63,7 @@ type Join struct {
 	// The server sets the rest.
 	OnlyGame string `json:"-"` // the game that a relay's token names
 	Trusted  bool   `json:"-"` // a relay that may serve strangers
+	Seat     *int   `json:"-"` // the one that a player's token names
 	Place    *Place `json:"-"` // from a queue
 }
 

@@ -44,6 +44,9 @@ type group struct {
 func (m *matching) fill(room *Ticket) {
 	vacant, mark := room.Seats, MarkOf(room.Running)
 	for _, p := range m.parties {
+		if vacant == 0 {
+			return
+		}
 		_, near := p.regions.and(room.Regions)
 		fits := p.seats <= vacant && (m.rules.Teams == 0 || p.seats == 1) && math.Abs(p.rating-float64(room.Rating)) <= p.accepted
 		if near && fits && !p.placed() && !slices.Contains(p.shuns, mark) {
@@ -121,7 +124,7 @@ func (m *matching) groupFrom(first, least int) *group {
 	}
 	for taken := seats; taken >= least; taken-- {
 		for _, g := range bySeats[taken] {
-			if taken == seats || g.waited >= fillWait {
+			if taken == seats || g.waited >= cmp.Or(m.rules.FillAfter, fillWait) {
 				return g
 			}
 		}

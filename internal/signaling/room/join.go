@@ -89,7 +89,7 @@ func newMember(id MemberID, request rendezvous.Join) Member {
 	m := Member{
 		ID: id, Role: request.Role, Seats: request.Seats, Host: request.Host, Online: true, OnlyGame: request.OnlyGame,
 		Profile: request.Profile, TicketHash: hash(request.Ticket), KeyHash: hash([]byte(request.Key)),
-		Replaceable: request.Standby, Knows: request.Knows,
+		Replaceable: request.Standby, Knows: request.Knows, Seat: request.Seat,
 	}
 	if request.Place != nil {
 		m.Queued, m.Seat, m.Blocked = true, request.Place.Seat, pack(Marks(request.Quick.Blocked))

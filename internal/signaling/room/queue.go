@@ -8,7 +8,7 @@ import (
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
 )
 
-// fillWait is how long a group that could start early waits for more.
+// fillWait is how long a group that could start early waits for more, unless its Rules say.
 const fillWait = 2 * time.Second
 
 // Queue holds those who wait for one kind of match, or the relays that wait for a room.
@@ -62,8 +62,9 @@ func (w Window) after(wait time.Duration) float64 {
 // Rules are what the tickets of one Queue have in common.
 type Rules struct {
 	Seats     int
-	StartWith int // the least that will do; 0 means Seats
-	Teams     int // of equal size, each on seats that follow each other; 0 means none
+	StartWith int           // the least that will do; 0 means Seats
+	FillAfter time.Duration // the wait after which they do; 0 means 2 s
+	Teams     int           // of equal size, each on seats that follow each other; 0 means none
 	Relayed   bool
 	Window    Window
 }

@@ -63,7 +63,7 @@ type Member struct {
 	CameAfter int `json:",omitempty"` // the number of the last message before it came
 
 	Queued  bool   `json:",omitempty"` // a queue sent it
-	Seat    *int   `json:",omitempty"` // its first, if the queue has said
+	Seat    *int   `json:",omitempty"` // its first, if the queue or its token has said
 	Blocked []byte `json:",omitempty"` // packed Marks
 
 	RelayMillis uint16 `json:",omitempty"`

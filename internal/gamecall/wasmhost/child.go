@@ -60,7 +60,7 @@ func (c *child) run(config string) {
 			c.send(c.call(request))
 			continue
 		}
-		verdict, err := c.verify()
+		verdict, err := c.verify(string(request) == withRanks)
 		c.check(err)
 		c.send(verdict)
 	}

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -35,6 +36,15 @@ type Config struct {
 	MemoryMiB int           // of the guest
 	CallTime  time.Duration // for starting up, and for each call
 	TotalTime time.Duration // for all of those together
+}
+
+// Defaults are the limits under which a module runs unless an operator sets others.
+func Defaults() Config {
+	config := Config{MemoryMiB: 512, CallTime: 3 * time.Second, TotalTime: 5 * time.Minute}
+	if cache, err := os.UserCacheDir(); err == nil {
+		config.Cache = filepath.Join(cache, "tandem")
+	}
+	return config
 }
 
 func (c Config) overCallTime(starting bool) error {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/gamecall/abi"
 	"github.com/tandem/tandem/replay"
 )
@@ -21,12 +22,16 @@ const (
 	busyEvery  = 10 * time.Millisecond
 )
 
+// withRanks, as the body of a verifyMessage, asks who won.
+const withRanks = "rank"
+
 // fileErrors are those that keep their identity on the way to the parent.
 var fileErrors = []error{replay.ErrIncomplete, replay.ErrCorrupt, replay.ErrVersion}
 
 // verdict is what [replay.Verify] returned in the child.
 type verdict struct {
 	Report    replay.Report
+	Ranks     []int  // if they were asked for
 	Text      string // of the error, if there is one
 	Diverged  *replay.DivergedError
 	FileError int // an index in fileErrors, or -1
@@ -61,9 +66,20 @@ func (v verdict) Unwrap() error {
 // Verify is [replay.Verify] in the game that [abi.NewGame] has just made for r's
 // match. The error may also be a [*Fault]. It ends the process.
 func (p *Process) Verify(r io.Reader) (replay.Report, error) {
+	v, err := p.verify(r, nil)
+	return v.Report, err
+}
+
+// Rank is Verify, and without an error also gives the game's Ranks in its last state.
+func (p *Process) Rank(r io.Reader) (replay.Report, []int, error) {
+	v, err := p.verify(r, []byte(withRanks))
+	return v.Report, v.Ranks, err
+}
+
+func (p *Process) verify(r io.Reader, request []byte) (verdict, error) {
 	defer p.Close()
 	chunk := make([]byte, pipeBuffer)
-	message, err := p.exchange(verifyMessage, nil)
+	message, err := p.exchange(verifyMessage, request)
 	for err == nil {
 		switch string(message) {
 		case stillBusy:
@@ -71,28 +87,34 @@ func (p *Process) Verify(r io.Reader) (replay.Report, error) {
 		case wantsBytes:
 			n, readErr := io.ReadAtLeast(r, chunk, 1)
 			if readErr != nil && !errors.Is(readErr, io.EOF) {
-				return replay.Report{}, fmt.Errorf("reading the replay: %w", readErr)
+				return verdict{}, fmt.Errorf("reading the replay: %w", readErr)
 			}
 			message, err = p.exchange(dataMessage, chunk[:n])
 		default:
 			var v verdict
 			if err := json.Unmarshal(message, &v); err != nil {
-				return replay.Report{}, p.Abort(err)
+				return verdict{}, p.Abort(err)
 			}
 			if v.Text != "" {
-				return v.Report, v
+				return v, v
 			}
-			return v.Report, nil
+			return v, nil
 		}
 	}
-	return replay.Report{}, err
+	return verdict{}, err
 }
 
 // verify is the child's side of [Process.Verify].
-func (c *child) verify() ([]byte, error) {
+func (c *child) verify(ranks bool) ([]byte, error) {
 	v := &verification{child: c}
 	v.Game = abi.Attach(v)
-	return json.Marshal(newVerdict(replay.Verify(v, func(tandem.Match) (tandem.Game, error) { return v, nil })))
+	found := newVerdict(replay.Verify(v, func(tandem.Match) (tandem.Game, error) { return v, nil }))
+	if ranker, _ := tandem.As[tandem.Ranker](v); ranks && found.Text == "" {
+		if panicked := gamecall.Catch(func() { found.Ranks = ranker.Ranks() }); panicked != nil {
+			return nil, fmt.Errorf("its Ranks panicked: %v", panicked.Cause)
+		}
+	}
+	return json.Marshal(found)
 }
 
 // verification is the file that comes from the parent, the game, and the game's
