@@ -42,6 +42,8 @@ type Config struct {
 	Next func(last Result) (next tandem.Match, wanted bool)
 	// Page serves all paths of WebListen but /rtc.
 	Page http.Handler
+	// OnDemand leaves the host idle, and its matches to [Host.Play]. Package ladder/pool uses it.
+	OnDemand bool
 
 	// The rest is the operator's, and has flags. An address is HOST:PORT, or only a port, which
 	// means loopback. Port 0 picks a free one.
@@ -66,6 +68,9 @@ type Config struct {
 	Save string
 	// Drain is the longest that a drain waits for the match to end. 0 means not at all.
 	Drain time.Duration
+	// Agones tells the sidecar at $AGONES_SDK_HTTP_PORT when the server is ready, healthy and done.
+	// The match begins only once the server has been allocated.
+	Agones bool
 	// Logger gets the events. The match never waits for it. Nil logs nothing.
 	Logger *slog.Logger
 }
@@ -122,6 +127,8 @@ func (c *Config) checkSettings() error {
 		return errors.New("this game checks tickets itself, and takes no keys for them (--ticket-keys)")
 	case c.Save != "" && c.Record != "" && absolute(c.Save) == absolute(c.Record):
 		return fmt.Errorf("%s cannot be both the save and the recording", c.Save)
+	case c.OnDemand && (c.Save != "" || c.TicketKeys != "" || c.MatchID != "" || c.Next != nil):
+		return errors.New("a server that is given its matches has no --save, --ticket-keys, --match or Next")
 	case c.Drain < 0:
 		return fmt.Errorf("the drain is %v, and must not be negative", c.Drain)
 	}

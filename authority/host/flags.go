@@ -113,6 +113,7 @@ func (c *Config) Flags(flags *pflag.FlagSet) (settle func(log io.Writer) error) 
 	f.StringSliceVar(&c.WebRTC.Origins, "origin", c.WebRTC.Origins, "let web pages at `PATTERN` connect, such as *.example.com (default: own host)")
 	f.StringVar(&c.MetricsListen, "metrics-listen", c.MetricsListen, "serve /healthz, /readyz and /metrics at `ADDR`")
 	f.DurationVar(&c.Drain, "drain", c.Drain, "longest wait, after SIGTERM, for the match to end")
+	f.BoolVar(&c.Agones, "agones", c.Agones, "speak to the Agones sidecar, and begin once allocated")
 	if c.Logger == nil {
 		f.TextVar(&level, "log-level", slog.LevelInfo, "log at `LEVEL` debug, info, warn or error")
 		f.BoolVar(&logJSON, "log-json", false, "log JSON lines")

@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -27,6 +28,11 @@ type Host struct {
 	sockets  sockets
 	saver    *saver // nil without a save file
 	recorder recorder
+	sidecar  *sidecar // nil without Agones
+
+	transport tandem.Transport
+	bookings  chan booked
+	stopped   chan struct{}
 
 	server  *authority.Server
 	id      tandem.PeerID // the server's own
@@ -53,6 +59,7 @@ func Listen(cfg Config) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{cfg: cfg, log: newJournal(cfg.Logger), match: cfg.Server.Match.Clone(), id: transport.Server}
+	h.bookings, h.stopped = make(chan booked), make(chan struct{})
 	h.monitor = newMonitor(h.draining.Load)
 	h.recorder = recorder{pattern: cfg.Record, log: h.log}
 	if err := h.open(); err != nil {
@@ -64,8 +71,12 @@ func Listen(cfg Config) (*Host, error) {
 
 func (h *Host) open() (err error) {
 	settings := h.cfg.Server
-	if settings.Tickets != nil {
-		settings.Tickets = h.checkTicket
+	if h.cfg.Agones {
+		url, err := sidecarURL()
+		if err != nil {
+			return err
+		}
+		h.sidecar = newSidecar(url, h.log)
 	}
 	if h.cfg.Save != "" {
 		if h.saver, err = openSaver(h.cfg.Save, h.cfg.MatchID, h.log, h.monitor.saveFailures.Inc); err != nil {
@@ -78,31 +89,36 @@ func (h *Host) open() (err error) {
 	if h.resumed = settings.From != nil; h.resumed {
 		h.match = settings.From.Match
 	}
-	if settings.Transport, err = h.sockets.open(&h.cfg, h.monitor); err != nil {
+	if h.transport, err = h.sockets.open(&h.cfg, h.monitor); err != nil || h.cfg.OnDemand {
 		return err
 	}
 	if settings.Record, err = h.recorder.begin(); err != nil {
 		return err
 	}
-	h.id, settings.Match = settings.Transport.Local(), h.match
-	game, err := h.cfg.New(h.match.Clone())
-	if err == nil {
-		h.server, err = authority.NewServer(game, settings)
-	}
-	if err != nil && h.resumed {
+	if err = h.makeServer(settings); err != nil && h.resumed {
 		return fmt.Errorf("%s is left as it is: %w", h.cfg.Save, err)
 	}
 	return err
 }
 
-// checkTicket lets the operator see a wrong key or match id too.
-func (h *Host) checkTicket(text string, now time.Time) (authority.Pass, error) {
-	pass, err := h.cfg.Server.Tickets(text, now)
-	if err != nil {
-		h.monitor.refusedTickets.Inc()
-		h.log.limited(slog.LevelInfo, "ticket refused", "error", err)
+// makeServer makes the game of h.match, and its server.
+func (h *Host) makeServer(settings authority.ServerConfig) error {
+	h.id, settings.Transport, settings.Match = h.transport.Local(), h.transport, h.match
+	if check := settings.Tickets; check != nil {
+		settings.Tickets = func(text string, now time.Time) (authority.Pass, error) {
+			pass, err := check(text, now)
+			if err != nil { // so that the operator sees a wrong key or match id too
+				h.monitor.refusedTickets.Inc()
+				h.log.limited(slog.LevelInfo, "ticket refused", "error", err)
+			}
+			return pass, err
+		}
 	}
-	return pass, err
+	game, err := h.cfg.New(h.match.Clone())
+	if err == nil {
+		h.server, err = authority.NewServer(game, settings)
+	}
+	return err
 }
 
 func (h *Host) close() error {
@@ -126,23 +142,51 @@ func (h *Host) Run(ctx context.Context) error {
 	if h.ran.Swap(true) {
 		return errors.New("this host has already run")
 	}
-	h.log.write(slog.LevelInfo, "listening", append(h.Addrs().attributes(), "tickets", h.cfg.Server.Tickets != nil)...)
+	h.log.write(slog.LevelInfo, "listening", append(h.Addrs().attributes(), "tickets", h.cfg.Server.Tickets != nil || h.cfg.OnDemand)...)
 	if h.resumed {
 		h.log.write(slog.LevelInfo, "resuming", "file", h.cfg.Save, "frame", h.server.Frame())
 	}
 	h.recorder.announce()
 	h.monitor.beat()
 	h.sockets.serve(h.log)
+	var speaking sync.WaitGroup
+	toSidecar, hush := context.WithCancel(context.WithoutCancel(ctx))
+	if h.sidecar != nil {
+		speaking.Go(func() { h.sidecar.awaitAllocation(toSidecar) })
+		speaking.Go(func() { h.sidecar.keepHealth(toSidecar, h.monitor.unhealthy) })
+	}
 	// Nothing is deferred. After the game's panic its state must not be saved, and a
 	// goodbye would stop the clients from waiting for the next process.
-	err := (&loop{Host: h}).run(ctx)
+	err := h.serve(ctx)
+	h.Drain()
+	close(h.stopped)
+	err = errors.Join(err, h.close())
+	hush()
+	if speaking.Wait(); h.sidecar != nil { // last, since Agones then ends the process
+		err = errors.Join(err, h.sidecar.shutDown())
+	}
+	return err
+}
+
+func (h *Host) serve(ctx context.Context) (err error) {
+	if h.cfg.OnDemand {
+		return h.serveBookings(ctx)
+	}
+	wanted := true
+	if h.sidecar != nil {
+		_, wanted, err = idle(ctx, h, h.sidecar.allocated)
+	}
+	if wanted {
+		err = (&loop{Host: h}).run(ctx)
+	}
 	h.Drain()
 	h.log.write(slog.LevelInfo, "stopped", "frame", h.server.Frame())
-	return errors.Join(err, h.server.Close(), h.close())
+	return errors.Join(err, h.server.Close())
 }
 
 // RunUntilSignal is Run for a process that does nothing else. The first SIGINT, SIGTERM or SIGHUP
 // drains, the second ends the drain, and a third kills the process. SIGPIPE is ignored.
+// Under Agones it returns only after a signal, since a container that exits may be started again.
 func (h *Host) RunUntilSignal() error {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -153,8 +197,9 @@ func (h *Host) RunUntilSignal() error {
 	defer signal.Stop(signals)
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
+	signalled := make(chan struct{})
 	go func() {
-		for _, react := range []func(){h.Drain, stop} {
+		for _, react := range []func(){func() { h.Drain(); close(signalled) }, stop} {
 			select {
 			case <-signals:
 				react()
@@ -163,7 +208,11 @@ func (h *Host) RunUntilSignal() error {
 		}
 		signal.Stop(signals)
 	}()
-	return h.Run(ctx)
+	err := h.Run(ctx)
+	if h.sidecar != nil && ExitCode(err) != 1 {
+		<-signalled
+	}
+	return err
 }
 
 func (a Addrs) attributes() (pairs []any) {

@@ -23,6 +23,8 @@ var errUnattended = errors.New("the match did not take place")
 // loop is what only Run's goroutine knows.
 type loop struct {
 	*Host
+	afterUpdate func(*authority.Server) // a booking's
+
 	ticker  *time.Ticker
 	updated time.Time
 	saved   time.Time
@@ -107,8 +109,9 @@ func (l *loop) steer(ctx context.Context, now time.Time) {
 }
 
 func (l *loop) leave(reason string) {
-	l.leaving = true
-	l.Drain()
+	if l.leaving = true; !l.cfg.OnDemand {
+		l.Drain()
+	}
 	suspends := l.saver != nil && l.result == nil
 	l.log.write(slog.LevelInfo, "stopping", "reason", reason, "saving", suspends)
 	if suspends {
@@ -166,6 +169,9 @@ func (l *loop) observe() {
 	}
 	if l.cfg.AfterUpdate != nil {
 		l.cfg.AfterUpdate(l.server)
+	}
+	if l.afterUpdate != nil {
+		l.afterUpdate(l.server)
 	}
 	if l.result != nil || l.server.Phase() != authority.Over {
 		return

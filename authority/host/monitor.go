@@ -92,6 +92,13 @@ func (m *monitor) beat() {
 	m.beatAt = time.Now()
 }
 
+// idle is a beat without a match. The counts stay those of the last.
+func (m *monitor) idle() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.beatAt, m.last.phase, m.last.players, m.last.Spectators = time.Now(), authority.Connecting, 0, 0
+}
+
 func (m *monitor) tick(took time.Duration, server *authority.Server, players int) {
 	m.tickTime.Observe(took.Seconds())
 	now := figures{server.Stats(), server.Phase(), players}

@@ -74,6 +74,9 @@ func (s *sockets) open(cfg *Config, monitor *monitor) (conn tandem.Transport, er
 
 func (s *sockets) openGame(cfg *Config) (err error) {
 	seats, watchers := len(cfg.Server.Match.Seats), max(cfg.Server.MaxSpectators, 0)
+	if cfg.OnDemand {
+		seats = tandem.MaxPlayers
+	}
 	settings := multi.Config{Key: cfg.Key, MaxClients: min(seats+watchers+spareClients, maxClients)}
 	if cfg.WebListen != "" {
 		settings.WebRTC = &cfg.WebRTC

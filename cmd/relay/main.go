@@ -1,7 +1,8 @@
 //go:build !js
 
 // Command relay forwards the inputs of rooms' matches, for any game. In a room that has
-// a relay it waits as a standby. With --offer it takes the rooms of quick matches.
+// a relay it waits as a standby. With --offer it takes the rooms of quick matches,
+// or with --ladder those of a ladder.
 // [The signaling guide] is its manual.
 //
 // [The signaling guide]: https://github.com/tandem/tandem/blob/main/docs/signaling.md
@@ -18,6 +19,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem/tandem/ladder/pool"
 	"github.com/tandem/tandem/p2p"
 )
 
@@ -38,26 +40,35 @@ func main() {
 
 func command() *cobra.Command {
 	var (
-		s     service
-		token string
+		s      service
+		token  string
+		pooled pool.Config
+		settle func() error
 	)
 	cmd := &cobra.Command{
 		Use:   "relay URL ROOM...",
 		Short: "Forward the inputs of rooms at a signal server, until their players have gone",
 		Long: "Forward the inputs of rooms at a signal server, until their players have gone.\n" +
 			"In a room that has a relay, wait as a standby and take over when that one fails.\n" +
-			"With --offer, which needs no ROOM, serve quick matches until stopped.",
+			"With --offer, which needs no ROOM, serve quick matches until stopped; with --ladder too, a ladder's.",
 		Example: "  relay ws://127.0.0.1:8080 valley\n" +
 			"  relay --deadline 50ms --record matches ws://127.0.0.1:8080 valley summit\n" +
-			"  relay --offer 20 --region eu ws://127.0.0.1:8080",
+			"  relay --offer 20 --region eu ws://127.0.0.1:8080\n" +
+			"  relay --offer 20 --ladder http://127.0.0.1:8090 --ladder-key-file server.key ws://127.0.0.1:8080",
 		Args: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("offer") {
+			if err := settle(); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("offer") || pooled.Ladder != "" {
 				return cobra.MinimumNArgs(1)(cmd, args)
 			}
 			return cobra.MinimumNArgs(2)(cmd, args)
 		},
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if pooled.Ladder != "" {
+				return serveLadder(cmd, args, pooled, &s.offer)
+			}
 			if s.deadline < 0 || s.deadline > maxDeadline {
 				return fmt.Errorf("--deadline is %v, and must be from 0 to %v", s.deadline, maxDeadline)
 			}
@@ -79,5 +90,7 @@ func command() *cobra.Command {
 	flags.DurationVar(&s.deadline, "deadline", 0, "wait this long for a late input, such as 50ms, and then go on without it; 0 waits until the player is dropped")
 	flags.StringVar(&s.folder, "record", "", "write a replay of each match into this `folder`")
 	s.offer.register(flags)
+	settle = pooled.Flags(flags)
+	_ = flags.MarkHidden("public-web-address") // which is a server's
 	return cmd
 }

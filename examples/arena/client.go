@@ -20,6 +20,9 @@ import (
 
 func (o *options) join(ctx context.Context, out io.Writer) (err error) {
 	ctx = untilSignal(ctx)
+	if o.pooling.Ladder != "" {
+		return o.joinByLadder(ctx, out)
+	}
 	cfg, seated := o.joining, false
 	if o.ticketFile != "" {
 		text, err := play.ReadText(o.ticketFile)
@@ -42,8 +45,15 @@ func (o *options) join(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 	defer conn.Close()
+	cfg.Transport = conn
+	seated, err = o.play(ctx, cfg, out)
+	return err
+}
+
+// play is a client from its connection on. It reports whether that had a seat at the end.
+func (o *options) play(ctx context.Context, cfg authority.ClientConfig, out io.Writer) (seated bool, err error) {
 	loadedAt := time.Now().Add(o.loadTime)
-	cfg.Transport, cfg.Loaded = conn, func() bool { return time.Now().After(loadedAt) }
+	cfg.Loaded = func() bool { return time.Now().After(loadedAt) }
 
 	var controls guest.Pilot = rules.NewBot(rand.Uint64())
 	var screen *view
@@ -53,14 +63,14 @@ func (o *options) join(ctx context.Context, out io.Writer) (err error) {
 	}
 	g, err := guest.New(cfg, controls)
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer func() { seated, err = len(g.Players()) > 0, errors.Join(err, g.Close()) }()
 	if screen != nil {
-		return screen.run(ctx, g, out)
+		return false, screen.run(ctx, g, out)
 	}
 	var quiet time.Duration
-	return run(ctx, g, out, func(elapsed time.Duration) (quit bool) {
+	return false, run(ctx, g, out, func(elapsed time.Duration) (quit bool) {
 		s := g.Scene(elapsed)
 		if quiet += elapsed; quiet >= time.Second {
 			quiet = 0

@@ -24,23 +24,25 @@ import (
 	"github.com/tandem/tandem/authority"
 	"github.com/tandem/tandem/authority/host"
 	"github.com/tandem/tandem/examples/arena/internal/guest"
+	"github.com/tandem/tandem/ladder/pool"
 )
 
 // options are the command's flags.
 type options struct {
 	hosting host.Config            // the fields that a flag sets as it is
 	joining authority.ClientConfig // likewise
+	pooling pool.Config            // likewise
 
-	mode, ipc, host, server   string
-	output, page, ticketFile  string
-	port                      uint16
-	maxPlayers, bots, waitFor int
-	loadTime                  time.Duration
-	headless, tcp             bool
-	botsYield                 bool // --bots was given
+	mode, ipc, host, server         string
+	output, page, ticketFile, queue string
+	port                            uint16
+	maxPlayers, bots, waitFor       int
+	loadTime                        time.Duration
+	headless, tcp                   bool
+	botsYield                       bool // --bots was given
 }
 
-var clientFlags = []string{"server", "watch", "ticket-file", "load-time", "reconnect", "ipc"}
+var clientFlags = []string{"server", "watch", "ticket-file", "load-time", "reconnect", "ipc", "queue"}
 
 var modes = map[string]struct {
 	run   func(*options, context.Context, io.Writer) error
@@ -49,7 +51,7 @@ var modes = map[string]struct {
 	"local":  {(*options).playLocally, func(flag string) bool { return flag == "ipc" || flag == "output" }},
 	"server": {(*options).serve, func(flag string) bool { return !slices.Contains(clientFlags, flag) }},
 	"client": {(*options).join, func(flag string) bool {
-		return slices.Contains(clientFlags, flag) || flag == "tcp" || flag == "key" || flag == "key-file"
+		return slices.Contains(clientFlags, flag) || flag == "tcp" || flag == "key" || flag == "key-file" || flag == "ladder"
 	}},
 }
 
@@ -72,26 +74,30 @@ func newCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	o.register(flags)
-	settle := o.hosting.Flags(flags)
+	settle, settlePool := o.hosting.Flags(flags), o.pooling.Flags(flags)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		o.mode = strings.ToLower(strings.TrimSpace(o.mode))
 		if err := o.check(flags); err != nil {
 			return err
 		}
 		if o.mode != "local" {
-			if err := cmp.Or(o.translate(flags), settle(command.OutOrStdout())); err != nil {
+			if err := cmp.Or(o.translate(flags), settle(command.OutOrStdout()), settlePool()); err != nil {
 				return err
 			}
-			o.hosting.Listen = o.address(flags)
+			if o.hosting.Listen = o.address(flags); o.pooling.Ladder != "" && !flags.Changed("drain") {
+				o.hosting.Drain = cmp.Or(o.hosting.Drain, pool.DefaultDrain)
+			}
 		}
 		return modes[o.mode].run(&o, command.Context(), command.OutOrStdout())
 	}
 	for _, pair := range [][]string{
 		{"ipc", "server"}, {"ipc", "tcp"}, {"ipc", "key"}, {"ipc", "key-file"}, {"listen", "host"}, {"listen", "port"}, {"record", "output"}, {"tcp", "web-listen"},
+		{"ladder", "server"}, {"ladder", "ipc"}, {"ladder", "tcp"}, {"ladder", "watch"}, {"ladder", "ticket-file"},
+		{"ladder", "max-players"}, {"ladder", "bots"}, {"ladder", "wait-for"},
 	} {
 		command.MarkFlagsMutuallyExclusive(pair...)
 	}
-	command.AddCommand(keysCommand(), ticketCommand(), pageCommand())
+	command.AddCommand(keysCommand(), ticketCommand(), pageCommand(), rankedCommand())
 	return command
 }
 
@@ -105,6 +111,7 @@ func (o *options) register(flags *pflag.FlagSet) {
 
 	flags.StringVar(&o.server, "server", "127.0.0.1:7777", "client: the server's `ADDR`, as HOST:PORT")
 	flags.StringVar(&o.ticketFile, "ticket-file", "", "client: show the ticket in `FILE`")
+	flags.StringVar(&o.queue, "queue", "ranked", "client: with --ladder, queue for the mode with this `NAME`")
 	flags.BoolVar(&o.joining.Watch, "watch", false, "client: be a spectator")
 	flags.DurationVar(&o.loadTime, "load-time", 0, "client: take this long to load, as a game with a large level would")
 	flags.DurationVar(&o.joining.Reconnect, "reconnect", guest.Patience, "client: wait this long for a server that has gone")

@@ -22,6 +22,9 @@ const defaultRecording = "arena.rep"
 // serve says what is arena's own, and leaves the rest to package host.
 func (o *options) serve(ctx context.Context, out io.Writer) error {
 	ctx = untilSignal(ctx)
+	if o.pooling.Ladder != "" {
+		return servePool(ctx, o.pooling, o.hosting)
+	}
 	key, forClients, err := o.keys()
 	if err != nil {
 		return err

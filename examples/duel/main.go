@@ -22,7 +22,7 @@ import (
 )
 
 func main() {
-	play.Main("duel", "A two-player fighter with rollback netcode", joinCommand(), watchCommand(), playCommand(), serveCommand(), demoCommand())
+	play.Main("duel", "A two-player fighter with rollback netcode", joinCommand(), watchCommand(), playCommand(), serveCommand(), demoCommand(), rankedCommand())
 }
 
 // newPeer is all that ties the game to Tandem.

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority"
 	"github.com/tandem/tandem/fixed"
@@ -27,6 +29,8 @@ type World struct {
 	// A partial world is a player's view, in which only that player's fighter acts.
 	partial bool
 	viewer  int32
+
+	goal int32 `state:"-"` // the kills that end the match, if any; the match says it, not the state
 }
 
 // Body is the part of a fighter that can be seen and shot. It is zero for one who
@@ -44,6 +48,24 @@ type Fighter struct {
 	Kills, Deaths int32
 
 	wait int16 // frames until the next shot or, for the dead, the next life
+}
+
+// Over makes a World a [tandem.Finisher].
+func (w *World) Over() bool {
+	return w.goal > 0 && slices.ContainsFunc(w.Fighters, func(f Fighter) bool { return f.Kills >= w.goal })
+}
+
+// Ranks makes a World a [tandem.Ranker]: each fighter comes after all who have more kills.
+func (w *World) Ranks() []int {
+	ranks := make([]int, len(w.Fighters))
+	for p, f := range w.Fighters {
+		for _, other := range w.Fighters {
+			if other.Kills > f.Kills {
+				ranks[p]++
+			}
+		}
+	}
+	return ranks
 }
 
 // Step implements [tandem.Stepper].

@@ -12,11 +12,10 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strings"
 	"time"
+
+	"github.com/tandem/tandem/examples/internal/toolchain"
 )
 
 //go:embed static
@@ -39,10 +38,10 @@ func Build(ctx context.Context, game, folder string) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, err := runGo(ctx, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, "github.com/tandem/tandem/examples/"+game+"/web"); err != nil {
+	if _, err := toolchain.Run(ctx, "js", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program, "github.com/tandem/tandem/examples/"+game+"/web"); err != nil {
 		return err
 	}
-	root, err := runGo(ctx, "env", "GOROOT")
+	root, err := toolchain.Run(ctx, "js", "env", "GOROOT")
 	if err != nil {
 		return err
 	}
@@ -51,23 +50,6 @@ func Build(ctx context.Context, game, folder string) (err error) {
 		return err
 	}
 	return os.WriteFile(filepath.Join(folder, loaderFile), loader, 0o666)
-}
-
-// runGo runs the toolchain for a browser, in the folder that the example was built from.
-// A -trimpath build does not know it, and must be started within the module.
-func runGo(ctx context.Context, args ...string) (string, error) {
-	command := exec.CommandContext(ctx, "go", args...)
-	if _, source, _, _ := runtime.Caller(0); filepath.IsAbs(source) {
-		command.Dir = filepath.Dir(source)
-	}
-	command.Env = append(command.Environ(), "GOOS=js", "GOARCH=wasm")
-	var complaint strings.Builder
-	command.Stderr = &complaint
-	out, err := command.Output()
-	if err != nil {
-		return "", fmt.Errorf("go %s: %w\n%s", args[0], err, &complaint)
-	}
-	return strings.TrimSpace(string(out)), nil
 }
 
 // Handler serves the files under web/static, the scripts that all pages share, any further routes,

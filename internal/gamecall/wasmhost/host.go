@@ -195,6 +195,9 @@ func (p *Process) Close() {
 	}
 }
 
+// Interrupt makes whatever the process is doing fail. It is safe from any goroutine.
+func (p *Process) Interrupt() { _ = p.child.Process.Kill() } // fails only if it has ended already
+
 // Behind returns the process in which game runs, or nil if it is no stand-in.
 func Behind(game tandem.Game) *Process {
 	p, _ := abi.ConnOf(game).(*Process)

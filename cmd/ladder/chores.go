@@ -1,0 +1,71 @@
+//go:build !js
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tandem/tandem/ladder/server"
+)
+
+func modesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "modes",
+		Short: "Print the default modes, with every setting explained",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := cmd.OutOrStdout().Write(server.DefaultModes())
+			return err
+		},
+	}
+}
+
+func (o *options) keyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "key server|operator|public",
+		Short: "Print the key for the pool, the operator's, or the public one for a signal server",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			which := strings.ToLower(strings.TrimSpace(args[0]))
+			if which != "server" && which != "operator" && which != "public" {
+				return fmt.Errorf("the keys are server, operator and public, and not %.32q", args[0])
+			}
+			if err := o.needDatabase(); err != nil {
+				return err
+			}
+			keys, err := server.ReadKeys(cmd.Context(), o.config)
+			if err == nil {
+				texts := map[string]string{"server": keys.Server + "\n", "operator": keys.Operator + "\n", "public": string(keys.PublicPEM())}
+				_, err = fmt.Fprint(cmd.OutOrStdout(), texts[which])
+			}
+			return err
+		},
+	}
+}
+
+func (o *options) backupCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Copy the SQLite database to a new file, also while a ladder serves it",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := o.needDatabase(); err != nil {
+				return err
+			}
+			return server.Backup(cmd.Context(), o.config, args[0])
+		},
+	}
+}
+
+// needDatabase keeps a chore in the wrong folder from making a new ladder, and giving its keys or its backup.
+func (o *options) needDatabase() error {
+	name := strings.TrimSpace(o.config.Database)
+	if _, err := os.Stat(name); err != nil && !strings.ContainsAny(name, ":=") {
+		return fmt.Errorf("there is no database %s: start the ladder once, or name it with --database", name)
+	}
+	return nil
+}

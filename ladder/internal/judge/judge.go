@@ -1,0 +1,202 @@
+// Package judge works out from a relay's recording what happened in a match.
+package judge
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/gamecall"
+	"github.com/tandem/tandem/internal/gamecall/abi"
+	"github.com/tandem/tandem/internal/gamecall/wasmhost"
+	"github.com/tandem/tandem/internal/record/replayfile"
+	"github.com/tandem/tandem/ladder/internal/match"
+	"github.com/tandem/tandem/ladder/internal/modes"
+	"github.com/tandem/tandem/ladder/internal/poolwire"
+	"github.com/tandem/tandem/replay"
+)
+
+// Game re-simulates one mode's matches: in a sandbox if Wasm names a module, and otherwise in this process.
+type Game struct {
+	Wasm wasmhost.Config
+	New  func(tandem.Match) (tandem.Game, error)
+}
+
+// Try finds out whether the game runs on a mode's rules and can say who won.
+func (g Game) Try(rules modes.Rules) error {
+	terms := tandem.Match{Game: rules.Game, Version: rules.Version, Rate: rules.Rate, Setup: []byte(rules.Setup)}
+	for seat := range rules.Seats {
+		terms.Seats = append(terms.Seats, tandem.PeerID(seat))
+	}
+	return gamecall.Guard(func() error {
+		game, process, err := g.open(terms)
+		if process != nil {
+			defer process.Close()
+		}
+		if err != nil {
+			return err
+		}
+		if ranker, ok := tandem.As[tandem.Ranker](game); !ok || process != nil && ranker.Ranks() == nil {
+			return errors.New("the game is no tandem.Ranker, or its Ranks are nil at the start")
+		}
+		return nil
+	})
+}
+
+func (g Game) open(terms tandem.Match) (game tandem.Game, process *wasmhost.Process, err error) {
+	if g.Wasm.Module == "" {
+		game, err = g.New(terms)
+		return game, nil, err
+	}
+	if process, err = wasmhost.Start(g.Wasm); err != nil {
+		return nil, nil, err
+	}
+	game, err = abi.NewGame(process, terms)
+	return game, process, err
+}
+
+// ErrNotRun means that the game could not be run, which says nothing of the recording. Another try may succeed.
+var ErrNotRun = errors.New("the game could not be run")
+
+// Examine returns the evidence, which for a recording that cannot be rated is a Failure.
+func (g Game) Examine(ctx context.Context, rules modes.Rules, recording []byte) (match.Evidence, error) {
+	unrated := func(format string, args ...any) (match.Evidence, error) {
+		return match.Evidence{Report: poolwire.Report{Failure: fmt.Sprintf(format, args...)}}, nil
+	}
+	course, err := follow(recording, rules)
+	if err != nil {
+		return unrated("the recording cannot be rated: %v", err)
+	}
+	if absent := course.absent(); absent != nil {
+		return match.Evidence{Report: poolwire.Report{Failure: "a player did not come", Absent: absent}}, nil
+	}
+	report, ranks, err := g.rerun(ctx, course.terms, recording)
+	if report.Relay == nil || errors.As(err, new(*wasmhost.Fault)) || ctx.Err() != nil {
+		return match.Evidence{}, fmt.Errorf("%w: %w", ErrNotRun, err)
+	}
+	e := match.Evidence{Desynced: map[tandem.Player]int64{}, Source: "the ladder re-simulated the relay's recording"}
+	for _, peer := range report.Relay.Peers {
+		if seat := slices.Index(course.terms.Seats, peer.Peer); seat >= 0 && peer.Differs {
+			e.Desynced[tandem.Player(seat)] = course.millis(peer.DiffersBy)
+		}
+	}
+	switch finished := err == nil && report.Relay.Finished; {
+	case len(e.Desynced) == rules.Seats && !finished:
+		return unrated("the re-simulation agrees with no player, so the ladder's game is not theirs")
+	case err != nil && len(e.Desynced) == 0 && !errors.Is(err, replay.ErrIncomplete):
+		return unrated("the re-simulation failed: %v", err)
+	case finished && (len(ranks) != rules.Seats || slices.Min(ranks) < 0):
+		return unrated("the game's Ranks do not give each seat a place")
+	case finished:
+		e.Report = course.until(report.Frames - 1)
+		e.Ranks = ranks
+	default:
+		e.Report = course.until(course.frames)
+	}
+	return e, nil
+}
+
+func (g Game) rerun(ctx context.Context, terms tandem.Match, recording []byte) (report replay.Report, ranks []int, err error) {
+	err = gamecall.Guard(func() error {
+		game, process, err := g.open(terms)
+		if process != nil {
+			defer process.Close()
+			defer context.AfterFunc(ctx, process.Interrupt)()
+		}
+		switch {
+		case err != nil:
+		case process != nil:
+			report, ranks, err = process.Rank(bytes.NewReader(recording))
+		default:
+			report, err = replay.Verify(bytes.NewReader(recording), func(tandem.Match) (tandem.Game, error) { return game, nil })
+			if ranker, ok := tandem.As[tandem.Ranker](game); ok && err == nil {
+				ranks = ranker.Ranks()
+			}
+		}
+		return err
+	})
+	return report, ranks, err
+}
+
+// course is who came and went, which the relay saw for itself.
+type course struct {
+	terms  tandem.Match
+	frames tandem.Frame
+	moves  []tandem.Event // Left and Joined
+}
+
+// maxMoves is far more than players can make in a match's time.
+const maxMoves = 1 << 20
+
+// follow refuses all but the whole recording of a match on these rules.
+func follow(recording []byte, rules modes.Rules) (*course, error) {
+	file, err := replayfile.NewReader(bytes.NewReader(recording))
+	if err != nil {
+		return nil, err
+	}
+	c := &course{terms: file.Header.Match}
+	switch t := c.terms; {
+	case !file.Header.Relayed:
+		return nil, errors.New("it is not a relay's")
+	case file.Header.Partial || !file.Fresh || file.Position() != 0:
+		return nil, errors.New("it is partial, and starts from a state that a player gave")
+	case t.Game != rules.Game || t.Version != rules.Version || t.Rate != rules.Rate || string(t.Setup) != rules.Setup || len(t.Seats) != rules.Seats:
+		return nil, errors.New("its game, version, rate, setup or seats are not the mode's")
+	}
+	for {
+		switch item, err := file.Next(); {
+		case err != nil:
+			return nil, err
+		case item == replayfile.EndItem:
+			c.frames = file.Position()
+			return c, nil
+		case item == replayfile.LoadItem:
+			return nil, errors.New("it has a state that was loaded, and not played")
+		case len(c.moves) > maxMoves:
+			return nil, errors.New("players come and go in it without end")
+		case item == replayfile.EventItem && (file.Event.Kind == tandem.Left || file.Event.Kind == tandem.Joined):
+			c.moves = append(c.moves, file.Event)
+		}
+	}
+}
+
+func (c *course) millis(frame tandem.Frame) int64 { return int64(frame) * 1000 / int64(c.terms.Rate) }
+
+// absent lists the seats that were never played.
+func (c *course) absent() (seats []tandem.Player) {
+	for seat, peer := range c.terms.Seats {
+		if peer == tandem.NoPeer {
+			seats = append(seats, tandem.Player(seat))
+		}
+	}
+	for _, d := range c.until(c.frames).Left {
+		if d.Millis == 0 {
+			seats = append(seats, d.Seat)
+		}
+	}
+	return seats
+}
+
+// until reports those who were gone on a frame. Only its own player can come back to a seat.
+func (c *course) until(last tandem.Frame) poolwire.Report {
+	report := poolwire.Report{Millis: c.millis(last)}
+	for seat, own := range c.terms.Seats {
+		var gone *poolwire.Departure
+		for _, move := range c.moves {
+			switch {
+			case int(move.Player) != seat || move.Frame > last:
+			case move.Kind == tandem.Joined && move.Peer == own:
+				gone = nil
+			case move.Kind == tandem.Left && gone == nil:
+				gone = &poolwire.Departure{Seat: move.Player, Millis: c.millis(move.Frame), TimedOut: move.Reason == tandem.TimedOut}
+			}
+		}
+		if gone != nil {
+			report.Left = append(report.Left, *gone)
+		}
+	}
+	return report
+}

@@ -1,0 +1,201 @@
+// Package store keeps all of a ladder's state, in SQLite or PostgreSQL, with one set of queries.
+//
+// Each change is one transaction, so an instance may die at any moment. SQLite has one writer at a
+// time. In PostgreSQL a transaction locks rows in this order: a match, a server, tickets, accounts, tallies.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the driver
+
+	"github.com/tandem/tandem/ladder/internal/match"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+const maxConnections = 16
+
+// Store is safe for concurrent use.
+type Store struct {
+	// OnEnd, if it is set before any other call, gets each match that this instance has ended.
+	OnEnd func(*match.Match)
+
+	writes, reads *sql.DB
+	postgres      *pgx.ConnConfig // nil for SQLite
+	lock          *flock.Flock    // on SQLite's file
+	news          news
+
+	stop      context.CancelFunc
+	listening sync.WaitGroup
+}
+
+// IsPostgres tells a URL from the name of an SQLite file.
+func IsPostgres(database string) bool {
+	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(database)), "://")
+	return scheme == "postgres" || scheme == "postgresql"
+}
+
+// Open makes the database's tables, or brings them up to date. Its errors repeat no password.
+func Open(ctx context.Context, database string) (_ *Store, err error) {
+	s := &Store{stop: func() {}}
+	switch scheme, rest, isURL := strings.Cut(strings.TrimSpace(database), "://"); {
+	case isURL && IsPostgres(database):
+		err = s.openPostgres(strings.ToLower(scheme) + "://" + rest)
+	case isURL || strings.Contains(scheme, "=") || strings.HasPrefix(scheme, ":"):
+		err = errors.New("it is neither a postgres:// URL nor a file's name")
+	default:
+		err = s.openSQLite(scheme)
+	}
+	if err == nil {
+		err = s.migrate(ctx)
+	}
+	if err != nil {
+		_ = s.Close()
+		return nil, fmt.Errorf("the database: %w", err)
+	}
+	return s, nil
+}
+
+func (s *Store) openPostgres(address string) (err error) {
+	if s.postgres, err = pgx.ParseConfig(address); err != nil {
+		return err
+	}
+	if s.postgres.ConnectTimeout == 0 {
+		s.postgres.ConnectTimeout = 5 * time.Second
+	}
+	// An instance that freezes, or whose machine vanishes, must not keep its locks.
+	s.writes = stdlib.OpenDB(*s.postgres, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, "SET idle_in_transaction_session_timeout = '5s'; SET default_transaction_isolation = 'read committed'")
+		return err
+	}))
+	s.writes.SetMaxOpenConns(maxConnections)
+	s.writes.SetMaxIdleConns(maxConnections)
+	s.reads = s.writes
+	return nil
+}
+
+func (s *Store) openSQLite(path string) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	// It holds keys, and SQLite gives its other files the same mode.
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
+			return err
+		}
+	}
+	s.lock = flock.New(path + ".lock")
+	name := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String() + "?_pragma=busy_timeout(10000)"
+	if s.writes, err = sql.Open("sqlite", name+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)&_txlock=immediate"); err != nil {
+		return err
+	}
+	s.writes.SetMaxOpenConns(1)
+	if s.reads, err = sql.Open("sqlite", name); err != nil {
+		return err
+	}
+	s.reads.SetMaxOpenConns(maxConnections / 2)
+	s.reads.SetMaxIdleConns(maxConnections / 2)
+	return nil
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	dialect := goose.DialectSQLite3
+	if s.postgres != nil {
+		// Instances that start together take turns. Closing the connection frees the lock.
+		conn, err := pgx.ConnectConfig(ctx, s.postgres)
+		if err != nil {
+			return err
+		}
+		defer conn.Close(ctx)
+		if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('tandem ladder migrations'))"); err != nil {
+			return err
+		}
+		dialect = goose.DialectPostgres
+	}
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(dialect, s.writes, files, goose.WithTableName("ladder_schema"), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return err
+	}
+	have, known, err := provider.GetVersions(ctx)
+	if err == nil && have > known {
+		return fmt.Errorf("its schema is of version %d, from a later release, and this one knows %d", have, known)
+	}
+	return err
+}
+
+// Serve makes this an instance that players wait on. Only one may serve an SQLite file, since it
+// would not hear of another's changes.
+func (s *Store) Serve() error {
+	if s.postgres != nil {
+		var ctx context.Context
+		ctx, s.stop = context.WithCancel(context.Background())
+		s.listening.Go(func() { s.listen(ctx) })
+		return nil
+	}
+	locked, err := s.lock.TryLock()
+	if err == nil && !locked {
+		return fmt.Errorf("another ladder is serving %s; instances share only PostgreSQL", strings.TrimSuffix(s.lock.Path(), ".lock"))
+	}
+	return err
+}
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.reader(ctx).row("SELECT renewed FROM duty").Scan(new(int64))
+}
+
+// Backup copies an SQLite database to a new file, as it is at one moment.
+func (s *Store) Backup(ctx context.Context, path string) error {
+	if s.postgres != nil {
+		return errors.New("this copies only SQLite; for PostgreSQL use pg_dump")
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err = s.reads.ExecContext(ctx, "VACUUM INTO $1", path); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return file.Sync()
+}
+
+// Close waits for the queries that are running.
+func (s *Store) Close() (err error) {
+	s.stop()
+	s.listening.Wait()
+	for _, db := range []*sql.DB{s.reads, s.writes} {
+		if db != nil {
+			err = errors.Join(err, db.Close())
+		}
+	}
+	if s.lock != nil {
+		err = errors.Join(err, s.lock.Unlock())
+	}
+	return err
+}
