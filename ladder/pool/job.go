@@ -19,6 +19,12 @@ import (
 // stuckAfter is when a game's loop counts as hung. Its clients have given up by then.
 const stuckAfter = 10 * time.Second
 
+// These are variables only so that tests need not take long to reach them.
+var (
+	arrival = poolwire.Arrival
+	maxTape = call.MaxRecording
+)
+
 // job is one match that a member has been given.
 type job struct {
 	id         string
@@ -135,7 +141,7 @@ type tape struct {
 }
 
 func (t *tape) Write(more []byte) (int, error) {
-	if t.full = t.full || len(t.data)+len(more) >= call.MaxRecording; t.full {
+	if t.full = t.full || len(t.data)+len(more) >= maxTape; t.full {
 		return 0, fmt.Errorf("a ladder takes recordings of under %d MiB", call.MaxRecording>>20)
 	}
 	t.data = append(t.data, more...)

@@ -13,8 +13,6 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/limit"
 	"github.com/tandem/tandem/ladder"
-	"github.com/tandem/tandem/ladder/internal/call"
-	"github.com/tandem/tandem/ladder/internal/poolwire"
 	"github.com/tandem/tandem/p2p"
 	"github.com/tandem/tandem/relay"
 )
@@ -73,7 +71,7 @@ func accounts(members []p2p.Member) (ids []string) {
 func gather(ctx context.Context, j *job, signal string) (*p2p.Conn, outcome) {
 	ctx, refuse := context.WithCancelCause(ctx)
 	defer refuse(nil)
-	ctx, cancel := context.WithTimeout(ctx, poolwire.Arrival)
+	ctx, cancel := context.WithTimeout(ctx, arrival)
 	defer cancel()
 	var (
 		came    []string
@@ -167,7 +165,7 @@ func (f *forwarding) run(ctx context.Context) (err error) {
 
 // stopFlood drops a player who is filling the recording, which would otherwise void a match that it is losing.
 func (f *forwarding) stopFlood() {
-	if len(f.tape.data) < call.MaxRecording/2 || !f.job.roster.Ranked {
+	if len(f.tape.data) < maxTape/2 || !f.job.roster.Ranked {
 		return
 	}
 	seats := f.Match().Seats
