@@ -10,6 +10,7 @@ import (
 )
 
 func TestConformance(t *testing.T) {
+	t.Parallel()
 	conformance.CheckTransport(t, func(t *testing.T) (mesh conformance.Mesh) {
 		config, _ := serve(t, signal.Config{})
 		config.Players = 3

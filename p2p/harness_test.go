@@ -16,6 +16,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/signaling/rendezvous"
+	"github.com/tandem/tandem/internal/testkit/pace"
 	"github.com/tandem/tandem/signal"
 )
 
@@ -24,6 +25,8 @@ const patience = time.Minute
 
 func TestMain(m *testing.M) {
 	signalTransport.RegisterProtocol("http", &virtualServers)
+	pace.Overlap(8)
+	pace.CollectRarely()
 	goleak.VerifyTestMain(m)
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/conformance"
+	"github.com/tandem/tandem/internal/testkit/pace"
 	"github.com/tandem/tandem/transport"
 	"github.com/tandem/tandem/transport/ipc"
 	"github.com/tandem/tandem/transport/tcp"
@@ -41,6 +42,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	os.Setenv("TMPDIR", folder)
+	pace.Overlap(8)
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {
 		os.RemoveAll(folder)
 		os.Exit(code)

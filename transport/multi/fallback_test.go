@@ -121,6 +121,7 @@ func eachBlock(t *testing.T, test func(t *testing.T, server *multi.Server, at si
 }
 
 func TestAClientOutlivesItsOwnLateHello(t *testing.T) {
+	t.Parallel()
 	server, at := serve(t, "0", multi.Config{})
 	f := newFirewall(t, at.address)
 	f.stall.Store(int64(2 * time.Second))

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/tandem/tandem/internal/testkit/pace"
 	"github.com/tandem/tandem/transport"
 	"github.com/tandem/tandem/transport/multi"
 	"github.com/tandem/tandem/transport/rtc"
@@ -33,6 +34,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(childVariable) != "" {
 		runChild(os.Args[1:])
 	}
+	pace.Overlap(8)
 	goleak.VerifyTestMain(m)
 }
 

@@ -15,10 +15,12 @@ import (
 
 	"github.com/tandem/tandem/internal/signaling/room"
 	"github.com/tandem/tandem/internal/testkit/natstest"
+	"github.com/tandem/tandem/internal/testkit/pace"
 )
 
 func TestMain(m *testing.M) {
 	natstest.ServeIfAsked()
+	pace.Overlap(4)
 	os.Exit(m.Run())
 }
 
