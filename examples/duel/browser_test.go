@@ -37,12 +37,13 @@ func TestBrowser(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds wasm, and plays in real time")
 	}
+	netlab.Parallel(t)
 	browsertest.Find(t)
 	netlab.Confine(t, func(t *testing.T) {
 		site := startServing(t.Context(), t)
 		tab := browsertest.Open(t,
 			chromedp.Flag("allow-loopback-in-peer-connection", true),
-			chromedp.Flag("disable-features", "WebRtcHideLocalIpsWithMdns"),
+			chromedp.Flag("disable-features", "WebRtcHideLocalIpsWithMdns,"+browsertest.UnusedFeatures),
 			// A hidden tab is to be slowed as a player's is.
 			chromedp.Flag("disable-background-timer-throttling", false),
 			chromedp.Flag("disable-backgrounding-occluded-windows", false),

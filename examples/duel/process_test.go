@@ -26,6 +26,7 @@ import (
 
 // TestPrograms runs the real programs, as a person would, on loopback.
 func TestPrograms(t *testing.T) {
+	t.Parallel()
 	duel, replaytool, url := playtest.Install(t, "duel")
 
 	t.Run("two processes play a pad file to its end", func(t *testing.T) {

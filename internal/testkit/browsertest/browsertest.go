@@ -18,7 +18,11 @@ import (
 )
 
 // patience is for the browser's whole life, on a loaded machine.
-const patience = 2 * time.Minute
+const patience = 4 * time.Minute
+
+// UnusedFeatures is for --disable-features. With these, even a headless Chromium loads pages
+// for its address bar, which doubles the work of its start.
+const UnusedFeatures = "WebUIOmniboxPopup,WebUIOmniboxAimPopup"
 
 // Tab is a browser's tab. Its Context is for [chromedp.Run].
 type Tab struct {
@@ -42,6 +46,7 @@ func Open(t testing.TB, options ...chromedp.ExecAllocatorOption) *Tab {
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-features", "Translate,BlinkGenPropertyTrees,"+UnusedFeatures), // the first two are chromedp's
 	}, options)...)
 	t.Cleanup(cancel)
 	return newTab(ctx, t)

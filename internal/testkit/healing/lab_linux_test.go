@@ -44,8 +44,9 @@ func inLab(t *testing.T, cases map[string]func(*lab)) {
 	}
 	netlab.NeedTools(t)
 	if os.Getenv(binVariable) == "" {
-		t.Setenv(binVariable, build(t))
+		build(t)
 	}
+	t.Parallel() // only now, so that the next test finds the programs
 	netlab.Confine(t, func(t *testing.T) {
 		for name, test := range cases {
 			t.Run(name, func(t *testing.T) {
@@ -58,8 +59,22 @@ func inLab(t *testing.T, cases map[string]func(*lab)) {
 	})
 }
 
-func build(t *testing.T) (folder string) {
-	folder = t.TempDir()
+// built is the folder of programs that this process has made. Its tests share it.
+var built string
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if built != "" {
+		_ = os.RemoveAll(built)
+	}
+}
+
+func build(t *testing.T) {
+	if built == "" {
+		var err error
+		built, err = os.MkdirTemp("", "healing")
+		require.NoError(t, err)
+	}
 	run := func(environment []string, args ...string) string {
 		command := exec.Command("go", args...)
 		command.Env = append(os.Environ(), environment...)
@@ -67,11 +82,11 @@ func build(t *testing.T) (folder string) {
 		require.NoError(t, err, "%s", out)
 		return strings.TrimSpace(string(out))
 	}
-	run(nil, "build", "-o", folder, "./peer", "../../../cmd/signal", "github.com/nats-io/nats-server/v2")
-	run([]string{"GOOS=js", "GOARCH=wasm"}, "build", "-o", filepath.Join(folder, "peer.wasm"), "./peer")
-	require.NoError(t, os.Symlink(filepath.Join(run(nil, "env", "GOROOT"), "lib", "wasm", "wasm_exec.js"), filepath.Join(folder, "wasm_exec.js")))
-	require.NoError(t, os.WriteFile(filepath.Join(folder, "index.html"), []byte(page), 0o600))
-	return folder
+	run(nil, "build", "-ldflags=-s -w", "-o", built, "./peer", "../../../cmd/signal", "github.com/nats-io/nats-server/v2")
+	run([]string{"GOOS=js", "GOARCH=wasm"}, "build", "-ldflags=-s -w", "-o", filepath.Join(built, "peer.wasm"), "./peer")
+	require.NoError(t, os.Symlink(filepath.Join(run(nil, "env", "GOROOT"), "lib", "wasm", "wasm_exec.js"), filepath.Join(built, "wasm_exec.js")))
+	require.NoError(t, os.WriteFile(filepath.Join(built, "index.html"), []byte(page), 0o600))
+	require.NoError(t, os.Setenv(binVariable, built)) // for the confined copies
 }
 
 func program(name string) string { return filepath.Join(os.Getenv(binVariable), name) }
@@ -143,6 +158,7 @@ func (l *lab) browser(h *netlab.Host, p player) *process {
 	return l.start(h.Command(browsertest.Find(l.T),
 		"--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", "--disable-background-networking", "--disable-component-update",
 		"--disable-extensions", "--disable-default-apps", "--disable-sync", "--disable-breakpad", "--no-proxy-server",
+		"--disable-features="+browsertest.UnusedFeatures,
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE "+serverIP+", EXCLUDE *.local",
 		"--remote-debugging-port=0", "--enable-logging=stderr", "--user-data-dir="+profile,
 		"http://"+serverIP+":8000/#"+url.PathEscape(p.encode()),

@@ -13,6 +13,13 @@ import (
 
 const confinedVariable = "TANDEM_TEST_CONFINED"
 
+// Parallel is t.Parallel for a test that calls [Confine]. The confined copy runs alone, so it may still call t.Setenv.
+func Parallel(t *testing.T) {
+	if os.Getenv(confinedVariable) == "" {
+		t.Parallel()
+	}
+}
+
 // PlugIn gives a confined test an interface, on a cable that leads only back to it.
 func PlugIn(t *testing.T) {
 	require.NotEmpty(t, os.Getenv(confinedVariable), "only a confined test may change its network")
