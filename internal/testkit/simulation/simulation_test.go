@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -13,10 +14,18 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 200, "how many seeds to run")
+	seeds     = flag.Uint64("seeds", defaultSeeds(), "how many seeds to run")
 	keepGoing = flag.Bool("all", false, "go on after a seed has failed")
 	first     = flag.Uint64("seed", 0, "the first seed")
 )
+
+// defaultSeeds leaves most of the seeds to CI, since they keep every core busy.
+func defaultSeeds() uint64 {
+	if os.Getenv("CI") == "true" {
+		return 200
+	}
+	return 50
+}
 
 // journal is the rig's T for one seed. It keeps the story for a failure.
 type journal struct {
