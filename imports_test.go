@@ -42,6 +42,16 @@ func TestAGameLinksNoHeavyDependency(t *testing.T) {
 	}
 }
 
+func TestOnlyTheLaddersServerLinksADatabase(t *testing.T) {
+	for _, pkg := range []string{"./cmd/signal", "./cmd/replaytool", "./authority/host", "./p2p"} {
+		assert.NotRegexp(t, "/ladder|sqlite|pgx", strings.Join(linked(t, pkg), " "), pkg)
+	}
+	assert.NotRegexp(t, "sqlite|pgx|huma|wazero", strings.Join(linked(t, "./cmd/relay"), " "))
+	for _, dependency := range linked(t, "./ladder") {
+		assert.Regexp(t, "^"+module+"(/internal/wait|/ladder/internal/(call|problem))?$", dependency)
+	}
+}
+
 func TestTheEngineOpensNoSocket(t *testing.T) {
 	assert.NotContains(t, list(t, "{{.ImportPath}}", "-deps", "./rollback"), "net")
 }

@@ -53,20 +53,25 @@ type roster struct {
 // serve is one server. One that is mortal takes its first matches to its grave.
 func (s *soak) serve(ctx context.Context, capacity int, mortal bool) {
 	var (
-		member  struct{ Token string }
-		running = map[string]object{}
-		playing sync.WaitGroup
+		member   struct{ Token string }
+		running  = map[string]object{}
+		starting = map[string]roster{} // until the ladder has heard that they are ready
+		playing  sync.WaitGroup
 	)
 	defer playing.Wait()
 	s.post(ctx, "/servers/register", serverKey, object{"kind": "server", "game": "g", "address": "127.0.0.1:1", "capacity": capacity}, &member)
 	for dying := false; ctx.Err() == nil; {
 		var orders struct{ Matches []struct{ ID, Roster string } }
-		beat := object{"wait": !dying, "matches": slices.AppendSeq([]object{}, maps.Values(running))}
+		beat := object{"wait": !dying && len(starting) == 0, "matches": slices.AppendSeq([]object{}, maps.Values(running))}
 		if status := s.post(ctx, "/servers/heartbeat", member.Token, beat, &orders); status == 0 || !assert.Equal(s, http.StatusOK, status) || dying {
 			return
 		}
 		next := map[string]object{}
 		for _, order := range orders.Matches {
+			if r, ready := starting[order.ID]; ready {
+				delete(starting, order.ID)
+				playing.Go(func() { s.host(member.Token, r) })
+			}
 			if next[order.ID] = running[order.ID]; order.Roster == "" {
 				continue
 			}
@@ -74,20 +79,19 @@ func (s *soak) serve(ctx context.Context, capacity int, mortal bool) {
 			_, _, err := jwt.NewParser().ParseUnverified(order.Roster, &r)
 			assert.NoError(s, err)
 			next[order.ID], dying = object{"id": order.ID, "ready": true, "present": []string{r.Players[0].ID}}, mortal
-			if mortal {
+			if starting[order.ID] = r; mortal {
 				s.count("matches on a server that died")
-			} else {
-				playing.Go(func() { s.host(member.Token, r) })
 			}
 		}
 		running = next
+		maps.DeleteFunc(starting, func(id string, _ roster) bool { return next[id] == nil })
 	}
 }
 
 func (s *soak) host(token string, r roster) {
 	s.mu.Lock()
 	for _, p := range r.Players {
-		assert.Empty(s, s.inMatch[p.ID], "%s is in two matches, the second being %s", p.ID, r.Match)
+		assert.Empty(s, s.inMatch[p.ID], "%s is also in %s", p.ID, r.Match)
 		s.inMatch[p.ID] = r.Match
 	}
 	s.mu.Unlock()
@@ -98,30 +102,37 @@ func (s *soak) host(token string, r roster) {
 	}
 	s.mu.Unlock()
 
-	path, winners := "/servers/matches/"+r.Match+"/result", rand.IntN(2)
-	if rand.IntN(30) == 0 {
-		assert.Equal(s, http.StatusNoContent, s.post(s.Context(), path, token, object{"failure": "it is the soak's wish"}, nil))
-		s.count("matches that failed")
-		return
-	}
-	ranks := make([]int, len(r.Players))
-	s.mu.Lock()
+	winners, ranks := rand.IntN(2), make([]int, len(r.Players))
 	for _, p := range r.Players {
-		if s.results[p.ID] == nil {
-			s.results[p.ID] = map[string]ladder.Outcome{}
-		}
-		if s.results[p.ID][r.Match] = ladder.Win; p.Team != winners {
-			ranks[p.Seat], s.results[p.ID][r.Match] = 1, ladder.Loss
+		if p.Team != winners {
+			ranks[p.Seat] = 1
 		}
 	}
-	s.counts["results"]++
-	s.mu.Unlock()
+	report, fails := object{"ranks": ranks}, rand.IntN(30) == 0
+	if fails {
+		report = object{"failure": "it is the soak's wish"}
+	}
 	var reports sync.WaitGroup
-	for range 1 + rand.IntN(3) {
-		reports.Go(func() {
-			assert.Equal(s, http.StatusNoContent, s.post(s.Context(), path, token, object{"ranks": ranks}, nil))
-			s.count("reports")
-		})
+	statuses := make([]int, 1+rand.IntN(3))
+	for i := range statuses {
+		reports.Go(func() { statuses[i] = s.post(s.Context(), "/servers/matches/"+r.Match+"/result", token, report, nil) })
 	}
 	reports.Wait()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.counts["reports"] += len(statuses)
+	switch statuses = slices.Compact(statuses); {
+	case !assert.Equal(s, []int{http.StatusNoContent}, statuses):
+	case fails:
+		s.counts["matches that failed"]++
+	default:
+		s.counts["results"]++
+		for _, p := range r.Players {
+			if s.results[p.ID] == nil {
+				s.results[p.ID] = map[string]ladder.Outcome{}
+			}
+			s.results[p.ID][r.Match] = []ladder.Outcome{ladder.Win, ladder.Loss}[ranks[p.Seat]]
+		}
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"context"
 	secure "crypto/rand"
 	"flag"
+	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -52,7 +54,7 @@ type soak struct {
 	http *http.Client
 
 	mu      sync.Mutex
-	inMatch map[string]string                    // by account, from a roster until its server begins to report
+	inMatch map[string]string                    // by account, from its start until its server begins to report
 	results map[string]map[string]ladder.Outcome // by account and match, as its server reports
 	counts  map[string]int
 }
@@ -120,10 +122,13 @@ func (s *soak) follow(ctx context.Context, client *ladder.Client, request ladder
 	search, mood := client.Search(request), rand.IntN(100)
 	defer func() { search.Close() }()
 	declines, silent, restarts, id := mood < 3, mood == 3, mood > 90, ""
-	for giveUp := time.Now().Add(*soakTime + 3*patience); assert.True(s, time.Now().Before(giveUp), "the ticket %s never ends", id); time.Sleep(100 * time.Millisecond) {
+	for end, _ := ctx.Deadline(); ; time.Sleep(100 * time.Millisecond) {
 		ticket, err := search.Poll()
 		if err != nil {
 			return err
+		}
+		if time.Since(end) > patience {
+			return fmt.Errorf("a ticket never ends: %+v, %+v", ticket, ticket.Seat)
 		}
 		if ticket.ID != "" && id != "" && ticket.ID != id { // the last one ended while this player restarted
 			s.count("tickets that ended during a restart")
@@ -145,7 +150,6 @@ func (s *soak) follow(ctx context.Context, client *ladder.Client, request ladder
 			s.count("players restarted")
 		}
 	}
-	return nil
 }
 
 // audit finds each result in each of its players' histories, ratings and statistics, once.
@@ -172,7 +176,7 @@ func (s *soak) audit(clients []*ladder.Client) {
 				outcomes[m.ID], want[m.Mode] = own.Outcome, [3]int{own.Rating + own.Change, w[1] + 1, w[2] + map[ladder.Outcome]int{ladder.Win: 1}[own.Outcome]}
 			}
 		}
-		assert.True(s, len(outcomes) == 0 && s.results[id] == nil || assert.Equal(s, s.results[id], outcomes))
+		assert.True(s, maps.Equal(s.results[id], outcomes), "%s has %v, and not %v", id, outcomes, s.results[id])
 		profile, err := client.Profile(s.Context(), id)
 		require.NoError(s, err)
 		got := map[string][3]int{"solo": {1500}, "duo": {1500}}

@@ -110,16 +110,18 @@ func TestBadFlagsAreRefusedBeforeAnyRoomIsJoined(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "file")
 	require.NoError(t, os.WriteFile(file, nil, 0o600))
 	for flag, want := range map[string]string{
-		"--deadline=-1ms":     "--deadline is -1ms, and must be from 0 to 10s",
-		"--deadline=10.001s":  "--deadline is 10.001s, and must be from 0 to 10s",
-		"--deadline=50":       "missing unit",
-		"--record=--deadline": "looks like a flag",
-		"--record=":           "--record: the folder's name is empty",
-		"--record=" + file:    "--record: mkdir " + file,
-		"--offer=0":           "--offer is 0, and must be at least 1",
-		"--region=eu":         "--region needs --offer",
-		"--drain=1s":          "--drain needs --offer",
-		"--deadline=10s":      "nothing has happened in the room",
+		"--deadline=-1ms":      "--deadline is -1ms, and must be from 0 to 10s",
+		"--deadline=10.001s":   "--deadline is 10.001s, and must be from 0 to 10s",
+		"--deadline=50":        "missing unit",
+		"--record=--deadline":  "looks like a flag",
+		"--record=":            "--record: the folder's name is empty",
+		"--record=" + file:     "--record: mkdir " + file,
+		"--offer=0":            "--offer is 0, and must be at least 1",
+		"--region=eu":          "--region needs --offer",
+		"--ladder=127.0.0.1:1": "and no room",
+		"--ladder-region=eu":   "(--ladder)",
+		"--drain=1s":           "--drain needs --offer",
+		"--deadline=10s":       "nothing has happened in the room",
 	} {
 		cmd := command()
 		cmd.SetArgs([]string{flag, server, "a"})

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem/internal/testkit/natstest"
+	"github.com/tandem/tandem/internal/testkit/pace"
 	"github.com/tandem/tandem/signal"
 )
 
@@ -30,6 +31,7 @@ const (
 func TestMain(m *testing.M) {
 	natstest.ServeIfAsked()
 	if os.Getenv(asCommand) == "" {
+		pace.Overlap(8)
 		os.Exit(m.Run())
 	}
 	go func() {

@@ -36,27 +36,39 @@ func execute(line string) (string, error) {
 	return out.String(), err
 }
 
+func TestRanked(t *testing.T) {
+	t.Parallel()
+	out, err := execute("ranked --stay=false")
+	require.NoError(t, err)
+	for _, line := range []string{"the server reported", "win   rating 1662", "loss  rating 1338", "leaderboard: http://127.0.0.1:"} {
+		assert.Contains(t, out, line)
+	}
+}
+
 func TestBadFlagsAreNamed(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	for line, want := range map[string]string{
-		"--mode peer":                                `not "peer"`,
-		"--mode Server --max-players 0":              "1 to 64, not 0",
-		"--mode server --max-players 65":             "1 to 64, not 65",
-		"--mode server --port 70000":                 "--port",
-		"--mode server --key password":               "--key",
-		"--mode client --port 7":                     "--port does not go with --mode client",
-		"--mode client --ipc a --tcp":                "[ipc tcp]",
-		"--mode local --save a":                      "--save does not go with --mode local",
-		"--mode server --watch":                      "--watch does not go with --mode server",
-		"--mode server --bots 9":                     "--bots is 0 to 8, not 9",
-		"--mode server --wait-for 9":                 "--wait-for is 0 to 8, not 9",
-		"--mode server --port 1 --listen 2":          "[listen port]",
-		"--mode server --web-listen 0 --page absent": "`arena page`",
-		"--mode client --ticket-file absent":         "--ticket-file",
-		"ticket ada":                                 `"match"`,
-		"ticket ada --match m":                       "`arena keys`",
-		"ticket ada --match m --valid-for 0":         "--valid-for",
-		"--ipc=":                                     "--ipc needs a name",
+		"--mode peer":                                                `not "peer"`,
+		"--mode Server --max-players 0":                              "1 to 64, not 0",
+		"--mode server --max-players 65":                             "1 to 64, not 65",
+		"--mode server --port 70000":                                 "--port",
+		"--mode server --key password":                               "--key",
+		"--mode client --port 7":                                     "--port does not go with --mode client",
+		"--mode client --ipc a --tcp":                                "[ipc tcp]",
+		"--mode local --save a":                                      "--save does not go with --mode local",
+		"--mode server --watch":                                      "--watch does not go with --mode server",
+		"--mode server --bots 9":                                     "--bots is 0 to 8, not 9",
+		"--mode server --wait-for 9":                                 "--wait-for is 0 to 8, not 9",
+		"--mode server --port 1 --listen 2":                          "[listen port]",
+		"--mode server --web-listen 0 --page absent":                 "`arena page`",
+		"--mode client --ticket-file absent":                         "--ticket-file",
+		"ticket ada":                                                 `"match"`,
+		"ticket ada --match m":                                       "`arena keys`",
+		"ticket ada --match m --valid-for 0":                         "--valid-for",
+		"--mode server --ladder 127.0.0.1:1":                         "--ladder-key-file",
+		"--mode server --ladder-region eu":                           "(--ladder)",
+		"--mode server --ladder 127.0.0.1:1 --ladder-key k --save a": "has no --save",
+		"--ipc=": "--ipc needs a name",
 	} {
 		_, err := execute(line)
 		assert.ErrorContains(t, err, want, line)

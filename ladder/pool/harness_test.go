@@ -22,6 +22,7 @@ import (
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority"
 	"github.com/tandem/tandem/authority/host"
+	"github.com/tandem/tandem/internal/testkit/pace"
 	"github.com/tandem/tandem/internal/testkit/rig"
 	"github.com/tandem/tandem/ladder"
 	service "github.com/tandem/tandem/ladder/server"
@@ -34,7 +35,11 @@ import (
 
 const patience, poll = 40 * time.Second, 5 * time.Millisecond
 
-func init() { arrival, maxTape = 3*time.Second, 1<<20 }
+func TestMain(m *testing.M) {
+	arrival, maxTape = 3*time.Second, 1<<20
+	pace.Overlap(8)
+	m.Run()
+}
 
 // game is won by the first seat. It has no end unless its setup is "short".
 type game struct {

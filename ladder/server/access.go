@@ -92,7 +92,7 @@ func (s *Server) identify(r *http.Request, a access) (who caller, err error) {
 	case a == player:
 		who.account, who.session, err = s.db.Bearer(r.Context(), token, s.now())
 	case a == member:
-		who.server, err = s.db.Member(r.Context(), token)
+		who.server, err = s.db.Member(store.Urgent(r.Context()), token)
 	case a == serverKey && is(s.cfg.Keys.Server), a == operator && is(s.cfg.Keys.Operator):
 	default:
 		err = problem.New(http.StatusUnauthorized, code, "the token is not %s", a.credential)

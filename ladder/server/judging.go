@@ -11,6 +11,7 @@ import (
 	"github.com/tandem/tandem/ladder/internal/judge"
 	"github.com/tandem/tandem/ladder/internal/match"
 	"github.com/tandem/tandem/ladder/internal/problem"
+	"github.com/tandem/tandem/ladder/internal/store"
 )
 
 const (
@@ -92,7 +93,7 @@ func (s *Server) examine(ctx context.Context, m *match.Match) (match.Evidence, e
 	go func() {
 		defer close(renewing)
 		for wait.Sleep(ctx, judgeLease/3) {
-			if err := s.attempt(ctx, m, false, judgeLease); errors.Is(err, errOvertaken) {
+			if err := s.attempt(store.Urgent(ctx), m, false, judgeLease); errors.Is(err, errOvertaken) {
 				cancel(err)
 			}
 		}

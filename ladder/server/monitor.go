@@ -109,7 +109,7 @@ func (s *Server) routeProbes() {
 		if s.draining.Err() != nil {
 			return problem.New(http.StatusServiceUnavailable, "draining", "this instance is draining")
 		}
-		if err := s.db.Ping(r.Context()); err != nil {
+		if err := s.db.Ping(store.Urgent(r.Context())); err != nil {
 			return err
 		}
 		return send(w, text, []byte("ok\n"))

@@ -103,7 +103,7 @@ func (s *Server) checkRegistration(r *poolwire.Registration) error {
 }
 
 func (s *Server) heartbeat(ctx context.Context, who caller, in *body[poolwire.Heartbeat]) (*body[poolwire.Orders], error) {
-	v, beat := who.server, in.Body
+	ctx, v, beat := store.Urgent(ctx), who.server, in.Body
 	listed := map[string]*poolwire.Running{}
 	for i := range beat.Matches {
 		listed[identity.CleanID(beat.Matches[i].ID)] = &beat.Matches[i]

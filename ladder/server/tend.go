@@ -29,7 +29,7 @@ const (
 
 func (s *Server) keepTending(ctx context.Context) {
 	for again := true; again; again = wait.Sleep(ctx, tendEvery) {
-		s.complain("tending the queue", s.tend(ctx))
+		s.complain("tending the queue", s.tend(store.Urgent(ctx)))
 	}
 }
 

@@ -30,7 +30,7 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-const maxConnections = 16
+const maxConnections, urgentConnections = 12, 6
 
 // Store is safe for concurrent use.
 type Store struct {
@@ -38,6 +38,7 @@ type Store struct {
 	OnEnd func(*match.Match)
 
 	writes, reads *sql.DB
+	urgent        *sql.DB         // nil for SQLite
 	postgres      *pgx.ConnConfig // nil for SQLite
 	lock          *flock.Flock    // on SQLite's file
 	news          news
@@ -81,14 +82,19 @@ func (s *Store) openPostgres(address string) (err error) {
 		s.postgres.ConnectTimeout = 5 * time.Second
 	}
 	// An instance that freezes, or whose machine vanishes, must not keep its locks.
-	s.writes = stdlib.OpenDB(*s.postgres, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+	prepare := stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, "SET idle_in_transaction_session_timeout = '5s'; SET default_transaction_isolation = 'read committed'")
 		return err
-	}))
-	s.writes.SetMaxOpenConns(maxConnections)
-	s.writes.SetMaxIdleConns(maxConnections)
+	})
+	s.writes, s.urgent = bounded(stdlib.OpenDB(*s.postgres, prepare), maxConnections), bounded(stdlib.OpenDB(*s.postgres, prepare), urgentConnections)
 	s.reads = s.writes
 	return nil
+}
+
+func bounded(db *sql.DB, connections int) *sql.DB {
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db
 }
 
 func (s *Store) openSQLite(path string) error {
@@ -107,12 +113,11 @@ func (s *Store) openSQLite(path string) error {
 	if s.writes, err = sql.Open("sqlite", name+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)&_txlock=immediate"); err != nil {
 		return err
 	}
-	s.writes.SetMaxOpenConns(1)
+	bounded(s.writes, 1)
 	if s.reads, err = sql.Open("sqlite", name); err != nil {
 		return err
 	}
-	s.reads.SetMaxOpenConns(maxConnections / 2)
-	s.reads.SetMaxIdleConns(maxConnections / 2)
+	bounded(s.reads, maxConnections/2)
 	return nil
 }
 
@@ -189,7 +194,7 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 func (s *Store) Close() (err error) {
 	s.stop()
 	s.listening.Wait()
-	for _, db := range []*sql.DB{s.reads, s.writes} {
+	for _, db := range []*sql.DB{s.reads, s.urgent, s.writes} {
 		if db != nil {
 			err = errors.Join(err, db.Close())
 		}

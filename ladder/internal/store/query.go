@@ -30,8 +30,21 @@ type queries struct {
 	news    *[]string
 }
 
+type urgency struct{}
+
+// Urgent marks work that has connections of its own. A crowd of players must not delay a
+// heartbeat until its server is taken for dead, nor the tending that they all wait for.
+func Urgent(ctx context.Context) context.Context { return context.WithValue(ctx, urgency{}, true) }
+
+func (s *Store) lane(ctx context.Context, usual *sql.DB) *sql.DB {
+	if s.urgent != nil && ctx.Value(urgency{}) != nil {
+		return s.urgent
+	}
+	return usual
+}
+
 func (s *Store) reader(ctx context.Context) queries {
-	return queries{ctx: context.WithoutCancel(ctx), on: s.reads}
+	return queries{ctx: context.WithoutCancel(ctx), on: s.lane(ctx, s.reads)}
 }
 
 // write runs a transaction, and then tells its news. The function may be run again.
@@ -49,7 +62,7 @@ func (s *Store) write(ctx context.Context, change func(queries) error) (err erro
 func (s *Store) attempt(ctx context.Context, change func(queries) error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	tx, err := s.writes.BeginTx(ctx, nil)
+	tx, err := s.lane(ctx, s.writes).BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -73,7 +86,7 @@ func (s *Store) attempt(ctx context.Context, change func(queries) error) error {
 
 // exec is a transaction of one statement, without news. It returns the rows that it changed.
 func (s *Store) exec(ctx context.Context, query string, args ...any) (int64, error) {
-	return queries{ctx: context.WithoutCancel(ctx), on: s.writes}.count(query, args...)
+	return queries{ctx: context.WithoutCancel(ctx), on: s.lane(ctx, s.writes)}.count(query, args...)
 }
 
 func (q queries) count(query string, args ...any) (int64, error) {
