@@ -76,8 +76,7 @@ type Rules struct {
 // If the rules ask for relays, each new room takes one of those given, which is then in the second
 // result. The first is q in order of rating, and among equals of who has waited longest.
 func (q Queue) Match(rules Rules, relays Queue, now time.Time, newCode func() string) (matched, taken Queue) {
-	q = slices.Clone(q)
-	slices.SortStableFunc(q, func(a, b Ticket) int { return cmp.Or(cmp.Compare(a.Rating, b.Rating), a.Since.Compare(b.Since)) })
+	q = q.sorted()
 	m := matching{rules: rules, parties: q.parties(rules.Window, now), relays: slices.Clone(relays)}
 	for i := range q {
 		if q[i].Running != "" && q[i].Room == "" {
@@ -90,6 +89,25 @@ func (q Queue) Match(rules Rules, relays Queue, now time.Time, newCode func() st
 		}
 	}
 	return q, taken
+}
+
+// sorted returns a copy in the order of Match. Tickets are large, so it sorts their keys.
+func (q Queue) sorted() Queue {
+	type key struct{ rating, index int32 }
+	keys, sorted := make([]key, len(q)), slices.Clone(q)
+	for i := range q {
+		keys[i] = key{q[i].Rating, int32(i)}
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		if a.rating != b.rating {
+			return cmp.Compare(a.rating, b.rating)
+		}
+		return cmp.Or(q[a.index].Since.Compare(q[b.index].Since), cmp.Compare(a.index, b.index))
+	})
+	for i, k := range keys {
+		sorted[i] = q[k.index]
+	}
+	return sorted
 }
 
 // Waiting returns the seats of all who wait, and of those in each party.

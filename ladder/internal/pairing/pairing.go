@@ -43,12 +43,10 @@ func Pass(mode *modes.Mode, waiting []Ticket, running []*match.Match, served []s
 			}
 		}
 	}
-	byID := make(map[room.MemberID]*Ticket, len(waiting))
 	for i := range waiting {
 		t := &waiting[i]
-		byID[room.MemberID(t.Ticket)] = t
 		queue = append(queue, room.Ticket{
-			ID: room.MemberID(t.Ticket), Seats: 1, Rating: int32(t.Rating), Since: t.Since, Party: t.Party, PartySeats: t.PartySize,
+			ID: room.MemberID(strconv.Itoa(i)), Seats: 1, Rating: int32(t.Rating), Since: t.Since, Party: t.Party, PartySeats: t.PartySize,
 			Regions: near(t.Pings, served, now.Sub(t.Since)), Blocked: been[t.Account],
 		})
 	}
@@ -58,11 +56,12 @@ func Pass(mode *modes.Mode, waiting []Ticket, running []*match.Match, served []s
 	}
 	made := 0
 	matched, _ := queue.Match(rules, nil, now, func() string { made++; return strconv.Itoa(made) })
-	return collect(matched, byID)
+	return collect(matched, waiting)
 }
 
-func collect(matched room.Queue, byID map[room.MemberID]*Ticket) (groups []Group) {
-	index := make(map[string]int, len(matched)/2)
+// collect takes tickets whose ids are their places among those that wait.
+func collect(matched room.Queue, waiting []Ticket) (groups []Group) {
+	index, groups := make(map[string]int, len(matched)/2), slices.Grow(groups, len(matched)/2)
 	for i := range matched {
 		t := &matched[i]
 		if t.Room == "" || t.Running != "" {
@@ -75,7 +74,8 @@ func collect(matched room.Queue, byID map[room.MemberID]*Ticket) (groups []Group
 				groups[at].Running = t.Room
 			}
 		}
-		p := byID[t.ID].Player
+		place, _ := strconv.Atoi(string(t.ID))
+		p := waiting[place].Player
 		if p.Seat = tandem.Player(len(groups[at].Players)); t.Seat != nil {
 			p.Seat = tandem.Player(*t.Seat)
 		}
@@ -89,6 +89,7 @@ func slack(waited time.Duration) int { return 20 + int(5*waited.Seconds()) }
 
 // near returns the regions that will do for a player by now, or nil for any.
 func near(pings map[string]int, served []string, waited time.Duration) (regions []string) {
+	regions = make([]string, 0, len(pings))
 	for region := range pings {
 		if served == nil || slices.Contains(served, region) {
 			regions = append(regions, region)

@@ -40,7 +40,7 @@ func TestWindowsWidenWithTheWait(t *testing.T) {
 			return Pass(mode(2, 0), []Ticket{c.a, c.b}, nil, c.served, noon.Add(after))
 		}
 		assert.Len(t, pass(c.seconds*time.Second), 1, name)
-		assert.True(t, c.seconds == 0 || pass(c.seconds*time.Second-time.Second) == nil, name)
+		assert.True(t, c.seconds == 0 || len(pass(c.seconds*time.Second-time.Second)) == 0, name)
 	}
 }
 

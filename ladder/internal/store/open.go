@@ -110,7 +110,7 @@ func (s *Store) openSQLite(path string) error {
 	}
 	s.lock = flock.New(path + ".lock")
 	name := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String() + "?_pragma=busy_timeout(10000)"
-	if s.writes, err = sql.Open("sqlite", name+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)&_txlock=immediate"); err != nil {
+	if s.writes, err = sql.Open("sqlite", name+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)&_pragma=cache_size(-32000)&_txlock=immediate"); err != nil {
 		return err
 	}
 	bounded(s.writes, 1)
