@@ -25,7 +25,9 @@ func (c *Client) Pings(ctx context.Context) (map[string]int, error) {
 	var probes sync.WaitGroup
 	best := make([]time.Duration, len(offer.Regions))
 	for i, region := range offer.Regions {
-		probes.Go(func() { best[i] = c.probe(probing, region.Probe) })
+		if region.Probe != "" { // which a browser would take for its page
+			probes.Go(func() { best[i] = c.probe(probing, region.Probe) })
+		}
 	}
 	probes.Wait()
 	pings := map[string]int{}

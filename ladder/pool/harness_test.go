@@ -225,7 +225,7 @@ func (p *player) play() *task {
 		if err != nil {
 			return err
 		}
-		defer hangUp()
+		defer func() { _ = hangUp() }()
 		defer s.Close()
 		for ; err == nil && ctx.Err() == nil; time.Sleep(poll) {
 			if p.each != nil {

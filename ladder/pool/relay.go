@@ -114,7 +114,7 @@ func forward(ctx context.Context, j *job, conn *p2p.Conn) outcome {
 	err = f.run(ctx)
 	switch recordErr := f.relay.Close(); {
 	case f.relay.Frame() == 0:
-		return failed("the match did not begin: %v", cmp.Or(err, ctx.Err(), error(tandem.ErrTimeout)))
+		return failed("the match did not begin: %v", cmp.Or(err, ctx.Err(), tandem.ErrTimeout))
 	case recordErr != nil || f.tape.data == nil:
 		return failed("the match could not be recorded: %v", cmp.Or(recordErr, errors.New("it is in turns")))
 	}

@@ -142,7 +142,7 @@ func TestARelaysRecordingIsJudgedOnce(t *testing.T) {
 		w.pass(judgeLease)
 		ada.is(ladder.Judging, "")
 		judge()
-		require.NoError(t, w.Server.judge(t.Context(), taken), "or that only seemed to")
+		require.NoError(t, w.judge(t.Context(), taken), "or that only seemed to")
 		result := ada.is(ladder.Ended, "re-simulated").Result
 		assert.Equal(t, []any{-162, false, 162, true}, []any{result.Players[0].Change, result.Players[0].Desynced, result.Players[1].Change, result.Players[1].Desynced})
 		assert.Equal(t, 1, ada.standing().Matches)
