@@ -107,7 +107,7 @@ spec:
           securityContext: {runAsNonRoot: true, runAsUser: 999, fsGroup: 999}
           containers:
             - name: dump
-              image: postgres:17 # no older than the server
+              image: postgres:15 # the server's version
               command:
                 - sh
                 - -c

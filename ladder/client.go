@@ -141,7 +141,8 @@ func (c *Client) SetName(ctx context.Context, name string) error {
 	return nil
 }
 
-// SetPassword lets a named account sign in by name, and ends its other sessions. old is empty if it has had none.
+// SetPassword lets a named account sign in by name, and ends its other sessions. It needs the
+// old one, unless LoginDevice was called in the last 5 minutes.
 func (c *Client) SetPassword(ctx context.Context, old, password string) error {
 	return c.asPlayer(ctx, call.Request{Route: "PUT /accounts/me/password", Body: fields{"old_password": old, "password": password}})
 }

@@ -28,7 +28,10 @@ var (
 	ErrSignedOut  error = &Error{401, "signed-out", "this client is not signed in"}
 	ErrBanned     error = &Error{403, "banned", "the account is banned"}
 	ErrNotFound   error = &Error{404, "not-found", "there is no such thing"}
-	ErrTooOften   error = &Error{429, "too-often", "there have been too many requests"}
+	// ErrOtherTicket means that the account is in another queue or party; see [Client.Follow].
+	ErrOtherTicket error = &Error{409, "other-ticket", "the account has another ticket"}
+	ErrCoolingDown error = &Error{429, "cooling-down", "the player has let too many matches down"}
+	ErrTooOften    error = &Error{429, "too-often", "there have been too many requests"}
 )
 
 func public(err error) error {

@@ -39,7 +39,7 @@ type Offer struct {
 // Request asks for a match.
 type Request struct {
 	Mode string `json:"mode" maxLength:"64"`
-	// Version, if set, is the game's. A mode for another refuses the request.
+	// Version, if set, is the game's. A mode that names its game, and another version, refuses the request.
 	Version string `json:"version,omitempty" maxLength:"256"`
 	// Pings are round trips in milliseconds, by region; see [Client.Pings]. Without any, a player goes anywhere.
 	Pings map[string]int `json:"pings,omitempty" maxProperties:"32" doc:"Round trips in milliseconds, by region."`
@@ -114,6 +114,7 @@ type Seat struct {
 
 // Conduct is what a session must have in a match through a ladder's relay, which refuses any
 // other. It lets nobody win by a kick, by finishing while ahead, or by pausing for ever.
+// So a match ends by the game's Over, or when its players leave.
 func Conduct() tandem.Conduct {
-	return tandem.Conduct{Kick: tandem.Nobody, Finish: tandem.Majority, MaxPauses: 2, MaxPause: 30 * time.Second}
+	return tandem.Conduct{Kick: tandem.Nobody, Finish: tandem.Nobody, MaxPauses: 2, MaxPause: 30 * time.Second}
 }

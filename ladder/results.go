@@ -50,7 +50,7 @@ type Match struct {
 	Rated   bool      `json:"rated"`
 	// Verdict says in a sentence how the result is known, or why there is none.
 	Verdict string    `json:"verdict,omitempty"`
-	Replay  bool      `json:"replay" doc:"Its recording can be had."`
+	Replay  bool      `json:"replay" doc:"Its recording can be had. A server's comes just after its result."`
 	Players []Entrant `json:"players"`
 }
 

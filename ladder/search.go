@@ -1,10 +1,12 @@
 package ladder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 
@@ -32,11 +34,20 @@ type Search struct {
 //
 // Once the ladder has answered, a Search outlasts its absence for as long as it takes.
 func (c *Client) Search(request Request) *Search {
+	return c.search(call.Request{Route: "POST /matchmaking/queue/join", Body: request})
+}
+
+// Follow is Search for the ticket that the player's [Account] names, whatever that is for.
+func (c *Client) Follow(ticket string) *Search {
+	return c.search(call.Request{Route: "GET /matchmaking/queue/status/" + url.PathEscape(ticket)})
+}
+
+func (c *Client) search(first call.Request) *Search {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Search{client: c, stop: stop, interrupt: func() {}}
 	go func() {
 		defer stop()
-		err := s.follow(ctx, request)
+		err := s.follow(ctx, first)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.err = err
@@ -62,7 +73,8 @@ func (s *Search) Accept() {
 	}
 }
 
-// Leave leaves the queue, declines a proposal, or gives up a casual match's seat. Go on polling until
+// Leave leaves the queue, declines a proposal, or gives up a casual match's seat, which a mesh's
+// players must do when it ends. Go on polling until
 // the ticket has Ended. A ranked match that has a Seat cannot be left so, and ends the ticket when it ends.
 func (s *Search) Leave() {
 	s.mu.Lock()
@@ -77,10 +89,11 @@ func (s *Search) Leave() {
 // The ladder keeps a ticket for a minute more, or to the end of a match that its player is in.
 func (s *Search) Close() { s.stop() }
 
-func (s *Search) follow(ctx context.Context, request Request) error {
+func (s *Search) follow(ctx context.Context, first call.Request) error {
 	var ticket Ticket
-	if err := s.client.asPlayer(ctx, call.Request{Route: "POST /matchmaking/queue/join", Body: request, Reply: &ticket}); err != nil {
-		return err
+	first.Reply = &ticket
+	if err := s.client.asPlayer(ctx, first); err != nil || ticket.ID == "" {
+		return cmp.Or(err, errors.New("the answer is not a ladder's: it has no ticket"))
 	}
 	for refusedAt := int64(-1); ; {
 		waiting, interrupt := context.WithCancel(ctx)
@@ -96,6 +109,10 @@ func (s *Search) follow(ctx context.Context, request Request) error {
 			within = waiting
 		}
 		err := s.client.asPlayer(within, next)
+		if err == nil && (news.ID != ticket.ID || news.Revision == ticket.Revision) { // as from an instance that drains
+			wait.Sleep(within, time.Second)
+			news = ticket
+		}
 		interrupted := within.Err() != nil
 		interrupt()
 		switch refusal, refused := errors.AsType[*Error](err); {

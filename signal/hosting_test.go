@@ -336,7 +336,7 @@ func TestATokenCanFixASeatAndTheTerms(t *testing.T) {
 	_, url := start(t, Config{TokenSecret: secret})
 	enter := func(subject string, seat int, change func(*rendezvous.Join)) visitor {
 		r := request("a")
-		all := jwt.MapClaims{"sub": subject, "aud": "tandem", "exp": time.Now().Add(time.Hour).Unix(), "seat": seat, "terms": r.Terms}
+		all := jwt.MapClaims{"sub": subject, "aud": "tandem", "exp": time.Now().Add(time.Hour).Unix(), "tandem_seat": seat, "tandem_terms": r.Terms}
 		var err error
 		r.Token, err = jwt.NewWithClaims(jwt.SigningMethodHS256, all).SignedString(secret)
 		require.NoError(t, err)

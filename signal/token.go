@@ -32,8 +32,8 @@ type claims struct {
 	Room   string  `json:"room"`  // likewise
 	Relay  bool    `json:"relay"` // it may offer itself as a relay
 
-	Seat  *int              `json:"seat"`  // if set, it may only play, and only there
-	Terms *rendezvous.Terms `json:"terms"` // if set, it may only play, and only on these
+	Seat  *int              `json:"tandem_seat"`  // if set, it may only play, and only there
+	Terms *rendezvous.Terms `json:"tandem_terms"` // if set, it may only play, and only on these
 }
 
 // bind holds a request to the seat and the terms of a match that the backend has arranged.

@@ -87,7 +87,7 @@ func (h *Host) playBooked(ctx context.Context, b booked) error {
 		h.log.write(slog.LevelError, "the match is not recorded", "error", err)
 		h.monitor.recordingFailures.Inc()
 	} else if file != nil && settings.Record != nil {
-		settings.Record = io.MultiWriter(settings.Record, file)
+		settings.Record = &fork{to: [2]io.Writer{settings.Record, file}}
 	} else if file != nil {
 		settings.Record = file
 	}
@@ -102,4 +102,22 @@ func (h *Host) playBooked(ctx context.Context, b booked) error {
 		h.sockets.failed <- l.failure
 	}
 	return err
+}
+
+// fork writes a recording to two places, and fails only when both have. A file's failure shows when it is closed.
+type fork struct {
+	to   [2]io.Writer
+	errs [2]error
+}
+
+func (f *fork) Write(data []byte) (int, error) {
+	for i, w := range f.to {
+		if f.errs[i] == nil {
+			_, f.errs[i] = w.Write(data)
+		}
+	}
+	if f.errs[0] != nil && f.errs[1] != nil {
+		return 0, errors.Join(f.errs[:]...)
+	}
+	return len(data), nil
 }

@@ -109,7 +109,8 @@ func (l *loop) steer(ctx context.Context, now time.Time) {
 }
 
 func (l *loop) leave(reason string) {
-	if l.leaving = true; !l.cfg.OnDemand {
+	l.leaving = true
+	if !l.cfg.OnDemand {
 		l.Drain()
 	}
 	suspends := l.saver != nil && l.result == nil

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,9 +33,6 @@ func (o *options) keyCommand() *cobra.Command {
 			if which != "server" && which != "operator" && which != "public" {
 				return fmt.Errorf("the keys are server, operator and public, and not %.32q", args[0])
 			}
-			if err := o.needDatabase(); err != nil {
-				return err
-			}
 			keys, err := server.ReadKeys(cmd.Context(), o.config)
 			if err == nil {
 				texts := map[string]string{"server": keys.Server + "\n", "operator": keys.Operator + "\n", "public": string(keys.PublicPEM())}
@@ -53,19 +49,7 @@ func (o *options) backupCommand() *cobra.Command {
 		Short: "Copy the SQLite database to a new file, also while a ladder serves it",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := o.needDatabase(); err != nil {
-				return err
-			}
 			return server.Backup(cmd.Context(), o.config, args[0])
 		},
 	}
-}
-
-// needDatabase keeps a chore in the wrong folder from making a new ladder, and giving its keys or its backup.
-func (o *options) needDatabase() error {
-	name := strings.TrimSpace(o.config.Database)
-	if _, err := os.Stat(name); err != nil && !strings.ContainsAny(name, ":=") {
-		return fmt.Errorf("there is no database %s: start the ladder once, or name it with --database", name)
-	}
-	return nil
 }

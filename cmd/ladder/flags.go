@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,14 +28,14 @@ const variablePrefix = "TANDEM_LADDER_"
 type options struct {
 	config server.Config // the fields that a flag sets as it is
 
-	listen, metricsListen  string
-	certFile, keyFile      string
-	modesFile, signingFile string
-	proxies                []string
-	maxConnections         int
-	drain                  time.Duration
-	logLevel               slog.Level
-	logJSON                bool
+	listen, metricsListen         string
+	certFile, keyFile             string
+	modesFile, signingFile        string
+	proxies                       []string
+	maxConnections, maxPerAddress int
+	drain                         time.Duration
+	logLevel                      slog.Level
+	logJSON                       bool
 }
 
 // register adds the flags that all commands have, and those for serving.
@@ -52,12 +53,14 @@ func (o *options) register(common, f *pflag.FlagSet) {
 	f.StringVar(&o.certFile, "tls-cert", "", "serve TLS with the PEM certificate chain in `FILE`")
 	f.StringVar(&o.keyFile, "tls-key", "", "the certificate's private key `FILE`")
 	f.StringSliceVar(&o.proxies, "trusted-proxy", nil, "believe X-Forwarded-For from this address or `NETWORK`")
+	f.StringSliceVar(&c.SignIn, "sign-in", nil, "allow only these `WAYS` of password, device and steam (default: all)")
 	f.Uint32Var(&c.Steam.AppID, "steam-app", 0, "let players sign in with a Steam ticket for the app with this `ID`")
 	f.StringVar(&c.Steam.Key, "steam-key", "", "the publisher's Web API `KEY`")
 	f.StringVar(&c.Steam.Identity, "steam-identity", "", "the `TEXT` that the game gives GetAuthTicketForWebApi")
 	f.StringVar(&c.Steam.URL, "steam-url", "", "ask a stand-in for Valve at `URL`")
 	f.Float64Var(&c.RateScale, "rate-scale", 1, "multiply the limits on requests by `N`")
 	f.IntVar(&o.maxConnections, "max-connections", 20_000, "most connections; more wait")
+	f.IntVar(&o.maxPerAddress, "max-connections-per-address", 1000, "most connections of one address that is neither loopback nor a trusted proxy")
 	f.DurationVar(&c.KeepReplays, "keep-replays", 0, "delete recordings at this age, such as 720h (default: never)")
 	f.DurationVar(&o.drain, "drain", 10*time.Second, "longest wait, after SIGTERM, for requests to end")
 	f.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "log at `LEVEL` debug, info, warn or error")
@@ -75,13 +78,21 @@ func (o *options) settle(cmd *cobra.Command) (err error) {
 		return err
 	}
 	c := &o.config
-	if o.maxConnections < 1 || c.RateScale <= 0 || o.drain < 0 {
-		return errors.New("--max-connections and --rate-scale must be above 0, and --drain not below")
+	if min(o.maxConnections, o.maxPerAddress) < 1 || c.RateScale <= 0 || o.drain < 0 {
+		return errors.New("the limits on connections and --rate-scale must be above 0, and --drain not below")
 	}
-	o.listen, o.metricsListen = strings.TrimSpace(o.listen), strings.TrimSpace(o.metricsListen)
+	for _, address := range []*string{&o.listen, &o.metricsListen} {
+		*address = strings.TrimSpace(*address)
+		if _, err := strconv.ParseUint(*address, 10, 16); err == nil {
+			*address = "127.0.0.1:" + *address
+		}
+	}
 	c.Logger, c.PrivateMetrics = httpserve.Logger(cmd.ErrOrStderr(), o.logLevel, o.logJSON), o.metricsListen != ""
 	if c.TrustedProxies, err = httpserve.ParseNetworks(o.proxies); err != nil {
 		return fmt.Errorf("--trusted-proxy: %w", err)
+	}
+	for _, name := range flagenv.Unused(variablePrefix, cmd.Root().Flags(), cmd.Root().PersistentFlags()) {
+		c.Logger.Warn("a variable is ignored, since there is no such flag", "name", name)
 	}
 	if o.signingFile == "" {
 		return nil

@@ -82,6 +82,7 @@ func (o *options) serve(ctx context.Context, out io.Writer) error {
 		site := &http.Server{
 			Handler: handler, MaxHeaderBytes: 16 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
 			ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute, WriteTimeout: 3 * time.Minute, // which a recording may need
+			ConnState: httpserve.LimitPerAddress(o.maxPerAddress, o.config.TrustedProxies),
 		}
 		defer site.Close()
 		sites = append(sites, site)

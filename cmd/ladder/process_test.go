@@ -135,6 +135,9 @@ func TestAMistakeIsNamedAndMakesNothing(t *testing.T) {
 		assert.Error(t, err, cause)
 		assert.Contains(t, string(out), cause)
 	}
+	misspelt := invoke(t, folder, "modes")
+	misspelt.Env = append(misspelt.Env, "TANDEM_LADDER_DATABSE=x")
+	assert.Equal(t, 1, strings.Count(output(t, misspelt), "a variable is ignored"))
 	made, _ := os.ReadDir(folder)
 	assert.Empty(t, made)
 }

@@ -3,8 +3,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	secure "crypto/rand"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -124,7 +126,10 @@ func (s *soak) follow(ctx context.Context, client *ladder.Client, request ladder
 	declines, silent, restarts, id := mood < 3, mood == 3, mood > 90, ""
 	for end, _ := ctx.Deadline(); ; time.Sleep(100 * time.Millisecond) {
 		ticket, err := search.Poll()
-		if err != nil {
+		if errors.Is(err, ladder.ErrCoolingDown) {
+			s.count("searches that had to cool down")
+			return nil
+		} else if err != nil {
 			return err
 		}
 		if time.Since(end) > patience {
@@ -132,9 +137,14 @@ func (s *soak) follow(ctx context.Context, client *ladder.Client, request ladder
 		}
 		if ticket.ID != "" && id != "" && ticket.ID != id { // the last one ended while this player restarted
 			s.count("tickets that ended during a restart")
-			assert.True(s, mood > 90, "the ticket %s became %s", id, ticket.ID)
+			last, err := client.Follow(id), error(nil)
+			var was ladder.Ticket
+			for ; was.ID == "" && err == nil; time.Sleep(poll) {
+				was, err = last.Poll()
+			}
+			assert.True(s, was.Result != nil && was.Result.Rated, "a ticket is lost: %+v, %v", was, err)
 		}
-		switch id = ticket.ID; {
+		switch id = cmp.Or(ticket.ID, id); {
 		case ticket.State == ladder.Ended:
 			s.count("tickets")
 			left := (declines || ctx.Err() != nil) && ticket.Reason == "the player left" || silent && strings.Contains(ticket.Reason, "not accepted")

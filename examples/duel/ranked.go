@@ -33,6 +33,7 @@ host = "relay"
 game = %q
 version = %q
 rate = %d
+setup = %q
 wasm = %q
 `
 
@@ -49,7 +50,7 @@ func prepareLadder(ctx context.Context, folder string, out io.Writer) (cfg serve
 		fmt.Fprintln(out, "that needs Go and duel's source, so the ladder will use this program's own rules, without a sandbox")
 		module, cfg.NewGame = "", rules.New
 	}
-	cfg.Modes = fmt.Appendf(nil, rankedMode, rules.Name, rules.LatestVersion, ranked.Rate, module)
+	cfg.Modes = fmt.Appendf(nil, rankedMode, rules.Name, rules.LatestVersion, ranked.Rate, rules.Ranked, module)
 	return cfg, ctx.Err()
 }
 

@@ -26,3 +26,16 @@ func Fill(flags *pflag.FlagSet, prefix string, except ...string) (err error) {
 	})
 	return err
 }
+
+// Unused lists the variables with the prefix that stand for no flag, as when one is misspelt.
+func Unused(prefix string, sets ...*pflag.FlagSet) (names []string) {
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		flag, ours := strings.CutPrefix(name, prefix)
+		flag = strings.ToLower(strings.ReplaceAll(flag, "_", "-"))
+		if ours && !slices.ContainsFunc(sets, func(set *pflag.FlagSet) bool { return set.Lookup(flag) != nil }) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -8,6 +8,9 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/http"
+	"net/netip"
+	"sync"
 
 	"github.com/tandem/tandem/internal/textfile"
 )
@@ -49,4 +52,32 @@ func Logger(to io.Writer, level slog.Level, asJSON bool) *slog.Logger {
 		return slog.New(slog.NewJSONHandler(to, handling))
 	}
 	return slog.New(slog.NewTextHandler(to, handling))
+}
+
+// LimitPerAddress is an http.Server's ConnState, which closes an address's connections beyond so many.
+// Loopback and the proxies have no limit.
+func LimitPerAddress(most int, proxies []netip.Prefix) func(net.Conn, http.ConnState) {
+	var mu sync.Mutex
+	open := map[netip.Prefix]int{}
+	return func(conn net.Conn, state http.ConnState) {
+		if state == http.StateActive || state == http.StateIdle {
+			return
+		}
+		address := parseHop(conn.RemoteAddr().String())
+		if address.IsLoopback() || Contains(proxies, address) {
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		switch home := Home(address); {
+		case state == http.StateNew:
+			if open[home]++; open[home] > most {
+				_ = conn.Close() // the server then reports it as closed
+			}
+		case open[home] > 1:
+			open[home]--
+		default:
+			delete(open, home)
+		}
+	}
 }

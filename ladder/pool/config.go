@@ -106,8 +106,11 @@ func (c *Config) readKeys(key, keyFile, publicFile string) error {
 	}
 	if c.Key = cmp.Or(key, c.Key); keyFile != "" {
 		text, err := textfile.Read(keyFile)
-		if c.Key = string(text); err != nil {
+		if err != nil {
 			return fmt.Errorf("--ladder-key-file: %w", err)
+		}
+		if c.Key = strings.TrimSpace(string(text)); c.Key == "" {
+			return fmt.Errorf("--ladder-key-file: %s is empty", keyFile)
 		}
 	}
 	if publicFile == "" {

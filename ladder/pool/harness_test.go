@@ -149,6 +149,7 @@ type player struct {
 	*ladder.Search
 	w    *world
 	seat *ladder.Seat
+	lax  bool // it forgets the conduct
 
 	frame atomic.Int64
 	// each runs on a session's goroutine, before its Update.
@@ -221,7 +222,7 @@ type session interface {
 func (p *player) play() *task {
 	seat := *p.seat
 	return p.w.start(func(ctx context.Context) error {
-		s, hangUp, err := connect(ctx, seat)
+		s, hangUp, err := connect(ctx, seat, p.lax)
 		if err != nil {
 			return err
 		}
@@ -246,7 +247,7 @@ func (p *player) plays() {
 	require.Eventually(p.w, func() bool { return p.frame.Load() > 20 }, patience, poll)
 }
 
-func connect(ctx context.Context, seat ladder.Seat) (s session, hangUp func() error, err error) {
+func connect(ctx context.Context, seat ladder.Seat, lax bool) (s session, hangUp func() error, err error) {
 	if seat.Host == ladder.OnServer {
 		conn, err := multi.Dial(ctx, seat.Address, transport.ClientConfig{Key: transport.Key(seat.Key)})
 		if err != nil {
@@ -263,7 +264,9 @@ func connect(ctx context.Context, seat ladder.Seat) (s session, hangUp func() er
 		return nil, nil, err
 	}
 	cfg := rollback.Config{Match: conn.Match(), Transport: conn, Options: conn.Options()}
-	cfg.Conduct = ladder.Conduct()
+	if !lax {
+		cfg.Conduct = ladder.Conduct()
+	}
 	g, _ := newGame(cfg.Match)
 	s, err = rollback.New(g, cfg)
 	return s, conn.Close, err

@@ -4,16 +4,14 @@ import (
 	"context"
 	"crypto/ed25519"
 	"fmt"
-	"maps"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/wait"
 	"github.com/tandem/tandem/ladder/internal/call"
 	"github.com/tandem/tandem/ladder/internal/poolwire"
-	"github.com/tandem/tandem/ladder/internal/problem"
 )
 
 // stuckAfter is when a game's loop counts as hung. Its clients have given up by then.
@@ -68,10 +66,17 @@ func (j *job) status() (_ poolwire.Running, stuck bool) {
 type outcome struct {
 	report    *poolwire.Report
 	recording []byte
+	fault     url.Values // a relay's own, if it had one
+	cause     error
 }
 
-func failed(format string, args ...any) outcome {
-	return outcome{report: &poolwire.Report{Failure: problem.Printable(fmt.Sprintf(format, args...))}}
+// failed takes words that players will see.
+func failed(why string) outcome { return outcome{report: &poolwire.Report{Failure: why}} }
+
+// because adds what only the log may have, such as a private address.
+func (o outcome) because(err error) outcome {
+	o.cause = err
+	return o
 }
 
 // unattended names those of the roster who are not among the accounts that came.
@@ -87,53 +92,6 @@ func (j *job) unattended(came []string) outcome {
 	return o
 }
 
-// attendance follows who is in a match that is being played, and says when to end it.
-type attendance struct {
-	roster   *poolwire.Roster
-	began    time.Time
-	here     [tandem.MaxPlayers]bool
-	gone     map[tandem.Player]poolwire.Departure
-	deserted time.Time // since when too few are here
-}
-
-func newAttendance(roster *poolwire.Roster, now time.Time) *attendance {
-	a := &attendance{roster: roster, began: now, gone: map[tandem.Player]poolwire.Departure{}}
-	for _, p := range roster.Players {
-		a.here[p.Seat] = true
-	}
-	return a
-}
-
-func (a *attendance) note(seat tandem.Player, here, saidGoodbye bool, now time.Time) {
-	if here {
-		delete(a.gone, seat)
-	} else if a.here[seat] {
-		a.gone[seat] = poolwire.Departure{Seat: seat, Millis: now.Sub(a.began).Milliseconds(), TimedOut: !saidGoodbye}
-	}
-	a.here[seat] = here
-}
-
-// due reports whether the match has reached its greatest length, or has waited long enough for an
-// opponent to come back. A casual match needs none, but it needs a player.
-func (a *attendance) due(now time.Time) bool {
-	var teams uint64
-	for seat := range tandem.Player(a.roster.Seats) {
-		if a.here[seat] {
-			teams |= 1 << poolwire.Team(seat, a.roster.Seats, a.roster.Teams)
-		}
-	}
-	if several := teams&(teams-1) != 0; several || teams != 0 && !a.roster.Ranked {
-		a.deserted = time.Time{}
-	} else if a.deserted.IsZero() {
-		a.deserted = now
-	}
-	return now.Sub(a.began).Milliseconds() >= a.roster.MaxLengthMillis || !a.deserted.IsZero() && now.Sub(a.deserted).Milliseconds() >= a.roster.RejoinMillis
-}
-
-func (a *attendance) report(now time.Time) *poolwire.Report {
-	return &poolwire.Report{Millis: now.Sub(a.began).Milliseconds(), Left: slices.Collect(maps.Values(a.gone))}
-}
-
 // tape is a recording in memory, which fails at the size that the ladder would refuse.
 type tape struct {
 	data []byte
@@ -141,7 +99,8 @@ type tape struct {
 }
 
 func (t *tape) Write(more []byte) (int, error) {
-	if t.full = t.full || len(t.data)+len(more) >= maxTape; t.full {
+	if t.full || len(t.data)+len(more) >= maxTape {
+		t.full = true
 		return 0, fmt.Errorf("a ladder takes recordings of under %d MiB", call.MaxRecording>>20)
 	}
 	t.data = append(t.data, more...)

@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/tandem/tandem/authority/ticket"
 	"github.com/tandem/tandem/internal/wait"
 	"github.com/tandem/tandem/ladder/internal/call"
 	"github.com/tandem/tandem/ladder/internal/poolwire"
@@ -35,7 +36,7 @@ type member struct {
 	play         func(context.Context, *job) outcome
 
 	poolwire.Membership
-	keys    []ed25519.PublicKey
+	keys    atomic.Pointer[[]ed25519.PublicKey]
 	absent  bool // the ladder has failed to answer, and that is logged
 	changed chan struct{}
 	playing sync.WaitGroup
@@ -50,10 +51,12 @@ func newMember(cfg Config) (*member, error) {
 		return nil, errors.New("joining a pool needs the ladder's server key (--ladder-key-file), which `ladder key server` prints")
 	}
 	caller, err := call.New(cfg.Ladder, &http.Client{Transport: http.DefaultTransport.(*http.Transport).Clone()}, poolwire.BeatEvery)
-	return &member{
-		cfg: cfg, log: cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)), caller: caller, keys: cfg.PublicKeys,
+	m := &member{
+		cfg: cfg, log: cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)), caller: caller,
 		registration: poolwire.Registration{Region: cfg.Region}, changed: make(chan struct{}, 1), jobs: map[string]*job{},
-	}, err
+	}
+	m.keys.Store(&cfg.PublicKeys)
+	return m, err
 }
 
 // serve plays matches until draining ends or an operator says so, and those that it has are
@@ -73,31 +76,57 @@ func (m *member) serve(draining context.Context, limit time.Duration) error {
 		hush()
 	})()
 
+	if err := m.checkKeys(draining); err != nil {
+		return err
+	}
 	for {
 		if err := m.register(draining); err != nil || draining.Err() != nil && m.Token == "" {
 			return err
 		}
 		err := m.follow(speaking, playing, draining)
-		if !call.Final(err) {
+		if code(err) != "unknown-server" {
 			return err
 		}
 		m.log.Warn("the ladder has given this server up, and its matches", "error", err)
 		m.obey(speaking, playing, poolwire.Orders{})
-		if m.Token = ""; m.registration.Match != "" {
+		m.Token = ""
+		if m.registration.Match != "" {
 			return nil
 		}
 		wait.Sleep(draining, time.Second)
 	}
 }
 
-// register waits for a ladder that is not there yet. Its error is a refusal.
+// code is that of a final refusal by the ladder itself. Whatever a proxy answers may pass.
+func code(err error) string {
+	if refusal, ok := errors.AsType[*call.Refusal](err); ok && call.Final(err) {
+		return refusal.Code
+	}
+	return ""
+}
+
+// checkKeys finds a wrong public key now, and not with each match. A ladder that is away is not waited for.
+func (m *member) checkKeys(ctx context.Context) error {
+	if m.cfg.PublicKeys == nil {
+		return nil
+	}
+	served, err := m.fetchKeys(ctx)
+	if err == nil && !slices.ContainsFunc(m.cfg.PublicKeys, func(key ed25519.PublicKey) bool { return key.Equal(served[0]) }) {
+		return errors.New("the ladder signs with another key than its public key here (--ladder-public-key)")
+	}
+	return nil
+}
+
+// register waits for a ladder that is not there yet, but for one match only while that would wait.
 func (m *member) register(ctx context.Context) error {
+	giveUp := time.Now().Add(2 * time.Minute)
 	for ctx.Err() == nil {
 		err := m.caller.Do(ctx, call.Request{Route: "POST /servers/register", Token: m.cfg.Key, Body: m.registration, Reply: &m.Membership})
-		if call.Final(err) {
-			return fmt.Errorf("the ladder refuses this %s: %w", m.registration.Kind, err)
+		if code(err) != "" || err != nil && m.registration.Match != "" && time.Now().After(giveUp) {
+			return fmt.Errorf("the ladder does not take this %s: %w", m.registration.Kind, err)
 		}
-		if m.note(ctx, err); err == nil {
+		m.note(ctx, err)
+		if err == nil {
 			m.log.Info("joined the ladder's pool", "server", m.ID, "address", m.registration.Address)
 			break
 		}
@@ -115,7 +144,8 @@ func (m *member) note(ctx context.Context, err error) {
 	case err == nil && m.absent:
 		m.log.Info("the ladder answers again")
 	}
-	if m.absent = err != nil; m.absent {
+	m.absent = err != nil
+	if m.absent {
 		wait.Sleep(ctx, 200*time.Millisecond)
 	}
 }
@@ -130,13 +160,15 @@ func (m *member) follow(speaking, playing, draining context.Context) error {
 		}
 		beat.Draining, beat.Wait = draining.Err() != nil, patient
 		orders, cutOff, err := m.send(speaking, beat)
-		if patient = !cutOff; cutOff {
+		patient = !cutOff
+		if cutOff {
 			continue
 		}
-		if call.Final(err) {
+		if code(err) == "unknown-server" {
 			return err
 		}
-		if m.note(speaking, err); err == nil {
+		m.note(speaking, err)
+		if err == nil {
 			m.obey(speaking, playing, orders)
 		}
 		if m.idle() && err == nil && orders.Draining {
@@ -189,92 +221,4 @@ func (m *member) idle() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.busy == 0
-}
-
-// obey begins the matches that are new, and ends those that the ladder no longer lists.
-func (m *member) obey(speaking, playing context.Context, orders poolwire.Orders) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	wanted := map[string]bool{}
-	for _, order := range orders.Matches {
-		if wanted[order.ID] = true; m.jobs[order.ID] != nil || order.Roster == "" {
-			continue
-		}
-		ctx, cancel := context.WithCancel(playing)
-		j := &job{id: order.ID, cancel: cancel, changed: m.changed, membership: m.Membership}
-		m.jobs[j.id], m.busy = j, m.busy+1
-		m.playing.Go(func() {
-			defer wait.Nudge(m.changed)
-			defer cancel()
-			m.report(speaking, j, m.begin(ctx, j, order))
-			m.mu.Lock()
-			defer m.mu.Unlock()
-			delete(m.jobs, j.id)
-			m.busy--
-		})
-	}
-	for id, j := range m.jobs {
-		if !wanted[id] {
-			j.cancel()
-			delete(m.jobs, id)
-		}
-	}
-}
-
-func (m *member) begin(ctx context.Context, j *job, order poolwire.Order) outcome {
-	m.mu.Lock()
-	j.keys = m.keys
-	m.mu.Unlock()
-	var err error
-	// The ladder's key may be new since it was last fetched.
-	if j.roster, err = order.Open(j.keys, j.membership.ID); err != nil && m.cfg.PublicKeys == nil {
-		if j.keys, err = m.fetchKeys(ctx); err == nil {
-			j.roster, err = order.Open(j.keys, j.membership.ID)
-		}
-	}
-	if err != nil {
-		return failed("the server cannot trust its roster: %v", err)
-	}
-	m.log.Info("given a match", "match", j.id, "mode", j.roster.Mode, "players", len(j.roster.Players))
-	defer j.rest()
-	return m.play(ctx, j)
-}
-
-func (m *member) fetchKeys(ctx context.Context) ([]ed25519.PublicKey, error) {
-	var text []byte
-	if err := m.caller.Do(ctx, call.Request{Route: "GET /keys.pem", Reply: &text}); err != nil {
-		return nil, err
-	}
-	keys, err := ticket.ParsePublicKeys(text)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.keys = keys
-	return keys, err
-}
-
-// report outlasts any absence of the ladder, which takes a result only once.
-func (m *member) report(ctx context.Context, j *job, o outcome) {
-	tell := func(method, what string, body any) (err error) {
-		request := call.Request{Route: method + " /servers/matches/" + j.id + "/" + what, Token: j.membership.Token, Body: body}
-		for again := true; again; again = err != nil && !call.Final(err) && wait.Sleep(ctx, time.Second) {
-			err = m.caller.Do(ctx, request)
-		}
-		if err != nil {
-			m.log.Warn("the ladder did not take a match's "+what, "match", j.id, "error", err)
-		}
-		return err
-	}
-	var err error
-	if o.report != nil {
-		if o.report.Failure != "" {
-			m.log.Warn("a match failed", "match", j.id, "error", o.report.Failure)
-		}
-		err = tell(http.MethodPost, "result", o.report)
-	}
-	if o.recording != nil && err == nil {
-		err = tell(http.MethodPut, "recording", o.recording)
-	}
-	if err == nil {
-		m.log.Info("reported a match", "match", j.id)
-	}
 }

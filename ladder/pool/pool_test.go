@@ -86,6 +86,40 @@ func TestLeavingIsALoss(t *testing.T) {
 	})
 }
 
+func TestAbsencesShareOneAllowance(t *testing.T) {
+	onBoth(t, ranked, func(w *world, _ *task) {
+		restless, other := w.seat(w.player(), w.player())
+		other.play()
+		for range 2 { // each is shorter than the mode's 3 s
+			restless.frame.Store(0)
+			playing := restless.play()
+			restless.plays()
+			time.Sleep(time.Second) // until it has its seat
+			playing.stop()
+			require.NoError(w, playing.wait())
+			time.Sleep(1600 * time.Millisecond)
+		}
+		restless.play()
+		result := other.verdict()
+		assert.True(w, result.Rated && result.Players[0].Left, "%+v", result)
+	})
+}
+
+func TestOneWhoGaveUpCannotComeBackAndWin(t *testing.T) {
+	onBoth(t, ranked, func(w *world, _ *task) {
+		quitter, winner := w.seat(w.player(), w.player())
+		sessions := []*task{quitter.play(), winner.play()}
+		quitter.plays()
+		for _, playing := range sessions {
+			playing.stop()
+			require.NoError(w, playing.wait())
+			time.Sleep(500 * time.Millisecond)
+		}
+		quitter.play()
+		assert.Equal(w, ladder.Win, winner.result().Players[1].Outcome)
+	})
+}
+
 func TestOneWhoDoesNotComeIsOutAndTheOtherQueuesAgain(t *testing.T) {
 	onBoth(t, ranked, func(w *world, _ *task) {
 		there, absent := w.seat(w.player(), w.player())
@@ -103,7 +137,7 @@ func TestAMatchThatADrainCutsShortIsVoid(t *testing.T) {
 		first.plays()
 		member.stop()
 		require.NoError(w, member.wait())
-		assert.Contains(w, first.verdict().Verdict, "ended early")
+		assert.Contains(w, first.verdict().Verdict, "was stopped during the match")
 		second.await("the next proposal", func(t ladder.Ticket) bool { return t.State == ladder.Proposed })
 	})
 }
@@ -154,6 +188,19 @@ func TestAFloodDoesNotVoidAMatch(t *testing.T) {
 	assert.True(t, result.Rated && result.Players[0].Left, "%+v", result)
 }
 
+func TestAPlayerWithoutTheConductIsOut(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, onRelay+ranked)
+	w.relay(true)
+	honest, lax := w.seat(w.player(), w.player())
+	lax.lax = true
+	honest.play()
+	refusal := lax.play()
+	assert.ErrorContains(t, refusal.wait(), "conduct")
+	assert.False(t, lax.result().Rated)
+	honest.await("the queue", func(t ladder.Ticket) bool { return t.State == ladder.Waiting })
+}
+
 func TestAMemberNamesWhatIsWrong(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, onRelay+ranked)
@@ -162,7 +209,7 @@ func TestAMemberNamesWhatIsWrong(t *testing.T) {
 	ada.await("the failure", func(t ladder.Ticket) bool {
 		ada.Accept()
 		bo.Accept()
-		return strings.Contains(t.Reason, "--token-key")
+		return strings.Contains(t.Reason, "not set up for this ladder")
 	})
 	assert.ErrorContains(t, w.server(hosting()).wait(), `none of the ladder's modes has host = "server"`)
 	assert.ErrorContains(t, Serve(t.Context(), Config{Ladder: w.url, Key: "wrong"}, hosting()), "not the ladder's server key")
@@ -175,16 +222,9 @@ func TestARosterNeedsTheRightKeyAndCanBePrepared(t *testing.T) {
 	wrong, right := w.config(), w.config()
 	other, _, _ := ed25519.GenerateKey(nil)
 	wrong.PublicKeys = []ed25519.PublicKey{other}
-	doubter := w.start(func(ctx context.Context) error { return Serve(ctx, wrong, hosting()) })
+	assert.ErrorContains(t, Serve(t.Context(), wrong, hosting()), "signs with another key")
+	right.PublicKeys = []ed25519.PublicKey{other, w.Keys().Signing.Public().(ed25519.PublicKey)}
 	ada, bo := w.player(), w.player()
-	ada.await("the failure", func(t ladder.Ticket) bool {
-		ada.Accept()
-		bo.Accept()
-		return strings.Contains(t.Reason, "cannot trust its roster")
-	})
-	doubter.stop()
-	require.NoError(t, doubter.wait())
-
 	right.Prepare = func(r Roster, settings *authority.ServerConfig) {
 		assert.True(t, r.Mode == "m" && len(r.Players) == 2)
 		settings.Match.Setup = []byte("short")

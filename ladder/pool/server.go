@@ -135,7 +135,7 @@ func (s *server) play(ctx context.Context, j *job) outcome {
 	defer s.turn.Unlock()
 	var recording tape
 	settings, err := s.settings(j, &recording)
-	w := watcher{job: j}
+	w := watcher{job: j, dropAfter: cmp.Or(settings.DropAfter, 5*time.Second)}
 	if err == nil {
 		err = s.host.Play(ctx, host.Booking{Server: settings, AfterUpdate: w.afterUpdate})
 	}
@@ -143,11 +143,11 @@ func (s *server) play(ctx context.Context, j *job) outcome {
 	case w.report != nil && recording.full:
 		return outcome{report: w.report}
 	case w.report != nil:
-		return outcome{w.report, recording.data}
+		return outcome{report: w.report, recording: recording.data}
 	case errors.Is(err, tandem.ErrTimeout):
 		return j.unattended(w.came)
 	case err != nil:
-		return failed("the server failed: %v", err)
+		return failed("the server failed").because(err)
 	}
 	return failed("the server stopped before the match began")
 }
@@ -173,51 +173,4 @@ func (s *server) settings(j *job, recording *tape) (authority.ServerConfig, erro
 		s.prepare(Roster{Match: r.Match, Mode: r.Mode, Ranked: r.Ranked, Teams: r.Teams, Players: slices.Clone(r.Players)}, &settings)
 	}
 	return settings, nil
-}
-
-// watcher follows a match from within its loop.
-type watcher struct {
-	job           *job
-	present, came []string
-	attendance    *attendance // from the start of play
-	report        *poolwire.Report
-}
-
-func (w *watcher) afterUpdate(s *authority.Server) {
-	now, seats, events := time.Now(), s.Seats(), s.Events()
-	if w.job.beat(now); w.report != nil {
-		return
-	}
-	// From a shutdown on, players leave because they are told to.
-	if slices.ContainsFunc(events, func(e tandem.Event) bool { return e.Kind == tandem.ShutDown }) && w.attendance != nil {
-		w.report = w.attendance.report(now)
-		return
-	}
-	if w.attendance == nil && slices.ContainsFunc(events, func(e tandem.Event) bool { return e.Kind == tandem.PlayBegan }) {
-		w.attendance = newAttendance(&w.job.roster, now)
-	}
-	w.present = w.present[:0]
-	for p, seat := range seats {
-		here := seat.Identity != "" && (seat.Loading || seat.Peer != tandem.NoPeer && !seat.Bot && !seat.Away)
-		if here {
-			w.present = append(w.present, seat.Identity)
-		}
-		if w.attendance == nil && here && !slices.Contains(w.came, seat.Identity) {
-			w.came = append(w.came, seat.Identity)
-		} else if w.attendance != nil {
-			w.attendance.note(tandem.Player(p), here, slices.ContainsFunc(events, func(e tandem.Event) bool {
-				return e.Kind == tandem.Left && int(e.Player) == p && e.Reason != tandem.TimedOut
-			}), now)
-		}
-	}
-	switch w.job.show(w.present); {
-	case w.attendance == nil:
-	case s.Phase() == authority.Over:
-		w.report = w.attendance.report(now)
-		if w.report.Ranks = s.Ranks(); w.report.Ranks == nil && w.job.roster.Ranked {
-			w.report.Failure = "the server's game is no tandem.Ranker, or did not give each seat a place"
-		}
-	case w.attendance.due(now):
-		_ = s.Finish() // which fails only if it is ending already
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/tandem/tandem/internal/httpserve"
 	"github.com/tandem/tandem/ladder/internal/identity"
@@ -32,15 +31,16 @@ var (
 
 // limits are counted by each instance for itself.
 type limits struct {
-	address *throttle.Limit // on all requests, and so on what a bad token can cost
-	by      map[access]*throttle.Limit
+	address   *throttle.Limit // on all requests, and so on what a bad token can cost
+	strangers *throttle.Limit // on wrong tokens that may take the connections of servers
+	by        map[access]*throttle.Limit
 }
 
 func newLimits(scale float64) limits {
 	limit := func(what string, burst, perSecond float64) *throttle.Limit {
 		return throttle.New(what, scale*burst, scale*perSecond)
 	}
-	return limits{limit("requests from this address", 5000, 1000), map[access]*throttle.Limit{
+	return limits{limit("requests from this address", 5000, 1000), limit("", 20, 2), map[access]*throttle.Limit{
 		anyone:    limit("requests without a session from this address", 200, 20),
 		newcomer:  limit("sign-ins from this address", 300, 2),
 		download:  limit("replays and reports for this address", 30, 1),
@@ -56,7 +56,7 @@ func newLimits(scale float64) limits {
 type caller struct {
 	home    string
 	account store.Account
-	session string
+	session store.Session
 	server  store.Server
 }
 
@@ -92,7 +92,7 @@ func (s *Server) identify(r *http.Request, a access) (who caller, err error) {
 	case a == player:
 		who.account, who.session, err = s.db.Bearer(r.Context(), token, s.now())
 	case a == member:
-		who.server, err = s.db.Member(store.Urgent(r.Context()), token)
+		who.server, err = s.findMember(r.Context(), who.home, token)
 	case a == serverKey && is(s.cfg.Keys.Server), a == operator && is(s.cfg.Keys.Operator):
 	default:
 		err = problem.New(http.StatusUnauthorized, code, "the token is not %s", a.credential)
@@ -100,24 +100,13 @@ func (s *Server) identify(r *http.Request, a access) (who caller, err error) {
 	return who, err
 }
 
-const (
-	// maxTransfers bounds the recordings that are in memory, in each direction.
-	maxTransfers = 8
-	transferTime = 2 * time.Minute
-)
-
-// transfers lets so many recordings pass at once.
-type transfers chan struct{}
-
-func (t transfers) enter(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-time.After(2 * time.Second):
-		return problem.Busy("other recordings")
-	case <-ctx.Done():
-		return ctx.Err()
+func (s *Server) findMember(ctx context.Context, home, token string) (store.Server, error) {
+	if s.limits.strangers.Allows(home, s.now()) {
+		ctx = store.Urgent(ctx)
 	}
+	server, err := s.db.Member(ctx, token)
+	if err != nil {
+		_ = s.limits.strangers.Take(home, s.now()) // it is refused anyway
+	}
+	return server, err
 }
-
-func (t transfers) leave() { <-t }

@@ -43,10 +43,11 @@ func TestANameAndAPassword(t *testing.T) {
 		}
 		change("").refused(401, "wrong-login")
 		change(password).ok()
+		change(password).ok() // as when its answer was lost
 		w.me(first).ok()
 		w.me(second).refused(401, "signed-out")
 		w.by("login", "Ada Lovelace", password).refused(401, "wrong-login")
-		w.by("login", "Ada Lovelace", "another one").ok()
+		w.by("login", "Ada Lovelace", "another one\r\n").ok()
 	})
 }
 
@@ -90,10 +91,20 @@ func TestADeviceKeyCanBeGivenANameLater(t *testing.T) {
 		name("Ada").ok()
 		name("Bo").refused(409, "has a name")
 		w.by("login", "Ada", "").refused(401, "wrong-login")
-		w.ask(s.Token, "PUT /accounts/me/password", object{"password": password}).ok()
+		w.skip(freshSignIn)
+		w.ask(s.Token, "PUT /accounts/me/password", object{"password": password}).refused(403, "sign-in-again")
+		for _, next := range []string{"a thief's choice", password} {
+			s = read[ladder.Session](device("ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+			w.ask(s.Token, "PUT /accounts/me/password", object{"password": next}).ok()
+		}
 		want := ladder.Player{ID: s.Player.ID, Name: "Ada"}
 		assert.Equal(t, want, read[ladder.Session](w.by("login", "Ada", password)).Player)
 		assert.Equal(t, want, read[ladder.Session](device("ABCDEFGHIJKLMNOPQRSTUVWXYZ\r\n")).Player)
+
+		w.ask(w.Keys().Operator, "PUT /operator/passwords/"+want.ID, object{"password": "from support", "forget_device": true}).ok()
+		w.me(s).refused(401, "signed-out")
+		w.by("login", "Ada", "from support").ok()
+		assert.NotEqual(t, want.ID, read[ladder.Session](device("ABCDEFGHIJKLMNOPQRSTUVWXYZ")).Player.ID)
 	})
 }
 
@@ -106,11 +117,16 @@ func TestSessionsExpireRefreshAndAreRevoked(t *testing.T) {
 		lost := read[ladder.Session](w.refresh(first))
 		w.skip(50 * time.Second)
 		second := read[ladder.Session](w.refresh(first))
-		w.me(lost).refused(401, "signed-out")
+		assert.Equal(t, lost, second)
 		w.me(second).ok()
 		w.skip(20 * time.Second)
 		w.refresh(first).refused(401, "had been used")
 		w.me(second).refused(401, "signed-out")
+
+		owners := w.player("Ada").Session
+		copied := read[ladder.Session](w.refresh(read[ladder.Session](w.refresh(owners))))
+		w.refresh(owners).refused(401, "had been used")
+		w.me(copied).refused(401, "signed-out")
 
 		a, b, c := w.player("Ada").Session, w.player("Ada").Session, w.player("Ada").Session
 		w.ask(a.Token, "DELETE /sessions/current", nil).ok()
@@ -153,9 +169,19 @@ func TestABan(t *testing.T) {
 		w.pass(12 * time.Second)
 		match := w.start(ada, bo)[0].Match
 		ban(ada, "PUT").ok()
+		ada.silent = true
 		server.report(match, poolwire.Report{Ranks: []int{0, 0}}).ok()
 		assert.True(t, bo.is(ladder.Ended, "").Result.Rated, "a ban takes nothing from an opponent")
 		assert.EqualValues(t, 1, read[ladder.Leaderboard](w.ask("", "GET /leaderboards/ranked", nil)).Players)
+
+		cy := w.player("Cy").queue("ranked")
+		bo.queue("ranked")
+		w.pass(12 * time.Second)
+		match = w.start(bo, cy)[0].Match
+		ban(cy, "PUT").ok()
+		server.report(match, poolwire.Report{Failure: "it failed"}).ok()
+		open, _ := w.db.OpenTicket(t.Context(), cy.Player.ID)
+		assert.Zero(t, open, "one who is banned does not queue again")
 	})
 }
 
@@ -172,12 +198,18 @@ func TestSteam(t *testing.T) {
 	}))
 	defer valve.Close()
 	var log strings.Builder
-	w := newWorld(t, Config{Steam: Steam{480, key, "ladder", valve.URL}, Logger: slog.New(slog.NewTextHandler(&log, nil))})
+	w := newWorld(t, Config{Steam: Steam{480, key + "\n", "ladder", valve.URL}, SignIn: []string{"Steam", " password"}, Logger: slog.New(slog.NewTextHandler(&log, nil))})
 	login := func(ticket string) reply { return w.ask("", "POST /accounts/steam", object{"ticket": ticket}) }
 
 	first := read[ladder.Session](login(strings.Repeat("ab", 2560)))
 	assert.Equal(t, first.Player, read[ladder.Session](login("cd")).Player)
 	login(" CD\n").refused(401, "has been used")
+	w.ask("", "POST /accounts/device", object{"key": key + key}).refused(403, "only by steam or password")
+	w.ask(first.Token, "PUT /accounts/me/password", object{"password": password}).refused(409, "Steam account")
+	w.skip(6 * 24 * time.Hour)
+	first = read[ladder.Session](w.refresh(first))
+	w.skip(24 * time.Hour)
+	w.refresh(first).refused(401, "expired")
 	login("xyz").refused(422, "hexadecimal")
 	for _, c := range []struct {
 		answer string

@@ -38,6 +38,8 @@ type Config struct {
 
 	// Keys replace those that the ladder makes and keeps in its database. Each may be left out.
 	Keys Keys
+	// SignIn lists the ways that players have: "password", "device" and "steam". Nil means all.
+	SignIn []string
 	// Steam, if its AppID is set, lets players sign in with a Steam ticket.
 	Steam Steam
 
@@ -83,6 +85,13 @@ func DefaultModes() []byte { return append([]byte(nil), modes.Default...) }
 func (c Config) complete() (Config, error) {
 	c.Database, c.RateScale = cmp.Or(strings.TrimSpace(c.Database), "ladder.db"), cmp.Or(c.RateScale, 1)
 	c.Keys.Server, c.Keys.Operator = strings.TrimSpace(c.Keys.Server), strings.TrimSpace(c.Keys.Operator)
+	c.Steam.Key, c.Steam.Identity, c.Steam.URL = strings.TrimSpace(c.Steam.Key), strings.TrimSpace(c.Steam.Identity), strings.TrimSpace(c.Steam.URL)
+	c.SignIn = strings.Fields(strings.ToLower(strings.Join(c.SignIn, " ")))
+	for _, way := range c.SignIn {
+		if way != store.ByPassword && way != store.ByDevice && (way != store.BySteam || c.Steam.AppID == 0) {
+			return c, fmt.Errorf("the ways to sign in are password, device and, with its settings, steam; and not %.20q", way)
+		}
+	}
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	if c.Modes == nil {
 		c.Modes = modes.Default
@@ -109,8 +118,8 @@ func (c Config) complete() (Config, error) {
 	return c, nil
 }
 
-// ReadKeys returns the keys that a Server with this Config has, and makes those that the
-// database lacks. A ladder may be serving it meanwhile.
+// ReadKeys returns the keys that a Server with this Config has. One must have been started on
+// the database, and may be serving it meanwhile.
 func ReadKeys(ctx context.Context, cfg Config) (keys Keys, err error) {
 	err = visit(ctx, cfg, func(cfg Config, db *store.Store) error {
 		keys, err = completeKeys(ctx, db, cfg.Keys)
@@ -129,7 +138,7 @@ func visit(ctx context.Context, cfg Config, work func(Config, *store.Store) erro
 	if err != nil {
 		return err
 	}
-	db, err := store.Open(ctx, cfg.Database)
+	db, err := store.Visit(ctx, cfg.Database)
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func (s *Server) seat(m *match.Match, p *match.Player) (_ *ladder.Seat, err erro
 	if v.StartWith < seat.Seats {
 		seat.StartWith = v.StartWith
 	}
-	seat.Ticket, err = s.joinToken(m, jwt.MapClaims{"sub": p.Account, "name": p.Name, "seat": p.Seat, "terms": rendezvous.Terms{
+	seat.Ticket, err = s.joinToken(m, jwt.MapClaims{"sub": p.Account, "name": p.Name, "tandem_seat": p.Seat, "tandem_terms": rendezvous.Terms{
 		Game: seat.Game, Version: seat.Version, Rate: seat.Rate, Players: seat.Seats, Setup: seat.Setup, StartWith: seat.StartWith, Relayed: seat.Host == ladder.OnRelay,
 	}})
 	return seat, err

@@ -104,6 +104,9 @@ func TestEveryRouteHasLimitsAndNamesTheCause(t *testing.T) {
 			w.limits = newLimits(1)
 		}
 		w.ask("", "GET /matchmaking/queue/join", nil).refused(405, "takes POST")
+		for _, sent := range []string{`{"name": "a", "password": "hunter2", "x": 1}`, `{"password": "hunter2"`} {
+			assert.NotContains(t, w.ask("", "POST /accounts/login", []byte(sent)).Body.String(), "hunter2")
+		}
 		w.ask("", "GET /nothing", nil).refused(404, "openapi.json")
 		w.ask("", "GET /leaderboards/ranked?after=x", nil).refused(422, "earlier page")
 		w.ask("", "GET /players?name=%00", nil).refused(422, "not allowed")

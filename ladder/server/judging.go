@@ -17,9 +17,9 @@ import (
 const (
 	// judgeLease is how long a match waits when its judge dies.
 	judgeLease = 6 * time.Second
-	// A match is given up after maxFaults runs of its game that failed, or after maxJudgings
+	// A match is given up after maxFailedRuns runs of its game that failed, or after maxJudgings
 	// that did not end, as when each takes its instance down.
-	maxFaults, maxJudgings = 3, 20
+	maxFailedRuns, maxJudgings = 3, 20
 )
 
 func maxJudges() int { return min(max(runtime.GOMAXPROCS(0)/2, 1), 8) }
@@ -72,8 +72,8 @@ func (s *Server) judge(ctx context.Context, m *match.Match) error {
 		case stored.State != match.Judging:
 		case err == nil:
 			stored.Decide(evidence, s.now())
-		case stored.Faults+1 < maxFaults:
-			stored.Faults++
+		case stored.FailedRuns+1 < maxFailedRuns:
+			stored.FailedRuns++
 		default:
 			stored.Abort("the ladder could not run the game, or that went over a limit; its log has the cause", s.now())
 		}
@@ -88,16 +88,12 @@ func (s *Server) examine(ctx context.Context, m *match.Match) (match.Evidence, e
 		return match.Evidence{}, fmt.Errorf("%w: its mode has gone, or %d attempts have not ended", judge.ErrNotRun, maxJudgings)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	renewing := make(chan struct{})
-	defer func() { cancel(nil); <-renewing }()
-	go func() {
-		defer close(renewing)
-		for wait.Sleep(ctx, judgeLease/3) {
-			if err := s.attempt(store.Urgent(ctx), m, false, judgeLease); errors.Is(err, errOvertaken) {
-				cancel(err)
-			}
+	defer cancel(nil)
+	defer meanwhile(ctx, judgeLease/3, func() {
+		if err := s.attempt(store.Urgent(ctx), m, false, judgeLease); errors.Is(err, errOvertaken) {
+			cancel(err)
 		}
-	}()
+	})()
 	recording, err := s.db.Recording(ctx, m.ID)
 	if errors.As(err, new(*problem.Error)) {
 		return match.Evidence{}, fmt.Errorf("%w: %w", judge.ErrNotRun, err)
@@ -105,7 +101,7 @@ func (s *Server) examine(ctx context.Context, m *match.Match) (match.Evidence, e
 		return match.Evidence{}, err
 	}
 	began := time.Now()
-	evidence, err := game.Examine(ctx, m.Rules, recording)
+	evidence, err := game.Examine(ctx, m.Rules, recording, m.Fault)
 	if s.metrics.judging.Observe(time.Since(began).Seconds()); ctx.Err() != nil {
 		return evidence, context.Cause(ctx)
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -18,6 +19,14 @@ type (
 		Player string `path:"player"`
 		Body   ban
 	}
+	reset struct {
+		Password     string `json:"password"`
+		ForgetDevice bool   `json:"forget_device,omitempty" doc:"The account's device key no longer opens it."`
+	}
+	resetRequest struct {
+		Player string `path:"player"`
+		Body   reset
+	}
 	serverPath struct {
 		Server string `path:"server"`
 	}
@@ -32,6 +41,7 @@ type (
 		Matches  int         `json:"matches"`
 		Draining bool        `json:"draining"`
 		Seen     time.Time   `json:"seen"`
+		Failures int         `json:"failures" doc:"Matches in a row that it could not play."`
 	}
 )
 
@@ -54,6 +64,7 @@ func (s *Server) routeOperator() {
 			}
 			return done(s.db.SignOut(ctx, account.ID, ""))
 		})
+	handle(s, route{pattern: "PUT /operator/passwords/{player}", id: "reset", access: operator, summary: "Give a player a new password, and end its sessions"}, s.reset)
 	handle(s, route{pattern: "GET /operator/servers", id: "servers", access: operator, summary: "List the pool"}, s.listPool)
 	handle(s, route{pattern: "POST /operator/servers/{server}/drain", id: "drain", access: operator, summary: "Have a server finish its matches and stop"},
 		func(ctx context.Context, _ caller, in *serverPath) (*nothing, error) {
@@ -80,11 +91,24 @@ func (s *Server) ban(ctx context.Context, _ caller, in *banRequest) (*nothing, e
 	return done(err)
 }
 
+func (s *Server) reset(ctx context.Context, _ caller, in *resetRequest) (*nothing, error) {
+	account, err := s.db.Account(ctx, identity.CleanID(in.Player))
+	if err = cmp.Or(err, mayHavePassword(account)); err != nil {
+		return nil, err
+	}
+	hash, err := s.passwords.Hash(ctx, in.Body.Password)
+	if err != nil {
+		return nil, err
+	}
+	s.log.Info("resetting a password", "player", account.ID)
+	return done(s.db.SetPassword(ctx, account.ID, hash, "", in.Body.ForgetDevice))
+}
+
 func (s *Server) listPool(ctx context.Context, _ caller, _ *nothing) (*body[[]poolMember], error) {
 	pool, err := s.db.Servers(ctx)
 	members := []poolMember{}
 	for _, v := range pool {
-		members = append(members, poolMember{v.ID, v.Kind, v.Game, v.Version, v.Region, v.Address, v.Capacity, v.Load, v.Draining, v.Seen})
+		members = append(members, poolMember{v.ID, v.Kind, v.Game, v.Version, v.Region, v.Address, v.Capacity, v.Load, v.Draining, v.Seen, v.Failures})
 	}
 	return answer(members, err)
 }

@@ -22,7 +22,9 @@ const (
 )
 
 func (s *Server) routePages() {
-	s.plain("/{$}", anyone, func(w http.ResponseWriter, _ *http.Request) error { return redirect(w, "web/") })
+	for _, path := range []string{"/{$}", "/web"} {
+		s.plain(path, anyone, func(w http.ResponseWriter, _ *http.Request) error { return redirect(w, "web/") })
+	}
 	s.page("{$}", func(r *http.Request) (pages.Page, error) {
 		front := pages.Front{Modes: s.offer().Modes, Leaders: map[string]ladder.Leaderboard{}}
 		for _, mode := range front.Modes {
@@ -59,7 +61,7 @@ func (s *Server) routePages() {
 		return redirect(w, "players/"+id)
 	})
 	s.plain(pagesPrefix+"matches/{match}/report", download, func(w http.ResponseWriter, r *http.Request) error {
-		return s.withRecording(r, func(m *match.Match, recording []byte) error { return drawReport(w, m, recording) })
+		return s.withRecording(w, r, func(m *match.Match, recording []byte) error { return drawReport(w, m, recording) })
 	})
 }
 

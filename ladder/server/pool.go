@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/internal/wait"
 	"github.com/tandem/tandem/ladder"
@@ -32,8 +33,10 @@ type (
 		Body  poolwire.Report
 	}
 	uploadRequest struct {
-		Match   string `path:"match"`
-		RawBody []byte `contentType:"application/octet-stream"`
+		Match      string `path:"match"`
+		Fault      string `query:"fault" maxLength:"200" doc:"How the relay itself failed, or cut the match short. It is then rated only if it was over before that."`
+		FaultFrame int64  `query:"fault_frame" minimum:"0" doc:"When."`
+		RawBody    []byte `contentType:"application/octet-stream"`
 	}
 )
 
@@ -71,7 +74,8 @@ func (s *Server) checkRegistration(r *poolwire.Registration) error {
 			return problem.Invalid("%.40q is not printable", *text)
 		}
 	}
-	if r.Region, r.Capacity = modes.Clean(r.Region), max(r.Capacity, 1); r.Match != "" {
+	r.Region, r.Capacity = modes.Clean(r.Region), max(r.Capacity, 1)
+	if r.Match != "" {
 		r.Match = identity.CleanID(r.Match)
 	}
 	host, port, _ := net.SplitHostPort(r.Address)
@@ -90,9 +94,10 @@ func (s *Server) checkRegistration(r *poolwire.Registration) error {
 	}
 	if r.Key != "" { // players get it, so a match key must not be passed on
 		key, err := transport.Key(r.Key).ForClients()
-		if r.Key = string(key); err != nil {
+		if err != nil {
 			return problem.Invalid("the transport's key: %v", err)
 		}
+		r.Key = string(key)
 	}
 	for _, mode := range s.modes.Modes {
 		if (store.Server{Registration: *r}).Suits(mode.Rules) {
@@ -200,7 +205,7 @@ func (s *Server) upload(ctx context.Context, who caller, in *uploadRequest) (*no
 			return problem.Conflict("not-begun", "the match has no recording, since no heartbeat has said that it is ready")
 		}
 		if !m.Recorded {
-			m.Upload(in.RawBody, s.now())
+			m.Upload(in.RawBody, match.Fault{Cause: problem.Printable(in.Fault), Frame: tandem.Frame(in.FaultFrame)}, s.now())
 		}
 		return nil
 	}))

@@ -61,6 +61,30 @@ func TestAServerGetsMatchesUpToItsCapacityUntilItDrains(t *testing.T) {
 	})
 }
 
+func TestAServerThatFailsComesLastAndRests(t *testing.T) {
+	onBoth(t, "", func(t *testing.T, w *world) {
+		broken := w.box(poolwire.Registration{Kind: "server", Game: "g", Address: "broken:1", Capacity: 50})
+		ada, bo := w.player("Ada").queue("ranked"), w.player("Bo").queue("ranked")
+		for range 2 {
+			broken.report(w.start(ada, bo)[0].Match, poolwire.Report{Failure: "nobody came", Absent: []tandem.Player{0, 1}}).ok()
+		}
+		w.pass(0)
+		ada.accept().ok()
+		bo.accept().ok()
+		w.pass(3 * time.Second)
+		assert.Empty(t, broken.beat().Matches)
+
+		w.skip(time.Second)
+		w.server()
+		assert.Equal(t, "127.0.0.1:7777", w.start(ada, bo)[0].Address)
+		last := w.start(w.player("Cy").queue("ranked"), w.player("Di").queue("ranked"))[0]
+		broken.report(last.Match, poolwire.Report{Ranks: []int{0, 1}}).ok()
+		for _, member := range read[[]poolMember](w.ask(w.Keys().Operator, "GET /operator/servers", nil)) {
+			assert.Zero(t, member.Failures)
+		}
+	})
+}
+
 func TestAFleetGivesAServerAndASecondIsTurnedAway(t *testing.T) {
 	t.Parallel()
 	allocator := agonestest.NewAllocator(t)
@@ -122,9 +146,14 @@ func TestARelaysRecordingIsJudgedOnce(t *testing.T) {
 		judge()
 		ada.is(ladder.Waiting, "partial")
 
+		match = w.start(ada, bo)[0].Match
+		w.ask(relay.Token, "PUT /servers/matches/"+match+"/recording?fault=it+froze&fault_frame=9", whole).ok()
+		judge()
+		ada.is(ladder.Waiting, "it froze")
+
 		broken, match = true, w.start(ada, bo)[0].Match
 		upload(match, whole).ok()
-		for range maxFaults {
+		for range maxFailedRuns {
 			ada.is(ladder.Judging, "")
 			judge()
 			w.skip(judgeLease)

@@ -69,31 +69,41 @@ func (s *Server) unknownRegion(typed string) error {
 }
 
 func (s *Server) join(ctx context.Context, who caller, in *body[ladder.Request]) (*body[ladder.Ticket], error) {
-	mode, err := s.mode(in.Body.Mode)
+	// A restarted game gets its match back whatever has become of the mode.
+	t, err := s.db.OpenTicket(ctx, who.account.ID)
 	if err != nil {
 		return nil, err
 	}
-	fresh := pairing.Ticket{Player: match.Player{Account: who.account.ID, Name: who.account.Name, Ticket: identity.NewID()}, Since: s.now()}
-	if err := cmp.Or(checkVersion(mode, in.Body.Version), s.readPings(&fresh, in.Body.Pings), readParty(&fresh, mode, in.Body)); err != nil {
-		return nil, err
+	if t.ID != "" && !t.Waiting && t.Mode == modes.Clean(in.Body.Mode) {
+		return s.show(ctx, t)
 	}
-	t, err := s.db.Join(ctx, mode.Name, mode.Ranked, fresh)
+	fresh := pairing.Ticket{
+		Player: match.Player{Account: who.account.ID, Name: who.account.Name, Ticket: identity.NewID()}, Since: s.now(), Version: problem.Printable(in.Body.Version),
+	}
+	mode, err := s.modeFor(in.Body.Mode, fresh.Version)
+	if err == nil {
+		err = cmp.Or(s.readPings(&fresh, in.Body.Pings), readParty(&fresh, mode, in.Body))
+	}
+	if err == nil {
+		t, err = s.db.Join(ctx, mode.Name, mode.Ranked, fresh)
+	}
 	switch {
 	case err != nil:
 		return nil, err
 	case t.Mode != mode.Name:
 		return nil, problem.Conflict("other-ticket", "the account has the ticket %s, for the mode %q; follow it or leave it", t.ID, t.Mode)
-	case t.Waiting && t.Party != fresh.Party:
-		return nil, problem.Conflict("other-ticket", "the account has the ticket %s, with another party or none; follow it or leave it", t.ID)
+	case t.Waiting && (t.Party != fresh.Party || t.PartySize != fresh.PartySize || t.Version != fresh.Version && fresh.Version != ""):
+		return nil, problem.Conflict("other-ticket", "the account has the ticket %s, with another party, party size or version; follow it or leave it", t.ID)
 	}
 	return s.show(ctx, t)
 }
 
-func checkVersion(mode *modes.Mode, version string) error {
-	if version = strings.TrimSpace(version); version != "" && mode.Game != "" && version != mode.Version {
-		return problem.Conflict("wrong-version", "the mode is for version %q of the game, and this is %.40q", mode.Version, version)
+func (s *Server) modeFor(typed, version string) (*modes.Mode, error) {
+	mode, err := s.mode(typed)
+	if err == nil && !mode.Takes(version) {
+		err = problem.Conflict("wrong-version", "the mode is for version %q of the game, and this is %.40q", mode.Version, version)
 	}
-	return nil
+	return mode, err
 }
 
 func (s *Server) readPings(t *pairing.Ticket, pings map[string]int) error {
@@ -149,10 +159,13 @@ func (s *Server) status(ctx context.Context, who caller, in *statusRequest) (*bo
 	return s.show(ctx, t)
 }
 
-// keep notes that a ticket's player is there. One that waits for a mode which has been removed is left to expire.
+// keep notes that a ticket's player is there, or ends one that waits for a mode which has changed or gone.
 func (s *Server) keep(ctx context.Context, t *store.Ticket) error {
-	if t.Ended || s.now().Sub(t.Seen) < seenEvery || t.Waiting && s.modes.Modes[t.Mode] == nil {
+	if t.Ended || s.now().Sub(t.Seen) < seenEvery {
 		return nil
+	}
+	if _, err := s.modeFor(t.Mode, t.Version); err != nil && t.Waiting {
+		return s.db.Withdraw(ctx, t.ID, err.Error(), s.now(), func(*match.Match, *match.Player) error { return nil })
 	}
 	t.Seen = s.now()
 	return s.db.Seen(ctx, t.ID, t.Seen)

@@ -87,6 +87,12 @@ func TestTheRestKeepTheirPlace(t *testing.T) {
 			bo.accept().refused(409, "no-proposal")
 			bo.leave().ok()
 		}
+		again := bo.ask("POST /matchmaking/queue/join", object{"mode": "ranked"})
+		again.refused(429, "cooling-down")
+		assert.Equal(t, "102", again.Header().Get("Retry-After"))
+		w.pass(102 * time.Second)
+		bo.queue("ranked").leave().ok()
+
 		ada.silent = true
 		w.pass(65 * time.Second)
 		ada.is(ladder.Ended, "not heard from")
@@ -127,6 +133,7 @@ func TestWhenAMatchFailsItsPlayersQueueAgain(t *testing.T) {
 		server.report(seats[0].Match, poolwire.Report{Failure: "not all came", Absent: []tandem.Player{seats[1].Player}}).ok()
 		ada.is(ladder.Waiting, "not all came")
 		bo.is(ladder.Ended, "did not come")
+		bo.ask("POST /matchmaking/queue/join", object{"mode": "ranked"}).refused(429, "try again in 2m0s")
 	})
 }
 
@@ -182,6 +189,10 @@ func TestACasualMatchStartsWithBotsAndTakesLatecomers(t *testing.T) {
 		assert.Equal(t, first.Match, shy.is(ladder.Proposed, "").Proposal.Match)
 		w.pass(16 * time.Second)
 		shy.is(ladder.Ended, "not accepted")
+		shy.queue("casual")
+		w.pass(0)
+		shy.is(ladder.Waiting, "") // it is not asked twice
+		shy.leave().ok()
 		late, seats := []*visitor{}, []tandem.Player{}
 		for _, name := range []string{"Bo", "Cy", "Di"} {
 			late = append(late, w.player(name).queue("casual"))
@@ -201,6 +212,7 @@ func TestACasualMatchStartsWithBotsAndTakesLatecomers(t *testing.T) {
 		late[0].leave().ok()
 
 		ada.silent, late[1].silent = true, true
+		server.present = append(server.present, ed.Player.ID)
 		w.pass(64 * time.Second)
 		ada.is(ladder.Playing, "")
 		late[1].is(ladder.Ended, "not heard from")
@@ -210,10 +222,27 @@ func TestACasualMatchStartsWithBotsAndTakesLatecomers(t *testing.T) {
 		for _, p := range result.Players {
 			outcomes = append(outcomes, fmt.Sprint(p.Name, " ", p.Outcome, " ", p.Left))
 		}
-		assert.ElementsMatch(t, []string{"Ada loss false", "Cy loss true", "Bo loss true", "Ed win false", "Di win false"}, outcomes)
+		assert.ElementsMatch(t, []string{"Ada loss false", "Cy loss true", "Bo loss true", "Ed win false", "Di loss true"}, outcomes)
 		assert.Equal(t, ladder.Standing{Mode: "casual", Matches: 1, Wins: 1, LastPlayed: result.Ended}, ed.standing())
 		w.ask("", "GET /leaderboards/casual", nil).refused(404, "casual")
 	})
+}
+
+func TestAModeThatChangesStrandsNobody(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, Config{Modes: lines("[modes.m]; seats = 2; host = 'mesh'; game = 'g'; version = '1'; rate = 60; signal = 'ws://a'; [modes.old]; seats = 2; host = 'server'")})
+	old := ladder.Request{Mode: "m", Version: "1"}
+	ada := w.player("Ada").join(old)
+	seat := w.start(ada, w.player("Bo").join(old))[0]
+	cy, di := w.player("Cy").join(old), w.player("Di").queue("old")
+	w.modes.Modes["m"].Version = "2"
+	delete(w.modes.Modes, "old")
+	assert.Equal(t, seat, ada.join(old).status().Seat)
+	ed := w.player("Ed").join(ladder.Request{Mode: "m", Version: "2"})
+	w.pass(12 * time.Second)
+	cy.is(ladder.Ended, `for version "2"`)
+	di.is(ladder.Ended, "no such mode")
+	ed.is(ladder.Waiting, "")
 }
 
 func TestAMeshIsCasualAndEndsWithItsLastTicket(t *testing.T) {

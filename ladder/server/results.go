@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/tandem/tandem/ladder"
 	"github.com/tandem/tandem/ladder/internal/identity"
@@ -66,7 +67,7 @@ func (s *Server) routeResults() {
 		})
 	s.describe("/matches/{match}/replay", "replay", "Get a match's recording", "application/octet-stream")
 	s.plain("/matches/{match}/replay", download, func(w http.ResponseWriter, r *http.Request) error {
-		return s.withRecording(r, func(m *match.Match, recording []byte) error {
+		return s.withRecording(w, r, func(m *match.Match, recording []byte) error {
 			w.Header().Set("Content-Disposition", `attachment; filename="`+m.ID+`.rep"`)
 			return send(w, "application/octet-stream", recording)
 		})
@@ -137,15 +138,17 @@ func (s *Server) begun(ctx context.Context, id string) (*match.Match, error) {
 }
 
 // withRecording has a bound of its own, so that slow readers cannot keep results from coming in.
-func (s *Server) withRecording(r *http.Request, use func(*match.Match, []byte) error) error {
+func (s *Server) withRecording(w http.ResponseWriter, r *http.Request, use func(*match.Match, []byte) error) error {
 	m, err := s.begun(r.Context(), r.PathValue("match"))
-	if err == nil {
-		err = s.downloads.enter(r.Context())
-	}
 	if err != nil {
 		return err
 	}
-	defer s.downloads.leave()
+	leave, err := s.downloads.enter(r.Context(), s.home(r))
+	if err != nil {
+		return err
+	}
+	defer leave()
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTime)) // or else its server's own holds
 	recording, err := s.db.Recording(r.Context(), m.ID)
 	if err != nil {
 		return err

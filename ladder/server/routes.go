@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,6 +47,7 @@ func (s *Server) route() {
 	config := huma.DefaultConfig("Tandem ladder", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Info.Description = "Accounts, a queue that ends at a server, and ratings. An error's type ends with its code."
+	config.Transformers = []huma.Transformer{withoutEchoes}
 	config.Servers = []*huma.Server{{URL: "."}}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{}
 	for _, a := range []access{player, serverKey, member, operator} {
@@ -68,6 +70,18 @@ func (s *Server) route() {
 	s.routes.HandleFunc("/", s.noRoute)
 }
 
+// withoutEchoes keeps a request's body, and so its password, out of the error that a client may log.
+func withoutEchoes(_ huma.Context, _ string, reply any) (any, error) {
+	if refusal, ok := reply.(*huma.ErrorModel); ok {
+		for _, cause := range refusal.Errors {
+			if cause != nil {
+				cause.Value = nil
+			}
+		}
+	}
+	return reply, nil
+}
+
 func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
 		other := *r
@@ -87,6 +101,7 @@ func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
 type route struct {
 	pattern, id string
 	access      access
+	way         string // of signing in, which the operator may have turned off
 	summary     string
 	status      int   // of a success, if not 200 or 204
 	maxBody     int64 // if not the usual
@@ -120,12 +135,16 @@ func handle[In, Out any](s *Server, r route, handler func(context.Context, calle
 	operation.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		request, w := humago.Unwrap(ctx)
 		who, err := s.admit(request, r.access)
+		if ways := s.cfg.SignIn; err == nil && r.way != "" && len(ways) > 0 && !slices.Contains(ways, r.way) {
+			err = problem.New(http.StatusForbidden, "no-such-sign-in", "this ladder signs players in only by %s", strings.Join(ways, " or "))
+		}
 		if err == nil && request.ContentLength >= operation.MaxBodyBytes {
 			err = problem.New(http.StatusRequestEntityTooLarge, "invalid", "the body has %d bytes, and must have under %d", request.ContentLength, operation.MaxBodyBytes)
 		}
 		if err == nil && large {
-			if err = s.uploads.enter(request.Context()); err == nil {
-				defer s.uploads.leave()
+			var leave func()
+			if leave, err = s.uploads.enter(request.Context(), who.home); err == nil {
+				defer leave()
 			}
 		}
 		if err != nil {
@@ -184,7 +203,7 @@ func send(w http.ResponseWriter, mediaType string, content []byte) error {
 func (s *Server) explain(err error) (*huma.ErrorModel, http.Header) {
 	refusal, ok := errors.AsType[*problem.Error](err)
 	if !ok {
-		refusal = problem.New(http.StatusServiceUnavailable, "unavailable", "the ladder cannot use its database just now; its log has the cause")
+		refusal = problem.New(http.StatusServiceUnavailable, "unavailable", "the ladder has failed, most likely to reach its database; its log has the cause")
 		if !errors.Is(err, context.Canceled) {
 			s.complain("a request", err)
 		}

@@ -50,7 +50,7 @@ type Server struct {
 	metrics   *metrics
 
 	// Each bounds one kind of work that runs at once.
-	uploads, downloads  transfers
+	uploads, downloads  *transfers
 	judges, allocations chan struct{}
 	unjudged            chan struct{} // is nudged when a recording has come
 
@@ -84,7 +84,7 @@ func open(ctx context.Context, cfg Config, now func() time.Time) (_ *Server, err
 	s := &Server{
 		cfg: cfg, log: cfg.Logger, now: now, instance: identity.NewID(), stop: func() {},
 		limits: newLimits(cfg.RateScale), passwords: identity.NewPasswords(), unjudged: make(chan struct{}, 1),
-		uploads: make(transfers, maxTransfers), downloads: make(transfers, maxTransfers),
+		uploads: newTransfers(maxTransfers), downloads: newTransfers(2),
 		judges: make(chan struct{}, maxJudges()), allocations: make(chan struct{}, maxAllocations),
 	}
 	if err := s.readModes(); err != nil {
@@ -94,10 +94,7 @@ func open(ctx context.Context, cfg Config, now func() time.Time) (_ *Server, err
 		return nil, err
 	}
 	s.metrics, s.db.OnEnd = newMetrics(s.db), s.noteEnd
-	if s.cfg.Keys, err = completeKeys(ctx, s.db, cfg.Keys); err == nil {
-		err = s.db.Serve()
-	}
-	if err != nil {
+	if s.cfg.Keys, err = completeKeys(ctx, s.db, cfg.Keys); err != nil {
 		return nil, errors.Join(err, s.db.Close())
 	}
 	s.draining, s.drain = context.WithCancel(context.Background())

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tandem/tandem/internal/signaling/room"
 	"github.com/tandem/tandem/internal/wait"
-	"github.com/tandem/tandem/ladder"
-	"github.com/tandem/tandem/ladder/internal/allocator"
 	"github.com/tandem/tandem/ladder/internal/identity"
 	"github.com/tandem/tandem/ladder/internal/match"
 	"github.com/tandem/tandem/ladder/internal/modes"
@@ -21,10 +20,7 @@ import (
 const (
 	tendEvery = 200 * time.Millisecond
 	// placedAtOnce bounds one mode's share of a turn, so that the turn ends within its lease.
-	placedAtOnce   = 200
-	maxAllocations = 8
-	// allocateAgain follows an allocator's refusal, and claimTime a server that it gave.
-	allocateAgain, claimTime = 2 * time.Second, 15 * time.Second
+	placedAtOnce = 200
 )
 
 func (s *Server) keepTending(ctx context.Context) {
@@ -45,6 +41,8 @@ func (s *Server) tend(ctx context.Context) error {
 	if !mine || err != nil {
 		return err
 	}
+	// A long turn must not look like an outage, which would start every timeout again.
+	defer meanwhile(ctx, store.DutyLease/4, func() { _, _, _ = s.db.Duty(ctx, s.instance, s.now()) })()
 	began := time.Now()
 	defer func() { s.metrics.tending.Observe(time.Since(began).Seconds()) }()
 	failures := s.db.Sweep(ctx, s.now(), awake)
@@ -53,7 +51,7 @@ func (s *Server) tend(ctx context.Context) error {
 		return errors.Join(failures, err)
 	}
 	pool = slices.DeleteFunc(pool, func(v store.Server) bool {
-		return !v.Beating || v.Draining || v.Match != "" || s.now().Sub(v.Seen) > 2*poolwire.BeatEvery
+		return !v.Beating || v.Draining || v.Match != "" || v.Resting(s.now()) || s.now().Sub(v.Seen) > 2*poolwire.BeatEvery
 	})
 	var placing []*match.Match
 	for _, name := range modes.Names(s.modes.Modes) {
@@ -71,25 +69,16 @@ func (s *Server) tend(ctx context.Context) error {
 	return failures
 }
 
-// served returns the regions that have servers for a match, busy or not. It is nil if any region will do.
-func (s *Server) served(rules modes.Rules, pool []store.Server) (regions []string) {
-	if len(s.modes.Regions) == 0 || rules.Host == ladder.InMesh {
-		return nil
-	}
-	for _, v := range pool {
-		if v.Suits(rules) && !slices.Contains(regions, v.Region) {
-			regions = append(regions, v.Region)
+// meanwhile repeats some work until stop is called, which waits for it.
+func meanwhile(ctx context.Context, period time.Duration, work func()) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var repeating sync.WaitGroup
+	repeating.Go(func() {
+		for wait.Sleep(ctx, period) {
+			work()
 		}
-	}
-	for _, cluster := range s.clusters {
-		if rules.Fleet != "" && !slices.Contains(regions, cluster.Region) {
-			regions = append(regions, cluster.Region)
-		}
-	}
-	if slices.Contains(regions, "") {
-		return nil
-	}
-	return regions
+	})
+	return func() { cancel(); repeating.Wait() }
 }
 
 func (s *Server) pair(ctx context.Context, mode *modes.Mode, served []string) error {
@@ -97,6 +86,7 @@ func (s *Server) pair(ctx context.Context, mode *modes.Mode, served []string) er
 	if err != nil || len(waiting) == 0 {
 		return err
 	}
+	waiting = slices.DeleteFunc(waiting, func(t pairing.Ticket) bool { return !mode.Takes(t.Version) })
 	var running, fresh []*match.Match
 	if mode.Bots() {
 		if running, err = s.db.Vacant(ctx, mode.Name); err != nil {
@@ -107,72 +97,12 @@ func (s *Server) pair(ctx context.Context, mode *modes.Mode, served []string) er
 		if group.Running != "" {
 			err = errors.Join(err, s.db.Invite(ctx, group.Running, group.Players, s.now()))
 		} else {
-			fresh = append(fresh, &match.Match{ID: identity.NewID(), Mode: mode.Name, Rules: mode.Rules, Seed: room.NewSeed(), Players: group.Players})
+			m := &match.Match{ID: identity.NewID(), Mode: mode.Name, Rules: mode.Rules, Seed: room.NewSeed(), Players: group.Players}
+			m.Shuffle()
+			fresh = append(fresh, m)
 		}
 	}
 	return errors.Join(err, s.db.Propose(ctx, fresh, s.now))
-}
-
-// place gives a match the best region that has room: the emptiest of the pool there, or else one of a fleet.
-func (s *Server) place(ctx context.Context, m *match.Match, pool []store.Server) error {
-	regions := s.served(m.Rules, pool)
-	if regions == nil {
-		regions = modes.Names(s.modes.Regions)
-	}
-	if regions = pairing.Regions(m, regions, s.now()); regions == nil {
-		regions = []string{""}
-	}
-	var clusters []*allocator.Cluster
-	for _, region := range regions {
-		var best *store.Server
-		for i, v := range pool {
-			free := v.Load < v.Capacity && (v.Region == region || v.Region == "") && v.Suits(m.Rules)
-			if free && (best == nil || v.Region > best.Region || v.Region == best.Region && v.Load*best.Capacity < best.Load*v.Capacity) {
-				best = &pool[i]
-			}
-		}
-		// A fleet in a better region has its try first.
-		if best != nil && (len(clusters) == 0 || m.Attempts > 0 && !s.now().Before(m.NextAttempt)) {
-			best.Load++
-			_, err := s.db.Place(ctx, m.ID, best.ID, best.Region, s.now())
-			return err
-		}
-		for _, cluster := range s.clusters {
-			if m.Rules.Fleet != "" && (cluster.Region == region || cluster.Region == "") && !slices.Contains(clusters, cluster) {
-				clusters = append(clusters, cluster)
-			}
-		}
-	}
-	if clusters != nil && !s.now().Before(m.NextAttempt) {
-		s.beginAllocation(ctx, m, clusters)
-	}
-	return nil
-}
-
-func (s *Server) beginAllocation(ctx context.Context, m *match.Match, clusters []*allocator.Cluster) {
-	if !wait.TrySend(s.allocations, struct{}{}) {
-		return
-	}
-	if err := s.attempt(ctx, m, true, allocator.Patience+claimTime); err != nil {
-		<-s.allocations
-		return
-	}
-	s.work.Go(func() {
-		defer func() { <-s.allocations }()
-		next := allocateAgain
-		for _, cluster := range clusters {
-			name, err := cluster.Allocate(ctx, m.Rules.Fleet, m.ID)
-			if err == nil {
-				s.log.Info("server allocated", "match", m.ID, "name", name)
-				next = claimTime
-				break
-			}
-			if !errors.Is(err, allocator.ErrNoneFree) {
-				s.complain("allocating a server", err)
-			}
-		}
-		_ = s.attempt(ctx, m, false, next) // the match may have its server already
-	})
 }
 
 var errOvertaken = errors.New("another instance has taken the match")

@@ -27,8 +27,11 @@ const (
 	Rate    = 60 // frames per second for which the moves are timed
 	Players = 2
 	// Endless, as the Setup, makes round follow round until the session is finished
-	// from outside. The only other Setup is the empty one.
+	// from outside.
 	Endless = "endless"
+	// Ranked, as the Setup, ends the match with its last blow, so that a winner who leaves
+	// at once has not left early. The only other Setup is the empty one.
+	Ranked = "ranked"
 )
 
 // Versions lists every version whose rules [New] has, the oldest first.
@@ -40,11 +43,11 @@ func New(match tandem.Match) (tandem.Game, error) {
 	if len(match.Seats) != Players {
 		return nil, fmt.Errorf("duel needs %d seats, and the match has %d", Players, len(match.Seats))
 	}
-	endless := string(match.Setup) == Endless
-	if !endless && len(match.Setup) > 0 {
-		return nil, fmt.Errorf("duel's setup is empty or %q, not %.32q", Endless, match.Setup)
+	endless, ranked := string(match.Setup) == Endless, string(match.Setup) == Ranked
+	if !endless && !ranked && len(match.Setup) > 0 {
+		return nil, fmt.Errorf("duel's setup is empty, %q or %q, not %.32q", Endless, Ranked, match.Setup)
 	}
-	world := &World{Endless: endless, rand: rng.New(match.Seed), winnerMustStay: match.Version == Version}
+	world := &World{Endless: endless, rand: rng.New(match.Seed), endsAtOnce: ranked, winnerMustStay: match.Version == Version}
 	world.startRound()
 	return state.Game(world)
 }

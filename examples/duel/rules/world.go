@@ -53,6 +53,7 @@ type World struct {
 	rand    rng.Rand
 
 	winnerMustStay bool `state:"-"` // the rule of the first Version; the match says it, not the state
+	endsAtOnce     bool `state:"-"` // likewise, by its Setup
 }
 
 // Over makes a World a [tandem.Finisher].
@@ -168,6 +169,9 @@ func (w *World) endRound(t *tandem.Tick) {
 		} else {
 			f.begin(Standing)
 		}
+	}
+	if w.endsAtOnce && w.Decided() {
+		w.Phase = Over
 	}
 }
 

@@ -43,9 +43,11 @@ func Queue(ctx context.Context, client *ladder.Client, request ladder.Request, p
 		case ticket.State == ladder.Proposed:
 			search.Accept()
 		case ticket.State == ladder.Playing && ticket.Seat.Match != played:
-			played = ticket.Seat.Match
-			if err := play(ctx, ticket.Seat); err != nil {
-				fmt.Fprintln(log, "the match failed:", err)
+			if err := playWhileSeated(ctx, search, ticket.Seat, play); err == nil {
+				played = ticket.Seat.Match
+			} else { // the match waits a while for a player who was dropped
+				fmt.Fprintln(log, "lost the match's server:", err)
+				time.Sleep(time.Second)
 			}
 		}
 		select {
@@ -54,6 +56,20 @@ func Queue(ctx context.Context, client *ladder.Client, request ladder.Request, p
 			return ladder.Match{}, ctx.Err()
 		}
 	}
+}
+
+// playWhileSeated also stops when the ladder has ended the match, as after a forfeit. A session through a relay would go on alone.
+func playWhileSeated(ctx context.Context, search *ladder.Search, seat *ladder.Seat, play Play) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		for ticks := time.Tick(time.Second / 4); ctx.Err() == nil; <-ticks {
+			if ticket, err := search.Poll(); err == nil && (ticket.Seat == nil || ticket.Seat.Match != seat.Match) {
+				stop()
+			}
+		}
+	}()
+	return play(ctx, seat)
 }
 
 // Describe is a player's line of a result.

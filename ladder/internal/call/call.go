@@ -101,6 +101,9 @@ func (c *Caller) Do(ctx context.Context, r Request) error {
 	for attempt, pause := 1, 50*time.Millisecond; ; attempt++ {
 		current := c.current.Load()
 		err := c.attempt(ctx, c.servers[current], r)
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) { // the instance may hang
+			c.moveOn(current)
+		}
 		if err == nil || Final(err) || ctx.Err() != nil {
 			return err
 		}
@@ -108,7 +111,7 @@ func (c *Caller) Do(ctx context.Context, r Request) error {
 		if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Status == http.StatusTooManyRequests {
 			delay = max(refusal.RetryAfter, time.Second)
 		} else {
-			c.current.CompareAndSwap(current, (current+1)%uint32(len(c.servers)))
+			c.moveOn(current)
 			if attempt%len(c.servers) == 0 {
 				delay, pause = pause/2+rand.N(pause), min(2*pause, time.Second)
 			}
@@ -124,6 +127,8 @@ func (c *Caller) Do(ctx context.Context, r Request) error {
 		}
 	}
 }
+
+func (c *Caller) moveOn(from uint32) { c.current.CompareAndSwap(from, (from+1)%uint32(len(c.servers))) }
 
 func (c *Caller) attempt(ctx context.Context, server string, r Request) (err error) {
 	limit, kind := attemptTime+r.Wait, "application/json"

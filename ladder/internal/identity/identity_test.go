@@ -18,7 +18,7 @@ func TestNamesThatDifferInCaseOrSpacingAreOne(t *testing.T) {
 	}
 	for _, same := range [][]string{
 		{"Ada Lovelace", "ada lovelace", " ADA\tLOVELACE\r\n", "AdaLovelace", "Ada\u00a0 Lovelace", "Ａｄａ Lovelace", "\ufeffAda\u200bLovelace", "Ada\u2800Lovelace"},
-		{"Straße", "STRASSE"}, {"Zoë", "ZOE\u0308"}, {"ΟΔΟΣ", "οδος", "οδοσ"}, {"❤\ufe0f", "❤"},
+		{"Straße", "STRASSE"}, {"Zoë", "ZOE\u0308"}, {"ΟΔΟΣ", "οδος", "οδοσ"}, {"❤\ufe0f", "❤"}, {"Ꭰ", "ꭰ"}, {"علی\u200cرضا", "علیرضا"}, {"Ada", "Ada\U0001d159"},
 	} {
 		for _, typed := range same {
 			assert.Equal(t, key(same[0]), key(typed), typed)
@@ -28,7 +28,7 @@ func TestNamesThatDifferInCaseOrSpacingAreOne(t *testing.T) {
 	name, _ := ParseName("  Ada   Lovelace ")
 	assert.Equal(t, "Ada Lovelace", name.Shown)
 	for typed, cause := range map[string]string{
-		" \n": "empty", "a\x00": "not allowed", "\x1b[2J": "not allowed", "a\u202eb": "invisible", "\u3164": "invisible", "\xff": "not allowed", strings.Repeat("é", 33): "33 characters",
+		" \n": "empty", "\u0301": "begins with an accent", "a\x00": "not allowed", "\x1b[2J": "not allowed", "a\u202eb": "invisible", "\u3164": "invisible", "\xff": "not allowed", strings.Repeat("é", 33): "33 characters",
 	} {
 		_, err := ParseName(typed)
 		assert.ErrorContains(t, err, cause, "%q", typed)

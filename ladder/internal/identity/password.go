@@ -44,7 +44,7 @@ func NewPasswords() *Passwords {
 
 // Hash checks a new password, and returns what to store, in the PHC string format.
 func (p *Passwords) Hash(ctx context.Context, password string) (string, error) {
-	if length := utf8.RuneCountInString(norm.NFC.String(password)); length < minPassword || length > maxPassword {
+	if length := utf8.RuneCountInString(clean(password)); length < minPassword || length > maxPassword {
 		return "", problem.Invalid("the password has %d characters, and needs %d to %d", length, minPassword, maxPassword)
 	}
 	salt := make([]byte, saltBytes)
@@ -76,6 +76,8 @@ func (p *Passwords) derive(ctx context.Context, password string, salt []byte, c 
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	// Keyboards differ in how they compose an accent.
-	return argon2.IDKey([]byte(norm.NFC.String(password)), salt, max(c.passes, 1), c.memoryKiB, max(c.lanes, 1), hashBytes), nil
+	return argon2.IDKey([]byte(clean(password)), salt, max(c.passes, 1), c.memoryKiB, max(c.lanes, 1), hashBytes), nil
 }
+
+// clean undoes how a keyboard composes an accent, and the line end that a prompt or a file adds.
+func clean(password string) string { return norm.NFC.String(strings.TrimRight(password, "\r\n")) }

@@ -12,7 +12,6 @@ import (
 	"github.com/tandem/tandem/internal/gamecall"
 	"github.com/tandem/tandem/internal/gamecall/abi"
 	"github.com/tandem/tandem/internal/gamecall/wasmhost"
-	"github.com/tandem/tandem/internal/record/replayfile"
 	"github.com/tandem/tandem/ladder/internal/match"
 	"github.com/tandem/tandem/ladder/internal/modes"
 	"github.com/tandem/tandem/ladder/internal/poolwire"
@@ -37,7 +36,7 @@ func (g Game) Try(rules modes.Rules) error {
 			defer process.Close()
 		}
 		if err != nil {
-			return err
+			return fmt.Errorf("making %q version %q: %w", rules.Game, rules.Version, err)
 		}
 		if ranker, ok := tandem.As[tandem.Ranker](game); !ok || process != nil && ranker.Ranks() == nil {
 			return errors.New("the game is no tandem.Ranker, or its Ranks are nil at the start")
@@ -62,7 +61,7 @@ func (g Game) open(terms tandem.Match) (game tandem.Game, process *wasmhost.Proc
 var ErrNotRun = errors.New("the game could not be run")
 
 // Examine returns the evidence, which for a recording that cannot be rated is a Failure.
-func (g Game) Examine(ctx context.Context, rules modes.Rules, recording []byte) (match.Evidence, error) {
+func (g Game) Examine(ctx context.Context, rules modes.Rules, recording []byte, fault match.Fault) (match.Evidence, error) {
 	unrated := func(format string, args ...any) (match.Evidence, error) {
 		return match.Evidence{Report: poolwire.Report{Failure: fmt.Sprintf(format, args...)}}, nil
 	}
@@ -70,20 +69,22 @@ func (g Game) Examine(ctx context.Context, rules modes.Rules, recording []byte) 
 	if err != nil {
 		return unrated("the recording cannot be rated: %v", err)
 	}
-	if absent := course.absent(); absent != nil {
+	if absent := course.absent(); absent != nil && fault.Cause == "" {
 		return match.Evidence{Report: poolwire.Report{Failure: "a player did not come", Absent: absent}}, nil
 	}
 	report, ranks, err := g.rerun(ctx, course.terms, recording)
 	if report.Relay == nil || errors.As(err, new(*wasmhost.Fault)) || ctx.Err() != nil {
 		return match.Evidence{}, fmt.Errorf("%w: %w", ErrNotRun, err)
 	}
-	e := match.Evidence{Desynced: map[tandem.Player]int64{}, Source: "the ladder re-simulated the relay's recording"}
+	e := match.Evidence{Source: "the ladder re-simulated the relay's recording"}
 	for _, peer := range report.Relay.Peers {
 		if seat := slices.Index(course.terms.Seats, peer.Peer); seat >= 0 && peer.Differs {
-			e.Desynced[tandem.Player(seat)] = course.millis(peer.DiffersBy)
+			e.Desynced = append(e.Desynced, tandem.Player(seat))
 		}
 	}
 	switch finished := err == nil && report.Relay.Finished; {
+	case fault.Cause != "" && (!finished || report.Frames > fault.Frame):
+		return unrated("%s", fault.Cause)
 	case len(e.Desynced) == rules.Seats && !finished:
 		return unrated("the re-simulation agrees with no player, so the ladder's game is not theirs")
 	case err != nil && len(e.Desynced) == 0 && !errors.Is(err, replay.ErrIncomplete):
@@ -119,84 +120,4 @@ func (g Game) rerun(ctx context.Context, terms tandem.Match, recording []byte) (
 		return err
 	})
 	return report, ranks, err
-}
-
-// course is who came and went, which the relay saw for itself.
-type course struct {
-	terms  tandem.Match
-	frames tandem.Frame
-	moves  []tandem.Event // Left and Joined
-}
-
-// maxMoves is far more than players can make in a match's time.
-const maxMoves = 1 << 20
-
-// follow refuses all but the whole recording of a match on these rules.
-func follow(recording []byte, rules modes.Rules) (*course, error) {
-	file, err := replayfile.NewReader(bytes.NewReader(recording))
-	if err != nil {
-		return nil, err
-	}
-	c := &course{terms: file.Header.Match}
-	switch t := c.terms; {
-	case !file.Header.Relayed:
-		return nil, errors.New("it is not a relay's")
-	case file.Header.Partial || !file.Fresh || file.Position() != 0:
-		return nil, errors.New("it is partial, and starts from a state that a player gave")
-	case t.Game != rules.Game || t.Version != rules.Version || t.Rate != rules.Rate || string(t.Setup) != rules.Setup || len(t.Seats) != rules.Seats:
-		return nil, errors.New("its game, version, rate, setup or seats are not the mode's")
-	}
-	for {
-		switch item, err := file.Next(); {
-		case err != nil:
-			return nil, err
-		case item == replayfile.EndItem:
-			c.frames = file.Position()
-			return c, nil
-		case item == replayfile.LoadItem:
-			return nil, errors.New("it has a state that was loaded, and not played")
-		case len(c.moves) > maxMoves:
-			return nil, errors.New("players come and go in it without end")
-		case item == replayfile.EventItem && (file.Event.Kind == tandem.Left || file.Event.Kind == tandem.Joined):
-			c.moves = append(c.moves, file.Event)
-		}
-	}
-}
-
-func (c *course) millis(frame tandem.Frame) int64 { return int64(frame) * 1000 / int64(c.terms.Rate) }
-
-// absent lists the seats that were never played.
-func (c *course) absent() (seats []tandem.Player) {
-	for seat, peer := range c.terms.Seats {
-		if peer == tandem.NoPeer {
-			seats = append(seats, tandem.Player(seat))
-		}
-	}
-	for _, d := range c.until(c.frames).Left {
-		if d.Millis == 0 {
-			seats = append(seats, d.Seat)
-		}
-	}
-	return seats
-}
-
-// until reports those who were gone on a frame. Only its own player can come back to a seat.
-func (c *course) until(last tandem.Frame) poolwire.Report {
-	report := poolwire.Report{Millis: c.millis(last)}
-	for seat, own := range c.terms.Seats {
-		var gone *poolwire.Departure
-		for _, move := range c.moves {
-			switch {
-			case int(move.Player) != seat || move.Frame > last:
-			case move.Kind == tandem.Joined && move.Peer == own:
-				gone = nil
-			case move.Kind == tandem.Left && gone == nil:
-				gone = &poolwire.Departure{Seat: move.Player, Millis: c.millis(move.Frame), TimedOut: move.Reason == tandem.TimedOut}
-			}
-		}
-		if gone != nil {
-			report.Left = append(report.Left, *gone)
-		}
-	}
-	return report
 }

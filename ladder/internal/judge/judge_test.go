@@ -32,6 +32,7 @@ type bout struct {
 	relay *relay.Relay
 	peers []*rig.Peer
 	file  bytes.Buffer
+	fault match.Fault
 }
 
 func conduct(c *rig.Config) { c.Conduct = ladder.Conduct() }
@@ -50,7 +51,7 @@ func (b *bout) judge(t *testing.T) *match.Match {
 	require.NoError(t, b.relay.Close())
 	rules := modes.Rules{Seats: 2, Ranked: true, Game: b.Match.Game, Version: b.Match.Version, Rate: b.Match.Rate, Setup: string(b.Match.Setup)}
 	game := Game{New: func(tandem.Match) (tandem.Game, error) { return rigged{&rig.Game{OverAfter: length}}, nil }}
-	evidence, err := game.Examine(t.Context(), rules, b.file.Bytes())
+	evidence, err := game.Examine(t.Context(), rules, b.file.Bytes(), b.fault)
 	require.NoError(t, err)
 	m := &match.Match{Rules: rules, State: match.Playing, Started: time.Unix(1, 0), Players: []match.Player{{Seat: 0}, {Seat: 1}}}
 	m.Decide(evidence, m.Started)
@@ -103,14 +104,22 @@ func TestWhatARelaysRecordingShows(t *testing.T) {
 			b.peers[1].Leave()
 		}, "loss+left win"},
 		"the relay's link fails": {func(b *bout) { b.peers[0].Kill(); b.Run(100 * time.Millisecond); b.peers[1].Kill() }, "void"},
-		"false hashes drive the opponent out": {func(b *bout) {
+		"the winner's game differs, and its opponent leaves": {func(b *bout) {
 			b.peers[0].Corrupt(200)
-			b.Until(10*time.Second, "the desync", func() bool { return len(b.peers[1].Saw(tandem.Desync)) > 0 })
+			b.Run(3 * time.Second)
 			b.peers[1].Leave()
-		}, "loss+left+desynced win"},
-		"both differ": {func(b *bout) { b.peers[0].Corrupt(200); b.peers[1].Corrupt(200) }, "void"},
+		}, "win+desynced loss+left"},
+		"one goes silent, and the other leaves before it is dropped": {func(b *bout) {
+			b.peers[0].Kill()
+			b.Run(2 * time.Second)
+			b.peers[1].Leave()
+		}, "loss+left win"},
+		"the relay fails after the end":       {func(b *bout) { b.fault = match.Fault{Cause: "it froze", Frame: length} }, "win loss"},
+		"the relay fails before the end":      {func(b *bout) { b.fault = match.Fault{Cause: "it froze", Frame: length - 1} }, "void"},
+		"the relay fails, and loses a player": {func(b *bout) { b.fault = match.Fault{Cause: "it froze", Frame: 130}; b.peers[0].Kill() }, "void"},
+		"both differ":                         {func(b *bout) { b.peers[0].Corrupt(200); b.peers[1].Corrupt(200) }, "void"},
 		"the loser tries to kick, and to finish": {func(b *bout) {
-			if !errors.Is(b.peers[1].Kick(0), tandem.ErrNotAllowed) || b.peers[1].Finish() != nil {
+			if !errors.Is(b.peers[1].Kick(0), tandem.ErrNotAllowed) || !errors.Is(b.peers[1].Finish(), tandem.ErrNotAllowed) {
 				b.T.Fatalf("the conduct does not hold")
 			}
 		}, "win loss"},
@@ -136,16 +145,41 @@ func TestOnlyAWholeRecordingOfTheModesGameIsRated(t *testing.T) {
 		"partial": partial, "incomplete": whole[:len(whole)-9], "not a relay's": replaytest.Script{To: 9}.Record(),
 		"agrees with no player": altered, "Ranks do not give": whole,
 	} {
-		evidence, err := game.Examine(t.Context(), rules, recording)
+		evidence, err := game.Examine(t.Context(), rules, recording, match.Fault{})
 		require.NoError(t, err)
 		assert.Contains(t, evidence.Failure, cause)
 	}
 	rules.Setup = "other"
-	evidence, _ := game.Examine(t.Context(), rules, whole)
+	evidence, _ := game.Examine(t.Context(), rules, whole, match.Fault{})
 	assert.Contains(t, evidence.Failure, "not the mode's")
 	assert.ErrorContains(t, game.Try(rules), "no tandem.Ranker")
 
 	rules.Setup, game.Wasm.Module = "", "missing.wasm"
-	_, err := game.Examine(t.Context(), rules, whole)
+	_, err := game.Examine(t.Context(), rules, whole, match.Fault{})
 	assert.ErrorIs(t, err, ErrNotRun)
+}
+
+func TestAMatchThatAPlayerFinishedIsNotRated(t *testing.T) {
+	b := &bout{Rig: rig.New(t, 1, rig.Trip(60, 0), 0, 1)}
+	b.hub, b.relay = b.AddRelay(func(c *rig.Config) { c.Record = &b.file })
+	b.peers = b.AddAll()
+	b.Reach(120, b.peers...)
+	b.Finish(b.peers...)
+	assert.Contains(t, b.judge(t).Verdict, "a player finished it")
+}
+
+func TestASilenceCountsFromItsStart(t *testing.T) {
+	r := rig.New(t, 1, rig.Trip(60, 0), 0, 1, 2)
+	var file bytes.Buffer
+	r.Deadline = 50 * time.Millisecond
+	_, hub := r.AddRelay(func(c *rig.Config) { c.Record = &file })
+	peers := r.AddAll()
+	r.Reach(120, peers...)
+	peers[0].Kill()
+	r.Run(10 * time.Second)
+	require.NoError(t, hub.Close())
+	c, err := follow(file.Bytes(), modes.Rules{Seats: 3, Game: r.Match.Game, Version: r.Match.Version, Rate: r.Match.Rate, Setup: string(r.Match.Setup)})
+	require.NoError(t, err)
+	assert.Greater(t, c.moves[0].Frame, tandem.Frame(400))
+	assert.InDelta(t, 2000, c.until(c.frames).Left[0].Millis, 300)
 }

@@ -1,6 +1,8 @@
 package match
 
 import (
+	"cmp"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -17,6 +19,10 @@ const (
 	Overtime = 5 * time.Minute
 	// unattended is the ladder's own limit, for a server that does not keep [poolwire.Arrival].
 	unattended = 2 * poolwire.Arrival
+	// declineStrikes are for refusing a proposal, and absenceStrikes for staying away once the opponents are known.
+	declineStrikes, absenceStrikes = 1, 3
+	// fairWait is the wait for a server after which a player may leave without a strike.
+	fairWait = 10 * time.Second
 	// maxPlayers bounds a match through which latecomers pass.
 	maxPlayers = 4 * tandem.MaxPlayers
 )
@@ -27,7 +33,15 @@ func (m *Match) enter(state State, now time.Time) {
 
 func (m *Match) release(p *Player, requeue bool, reason string) {
 	if p.Ticket != "" {
-		m.Releases, p.Ticket, m.News = append(m.Releases, Release{p.Ticket, requeue, reason}), "", true
+		m.Releases, p.Ticket, m.News = append(m.Releases, Release{Ticket: p.Ticket, Account: p.Account, Requeue: requeue, Reason: reason}), "", true
+	}
+}
+
+// dismiss ends the ticket of a player who has let the others down.
+func (m *Match) dismiss(p *Player, strikes int, reason string) {
+	if p.Ticket != "" {
+		m.release(p, false, reason)
+		m.Releases[len(m.Releases)-1].Strikes = strikes
 	}
 }
 
@@ -39,7 +53,7 @@ func (m *Match) close(state State, verdict string, now time.Time) {
 		p.Pings, p.Present = nil, false
 	}
 	m.Players = slices.DeleteFunc(m.Players, func(p Player) bool { return !p.accepted() })
-	m.Verdict, m.Venue = verdict, Venue{}
+	m.Verdict, m.Venue, m.Declined = verdict, Venue{}, nil
 	m.enter(state, now)
 }
 
@@ -51,6 +65,23 @@ func (m *Match) Abort(why string, now time.Time) {
 		m.close(Dropped, why, now)
 	default:
 		m.close(Void, why, now)
+	}
+}
+
+func (m *Match) blameServer(why string, now time.Time) {
+	m.ServerFailed = true
+	m.Abort(why, now)
+}
+
+// Shuffle deals the sides by the seed. Players are grouped in order of rating, and a game may favour one side.
+func (m *Match) Shuffle() {
+	if len(m.Players) < m.Rules.Seats {
+		return
+	}
+	size := m.Rules.Seats / cmp.Or(m.Rules.Teams, m.Rules.Seats)
+	sides := rand.New(rand.NewPCG(m.Seed, 0)).Perm(m.Rules.Seats / size)
+	for i, p := range m.Players {
+		m.Players[i].Seat = tandem.Player(sides[m.team(p.Seat)]*size + int(p.Seat)%size)
 	}
 }
 
@@ -76,7 +107,8 @@ func (m *Match) Accept(p *Player, now time.Time) {
 	if m.State != Proposed || slices.ContainsFunc(m.Players, func(p Player) bool { return !p.accepted() }) {
 		return
 	}
-	if m.enter(Placing, now); m.Rules.Host == ladder.InMesh {
+	m.enter(Placing, now)
+	if m.Rules.Host == ladder.InMesh {
 		m.Place("", "", Venue{Address: m.Rules.Signal}, now)
 		m.begin(now)
 	}
@@ -85,8 +117,11 @@ func (m *Match) Accept(p *Player, now time.Time) {
 // Leave ends a player's ticket. Before the start, the others go back to the queue.
 func (m *Match) Leave(p *Player, reason string, now time.Time) error {
 	switch {
-	case m.Started.IsZero():
+	case m.State == Placing && now.Sub(m.Since) >= fairWait:
 		m.release(p, false, reason)
+		m.Abort("another player would not wait for a server", now)
+	case m.Started.IsZero():
+		m.dismiss(p, declineStrikes, reason)
 		m.Abort("another player declined", now)
 	case m.Rules.Ranked:
 		return problem.Conflict("in-a-match", "a ranked match has begun, and the ticket ends when that does; to leave the match is to lose it")
@@ -99,7 +134,13 @@ func (m *Match) Leave(p *Player, reason string, now time.Time) error {
 
 // tidy forgets latecomers who never accepted, and ends a mesh, which reports nothing, with its last ticket.
 func (m *Match) tidy(now time.Time) {
-	m.Players = slices.DeleteFunc(m.Players, func(p Player) bool { return p.Ticket == "" && !p.accepted() })
+	declined := func(p Player) bool { return p.Ticket == "" && !p.accepted() }
+	for _, p := range m.Players {
+		if declined(p) {
+			m.Declined = append(m.Declined[max(len(m.Declined)-maxPlayers, 0):], p.Account)
+		}
+	}
+	m.Players = slices.DeleteFunc(m.Players, declined)
 	if m.Rules.Host == ladder.InMesh && !slices.ContainsFunc(m.Players, func(p Player) bool { return p.Ticket != "" && p.accepted() }) {
 		m.close(Finished, "the match was played in a mesh, which reports no result", now)
 	}
@@ -141,7 +182,7 @@ func (m *Match) Beat(running *poolwire.Running, now time.Time) {
 			p.Came = p.Came || p.Present
 		}
 	case now.Sub(m.Started) > poolwire.Silence: // an earlier heartbeat may have been overtaken
-		m.Abort("the server lost the match", now)
+		m.blameServer("the server lost the match", now)
 	}
 }
 
@@ -182,75 +223,8 @@ func (m *Match) Invite(latecomers []Player, now time.Time) bool {
 		return false
 	}
 	for i, p := range latecomers {
-		p.Seat, p.Asked = seats[i], now
+		p.Seat, p.Asked, p.Late = seats[i], now, true
 		m.Players, m.News = append(m.Players, p), true
 	}
 	return true
-}
-
-// Due is when Expire next has something to do, or when a judge may next take the match.
-func (m *Match) Due() time.Time {
-	if m.State == Judging {
-		return m.NextAttempt
-	}
-	due := m.Since.Add(m.patience())
-	for _, p := range m.Players {
-		if answerBy := p.Asked.Add(m.Rules.Accept.Duration); !p.accepted() && answerBy.Before(due) {
-			due = answerBy
-		}
-	}
-	return due
-}
-
-// patience is how long the match may stay in its state.
-func (m *Match) patience() time.Duration {
-	switch {
-	case m.State == Proposed:
-		return m.Rules.Accept.Duration
-	case m.State == Placing:
-		return PlacingTime
-	case m.State == Starting:
-		return StartingTime
-	case m.Server != "" && !m.attended():
-		return unattended
-	}
-	return m.Rules.MaxLength.Duration + Overtime
-}
-
-func (m *Match) attended() bool {
-	return slices.ContainsFunc(m.Players, func(p Player) bool { return p.Came })
-}
-
-// Expire ends what has waited too long. Nobody is blamed for the time before awake, when no instance listened.
-func (m *Match) Expire(now, awake time.Time) {
-	outlasted := func(since time.Time, patience time.Duration) bool {
-		return min(now.Sub(since), now.Sub(awake)) >= patience
-	}
-	if m.Over() || m.State == Judging {
-		return
-	}
-	for i := range m.Players {
-		if p := &m.Players[i]; !p.accepted() && outlasted(p.Asked, m.Rules.Accept.Duration) {
-			m.release(p, false, "the proposal was not accepted in time")
-		}
-	}
-	switch {
-	case m.State == Playing && now.Sub(m.Since) >= m.Rules.MaxLength.Duration+Overtime && outlasted(m.Since, unattended):
-		if m.Rules.Host == ladder.InMesh {
-			m.close(Finished, "the match reached its greatest length", now)
-		}
-		m.Abort("the match outlasted its greatest length, and had no result", now)
-	case !outlasted(m.Since, m.patience()):
-		if m.State == Playing {
-			m.tidy(now)
-		}
-	case m.State == Proposed:
-		m.Abort("another player did not accept in time", now)
-	case m.State == Placing:
-		m.Abort("no server was free", now)
-	case m.State == Starting:
-		m.Abort("the server did not start the match", now)
-	default:
-		m.Abort("nobody came", now)
-	}
 }

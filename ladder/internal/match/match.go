@@ -30,24 +30,27 @@ const (
 
 // Match is stored as JSON, so its keys are part of the database's schema.
 type Match struct {
-	ID      string      `json:"id"`
-	Mode    string      `json:"mode"`
-	Rules   modes.Rules `json:"rules"`
-	Seed    uint64      `json:"seed,string"`
-	Players []Player    `json:"players"`
+	ID       string      `json:"id"`
+	Mode     string      `json:"mode"`
+	Rules    modes.Rules `json:"rules"`
+	Seed     uint64      `json:"seed,string"`
+	Players  []Player    `json:"players"`
+	Declined []string    `json:"declined,omitempty"` // accounts that would not come late
 
 	State   State     `json:"state"`
 	Since   time.Time `json:"since"` // in this state
 	Started time.Time `json:"started,omitzero"`
+	Awake   time.Time `json:"awake,omitzero"` // when an outage of the ladder ended, from which its timeouts count anew
 	// Attempts counts the allocations or the judges that it has had. None may follow before NextAttempt.
 	Attempts    int       `json:"attempts,omitempty"`
 	NextAttempt time.Time `json:"next_attempt,omitzero"`
-	Faults      int       `json:"faults,omitempty"` // times that its game could not be run
+	FailedRuns  int       `json:"failed_runs,omitempty"` // times that its game could not be run
 
 	Region string `json:"region,omitempty"`
 	Server string `json:"server,omitempty"`
 	Venue  Venue  `json:"venue,omitzero"`
 
+	Fault    Fault  `json:"fault,omitzero"`
 	Verdict  string `json:"verdict,omitempty"`
 	Rated    bool   `json:"rated,omitempty"`
 	Recorded bool   `json:"recorded,omitempty"`
@@ -57,16 +60,24 @@ type Match struct {
 
 // Effects are what a change asks of the store.
 type Effects struct {
-	News      bool // its players should hear of it
-	Releases  []Release
-	Recording []byte
+	News         bool // its players should hear of it
+	ServerFailed bool // as far as anyone can tell
+	Releases     []Release
+	Recording    []byte
 }
 
 // Release takes a ticket out of the match.
 type Release struct {
-	Ticket  string
-	Requeue bool // or else it ends
-	Reason  string
+	Ticket, Account string
+	Requeue         bool // or else it ends
+	Strikes         int  // for letting others down
+	Reason          string
+}
+
+// Fault is a relay's own: from a frame on, what became of the players may not have been their doing.
+type Fault struct {
+	Cause string       `json:"cause"` // empty if there was none
+	Frame tandem.Frame `json:"frame"`
 }
 
 // Venue is how players reach the match.
@@ -89,6 +100,7 @@ type Player struct {
 
 	Asked    time.Time `json:"asked,omitzero"` // until it accepts
 	Present  bool      `json:"present,omitempty"`
+	Late     bool      `json:"late,omitempty"`
 	Came     bool      `json:"came,omitempty"`
 	Replaced bool      `json:"replaced,omitempty"` // a latecomer has its seat
 
@@ -105,7 +117,7 @@ func (p Player) accepted() bool { return p.Asked.IsZero() }
 // Clone shares no memory with m.
 func (m *Match) Clone() *Match {
 	clone := *m
-	clone.Players = slices.Clone(m.Players)
+	clone.Players, clone.Declined = slices.Clone(m.Players), slices.Clone(m.Declined)
 	for i, p := range m.Players {
 		clone.Players[i].Pings = maps.Clone(p.Pings)
 	}
@@ -160,10 +172,8 @@ func (m *Match) Public() ladder.Match {
 // Progress is how far the match has come for one of its players.
 func (m *Match) Progress(p *Player, now time.Time) (ladder.State, *ladder.Proposal) {
 	switch {
-	case m.State == Proposed:
-		return ladder.Proposed, m.proposal(p, m.Since, now)
-	case !p.accepted():
-		return ladder.Proposed, m.proposal(p, p.Asked, now)
+	case m.State == Proposed || !p.accepted():
+		return ladder.Proposed, m.proposal(p, now)
 	case m.State == Playing:
 		return ladder.Playing, nil
 	case m.State == Judging:
@@ -172,8 +182,12 @@ func (m *Match) Progress(p *Player, now time.Time) (ladder.State, *ladder.Propos
 	return ladder.Placing, nil
 }
 
-func (m *Match) proposal(to *Player, asked, now time.Time) *ladder.Proposal {
-	proposal := &ladder.Proposal{Match: m.ID, YouAccepted: to.accepted(), MillisLeft: max(asked.Add(m.Rules.Accept.Duration).Sub(now).Milliseconds(), 0)}
+func (m *Match) proposal(to *Player, now time.Time) *ladder.Proposal {
+	ends := m.stateEnds()
+	if to.Late {
+		ends = m.answerBy(*to)
+	}
+	proposal := &ladder.Proposal{Match: m.ID, YouAccepted: to.accepted(), MillisLeft: max(ends.Sub(now).Milliseconds(), 0)}
 	for _, p := range m.Players {
 		if p.Ticket != "" {
 			if proposal.Players++; p.accepted() {

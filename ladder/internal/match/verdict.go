@@ -21,8 +21,8 @@ const (
 // Evidence is what a server reported, or a re-simulation showed.
 type Evidence struct {
 	poolwire.Report
-	// Desynced has, for each player whose hashes were false, the milliseconds of play by which they were.
-	Desynced map[tandem.Player]int64
+	// Desynced are those whose hashes were false. That changes no result, which the inputs decide.
+	Desynced []tandem.Player
 	// Source is how a result is known, in words.
 	Source string
 }
@@ -43,8 +43,8 @@ func (m *Match) Check(report poolwire.Report) error {
 }
 
 // Upload takes a recording. That of a relay is its report, and for a ranked match needs a judge.
-func (m *Match) Upload(recording []byte, now time.Time) {
-	m.Recording, m.Recorded = recording, true
+func (m *Match) Upload(recording []byte, fault Fault, now time.Time) {
+	m.Recording, m.Recorded, m.Fault = recording, true, fault
 	switch {
 	case m.Rules.Host != ladder.OnRelay || m.State != Playing:
 	case m.Rules.Ranked:
@@ -58,7 +58,7 @@ func (m *Match) Upload(recording []byte, now time.Time) {
 // Decide ends the match on evidence that has passed Check. The store then has Rate do the rest.
 func (m *Match) Decide(e Evidence, now time.Time) {
 	for i := range m.Players {
-		_, m.Players[i].Desynced = e.Desynced[m.Players[i].Seat]
+		m.Players[i].Desynced = slices.Contains(e.Desynced, m.Players[i].Seat)
 	}
 	if e.Failure != "" {
 		m.fail(e.Report, now)
@@ -68,19 +68,20 @@ func (m *Match) Decide(e Evidence, now time.Time) {
 		m.decideCasual(e, now)
 		return
 	}
-	gone := m.departures(e)
-	if e.Ranks != nil && slices.Contains(gone, stayed) {
+	gone := slices.Repeat([]int64{stayed}, m.Rules.Seats)
+	for _, d := range e.Left {
+		gone[d.Seat] = d.Millis
+	}
+	switch survivors := m.survivors(gone, e.Report); {
+	case survivors != nil:
+		m.award(make([]int, m.Rules.Seats), func(p Player) bool { return !slices.Contains(survivors, p.Seat) })
+		m.close(Finished, "the match was forfeited: one side outlasted the others", now)
+	case e.Ranks != nil && slices.Contains(gone, stayed):
 		m.award(e.Ranks, func(p Player) bool { return gone[p.Seat] != stayed })
 		m.close(Finished, e.Source, now)
-		return
-	}
-	survivors := m.survivors(gone, e.Report)
-	if survivors == nil {
+	default:
 		m.Abort("the match ended early, and no side outlasted the others", now)
-		return
 	}
-	m.award(make([]int, m.Rules.Seats), func(p Player) bool { return !slices.Contains(survivors, p.Seat) })
-	m.close(Finished, "the match was forfeited: one side outlasted the others", now)
 }
 
 // fail ends the tickets of those who let others wait. If nobody came, the fault may be the server's.
@@ -89,10 +90,11 @@ func (m *Match) fail(report poolwire.Report, now time.Time) {
 	if slices.ContainsFunc(m.Players, func(p Player) bool { return !absent(p) }) {
 		for i, p := range m.Players {
 			if absent(p) {
-				m.release(&m.Players[i], false, "the player did not come to the match")
+				m.dismiss(&m.Players[i], absenceStrikes, "the player did not come to the match")
 			}
 		}
 	}
+	m.ServerFailed = m.Releases == nil
 	m.Abort(problem.Printable(report.Failure), now)
 }
 
@@ -102,32 +104,9 @@ func (m *Match) decideCasual(e Evidence, now time.Time) {
 		return
 	}
 	m.award(e.Ranks, func(p Player) bool {
-		return p.Replaced || slices.ContainsFunc(e.Left, func(d poolwire.Departure) bool { return d.Seat == p.Seat })
+		return p.Replaced || p.Late && !p.Came || slices.ContainsFunc(e.Left, func(d poolwire.Departure) bool { return d.Seat == p.Seat })
 	})
 	m.close(Finished, e.Source, now)
-}
-
-// departures returns when each seat's player went for good.
-func (m *Match) departures(e Evidence) []int64 {
-	gone := slices.Repeat([]int64{stayed}, m.Rules.Seats)
-	for _, d := range e.Left {
-		gone[d.Seat] = d.Millis
-	}
-	// A game may well quit when it is told of a desync, so false hashes must not be a way to drive
-	// opponents out. If they have all gone, the one who desynced before that counts as gone first.
-	left := slices.Clone(gone)
-	for seat, since := range e.Desynced {
-		lastOpponent := int64(-1)
-		for other := range tandem.Player(m.Rules.Seats) {
-			if _, desynced := e.Desynced[other]; m.team(other) != m.team(seat) && !desynced {
-				lastOpponent = max(lastOpponent, left[other])
-			}
-		}
-		if since <= lastOpponent && lastOpponent != stayed {
-			gone[seat] = min(gone[seat], since-outageMillis-1)
-		}
-	}
-	return gone
 }
 
 // survivors returns the seats of the one team that was still there when all others had gone, if any.

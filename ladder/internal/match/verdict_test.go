@@ -52,7 +52,7 @@ func outcomes(m *Match) string {
 
 func TestVerdicts(t *testing.T) {
 	type left = []poolwire.Departure
-	type desynced = map[tandem.Player]int64
+	type desynced = []tandem.Player
 	for name, c := range map[string]struct {
 		seats, teams int
 		ranks        []int
@@ -60,25 +60,24 @@ func TestVerdicts(t *testing.T) {
 		desynced     desynced
 		want         string
 	}{
-		"the game decides":                      {2, 0, []int{1, 0}, nil, nil, "loss win"},
-		"a draw":                                {2, 0, []int{7, 7}, nil, nil, "draw draw"},
-		"a shared first place":                  {3, 0, []int{0, 2, 0}, nil, nil, "draw loss draw"},
-		"a team has its best member's rank":     {4, 2, []int{3, 0, 1, 1}, nil, nil, "win win loss loss"},
-		"the leader leaves":                     {2, 0, []int{0, 1}, left{quit(0, 500)}, nil, "left win"},
-		"a winner's teammate leaves":            {4, 2, []int{0, 0, 1, 1}, left{quit(1, 500)}, nil, "win left loss loss"},
-		"one waits for an opponent in vain":     {2, 0, nil, left{silent(1, 500)}, nil, "win left"},
-		"one quits, and then the other":         {2, 0, nil, left{quit(0, 500), quit(1, 517)}, nil, "left win"},
-		"both quit on one frame":                {2, 0, nil, left{quit(0, 500), quit(1, 500)}, nil, "void"},
-		"the server's link fails":               {2, 0, nil, left{silent(0, 500), silent(1, 900)}, nil, "void"},
-		"its link fails, and its game goes on":  {2, 0, []int{0, 1}, left{silent(0, 500), silent(1, 900)}, nil, "void"},
-		"one times out long after the other":    {2, 0, nil, left{silent(0, 500), silent(1, 9000)}, nil, "left win"},
-		"it stops with both there":              {2, 0, nil, nil, nil, "void"},
-		"it stops just as one drops":            {2, 0, nil, left{silent(0, 59_000)}, nil, "void"},
-		"who left before the rivals has lost":   {4, 2, nil, left{quit(0, 1), quit(2, 5), quit(3, 6), quit(1, 7)}, nil, "left win left left"},
-		"a desync alone changes nothing":        {2, 0, []int{0, 1}, nil, desynced{0: 100}, "win loss"},
-		"false hashes drive an opponent out":    {2, 0, []int{0, 1}, left{quit(1, 200)}, desynced{0: 100}, "left win"},
-		"a desync after the opponent has gone":  {2, 0, []int{0, 1}, left{quit(1, 50)}, desynced{0: 100}, "win left"},
-		"a desync, and one of two rivals quits": {4, 2, []int{0, 0, 1, 1}, left{quit(2, 200)}, desynced{0: 100}, "win win left loss"},
+		"the game decides":                     {2, 0, []int{1, 0}, nil, nil, "loss win"},
+		"a draw":                               {2, 0, []int{7, 7}, nil, nil, "draw draw"},
+		"a shared first place":                 {3, 0, []int{0, 2, 0}, nil, nil, "draw loss draw"},
+		"a team has its best member's rank":    {4, 2, []int{3, 0, 1, 1}, nil, nil, "win win loss loss"},
+		"the leader leaves":                    {2, 0, []int{0, 1}, left{quit(0, 500)}, nil, "left win"},
+		"a winner's teammate leaves":           {4, 2, []int{0, 0, 1, 1}, left{quit(1, 500)}, nil, "win left loss loss"},
+		"one waits for an opponent in vain":    {2, 0, nil, left{silent(1, 500)}, nil, "win left"},
+		"one quits, and then the other":        {2, 0, nil, left{quit(0, 500), quit(1, 517)}, nil, "left win"},
+		"both quit on one frame":               {2, 0, nil, left{quit(0, 500), quit(1, 500)}, nil, "void"},
+		"the server's link fails":              {2, 0, nil, left{silent(0, 500), silent(1, 900)}, nil, "void"},
+		"its link fails, and its game goes on": {2, 0, []int{0, 1}, left{silent(0, 500), silent(1, 900)}, nil, "void"},
+		"one times out long after the other":   {2, 0, nil, left{silent(0, 500), silent(1, 9000)}, nil, "left win"},
+		"it stops with both there":             {2, 0, nil, nil, nil, "void"},
+		"it stops just as one drops":           {2, 0, nil, left{silent(0, 59_000)}, nil, "void"},
+		"who left before the rivals has lost":  {4, 2, nil, left{quit(0, 1), quit(2, 5), quit(3, 6), quit(1, 7)}, nil, "left win left left"},
+		"a desync changes nothing":             {2, 0, []int{0, 1}, nil, desynced{0}, "win loss"},
+		"a winner goes once its rivals have":   {4, 2, []int{1, 1, 0, 0}, left{quit(2, 5), quit(3, 6), quit(0, 3000)}, nil, "win win left left"},
+		"one drops just before the end":        {2, 0, []int{0, 1}, left{silent(0, 59_000)}, nil, "left win"},
 	} {
 		m := playing(c.seats, c.teams)
 		m.Decide(Evidence{Report: poolwire.Report{Millis: 60_000, Ranks: c.ranks, Left: c.left}, Desynced: c.desynced}, noon)
@@ -86,8 +85,7 @@ func TestVerdicts(t *testing.T) {
 		require.Len(t, m.Releases, c.seats, name)
 		for seat, r := range m.Releases {
 			assert.Equal(t, c.want == "void", r.Requeue, name)
-			_, named := c.desynced[tandem.Player(seat)]
-			assert.Equal(t, named, m.Players[seat].Desynced, name)
+			assert.Equal(t, slices.Contains(c.desynced, tandem.Player(seat)), m.Players[seat].Desynced, name)
 		}
 	}
 }
@@ -141,9 +139,24 @@ func TestLeavingNeverPays(t *testing.T) {
 		for _, p := range m.Players {
 			gone := slices.ContainsFunc(e.Left, func(d poolwire.Departure) bool { return d.Seat == p.Seat })
 			require.True(t, gone || !p.Left, "one who stayed has not left")
-			require.True(t, p.Left || !gone || len(e.Left) == 6 || e.Ranks == nil, "only a forfeit excuses a departure")
+			require.True(t, p.Left || !gone || strings.Contains(m.Verdict, "forfeited"), "only a forfeit excuses a departure")
 			require.True(t, !p.Left || p.Outcome == ladder.Loss && p.Change < 0)
 			require.True(t, p.Outcome != ladder.Win || p.Change > 0)
 		}
 	})
+}
+
+func TestTheSeedDealsTheSidesAndKeepsTeamsWhole(t *testing.T) {
+	first := map[tandem.Player]int{}
+	for seed := range uint64(300) {
+		m := playing(6, 3)
+		m.Seed = seed
+		m.Shuffle()
+		first[m.Players[0].Seat]++
+		require.Equal(t, m.Players[4].Seat+1, m.Players[5].Seat)
+		require.Len(t, slices.CompactFunc(m.Entrants(), func(a, b ladder.Entrant) bool { return a.Seat == b.Seat }), 6)
+	}
+	for _, seat := range []tandem.Player{0, 2, 4} {
+		assert.InDelta(t, 100, first[seat], 30)
+	}
 }

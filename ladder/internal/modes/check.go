@@ -79,6 +79,8 @@ func (m *Mode) checkHost() error {
 		return errors.New(`a mesh needs a signal server's URL, such as signal = "wss://signal.example.com"`)
 	case m.Host == ladder.InMesh && m.Rejoin.given:
 		return errors.New("rejoin is not for a mesh")
+	case m.Ranked && m.Deadline.Duration == 0:
+		return errors.New("a ranked match needs a deadline, or a losing player could hold it up")
 	case m.Wasm != "" && !m.Ranked:
 		return errors.New("wasm is only for a ranked mode")
 	}

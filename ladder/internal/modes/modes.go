@@ -92,6 +92,11 @@ func (d *Duration) orElse(usual time.Duration) {
 // Bots reports whether a match may start with empty seats, and take latecomers.
 func (r Rules) Bots() bool { return r.BotsAfter.Duration > 0 }
 
+// Takes reports whether a client may play that has a version of the game, or has not said.
+func (r Rules) Takes(version string) bool {
+	return version == "" || r.Game == "" || version == r.Version
+}
+
 // Clean returns a name of a mode or a region as the file has it.
 func Clean(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
 

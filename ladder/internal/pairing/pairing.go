@@ -18,6 +18,7 @@ import (
 type Ticket struct {
 	match.Player
 	Since     time.Time
+	Version   string // of the game, if the client said
 	Party     string
 	PartySize int
 }
@@ -40,6 +41,9 @@ func Pass(mode *modes.Mode, waiting []Ticket, running []*match.Match, served []s
 			queue = append(queue, offer)
 			for _, p := range m.Players {
 				been[p.Account] = append(been[p.Account], room.MarkOf(m.ID))
+			}
+			for _, account := range m.Declined {
+				been[account] = append(been[account], room.MarkOf(m.ID))
 			}
 		}
 	}

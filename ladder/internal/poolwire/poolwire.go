@@ -54,7 +54,7 @@ type Heartbeat struct {
 type Running struct {
 	ID      string   `json:"id" maxLength:"64"`
 	Ready   bool     `json:"ready,omitempty" doc:"Its players may come."`
-	Present []string `json:"present,omitempty" maxItems:"64" doc:"The ids of those who are connected."`
+	Present []string `json:"present,omitempty" maxItems:"64" doc:"The account ids of those who are connected."`
 }
 
 // Orders answer a Heartbeat.
@@ -112,7 +112,7 @@ type Report struct {
 // Departure is a player's last.
 type Departure struct {
 	Seat     tandem.Player `json:"seat"`
-	Millis   int64         `json:"ms" minimum:"0" maximum:"1000000000" doc:"Since the start of play."`
+	Millis   int64         `json:"ms" minimum:"0" maximum:"1000000000" doc:"Since the start of play. After a silence, it is when that began."`
 	TimedOut bool          `json:"timed_out,omitempty" doc:"It went silent, and did not say goodbye."`
 }
 

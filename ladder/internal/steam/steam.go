@@ -98,7 +98,7 @@ func (a App) ask(ctx context.Context, ticket string) (answer reply, err error) {
 	if err != nil && ctx.Err() != nil {
 		return answer, errors.New("it did not answer in " + patience.String())
 	} else if err != nil {
-		return answer, errors.New("the connection failed")
+		return answer, errors.New(problem.Printable(strings.ReplaceAll(errors.Unwrap(err).Error(), a.Key, "KEY")))
 	}
 	defer response.Body.Close()
 	err = json.NewDecoder(io.LimitReader(response.Body, maxReply)).Decode(&answer)

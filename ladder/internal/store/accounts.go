@@ -13,14 +13,15 @@ import (
 type Account struct {
 	ladder.Player
 	Password string // its hash, if any
+	Steam    bool
 	Ban      string // the reason, if any
 	Created  time.Time
 }
 
-const accountColumns = "a.id, a.name, a.password, a.ban, a.created"
+const accountColumns = "a.id, a.name, a.password, COALESCE(a.proof, '') LIKE 'steam:%', a.ban, a.created"
 
 func (a *Account) columns() []any {
-	return []any{&a.ID, &a.Name, &a.Password, &a.Ban, millis{&a.Created}}
+	return []any{&a.ID, &a.Name, &a.Password, &a.Steam, &a.Ban, millis{&a.Created}}
 }
 
 func (q queries) account(where string, key string) (a Account, err error) {
@@ -75,10 +76,10 @@ func (s *Store) Name(ctx context.Context, id string, name identity.Name) error {
 	return err
 }
 
-// SetPassword also ends all of the account's sessions but one.
-func (s *Store) SetPassword(ctx context.Context, id, password, session string) error {
+// SetPassword also ends all of the account's sessions but one, if that is named.
+func (s *Store) SetPassword(ctx context.Context, id, password, session string, forgetDevice bool) error {
 	return s.write(ctx, func(q queries) error {
-		if err := q.exec("UPDATE accounts SET password = $1 WHERE id = $2", password, id); err != nil {
+		if err := q.exec("UPDATE accounts SET password = $1, proof = CASE WHEN $2 THEN NULL ELSE proof END WHERE id = $3", password, forgetDevice, id); err != nil {
 			return err
 		}
 		return q.exec("DELETE FROM sessions WHERE account = $1 AND id <> $2", id, session)
@@ -103,29 +104,6 @@ func (s *Store) Ban(ctx context.Context, id, reason string) error {
 		}
 		return q.list(id, reason == "")
 	})
-}
-
-// Spend uses up one of a number of tries, of which one comes back after each period. If none is left it
-// returns how long that lasts. All instances share the count.
-func (s *Store) Spend(ctx context.Context, what string, tries int, period time.Duration, now time.Time) (time.Duration, error) {
-	limit := now.Add(time.Duration(tries-1) * period)
-	taken, err := s.exec(ctx, `INSERT INTO spent (what, until) VALUES ($1, $2) ON CONFLICT (what) DO UPDATE
-		SET until = CASE WHEN spent.until + $3 > $2 THEN spent.until + $3 ELSE $2 END WHERE spent.until <= $4`,
-		what, now.Add(period).UnixMilli(), period.Milliseconds(), limit.UnixMilli())
-	if err != nil || taken > 0 {
-		return 0, err
-	}
-	var until time.Time
-	if err = s.reader(ctx).row("SELECT until FROM spent WHERE what = $1", what).Scan(millis{&until}); missing(err) {
-		err = nil
-	}
-	return max(until.Sub(limit), time.Millisecond), err
-}
-
-// Refund gives one try back.
-func (s *Store) Refund(ctx context.Context, what string, period time.Duration) error {
-	_, err := s.exec(ctx, "UPDATE spent SET until = until - $1 WHERE what = $2", period.Milliseconds(), what)
-	return err
 }
 
 // Secret returns the one with a name, which is the fresh one only if there was none.

@@ -72,8 +72,8 @@ func BenchmarkWholePass(b *testing.B) {
 			for i, s := range stores {
 				run(b, s, "DELETE FROM tickets")
 				run(b, s, "DELETE FROM matches")
-				run(b, s, `INSERT INTO tickets (id, account, name, mode, rating, pings, party, party_size, state, since, seen)
-					SELECT account, account, '', mode, points, '{"eu":30,"us":110}', '', 0, 'waiting', 0, 0 FROM records`)
+				run(b, s, `INSERT INTO tickets (id, account, name, mode, rating, pings, party, party_size, state, since, seen, version)
+					SELECT account, account, '', mode, points, '{"eu":30,"us":110}', '', 0, 'waiting', 0, 0, '' FROM records`)
 				spent[i] += stopwatch.Time(func() {
 					waiting, err := s.Waiting(b.Context(), "mode")
 					require.NoError(b, err)

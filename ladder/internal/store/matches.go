@@ -60,8 +60,9 @@ func (s *Store) Propose(ctx context.Context, matches []*match.Match, now func() 
 	for some := range slices.Chunk(matches, proposalsAtOnce) {
 		err := s.write(ctx, func(q queries) error {
 			for _, m := range some {
+				m.Propose(now())
 				claimed, err := q.claim(m.ID, m.Players)
-				if m.Propose(now()); claimed {
+				if claimed {
 					err = q.exec("INSERT INTO matches (id, mode, state, due, vacant, doc) VALUES ($1, $2, $3, $4, 0, $5)", m.ID, m.Mode, string(m.State), m.Due().UnixMilli(), toJSON(m))
 				}
 				if err != nil {
@@ -123,6 +124,11 @@ func (s *Store) change(ctx context.Context, id string, now time.Time, change fun
 func (q queries) save(before, m *match.Match, now time.Time) error {
 	if m.Hosted() != before.Hosted() {
 		q.tell(m.Server)
+	}
+	if before.Hosted() && !m.Hosted() {
+		if err := q.appraise(m, now); err != nil {
+			return err
+		}
 	}
 	if err := q.release(m, now); err != nil {
 		return err

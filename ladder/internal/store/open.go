@@ -5,6 +5,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -40,6 +41,7 @@ type Store struct {
 	writes, reads *sql.DB
 	urgent        *sql.DB         // nil for SQLite
 	postgres      *pgx.ConnConfig // nil for SQLite
+	crowd         chan struct{}   // lets one writer that is not urgent at a time wait for SQLite
 	lock          *flock.Flock    // on SQLite's file
 	news          news
 
@@ -47,17 +49,49 @@ type Store struct {
 	listening sync.WaitGroup
 }
 
-// IsPostgres tells a URL from the name of an SQLite file.
-func IsPostgres(database string) bool {
+// isPostgres tells a URL from the name of an SQLite file.
+func isPostgres(database string) bool {
 	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(database)), "://")
 	return scheme == "postgres" || scheme == "postgresql"
 }
 
-// Open makes the database's tables, or brings them up to date. Its errors repeat no password.
-func Open(ctx context.Context, database string) (_ *Store, err error) {
+// Open is for an instance. It makes the database's tables, or brings them up to date. Only one
+// may serve an SQLite file, since it would not hear of another's changes. No error repeats a password.
+func Open(ctx context.Context, database string) (*Store, error) {
+	return connect(database, func(s *Store) error {
+		if s.postgres == nil {
+			if locked, err := s.lock.TryLock(); !locked {
+				return cmp.Or(err, fmt.Errorf("another ladder is serving %s; instances share only PostgreSQL", database))
+			}
+		}
+		if err := s.migrate(ctx); err != nil || s.postgres == nil {
+			return err
+		}
+		ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+		s.listening.Go(func() { s.listen(ctx) })
+		return nil
+	})
+}
+
+// Visit is for a chore, which must not change the tables under an instance of another release.
+func Visit(ctx context.Context, database string) (*Store, error) {
+	if !isPostgres(database) && !strings.ContainsAny(database, ":=") {
+		if _, err := os.Stat(database); err != nil {
+			return nil, fmt.Errorf("there is no database %s: start the ladder once, or name it with --database", database)
+		}
+	}
+	return connect(database, func(s *Store) error {
+		if err := s.Ping(ctx); err != nil {
+			return fmt.Errorf("it does not answer, or no ladder has been started on it: %w", err)
+		}
+		return nil
+	})
+}
+
+func connect(database string, prepare func(*Store) error) (_ *Store, err error) {
 	s := &Store{stop: func() {}}
 	switch scheme, rest, isURL := strings.Cut(strings.TrimSpace(database), "://"); {
-	case isURL && IsPostgres(database):
+	case isURL && isPostgres(database):
 		err = s.openPostgres(strings.ToLower(scheme) + "://" + rest)
 	case isURL || strings.Contains(scheme, "=") || strings.HasPrefix(scheme, ":"):
 		err = errors.New("it is neither a postgres:// URL nor a file's name")
@@ -65,7 +99,7 @@ func Open(ctx context.Context, database string) (_ *Store, err error) {
 		err = s.openSQLite(scheme)
 	}
 	if err == nil {
-		err = s.migrate(ctx)
+		err = prepare(s)
 	}
 	if err != nil {
 		_ = s.Close()
@@ -108,7 +142,7 @@ func (s *Store) openSQLite(path string) error {
 			return err
 		}
 	}
-	s.lock = flock.New(path + ".lock")
+	s.lock, s.crowd = flock.New(path+".lock"), make(chan struct{}, 1)
 	name := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String() + "?_pragma=busy_timeout(10000)"
 	if s.writes, err = sql.Open("sqlite", name+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(ON)&_pragma=cache_size(-32000)&_txlock=immediate"); err != nil {
 		return err
@@ -149,22 +183,6 @@ func (s *Store) migrate(ctx context.Context) error {
 	have, known, err := provider.GetVersions(ctx)
 	if err == nil && have > known {
 		return fmt.Errorf("its schema is of version %d, from a later release, and this one knows %d", have, known)
-	}
-	return err
-}
-
-// Serve makes this an instance that players wait on. Only one may serve an SQLite file, since it
-// would not hear of another's changes.
-func (s *Store) Serve() error {
-	if s.postgres != nil {
-		var ctx context.Context
-		ctx, s.stop = context.WithCancel(context.Background())
-		s.listening.Go(func() { s.listen(ctx) })
-		return nil
-	}
-	locked, err := s.lock.TryLock()
-	if err == nil && !locked {
-		return fmt.Errorf("another ladder is serving %s; instances share only PostgreSQL", strings.TrimSuffix(s.lock.Path(), ".lock"))
 	}
 	return err
 }

@@ -43,6 +43,24 @@ func (s *Store) lane(ctx context.Context, usual *sql.DB) *sql.DB {
 	return usual
 }
 
+// yield has a write wait behind urgent ones, where they share a connection.
+func (s *Store) yield(ctx context.Context) (done func(), err error) {
+	if s.crowd == nil || ctx.Value(urgency{}) != nil {
+		return func() {}, nil
+	}
+	select {
+	case s.crowd <- struct{}{}:
+		return func() { <-s.crowd }, nil
+	case <-time.After(patience):
+		return nil, problem.Busy("other requests")
+	}
+}
+
+func (q queries) unlocked() queries {
+	q.locking = ""
+	return q
+}
+
 func (s *Store) reader(ctx context.Context) queries {
 	return queries{ctx: context.WithoutCancel(ctx), on: s.lane(ctx, s.reads)}
 }
@@ -60,6 +78,11 @@ func (s *Store) write(ctx context.Context, change func(queries) error) (err erro
 }
 
 func (s *Store) attempt(ctx context.Context, change func(queries) error) error {
+	done, err := s.yield(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
 	tx, err := s.lane(ctx, s.writes).BeginTx(ctx, nil)
@@ -86,6 +109,11 @@ func (s *Store) attempt(ctx context.Context, change func(queries) error) error {
 
 // exec is a transaction of one statement, without news. It returns the rows that it changed.
 func (s *Store) exec(ctx context.Context, query string, args ...any) (int64, error) {
+	done, err := s.yield(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer done()
 	return queries{ctx: context.WithoutCancel(ctx), on: s.lane(ctx, s.writes)}.count(query, args...)
 }
 

@@ -19,13 +19,15 @@ type Server struct {
 	poolwire.Registration
 	Beating, Draining bool
 	Seen              time.Time
+	Failures          int // of matches, in a row
+	Failed            time.Time
 	Load              int // matches that it runs
 }
 
-const serverColumns = "s.id, s.registration, s.beating, s.draining, s.seen"
+const serverColumns = "s.id, s.registration, s.beating, s.draining, s.seen, s.failures, s.failed"
 
 func (v *Server) columns() []any {
-	return []any{&v.ID, fromJSON(&v.Registration), &v.Beating, &v.Draining, millis{&v.Seen}}
+	return []any{&v.ID, fromJSON(&v.Registration), &v.Beating, &v.Draining, millis{&v.Seen}, &v.Failures, millis{&v.Failed}}
 }
 
 // Enrol adds a server to the pool.
@@ -98,4 +100,23 @@ func (s *Store) Place(ctx context.Context, matchID, serverID, region string, now
 // Suits reports whether the server can run a mode's matches.
 func (v Server) Suits(rules modes.Rules) bool {
 	return v.Kind == rules.Host && (v.Game == "" || rules.Game == "" || v.Game == rules.Game && v.Version == rules.Version)
+}
+
+// Suspect reports whether the server has lately failed, and so should have a match only if no other can.
+func (v Server) Suspect(now time.Time) bool { return v.Failures > 0 && now.Sub(v.Failed) < 20*v.rest() }
+
+// Resting reports whether it has failed several times, and so should have none just now.
+func (v Server) Resting(now time.Time) bool { return v.Failures > 1 && now.Sub(v.Failed) < v.rest() }
+
+func (v Server) rest() time.Duration { return time.Second << min(v.Failures, 5) }
+
+// appraise follows the end of a match's time on its server.
+func (q queries) appraise(m *match.Match, now time.Time) error {
+	switch {
+	case m.ServerFailed:
+		return q.exec("UPDATE servers SET failures = failures + 1, failed = $1 WHERE id = $2", now.UnixMilli(), m.Server)
+	case m.State == match.Finished || m.State == match.Judging:
+		return q.exec("UPDATE servers SET failures = 0 WHERE id = $1 AND failures > 0", m.Server)
+	}
+	return nil
 }

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/tandem/tandem/ladder"
@@ -10,13 +12,39 @@ import (
 	"github.com/tandem/tandem/ladder/internal/problem"
 )
 
+// The ways of signing in.
+const ByPassword, ByDevice, BySteam = "password", "device", "steam"
+
 const (
 	tokenLife, refreshLife = time.Hour, 30 * 24 * time.Hour
-	// refreshAgain is how long a spent refresh token still works, for a client whose answer was lost.
-	// After that, whoever shows it has a copy, and the session ends for both.
+	// steamLife ends a session however it is refreshed, so that Valve is asked again about bans.
+	steamLife = 7 * 24 * time.Hour
+	// refreshAgain is how long a spent refresh token gets the same answer, for a client that has lost
+	// that. Whoever shows one later, or an older one, has a copy, and the session ends for both.
 	refreshAgain = time.Minute
 	maxSessions  = 16 // of an account; the oldest goes
 )
+
+// Session is a row of sessions.
+type Session struct {
+	ID, Way       string
+	Began, issued time.Time
+	refresh, salt string
+}
+
+const sessionColumns = "s.id, s.way, s.began, s.issued, s.refresh, s.salt"
+
+func (s *Session) columns() []any {
+	return []any{&s.ID, &s.Way, millis{&s.Began}, millis{&s.issued}, &s.refresh, &s.salt}
+}
+
+// after returns the tokens that follow a secret.
+func (s *Session) after(secret string, a Account) ladder.Session {
+	return ladder.Session{
+		Player: a.Player, Expires: s.issued.Add(tokenLife).UTC(),
+		Token: identity.Derive(s.salt, "token "+secret), RefreshToken: s.ID + "." + identity.Derive(s.salt, "refresh "+secret),
+	}
+}
 
 func signedOut(why string) error {
 	return problem.New(http.StatusUnauthorized, "signed-out", "%s", why)
@@ -30,14 +58,11 @@ func (a Account) Refusal() error {
 	return problem.New(http.StatusForbidden, "banned", "the account is banned: %s", a.Ban)
 }
 
-func newSession(a Account, now time.Time) ladder.Session {
-	return ladder.Session{Player: a.Player, Token: identity.NewToken(), RefreshToken: identity.NewToken(), Expires: now.Add(tokenLife).UTC()}
-}
-
 // SignIn begins a session, unless the account is banned, or its password has changed since it was read.
-func (s *Store) SignIn(ctx context.Context, a Account, now time.Time) (ladder.Session, error) {
-	session, id := newSession(a, now), identity.NewID()
-	return session, s.write(ctx, func(q queries) error {
+func (s *Store) SignIn(ctx context.Context, a Account, way string, now time.Time) (ladder.Session, error) {
+	session := Session{ID: identity.NewID(), issued: now, salt: identity.NewToken()}
+	tokens := session.after(identity.NewToken(), a)
+	return tokens, s.write(ctx, func(q queries) error {
 		switch present, err := q.account("id", a.ID); {
 		case err != nil:
 			return err
@@ -50,20 +75,19 @@ func (s *Store) SignIn(ctx context.Context, a Account, now time.Time) (ladder.Se
 		if err != nil {
 			return err
 		}
-		return q.exec("INSERT INTO sessions (id, account, token, refresh, issued) VALUES ($1, $2, $3, $4, $5)",
-			id, a.ID, identity.Digest(session.Token), identity.Digest(session.RefreshToken), now.UnixMilli())
+		return q.exec("INSERT INTO sessions (id, account, way, token, refresh, salt, began, issued) VALUES ($1, $2, $3, $4, $5, $6, $7, $7)",
+			session.ID, a.ID, way, identity.Digest(tokens.Token), identity.Digest(tokens.RefreshToken), session.salt, now.UnixMilli())
 	})
 }
 
-// Bearer returns whose a token is, and its session's id.
-func (s *Store) Bearer(ctx context.Context, token string, now time.Time) (a Account, session string, err error) {
-	var issued time.Time
-	err = s.reader(ctx).row("SELECT "+accountColumns+", s.id, s.issued FROM sessions s JOIN accounts a ON a.id = s.account WHERE s.token = $1",
-		identity.Digest(token)).Scan(append(a.columns(), &session, millis{&issued})...)
+// Bearer returns whose a token is, and its session.
+func (s *Store) Bearer(ctx context.Context, token string, now time.Time) (a Account, session Session, err error) {
+	err = s.reader(ctx).row("SELECT "+accountColumns+", "+sessionColumns+" FROM sessions s JOIN accounts a ON a.id = s.account WHERE s.token = $1",
+		identity.Digest(token)).Scan(append(a.columns(), session.columns()...)...)
 	switch {
 	case missing(err):
 		err = signedOut("the token is not that of a player's session, or that has ended")
-	case err == nil && now.Sub(issued) >= tokenLife:
+	case err == nil && now.Sub(session.issued) >= tokenLife:
 		err = signedOut("the token has expired; refresh the session")
 	case err == nil:
 		err = a.Refusal()
@@ -72,41 +96,42 @@ func (s *Store) Bearer(ctx context.Context, token string, now time.Time) (a Acco
 }
 
 // Refresh replaces both of a session's tokens.
-func (s *Store) Refresh(ctx context.Context, token string, now time.Time) (session ladder.Session, err error) {
-	var refusal error
+func (s *Store) Refresh(ctx context.Context, token string, now time.Time) (next ladder.Session, err error) {
+	token = strings.TrimSpace(token)
+	id, _, _ := strings.Cut(token, ".")
+	copied := false
 	err = s.write(ctx, func(q queries) error {
 		var (
-			id, account, latest string
-			issued              time.Time
+			a       Account
+			session Session
 		)
-		shown := identity.Digest(token)
-		err := q.row("SELECT id, account, refresh, issued FROM sessions WHERE refresh = $1 OR earlier_refresh = $1"+q.locking, shown).Scan(&id, &account, &latest, millis{&issued})
-		switch {
-		case missing(err) || err == nil && now.Sub(issued) >= refreshLife:
+		err := q.row("SELECT s.account, "+sessionColumns+" FROM sessions s WHERE id = $1"+q.locking, identity.CleanID(id)).Scan(append([]any{&a.ID}, session.columns()...)...)
+		if missing(err) || err == nil && (now.Sub(session.issued) >= refreshLife || session.Way == BySteam && now.Sub(session.Began) >= steamLife) {
 			return signedOut("the session has expired or was ended; sign in again")
-		case err != nil:
-			return err
-		case shown != latest && now.Sub(issued) > refreshAgain:
-			refusal = signedOut("the refresh token had been used, so the session has been ended; sign in again")
-			return q.exec("DELETE FROM sessions WHERE id = $1", id)
-		case shown == latest: // a repeat does not prolong the time for repeats
-			issued = now
 		}
-		q.locking = ""
-		a, err := q.account("id", account)
-		if err != nil {
+		if err == nil {
+			a, err = q.unlocked().account("id", a.ID)
+		}
+		if err = cmp.Or(err, a.Refusal()); err != nil {
 			return err
 		}
-		if session = newSession(a, issued); a.Ban != "" {
-			return a.Refusal()
+		if identity.Digest(token) != session.refresh {
+			next = session.after(token, a)
+			if identity.Digest(next.RefreshToken) == session.refresh && now.Sub(session.issued) <= refreshAgain {
+				return nil
+			}
+			copied = true
+			return q.exec("DELETE FROM sessions WHERE id = $1", session.ID)
 		}
-		return q.exec("UPDATE sessions SET token = $1, refresh = $2, earlier_refresh = $3, issued = $4 WHERE id = $5",
-			identity.Digest(session.Token), identity.Digest(session.RefreshToken), shown, issued.UnixMilli(), id)
+		session.issued = now
+		next = session.after(token, a)
+		return q.exec("UPDATE sessions SET token = $1, refresh = $2, issued = $3 WHERE id = $4",
+			identity.Digest(next.Token), identity.Digest(next.RefreshToken), now.UnixMilli(), session.ID)
 	})
-	if err == nil {
-		err = refusal
+	if err == nil && copied {
+		err = signedOut("the refresh token had been used, so the session has been ended; sign in again")
 	}
-	return session, err
+	return next, err
 }
 
 // SignOut ends one of an account's sessions or, if none is named, all.

@@ -64,13 +64,6 @@ func (s *Store) Sweep(ctx context.Context, now, awake time.Time) (err error) {
 		})
 	})
 	forEach(q.row("SELECT id FROM matches WHERE due <= $1 AND state <> 'judging' ORDER BY due LIMIT $2", now.UnixMilli(), sweepLimit), func(id string) error {
-		m, err := s.Match(ctx, id)
-		if err != nil {
-			return err
-		}
-		if m.Expire(now, awake); !m.News { // it is excused by an outage, and needs no lock
-			return nil
-		}
 		return s.Change(ctx, id, now, func(m *match.Match) error { m.Expire(now, awake); return nil })
 	})
 	if before := now.Add(-TicketSilence); before.After(awake) {
@@ -82,15 +75,16 @@ func (s *Store) Sweep(ctx context.Context, now, awake time.Time) (err error) {
 	return err
 }
 
-// Forget deletes some of what nobody needs any more, and recordings older than keep, unless that is 0.
+// Forget deletes, a little at a time, what nobody needs any more, and some recordings older than keep, unless that is 0.
 func (s *Store) Forget(ctx context.Context, now time.Time, keep time.Duration) (err error) {
 	for query, before := range map[string]time.Time{
-		"DELETE FROM tickets WHERE id IN (SELECT id FROM tickets WHERE state = 'ended' AND seen < $1 LIMIT 10000)": now.Add(-ticketsKept),
-		"DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE issued < $1 LIMIT 10000)":                 now.Add(-refreshLife),
-		"DELETE FROM spent WHERE until < $1 AND what IN (SELECT what FROM spent WHERE until < $1 LIMIT 10000)":     now,
+		"DELETE FROM tickets WHERE id IN (SELECT id FROM tickets WHERE state = 'ended' AND seen < $1 LIMIT 1000)": now.Add(-ticketsKept),
+		"DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE issued < $1 LIMIT 1000)":                 now.Add(-refreshLife),
+		"DELETE FROM spent WHERE until < $1 AND what IN (SELECT what FROM spent WHERE until < $1 LIMIT 1000)":     now,
 	} {
-		_, deleteErr := s.exec(ctx, query, before.UnixMilli())
-		err = errors.Join(err, deleteErr)
+		for deleted := int64(1); deleted > 0 && err == nil && ctx.Err() == nil; {
+			deleted, err = s.exec(ctx, query, before.UnixMilli())
+		}
 	}
 	if keep == 0 || err != nil {
 		return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -16,7 +17,8 @@ const maxPass = 50_000
 // Ticket is a row of tickets, with its match if it has or had one.
 type Ticket struct {
 	ID, Account, Mode, Reason string
-	Party                     string
+	Version, Party            string
+	PartySize                 int
 	Waiting, Ended            bool
 	Revision                  int64
 	Since, Seen               time.Time
@@ -24,9 +26,9 @@ type Ticket struct {
 }
 
 func (q queries) ticket(where string, args ...any) (t Ticket, err error) {
-	err = q.row(`SELECT t.id, t.account, t.mode, t.reason, t.party, t.state = 'waiting', t.state = 'ended', t.revision, t.since, t.seen, m.doc
+	err = q.row(`SELECT t.id, t.account, t.mode, t.reason, t.version, t.party, t.party_size, t.state = 'waiting', t.state = 'ended', t.revision, t.since, t.seen, m.doc
 		FROM tickets t LEFT JOIN matches m ON m.id = t.match_id WHERE `+where, args...).
-		Scan(&t.ID, &t.Account, &t.Mode, &t.Reason, &t.Party, &t.Waiting, &t.Ended, &t.Revision, millis{&t.Since}, millis{&t.Seen}, fromJSON(&t.Match))
+		Scan(&t.ID, &t.Account, &t.Mode, &t.Reason, &t.Version, &t.Party, &t.PartySize, &t.Waiting, &t.Ended, &t.Revision, millis{&t.Since}, millis{&t.Seen}, fromJSON(&t.Match))
 	return t, err
 }
 
@@ -53,7 +55,7 @@ func (s *Store) Join(ctx context.Context, mode string, ranked bool, t pairing.Ti
 		if open, err = q.ticket(openTicket, t.Account); !missing(err) {
 			return err
 		}
-		if err := q.checkParty(mode, t); err != nil {
+		if err := cmp.Or(q.checkStrikes(t.Account, t.Since), q.checkParty(mode, t)); err != nil {
 			return err
 		}
 		record, err := q.record(t.Account, mode)
@@ -63,9 +65,9 @@ func (s *Store) Join(ctx context.Context, mode string, ranked bool, t pairing.Ti
 		if ranked {
 			t.Rating = record.Points()
 		}
-		err = q.exec(`INSERT INTO tickets (id, account, name, mode, rating, pings, party, party_size, state, since, seen)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'waiting', $9, $9) ON CONFLICT DO NOTHING`,
-			t.Ticket, t.Account, t.Name, mode, t.Rating, toJSON(t.Pings), t.Party, t.PartySize, t.Since.UnixMilli())
+		err = q.exec(`INSERT INTO tickets (id, account, name, mode, rating, pings, party, party_size, state, since, seen, version)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'waiting', $9, $9, $10) ON CONFLICT DO NOTHING`,
+			t.Ticket, t.Account, t.Name, mode, t.Rating, toJSON(t.Pings), t.Party, t.PartySize, t.Since.UnixMilli(), t.Version)
 		if err == nil {
 			open, err = q.ticket(openTicket, t.Account)
 		}
@@ -79,6 +81,11 @@ func (s *Store) Join(ctx context.Context, mode string, ranked bool, t pairing.Ti
 func (q queries) checkParty(mode string, t pairing.Ticket) error {
 	if t.Party == "" {
 		return nil
+	}
+	if q.locking != "" { // friends who join at once take turns
+		if err := q.exec("SELECT pg_advisory_xact_lock(hashtext('party'), hashtext($1))", t.Party); err != nil {
+			return err
+		}
 	}
 	var (
 		friends, size int
@@ -105,8 +112,8 @@ func (s *Store) Seen(ctx context.Context, id string, now time.Time) error {
 // Waiting returns a mode's queue.
 func (s *Store) Waiting(ctx context.Context, mode string) (all []pairing.Ticket, err error) {
 	var t pairing.Ticket
-	err = s.reader(ctx).row("SELECT id, account, name, rating, pings, party, party_size, since FROM tickets WHERE state = 'waiting' AND mode = $1 ORDER BY since LIMIT $2", mode, maxPass).
-		each(func() { all = append(all, t) }, &t.Ticket, &t.Account, &t.Name, &t.Rating, fromJSON(&t.Pings), &t.Party, &t.PartySize, millis{&t.Since})
+	err = s.reader(ctx).row("SELECT id, account, name, rating, pings, party, party_size, version, since FROM tickets WHERE state = 'waiting' AND mode = $1 ORDER BY since LIMIT $2", mode, maxPass).
+		each(func() { all = append(all, t) }, &t.Ticket, &t.Account, &t.Name, &t.Rating, fromJSON(&t.Pings), &t.Party, &t.PartySize, &t.Version, millis{&t.Since})
 	return all, err
 }
 
@@ -122,9 +129,10 @@ func (s *Store) Withdraw(ctx context.Context, id, reason string, now time.Time, 
 		case t.Waiting:
 			err = s.write(ctx, func(q queries) error {
 				ended, err := q.count("UPDATE tickets SET state = 'ended', reason = $1, revision = revision + 1, seen = $2 WHERE id = $3 AND state = 'waiting'", reason, now.UnixMilli(), id)
-				if q.tell(id); err == nil && ended == 0 {
+				if err == nil && ended == 0 {
 					return errMoved
 				}
+				q.tell(id)
 				return err
 			})
 		case t.Match == nil || t.Match.Holder(id) == nil:
@@ -163,15 +171,9 @@ func (q queries) claim(matchID string, players []match.Player) (bool, error) {
 // release does what a change of a match asks for its tickets.
 func (q queries) release(m *match.Match, now time.Time) error {
 	for _, r := range m.Releases {
-		// One that queues again may have played for an hour without asking for news.
-		query := "UPDATE tickets SET state = 'ended', reason = $1, revision = revision + 1, seen = $2 WHERE id = $3"
-		if r.Requeue {
-			query = "UPDATE tickets SET state = 'waiting', match_id = NULL, reason = $1, revision = revision + 1, seen = $2 WHERE id = $3"
-		}
-		if err := q.exec(query, r.Reason, now.UnixMilli(), r.Ticket); err != nil {
+		if err := q.releaseOne(r, now); err != nil {
 			return err
 		}
-		q.tell(r.Ticket)
 	}
 	var ids []string
 	for _, p := range m.Players {
@@ -179,10 +181,28 @@ func (q queries) release(m *match.Match, now time.Time) error {
 			ids = append(ids, p.Ticket)
 		}
 	}
-	if q.tell(ids...); ids == nil {
+	if ids == nil {
 		return nil
 	}
+	q.tell(ids...)
 	var args []any
 	list := in(&args, ids)
 	return q.exec("UPDATE tickets SET revision = revision + 1 WHERE id IN "+list, args...)
+}
+
+// releaseOne counts the player as seen, since it may have played for an hour without asking for news.
+func (q queries) releaseOne(r match.Release, now time.Time) (err error) {
+	q.tell(r.Ticket)
+	var requeued int64
+	if r.Requeue {
+		requeued, err = q.count(`UPDATE tickets SET state = 'waiting', match_id = NULL, reason = $1, revision = revision + 1, seen = $2
+			WHERE id = $3 AND EXISTS (SELECT 1 FROM accounts a WHERE a.id = tickets.account AND a.ban = '')`, r.Reason, now.UnixMilli(), r.Ticket)
+	}
+	if err == nil && requeued == 0 {
+		err = q.exec("UPDATE tickets SET state = 'ended', reason = $1, revision = revision + 1, seen = $2 WHERE id = $3", r.Reason, now.UnixMilli(), r.Ticket)
+	}
+	if err == nil && r.Strikes > 0 {
+		err = q.strike(r.Account, r.Strikes, now)
+	}
+	return err
 }

@@ -50,3 +50,10 @@ func (l *Limit) Take(caller string, now time.Time) error {
 	after := time.Duration((1 - l.callers[caller].TokensAt(now)) / l.perSecond * float64(time.Second))
 	return problem.TooOften(after-1, "too many %s: the limit is %d, then %g a second", l.what, l.burst, l.perSecond)
 }
+
+// Allows reports whether Take would succeed.
+func (l *Limit) Allows(caller string, now time.Time) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.callers[caller] == nil || l.callers[caller].TokensAt(now) >= 1
+}

@@ -19,17 +19,19 @@ CREATE TABLE accounts (
 
 -- Tokens are stored as digests.
 CREATE TABLE sessions (
-    id              TEXT PRIMARY KEY,
-    account         TEXT NOT NULL REFERENCES accounts,
-    token           TEXT NOT NULL UNIQUE,
-    refresh         TEXT NOT NULL UNIQUE,
-    earlier_refresh TEXT UNIQUE,
-    issued          BIGINT NOT NULL
+    id      TEXT PRIMARY KEY,
+    account TEXT NOT NULL REFERENCES accounts,
+    way     TEXT NOT NULL, -- of signing in: password, device or steam
+    token   TEXT NOT NULL UNIQUE,
+    refresh TEXT NOT NULL,
+    salt    TEXT NOT NULL, -- from which, with a refresh token, the next tokens follow
+    began   BIGINT NOT NULL,
+    issued  BIGINT NOT NULL
 );
 CREATE INDEX sessions_of_account ON sessions (account);
 CREATE INDEX sessions_by_age ON sessions (issued);
 
--- What has been used up: attempts at a password, and Steam's tickets. A row is void from its time on.
+-- What has been used up: attempts at a password, Steam's tickets, and others' patience. A row is void from its time on.
 CREATE TABLE spent (what TEXT PRIMARY KEY, until BIGINT NOT NULL);
 CREATE INDEX spent_by_age ON spent (until);
 
@@ -38,6 +40,7 @@ CREATE TABLE tickets (
     account    TEXT NOT NULL REFERENCES accounts,
     name       TEXT NOT NULL,
     mode       TEXT NOT NULL,
+    version    TEXT NOT NULL, -- of the game, if the client said
     rating     BIGINT NOT NULL,
     pings      TEXT NOT NULL, -- JSON
     party      TEXT NOT NULL,
@@ -60,7 +63,9 @@ CREATE TABLE servers (
     registration TEXT NOT NULL, -- JSON
     beating      BOOLEAN NOT NULL DEFAULT FALSE,
     draining     BOOLEAN NOT NULL DEFAULT FALSE,
-    seen         BIGINT NOT NULL
+    seen         BIGINT NOT NULL,
+    failures     BIGINT NOT NULL DEFAULT 0, -- matches in a row that it could not play
+    failed       BIGINT NOT NULL DEFAULT 0  -- when the last was
 );
 
 -- The other columns repeat what queries need of doc.
