@@ -142,7 +142,8 @@ func TestASearchEndsWithItsCause(t *testing.T) {
 	closed.Close()
 	assert.ErrorIs(t, failure(closed), context.Canceled)
 
-	early := client.Search(ladder.Request{Mode: "mesh"})
+	assert.ErrorIs(t, failure(client.Search(ladder.Request{Mode: "mesh", Party: "p", PartySize: 2})), ladder.ErrOtherTicket)
+	early := client.Follow(ticket.ID)
 	early.Leave()
 	assert.Equal(t, ticket.ID, s.await(early, ladder.Ended).ID)
 
@@ -153,6 +154,28 @@ func TestASearchEndsWithItsCause(t *testing.T) {
 	absent, _ := ladder.New(ladder.Config{Server: strings.Split(s.url, ",")[0], Patience: time.Millisecond})
 	_, err = absent.Offer(t.Context())
 	assert.ErrorContains(t, err, "cannot reach the ladder")
+}
+
+func TestAClientNeitherSpinsNorClingsToAnInstanceThatHangs(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	hangs := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	defer hangs.Close()
+	hasNoNews := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		_, _ = io.WriteString(w, `{"id": "t", "revision": 1}`)
+	}))
+	defer hasNoNews.Close()
+	client, _ := ladder.New(ladder.Config{Server: hangs.URL + "," + hasNoNews.URL, Session: ladder.Session{Token: "t"}})
+	soon, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	_, err := client.Offer(soon)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+
+	began, search := time.Now(), client.Follow("t")
+	defer search.Close()
+	require.Eventually(t, func() bool { return requests.Load() >= 3 }, 7*time.Second, poll)
+	assert.GreaterOrEqual(t, time.Since(began), time.Second)
 }
 
 func TestAGameInABrowserPollsFromItsFrames(t *testing.T) {

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"io"
 	"net/http"
 	"testing"
 	"time"
@@ -52,6 +53,9 @@ func TestAHostOnDemandOutlivesItsMatches(t *testing.T) {
 	r := run(t, cfg)
 	unattended, broken, played := Booking{Server: cfg.Server}, Booking{}, Booking{Server: cfg.Server}
 	unattended.Server.Phases = &authority.Phases{Wait: time.Millisecond}
+	unread, failing := io.Pipe()
+	require.NoError(t, unread.Close())
+	played.Server.Record = failing // which must not cost the host its own file
 	played.AfterUpdate = func(s *authority.Server) {
 		if s.Frame() > 2 {
 			_ = s.Finish()

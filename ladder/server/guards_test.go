@@ -141,3 +141,18 @@ func TestProbesAndFigures(t *testing.T) {
 	w.ask("", "GET /readyz", nil).refused(503, "database")
 	w.ask("", "GET /leaderboards/ranked", nil).refused(503, "database")
 }
+
+func TestOneAddressCannotHoldEveryDownload(t *testing.T) {
+	t.Parallel()
+	downloads := newTransfers(2)
+	leave, _ := downloads.enter(t.Context(), "greedy")
+	_, err := downloads.enter(t.Context(), "greedy")
+	require.NoError(t, err)
+	_, err = downloads.enter(t.Context(), "greedy")
+	assert.ErrorContains(t, err, "limit of 2 recordings")
+	_, err = downloads.enter(t.Context(), "other")
+	assert.NoError(t, err)
+	leave()
+	_, err = downloads.enter(t.Context(), "greedy")
+	assert.NoError(t, err)
+}

@@ -42,6 +42,21 @@ func (m *match) hold(frames int, controls ...Controls) []tandem.Effect {
 	return tick.Emitted
 }
 
+func TestAGoalEndsTheMatch(t *testing.T) {
+	for setup, over := range map[string]bool{"": false, FirstTo(3): true, FirstTo(4): false} {
+		game, err := New(tandem.Match{Seats: make([]tandem.PeerID, 3), Setup: []byte(setup)})
+		require.NoError(t, err)
+		world, _ := tandem.As[*World](game)
+		world.Fighters[1].Kills = 3
+		assert.Equal(t, over, world.Over(), setup)
+		assert.Equal(t, []int{1, 0, 1}, world.Ranks())
+	}
+	for _, setup := range []string{"first to 0", "first to 3 kills", "3"} {
+		_, err := New(tandem.Match{Seats: make([]tandem.PeerID, 2), Setup: []byte(setup)})
+		assert.ErrorContains(t, err, `like "first to 10"`)
+	}
+}
+
 func TestWallsStopFightersAndShots(t *testing.T) {
 	require.Len(t, floor, Width*Height)
 	m := standingAt(Tile(15, 9), Tile(22, 9))

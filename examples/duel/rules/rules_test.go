@@ -64,6 +64,17 @@ func TestBotsFinishMatchesAndUseEveryRule(t *testing.T) {
 
 // If this fails on one platform, the game is not deterministic. If it fails
 // everywhere, a rule or the bot has changed; a rule needs a new LatestVersion.
+func TestARankedMatchEndsWithItsLastBlow(t *testing.T) {
+	for seed := range uint64(4) {
+		usual, ranked := newRing(t, seed, ""), newRing(t, seed, Ranked)
+		assert.Equal(t, []int{0, 0}, ranked.Ranks())
+		usual.spar(seed, 5*60*Rate)
+		ranked.spar(seed, 5*60*Rate)
+		assert.GreaterOrEqual(t, usual.tick.Frame-ranked.tick.Frame, tandem.Frame(resultFrames))
+		assert.Equal(t, []int{int(usual.Winner), 1 - int(usual.Winner)}, ranked.Ranks())
+	}
+}
+
 func TestAnEndlessMatchIsTheSameEverywhere(t *testing.T) {
 	r := newRing(t, 7, Endless)
 	r.spar(7, 20_000)
