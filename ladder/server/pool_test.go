@@ -1,8 +1,10 @@
 package server
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -47,6 +49,14 @@ func TestAServerGetsMatchesUpToItsCapacityUntilItDrains(t *testing.T) {
 		cy.accept().ok()
 		w.pass(0)
 		assert.Len(t, server.beat().Matches, 2)
+		place := func() bool { // as an instance would that has read the pool earlier
+			waiting, err := w.db.Placing(t.Context(), "solo", 1)
+			require.NoError(t, err)
+			placed, err := w.db.Place(t.Context(), waiting[0].ID, server.ID, "", w.now())
+			require.NoError(t, err)
+			return placed
+		}
+		assert.False(t, place())
 		old.report(server.orders[0].ID, poolwire.Report{Ranks: []int{0}}).refused(404, "no such match")
 
 		w.ask(w.Keys().Operator, "POST /operator/servers/"+server.ID+"/drain", nil).ok()
@@ -54,10 +64,37 @@ func TestAServerGetsMatchesUpToItsCapacityUntilItDrains(t *testing.T) {
 		w.pass(0)
 		orders := server.beat()
 		assert.True(t, orders.Draining && len(orders.Matches) == 1)
+		assert.False(t, place())
 		cy.is(ladder.Placing, "")
 		assert.Empty(t, old.beat().Matches)
 		assert.Contains(t, read[[]poolMember](w.ask(w.Keys().Operator, "GET /operator/servers", nil)),
 			poolMember{ID: server.ID, Kind: "server", Game: "g", Version: "2", Address: "a:1", Capacity: 2, Matches: 1, Draining: true, Seen: w.now().UTC()})
+	})
+}
+
+func TestAcceptsAndReportsThatComeAtOnceEachCountOnce(t *testing.T) {
+	onBoth(t, "[modes.all]; seats = 8; ranked = true; host = 'server'", func(t *testing.T, w *world) {
+		server, atOnce := w.server(), func(do func(*visitor) reply) {
+			var all sync.WaitGroup
+			for _, p := range w.players {
+				all.Go(func() { assert.Less(t, do(p).Code, 300) })
+			}
+			all.Wait()
+		}
+		for i := range 8 {
+			w.player(fmt.Sprint(i)).queue("all")
+		}
+		w.pass(0)
+		atOnce((*visitor).accept)
+		w.players[0].is(ladder.Placing, "")
+		match := w.start(w.players...)[0].Match
+		atOnce(func(*visitor) reply {
+			w.skip(time.Millisecond)
+			return server.report(match, poolwire.Report{Ranks: make([]int, 8)})
+		})
+		for _, p := range w.players {
+			assert.Equal(t, 1, p.standing().Draws)
+		}
 	})
 }
 
@@ -171,8 +208,10 @@ func TestARelaysRecordingIsJudgedOnce(t *testing.T) {
 		w.pass(judgeLease)
 		ada.is(ladder.Judging, "")
 		judge()
-		require.NoError(t, w.judge(t.Context(), taken), "or that only seemed to")
 		result := ada.is(ladder.Ended, "re-simulated").Result
+		w.skip(time.Second)
+		require.NoError(t, w.judge(t.Context(), taken), "or that only seemed to")
+		assert.Equal(t, result, ada.status().Result)
 		assert.Equal(t, []any{-162, false, 162, true}, []any{result.Players[0].Change, result.Players[0].Desynced, result.Players[1].Change, result.Players[1].Desynced})
 		assert.Equal(t, 1, ada.standing().Matches)
 
