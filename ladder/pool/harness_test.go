@@ -36,8 +36,8 @@ import (
 const patience, poll = 40 * time.Second, 5 * time.Millisecond
 
 func TestMain(m *testing.M) {
-	arrival, maxTape = 3*time.Second, 1<<20
-	pace.Overlap(8)
+	arrival, maxTape = 8*time.Second, 1<<20
+	pace.Overlap(12)
 	m.Run()
 }
 

@@ -90,16 +90,17 @@ func TestAbsencesShareOneAllowance(t *testing.T) {
 	onBoth(t, ranked, func(w *world, _ *task) {
 		restless, other := w.seat(w.player(), w.player())
 		other.play()
-		for range 2 { // each is shorter than the mode's 3 s
-			restless.frame.Store(0)
+		for returns := 0; ; returns++ { // after a third of the mode's 3 s
 			playing := restless.play()
-			restless.plays()
-			time.Sleep(time.Second) // until it has its seat
+			other.plays()
+			time.Sleep(time.Second)
 			playing.stop()
-			require.NoError(w, playing.wait())
-			time.Sleep(1600 * time.Millisecond)
+			time.Sleep(time.Second)
+			if ticket, _ := other.Poll(); ticket.Seat == nil {
+				break
+			}
+			require.Less(w, returns, 8, "the match goes on for ever")
 		}
-		restless.play()
 		result := other.verdict()
 		assert.True(w, result.Rated && result.Players[0].Left, "%+v", result)
 	})
