@@ -3,6 +3,7 @@ package ladder
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"net/http"
 	"sync"
@@ -47,6 +48,7 @@ type Client struct {
 	onSession func(Session)
 
 	refreshing sync.Mutex // since a refresh token works once
+	nonce      string     // tells the ladder that a refresh is repeated by this Client
 	mu         sync.Mutex
 	session    Session
 }
@@ -57,7 +59,7 @@ func New(cfg Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{caller: caller, onSession: cfg.OnSession, session: cfg.Session}, nil
+	return &Client{caller: caller, onSession: cfg.OnSession, session: cfg.Session, nonce: rand.Text()}, nil
 }
 
 // Session returns the present one, which is zero before a sign-in. It does not block.
@@ -188,7 +190,7 @@ func (c *Client) refresh(ctx context.Context, stale Session) error {
 	}
 	var fresh Session
 	// To drop the answer would lose the session, so this outlasts whichever call began it.
-	err := c.caller.Do(context.WithoutCancel(ctx), call.Request{Route: "POST /sessions/refresh", Body: fields{"refresh_token": stale.RefreshToken}, Reply: &fresh})
+	err := c.caller.Do(context.WithoutCancel(ctx), call.Request{Route: "POST /sessions/refresh", Body: fields{"refresh_token": stale.RefreshToken, "nonce": c.nonce}, Reply: &fresh})
 	if err == nil {
 		c.keep(fresh)
 	}

@@ -1,6 +1,8 @@
 package pool
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -14,7 +16,6 @@ type attendance struct {
 	began    time.Time
 	seats    []presence
 	lastExit time.Time // when a player last went
-	goodbye  bool      // it said so
 }
 
 type presence struct {
@@ -53,7 +54,7 @@ func (a *attendance) exit(seat tandem.Player, silence time.Duration, now time.Ti
 	if p := &a.seats[seat]; p.here {
 		p.here, p.since = false, now
 		p.departure = poolwire.Departure{Seat: seat, Millis: max(now.Sub(a.began)-silence, 0).Milliseconds(), TimedOut: silence > 0}
-		a.lastExit, a.goodbye = now, silence == 0
+		a.lastExit = now
 	}
 }
 
@@ -70,20 +71,37 @@ func (a *attendance) tooLong(now time.Time) bool {
 	return now.Sub(a.began).Milliseconds() >= a.roster.MaxLengthMillis
 }
 
-// deserted reports whether too few are left to wait for. A ranked match also ends with its last
-// player's goodbye, or one who had given up could come back and win it.
+// deserted reports whether too few are left to wait for. A ranked match also ends when its last
+// player goes, or one who had given up could come back and win it; unless all may have lost the server.
 func (a *attendance) deserted(now time.Time) bool {
 	if !a.roster.Ranked {
 		return a.present() == 0 && now.Sub(a.lastExit) >= a.rejoin()
 	}
+	decided := !a.contested(func(seat tandem.Player) bool { return !a.barred(seat, now) })
+	// The ladder must see that the rest stayed on, and did not all lose the server at once.
+	return decided && now.Sub(a.lastExit) >= 3*time.Second || a.present() == 0 && !a.allTimedOutAtOnce()
+}
+
+func (a *attendance) allTimedOutAtOnce() bool {
+	last := slices.MaxFunc(a.seats, func(p, q presence) int { return cmp.Compare(p.departure.Millis, q.departure.Millis) }).departure
+	return last.TimedOut && slices.ContainsFunc(a.seats, func(p presence) bool {
+		return a.team(p.departure.Seat) != a.team(last.Seat) && last.Millis-p.departure.Millis <= poolwire.OutageMillis
+	})
+}
+
+func (a *attendance) team(seat tandem.Player) int {
+	return poolwire.Team(seat, a.roster.Seats, a.roster.Teams)
+}
+
+// contested reports whether the seats that pass a test are of more than one team.
+func (a *attendance) contested(counts func(tandem.Player) bool) bool {
 	var teams uint64
 	for seat := range tandem.Player(len(a.seats)) {
-		if !a.barred(seat, now) {
-			teams |= 1 << poolwire.Team(seat, a.roster.Seats, a.roster.Teams)
+		if counts(seat) {
+			teams |= 1 << a.team(seat)
 		}
 	}
-	// The ladder must see that the rest stayed on, and did not all lose the server at once.
-	return teams&(teams-1) == 0 && now.Sub(a.lastExit) >= 3*time.Second || a.present() == 0 && a.goodbye
+	return teams&(teams-1) != 0
 }
 
 func (a *attendance) report(now time.Time) *poolwire.Report {

@@ -20,7 +20,7 @@ import (
 const (
 	// relayEvery is the longest that an input waits in a relay: less than a frame at any rate.
 	relayEvery, showEvery = 2 * time.Millisecond, 250 * time.Millisecond
-	// deafAfter is the silence of all players that is the relay's own fault. A player who goes then,
+	// deafAfter is the silence of all players that is the relay's own fault. A player who times out then,
 	// or within aftermath, is not to blame.
 	deafAfter, aftermath = 2 * time.Second, 3 * time.Second
 )
@@ -33,10 +33,8 @@ type forwarding struct {
 	relay      *relay.Relay
 	attendance *attendance
 
-	tape    tape
-	charged int       // of its bytes
-	sent    []int     // by each seat since then
-	shares  []float64 // of the tape, by seat
+	tape  tape
+	spoke uint64 // the seats that have sent anything
 
 	now, heard time.Time
 	deafUntil  time.Time
@@ -52,7 +50,7 @@ func forward(ctx context.Context, j *job, conn *p2p.Conn) outcome {
 	}
 	f := &forwarding{
 		Conn: conn, job: j, seats: conn.Match().Seats, attendance: newAttendance(&j.roster, time.Now()), heard: time.Now(),
-		sent: make([]int, len(profiles)), shares: make([]float64, len(profiles)), victims: map[tandem.Player]tandem.Frame{},
+		victims: map[tandem.Player]tandem.Frame{},
 	}
 	config := relay.Config{Match: conn.Match(), Transport: f, Options: conn.Options(), Record: &f.tape, Deadline: time.Duration(j.roster.DeadlineMillis) * time.Millisecond}
 	config.Conduct, config.MaxSpectators = ladder.Conduct(), -1
@@ -86,9 +84,10 @@ func (f *forwarding) fault(cause string) url.Values {
 // differ in anything else, either may be the honest one.
 func (f *forwarding) unbegun(err error) outcome {
 	o := failed("the players' games did not agree to begin").because(err)
+	o.report.Blameless = f.spoke != 0
 	mismatch, _ := errors.AsType[*tandem.MismatchError](err)
 	for _, p := range f.job.roster.Players {
-		if errors.Is(err, tandem.ErrTimeout) && f.sent[p.Seat] == 0 || mismatch != nil && mismatch.Field == "conduct" && mismatch.Peer == f.seats[p.Seat] {
+		if errors.Is(err, tandem.ErrTimeout) && f.spoke&(1<<p.Seat) == 0 || mismatch != nil && mismatch.Field == "conduct" && mismatch.Peer == f.seats[p.Seat] {
 			o.report.Absent = append(o.report.Absent, p.Seat)
 		}
 	}
@@ -98,7 +97,7 @@ func (f *forwarding) unbegun(err error) outcome {
 func (f *forwarding) Recv() (tandem.Packet, bool) {
 	packet, ok := f.Conn.Recv()
 	if seat := slices.Index(f.seats, packet.From); ok && seat >= 0 {
-		f.sent[seat], f.heard = f.sent[seat]+len(packet.Data), f.now
+		f.spoke, f.heard = f.spoke|1<<seat, f.now
 	}
 	return packet, ok
 }
@@ -113,7 +112,6 @@ func (f *forwarding) run(ctx context.Context) (cutShort string, err error) {
 		f.noteDeafness()
 		err = f.relay.Update(f.now)
 		f.noteMoves()
-		f.stopFlood()
 		if f.now.Sub(shown) >= showEvery {
 			shown = f.now
 			f.job.show(accounts(f.Members()))
@@ -126,14 +124,14 @@ func (f *forwarding) run(ctx context.Context) (cutShort string, err error) {
 		case f.attendance.tooLong(f.now):
 			return "the match outlasted its greatest length", nil
 		case len(f.tape.data) > maxTape/8*7: // there must be room for its end
-			return "the recording became too large", nil
+			return poolwire.TapeFull, nil
 		}
 	}
 }
 
-// noteDeafness sees a link that has failed, and a process that was frozen. One player's silence proves nothing.
+// noteDeafness sees a link that has failed, and a process that was frozen. One team's silence proves nothing.
 func (f *forwarding) noteDeafness() {
-	if f.now.Sub(f.heard) < deafAfter || f.attendance.present() < 2 {
+	if f.now.Sub(f.heard) < deafAfter || !f.attendance.contested(func(seat tandem.Player) bool { return f.attendance.seats[seat].here }) {
 		return
 	}
 	if f.now.After(f.deafUntil) {
@@ -145,51 +143,16 @@ func (f *forwarding) noteDeafness() {
 func (f *forwarding) noteMoves() {
 	for _, event := range f.relay.Events() {
 		switch {
-		case event.Kind == tandem.Joined && f.attendance.barred(event.Player, f.now):
+		case event.Kind == tandem.Joined && (f.attendance.barred(event.Player, f.now) || f.attendance.roster.Ranked && event.Peer != f.seats[event.Player]):
 			_ = f.relay.Kick(event.Player) // which fails if it has gone again
 		case event.Kind == tandem.Joined:
 			f.attendance.enter(event.Player, f.now)
 			delete(f.victims, event.Player)
 		case event.Kind == tandem.Left:
 			f.attendance.exit(event.Player, 0, f.now) // when, exactly, is for the judge to read
-			if f.now.Before(f.deafUntil) {
+			if event.Reason == tandem.TimedOut && f.now.Before(f.deafUntil) {
 				f.victims[event.Player] = f.deafFrom
 			}
 		}
 	}
-}
-
-// stopFlood drops a player who is filling the recording, which would otherwise void a match that it is
-// losing. What that grows by is charged to the seats by what they have sent meanwhile.
-func (f *forwarding) stopFlood() {
-	grown, total := len(f.tape.data)-f.charged, 0
-	for _, bytes := range f.sent {
-		total += bytes
-	}
-	if grown == 0 || total == 0 || !f.job.roster.Ranked {
-		return
-	}
-	for seat, bytes := range f.sent {
-		f.shares[seat] += float64(grown) * float64(bytes) / float64(total)
-	}
-	clear(f.sent)
-	f.charged = len(f.tape.data)
-	for _, seat := range flooders(f.shares, f.job.roster.Teams) {
-		_ = f.relay.Kick(seat) // which fails if it has gone
-	}
-}
-
-// flooders have used half of what a seat can have, and four times what any opponent has.
-func flooders(shares []float64, teams int) (seats []tandem.Player) {
-	team := func(seat int) int { return poolwire.Team(tandem.Player(seat), len(shares), teams) }
-	for seat, own := range shares {
-		floods := own > float64(maxTape/2/len(shares))
-		for other, theirs := range shares {
-			floods = floods && (team(other) == team(seat) || own > 4*theirs)
-		}
-		if floods {
-			seats = append(seats, tandem.Player(seat))
-		}
-	}
-	return seats
 }

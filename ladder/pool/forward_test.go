@@ -45,14 +45,9 @@ func TestAttendance(t *testing.T) {
 	a.exit(0, 5*time.Second, at(10))
 	a.exit(1, 5*time.Second, at(10))
 	assert.False(t, a.deserted(at(39)), "the server's link may come back")
-}
-
-func TestOnlyAFlooderIsDropped(t *testing.T) {
-	all := float64(maxTape)
-	assert.Equal(t, []tandem.Player{1}, flooders([]float64{all / 20, all / 3}, 0))
-	assert.Equal(t, []tandem.Player{0, 1}, flooders([]float64{all / 7, all / 7, 9, 9}, 2))
-	assert.Empty(t, flooders([]float64{9, all / 5}, 0))
-	assert.Empty(t, flooders([]float64{9, all / 3, all / 3}, 0), "one has left early, and the others' match is long")
+	a.enter(1, at(20))
+	a.exit(1, 5*time.Second, at(30))
+	assert.True(t, a.deserted(at(30)))
 }
 
 // A relay is frozen for about as long as it takes to drop a player, so that it drops none, one or both.
@@ -61,7 +56,7 @@ func TestAPlayerWhoIsLostInARelaysOwnOutageIsNotBlamed(t *testing.T) {
 	for seed := range uint64(30) {
 		r := rig.New(t, seed, rig.Trip(60, 0.05), 0, 1)
 		hub, relay := r.AddRelay()
-		f := &forwarding{relay: relay, attendance: newAttendance(roster(2, 0), time.Unix(0, 0)), victims: map[tandem.Player]tandem.Frame{}}
+		f := &forwarding{relay: relay, seats: r.Match.Seats, attendance: newAttendance(roster(2, 0), time.Unix(0, 0)), victims: map[tandem.Player]tandem.Frame{}}
 		var received int64
 		hub.After = func() {
 			if f.now = r.Net.Now(); f.heard.IsZero() {

@@ -37,7 +37,7 @@ const patience, poll = 40 * time.Second, 5 * time.Millisecond
 
 func TestMain(m *testing.M) {
 	arrival, maxTape = 8*time.Second, 1<<20
-	pace.Overlap(12)
+	pace.Overlap(24)
 	m.Run()
 }
 
@@ -147,9 +147,10 @@ func (w *world) relay(checksTokens bool) *task {
 type player struct {
 	*ladder.Client
 	*ladder.Search
-	w    *world
-	seat *ladder.Seat
-	lax  bool // it forgets the conduct
+	w       *world
+	seat    *ladder.Seat
+	lax     bool // it forgets the conduct
+	loading bool // it never finishes that
 
 	frame atomic.Int64
 	// each runs on a session's goroutine, before its Update.
@@ -222,7 +223,7 @@ type session interface {
 func (p *player) play() *task {
 	seat := *p.seat
 	return p.w.start(func(ctx context.Context) error {
-		s, hangUp, err := connect(ctx, seat, p.lax)
+		s, hangUp, err := connect(ctx, seat, p.lax, p.loading)
 		if err != nil {
 			return err
 		}
@@ -247,13 +248,13 @@ func (p *player) plays() {
 	require.Eventually(p.w, func() bool { return p.frame.Load() > 20 }, patience, poll)
 }
 
-func connect(ctx context.Context, seat ladder.Seat, lax bool) (s session, hangUp func() error, err error) {
+func connect(ctx context.Context, seat ladder.Seat, lax, loading bool) (s session, hangUp func() error, err error) {
 	if seat.Host == ladder.OnServer {
 		conn, err := multi.Dial(ctx, seat.Address, transport.ClientConfig{Key: transport.Key(seat.Key)})
 		if err != nil {
 			return nil, nil, err
 		}
-		s, err = authority.NewClient(newGame, authority.ClientConfig{Match: tandem.Match{Game: seat.Game, Version: seat.Version}, Transport: conn, Ticket: seat.Ticket})
+		s, err = authority.NewClient(newGame, authority.ClientConfig{Match: tandem.Match{Game: seat.Game, Version: seat.Version}, Transport: conn, Ticket: seat.Ticket, Loaded: func() bool { return !loading }})
 		return s, conn.Close, err
 	}
 	conn, err := p2p.Join(ctx, p2p.Config{

@@ -79,12 +79,12 @@ func (o outcome) because(err error) outcome {
 	return o
 }
 
-// unattended names those of the roster who are not among the accounts that came.
+// unattended names those of the roster who were not there when the wait ended.
 func (j *job) unattended(came []string) outcome {
 	o := failed("nobody came")
 	for _, p := range j.roster.Players {
 		if slices.Contains(came, p.ID) {
-			o.report.Failure = "not all players came"
+			o.report.Failure, o.report.Blameless = "not all players came", true
 		} else {
 			o.report.Absent = append(o.report.Absent, p.Seat)
 		}

@@ -74,56 +74,15 @@ func TestOneMatchAfterAnother(t *testing.T) {
 	})
 }
 
-func TestLeavingIsALoss(t *testing.T) {
-	onBoth(t, ranked, func(w *world, _ *task) {
-		leader, other := w.seat(w.player(), w.player())
-		leaving := leader.play()
-		other.play()
-		leader.plays()
-		leaving.stop()
-		result := other.result()
-		assert.True(w, result.Rated && result.Players[0].Left && result.Players[1].Outcome == ladder.Win, "%+v", result)
-	})
-}
-
-func TestAbsencesShareOneAllowance(t *testing.T) {
-	onBoth(t, ranked, func(w *world, _ *task) {
-		restless, other := w.seat(w.player(), w.player())
-		other.play()
-		for returns := 0; ; returns++ { // after a third of the mode's 3 s
-			playing := restless.play()
-			other.plays()
-			time.Sleep(time.Second)
-			playing.stop()
-			time.Sleep(time.Second)
-			if ticket, _ := other.Poll(); ticket.Seat == nil {
-				break
-			}
-			require.Less(w, returns, 8, "the match goes on for ever")
-		}
-		result := other.verdict()
-		assert.True(w, result.Rated && result.Players[0].Left, "%+v", result)
-	})
-}
-
-func TestOneWhoGaveUpCannotComeBackAndWin(t *testing.T) {
-	onBoth(t, ranked, func(w *world, _ *task) {
-		quitter, winner := w.seat(w.player(), w.player())
-		sessions := []*task{quitter.play(), winner.play()}
-		quitter.plays()
-		for _, playing := range sessions {
-			playing.stop()
-			require.NoError(w, playing.wait())
-			time.Sleep(500 * time.Millisecond)
-		}
-		quitter.play()
-		assert.Equal(w, ladder.Win, winner.result().Players[1].Outcome)
-	})
-}
-
 func TestOneWhoDoesNotComeIsOutAndTheOtherQueuesAgain(t *testing.T) {
 	onBoth(t, ranked, func(w *world, _ *task) {
 		there, absent := w.seat(w.player(), w.player())
+		if absent.seat.Host == ladder.OnServer { // to look in is not to come
+			glance := absent.play()
+			time.Sleep(time.Second)
+			glance.stop()
+			require.NoError(w, glance.wait())
+		}
 		there.play()
 		assert.False(w, absent.result().Rated)
 		assert.Equal(w, "not all players came", there.await("the queue", func(t ladder.Ticket) bool { return t.State == ladder.Waiting }).Reason)

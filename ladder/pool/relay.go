@@ -66,7 +66,7 @@ func gather(ctx context.Context, j *job, signal string) (*p2p.Conn, outcome) {
 	ctx, cancel := context.WithTimeout(ctx, arrival)
 	defer cancel()
 	var (
-		came    []string
+		members []p2p.Member
 		entered bool
 	)
 	conn, err := p2p.Join(ctx, p2p.Config{Server: signal, Room: j.roster.Room, Role: p2p.Relaying, Token: j.roster.Token, OnProgress: func(p p2p.Progress) {
@@ -75,11 +75,14 @@ func gather(ctx context.Context, j *job, signal string) (*p2p.Conn, outcome) {
 		case p.Members[own].ID == "":
 			refuse(errNoTokens)
 		default:
-			entered, came = true, accounts(p.Members)
-			j.show(came)
+			entered, members = true, p.Members
+			j.show(accounts(members))
 		}
 	}})
-	switch {
+	if gone, ok := errors.AsType[*p2p.JoinError](err); ok && errors.Is(err, p2p.ErrPeerLeft) {
+		return nil, j.unattended(accounts(slices.DeleteFunc(slices.Clone(members), func(m p2p.Member) bool { return m.Peer == gone.Peer })))
+	}
+	switch came := accounts(members); {
 	case err == nil:
 		return conn, outcome{}
 	case errors.Is(context.Cause(ctx), errNoTokens):

@@ -135,7 +135,7 @@ func (s *server) play(ctx context.Context, j *job) outcome {
 	defer s.turn.Unlock()
 	var recording tape
 	settings, err := s.settings(j, &recording)
-	w := watcher{job: j, dropAfter: cmp.Or(settings.DropAfter, 5*time.Second)}
+	w := watcher{job: j, interruptAfter: cmp.Or(settings.InterruptAfter, time.Second/2), silent: map[tandem.PeerID]time.Time{}}
 	if err == nil {
 		err = s.host.Play(ctx, host.Booking{Server: settings, AfterUpdate: w.afterUpdate})
 	}
@@ -145,11 +145,11 @@ func (s *server) play(ctx context.Context, j *job) outcome {
 	case w.report != nil:
 		return outcome{report: w.report, recording: recording.data}
 	case errors.Is(err, tandem.ErrTimeout):
-		return j.unattended(w.came)
+		return j.unattended(w.present)
 	case err != nil:
 		return failed("the server failed").because(err)
 	}
-	return failed("the server stopped before the match began")
+	return failed("the server was stopped during the match")
 }
 
 func (s *server) settings(j *job, recording *tape) (authority.ServerConfig, error) {
@@ -171,6 +171,9 @@ func (s *server) settings(j *job, recording *tape) (authority.ServerConfig, erro
 	settings.Phases, settings.Tickets, settings.Record = &phases, checker.Check, recording
 	if s.prepare != nil {
 		s.prepare(Roster{Match: r.Match, Mode: r.Mode, Ranked: r.Ranked, Teams: r.Teams, Players: slices.Clone(r.Players)}, &settings)
+	}
+	if r.Ranked && settings.Turns != nil && settings.Turns.Limit == 0 {
+		return settings, errors.New("ranked turns need a Limit, or a losing player could hold the match up")
 	}
 	return settings, nil
 }

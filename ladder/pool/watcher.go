@@ -3,6 +3,7 @@
 package pool
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -13,11 +14,14 @@ import (
 
 // watcher follows a server's match from within its loop, up to its report.
 type watcher struct {
-	job           *job
-	dropAfter     time.Duration
-	present, came []string
-	attendance    *attendance // from the start of play
-	report        *poolwire.Report
+	job            *job
+	interruptAfter time.Duration
+	present        []string                         // accounts, up to any shutdown
+	peers          [tandem.MaxPlayers]tandem.PeerID // that last played each seat
+	silent         map[tandem.PeerID]time.Time      // since when
+	shutDown       bool
+	attendance     *attendance // from the start of play
+	report         *poolwire.Report
 }
 
 func (w *watcher) afterUpdate(s *authority.Server) {
@@ -27,10 +31,10 @@ func (w *watcher) afterUpdate(s *authority.Server) {
 		return slices.ContainsFunc(s.Events(), func(e tandem.Event) bool { return e.Kind == kind })
 	}
 	switch {
-	case w.report != nil:
+	case w.report != nil || w.shutDown:
 		return
-	case happened(tandem.ShutDown) && w.attendance != nil:
-		w.report = &poolwire.Report{Failure: "the server was stopped during the match"}
+	case happened(tandem.ShutDown):
+		w.shutDown = true
 		return
 	case happened(tandem.PlayBegan):
 		w.attendance = newAttendance(&w.job.roster, now)
@@ -52,33 +56,33 @@ func (w *watcher) afterUpdate(s *authority.Server) {
 }
 
 func (w *watcher) callRoll(s *authority.Server, now time.Time) {
+	// In turns a seat stays when its player goes, and no event says why. One that was not silent has said goodbye.
+	for _, event := range s.Events() {
+		switch event.Kind {
+		case tandem.Interrupted:
+			w.silent[event.Peer] = now.Add(-w.interruptAfter)
+		case tandem.Restored, tandem.Joined, tandem.Reclaimed:
+			delete(w.silent, event.Peer)
+		}
+	}
 	w.present = w.present[:0]
 	for i, seat := range s.Seats() {
-		p, here := tandem.Player(i), seat.Identity != "" && (seat.Loading || seat.Peer != tandem.NoPeer && !seat.Bot && !seat.Away)
-		if here {
+		p, plays := tandem.Player(i), seat.Identity != "" && seat.Peer != tandem.NoPeer && !seat.Bot && !seat.Away && !seat.Loading
+		if plays || seat.Loading {
 			w.present = append(w.present, seat.Identity)
 		}
 		switch {
 		case w.attendance == nil:
-			if here && !slices.Contains(w.came, seat.Identity) {
-				w.came = append(w.came, seat.Identity)
-			}
-		case !here:
-			w.attendance.exit(p, w.silence(s, p), now)
-		case w.attendance.barred(p, now):
+		case w.attendance.barred(p, now) && (plays || seat.Loading):
 			_ = s.Kick(p) // which fails if it is going already
-		case !seat.Loading: // or a player could stay for minutes without being there
+		case plays:
 			w.attendance.enter(p, now)
+		default: // one that loads again is away, or it could stay so without end
+			w.attendance.exit(p, now.Sub(cmp.Or(w.silent[w.peers[p]], now)), now)
+		}
+		if plays {
+			w.peers[p] = seat.Peer
 		}
 	}
 	w.job.show(w.present)
-}
-
-func (w *watcher) silence(s *authority.Server, p tandem.Player) time.Duration {
-	if slices.ContainsFunc(s.Events(), func(e tandem.Event) bool {
-		return e.Kind == tandem.Left && e.Player == p && e.Reason != tandem.TimedOut
-	}) {
-		return 0
-	}
-	return w.dropAfter
 }

@@ -43,6 +43,7 @@ type (
 	}
 	refresh struct {
 		RefreshToken string `json:"refresh_token"`
+		Nonce        string `json:"nonce,omitempty" maxLength:"64" doc:"Random, and the same when the request is sent again. Without it a repeat works for only a minute, and for anyone."`
 	}
 	newName struct {
 		Name string `json:"name" maxLength:"256"`
@@ -63,7 +64,7 @@ func (s *Server) routeAccounts() {
 	handle(s, route{pattern: "PUT /accounts/me/password", id: "set-password", access: player, way: store.ByPassword, summary: "Set or change the password, and end all other sessions"}, s.setPassword)
 	handle(s, route{pattern: "POST /sessions/refresh", id: "refresh", access: anyone, summary: "Get a session's next tokens"},
 		func(ctx context.Context, _ caller, in *body[refresh]) (*body[ladder.Session], error) {
-			return answer(s.db.Refresh(ctx, in.Body.RefreshToken, s.now()))
+			return answer(s.db.Refresh(ctx, in.Body.RefreshToken, in.Body.Nonce, s.now()))
 		})
 	handle(s, route{pattern: "DELETE /sessions/current", id: "logout", access: player, summary: "End this session"},
 		func(ctx context.Context, who caller, _ *nothing) (*nothing, error) {

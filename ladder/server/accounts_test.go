@@ -123,6 +123,15 @@ func TestSessionsExpireRefreshAndAreRevoked(t *testing.T) {
 		w.refresh(first).refused(401, "had been used")
 		w.me(second).refused(401, "signed-out")
 
+		with := func(s ladder.Session, nonce string) reply {
+			return w.ask("", "POST /sessions/refresh", object{"refresh_token": s.RefreshToken, "nonce": nonce})
+		}
+		patient := w.player("Ada").Session
+		with(patient, "mine").ok()
+		w.skip(2 * time.Hour)
+		w.me(read[ladder.Session](with(patient, "mine"))).ok()
+		with(patient, "a thief's").refused(401, "had been used")
+
 		owners := w.player("Ada").Session
 		copied := read[ladder.Session](w.refresh(read[ladder.Session](w.refresh(owners))))
 		w.refresh(owners).refused(401, "had been used")

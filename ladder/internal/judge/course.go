@@ -3,6 +3,7 @@ package judge
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/record/replayfile"
@@ -18,6 +19,7 @@ type course struct {
 	terms  tandem.Match
 	frames tandem.Frame
 	moves  []move
+	bytes  []int // of changed inputs and commands, by seat
 }
 
 // move is a Left or a Joined.
@@ -35,7 +37,7 @@ func follow(recording []byte, rules modes.Rules) (*course, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &course{terms: file.Header.Match}
+	c := &course{terms: file.Header.Match, bytes: make([]int, rules.Seats)}
 	switch t := c.terms; {
 	case !file.Header.Relayed:
 		return nil, errors.New("it is not a relay's")
@@ -44,7 +46,7 @@ func follow(recording []byte, rules modes.Rules) (*course, error) {
 	case t.Game != rules.Game || t.Version != rules.Version || t.Rate != rules.Rate || string(t.Setup) != rules.Setup || len(t.Seats) != rules.Seats:
 		return nil, errors.New("its game, version, rate, setup or seats are not the mode's")
 	}
-	heard := map[tandem.PeerID]tandem.Frame{}
+	heard, held := map[tandem.PeerID]tandem.Frame{}, make([][]byte, rules.Seats)
 	for {
 		switch item, err := file.Next(); {
 		case err != nil:
@@ -56,6 +58,8 @@ func follow(recording []byte, rules modes.Rules) (*course, error) {
 			return nil, errors.New("it has a state that was loaded, and not played")
 		case item == replayfile.FrameItem && file.Frame.Finishes:
 			return nil, errors.New("a player finished it, which the relay should not have allowed")
+		case item == replayfile.FrameItem:
+			c.weigh(file.Frame.Inputs, held)
 		case item == replayfile.ClaimItem:
 			heard[file.Claimant] = file.Claim.At
 		case len(c.moves) > maxMoves:
@@ -68,6 +72,33 @@ func follow(recording []byte, rules modes.Rules) (*course, error) {
 			c.moves = append(c.moves, m)
 		}
 	}
+}
+
+func (c *course) weigh(inputs []tandem.Input, held [][]byte) {
+	for seat, input := range inputs {
+		if !bytes.Equal(input.Data, held[seat]) {
+			held[seat] = append(held[seat][:0], input.Data...)
+			c.bytes[seat] += 1 + len(input.Data)
+		}
+		for _, command := range input.Commands {
+			c.bytes[seat] += 1 + len(command)
+		}
+	}
+}
+
+// flooded returns the seats of the team that has filled the recording: in which a player has sent
+// four times what any of another team has. That would otherwise void a match that it is losing.
+func (c *course) flooded(teams int) (seats []tandem.Player) {
+	team := func(seat int) int { return poolwire.Team(tandem.Player(seat), len(c.bytes), teams) }
+	most := slices.Index(c.bytes, slices.Max(c.bytes))
+	for seat, sent := range c.bytes {
+		if team(seat) == team(most) {
+			seats = append(seats, tandem.Player(seat))
+		} else if c.bytes[most] <= 4*sent {
+			return nil
+		}
+	}
+	return seats
 }
 
 func (c *course) millis(frame tandem.Frame) int64 { return int64(frame) * 1000 / int64(c.terms.Rate) }

@@ -83,6 +83,12 @@ func (g Game) Examine(ctx context.Context, rules modes.Rules, recording []byte, 
 		}
 	}
 	switch finished := err == nil && report.Relay.Finished; {
+	case fault.Cause == poolwire.TapeFull && !finished && course.flooded(rules.Teams) != nil:
+		e.Report, e.Forfeit = course.until(course.frames), "a player filled the recording, and has lost"
+		for _, seat := range course.flooded(rules.Teams) {
+			e.Left = append(e.Left, poolwire.Departure{Seat: seat})
+		}
+		e.Ranks = make([]int, rules.Seats)
 	case fault.Cause != "" && (!finished || report.Frames > fault.Frame):
 		return unrated("%s", fault.Cause)
 	case len(e.Desynced) == rules.Seats && !finished:

@@ -15,6 +15,7 @@ import (
 	"github.com/tandem/tandem/ladder"
 	"github.com/tandem/tandem/ladder/internal/match"
 	"github.com/tandem/tandem/ladder/internal/modes"
+	"github.com/tandem/tandem/ladder/internal/poolwire"
 	"github.com/tandem/tandem/relay"
 )
 
@@ -44,6 +45,16 @@ func newBout(t *testing.T, seed uint64, deadline time.Duration) *bout {
 	b.peers = []*rig.Peer{b.Add(0, conduct, rig.Secret(0)), b.Add(1, conduct, rig.Secret(1))}
 	b.Reach(120, b.peers...)
 	return b
+}
+
+// fill has the first players send a command, and the relay then stop for want of room.
+func (b *bout) fill(players, bytes int) {
+	for p, peer := range b.peers[:players] {
+		require.NoError(b.T.(*testing.T), peer.Submit(tandem.Player(p), make([]byte, bytes)))
+	}
+	b.Reach(length-100, b.peers...)
+	b.hub.Kill()
+	b.fault = match.Fault{Cause: poolwire.TapeFull, Frame: b.relay.Frame()}
 }
 
 func (b *bout) judge(t *testing.T) *match.Match {
@@ -114,6 +125,8 @@ func TestWhatARelaysRecordingShows(t *testing.T) {
 			b.Run(2 * time.Second)
 			b.peers[1].Leave()
 		}, "loss+left win"},
+		"the winner fills the recording":      {func(b *bout) { b.fill(1, 60_000) }, "loss+left win"},
+		"both fill the recording":             {func(b *bout) { b.fill(2, 60_000) }, "void"},
 		"the relay fails after the end":       {func(b *bout) { b.fault = match.Fault{Cause: "it froze", Frame: length} }, "win loss"},
 		"the relay fails before the end":      {func(b *bout) { b.fault = match.Fault{Cause: "it froze", Frame: length - 1} }, "void"},
 		"the relay fails, and loses a player": {func(b *bout) { b.fault = match.Fault{Cause: "it froze", Frame: 130}; b.peers[0].Kill() }, "void"},

@@ -117,7 +117,7 @@ func (m *Match) Accept(p *Player, now time.Time) {
 // Leave ends a player's ticket. Before the start, the others go back to the queue.
 func (m *Match) Leave(p *Player, reason string, now time.Time) error {
 	switch {
-	case m.State == Placing && now.Sub(m.Since) >= fairWait:
+	case m.State == Placing && now.Sub(m.Since) >= fairWait || m.State == Starting && (m.Delayed || now.Sub(m.Since) >= fairWait):
 		m.release(p, false, reason)
 		m.Abort("another player would not wait for a server", now)
 	case m.Started.IsZero():
@@ -158,7 +158,7 @@ func (m *Match) Place(server, region string, venue Venue, now time.Time) {
 	if m.Rules.Host != ladder.OnServer {
 		venue.Game, venue.Version, venue.StartWith = m.Rules.Game, m.Rules.Version, len(m.Players)
 	}
-	m.Server, m.Region, m.Venue = server, region, venue
+	m.Server, m.Region, m.Venue, m.Delayed = server, region, venue, now.Sub(m.Since) >= fairWait
 	m.enter(Starting, now)
 	m.News = false // to its players it is still being placed
 }

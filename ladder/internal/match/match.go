@@ -46,9 +46,10 @@ type Match struct {
 	NextAttempt time.Time `json:"next_attempt,omitzero"`
 	FailedRuns  int       `json:"failed_runs,omitempty"` // times that its game could not be run
 
-	Region string `json:"region,omitempty"`
-	Server string `json:"server,omitempty"`
-	Venue  Venue  `json:"venue,omitzero"`
+	Delayed bool   `json:"delayed,omitempty"` // it waited long for its server
+	Region  string `json:"region,omitempty"`
+	Server  string `json:"server,omitempty"`
+	Venue   Venue  `json:"venue,omitzero"`
 
 	Fault    Fault  `json:"fault,omitzero"`
 	Verdict  string `json:"verdict,omitempty"`

@@ -12,19 +12,15 @@ import (
 	"github.com/tandem/tandem/ladder/internal/problem"
 )
 
-const (
-	// outageMillis is how far apart players may time out when it is the server's link that has failed.
-	outageMillis = 2000
-	stayed       = math.MaxInt64
-)
+const stayed = math.MaxInt64
 
 // Evidence is what a server reported, or a re-simulation showed.
 type Evidence struct {
 	poolwire.Report
 	// Desynced are those whose hashes were false. That changes no result, which the inputs decide.
 	Desynced []tandem.Player
-	// Source is how a result is known, in words.
-	Source string
+	// Source is how a result is known, in words. Forfeit, if set, is why some count as having left.
+	Source, Forfeit string
 }
 
 // Check refuses a report that does not fit the match.
@@ -75,10 +71,10 @@ func (m *Match) Decide(e Evidence, now time.Time) {
 	switch survivors := m.survivors(gone, e.Report); {
 	case survivors != nil:
 		m.award(make([]int, m.Rules.Seats), func(p Player) bool { return !slices.Contains(survivors, p.Seat) })
-		m.close(Finished, "the match was forfeited: one side outlasted the others", now)
+		m.close(Finished, cmp.Or(e.Forfeit, "the match was forfeited: one side outlasted the others"), now)
 	case e.Ranks != nil && slices.Contains(gone, stayed):
 		m.award(e.Ranks, func(p Player) bool { return gone[p.Seat] != stayed })
-		m.close(Finished, e.Source, now)
+		m.close(Finished, cmp.Or(e.Forfeit, e.Source), now)
 	default:
 		m.Abort("the match ended early, and no side outlasted the others", now)
 	}
@@ -94,7 +90,7 @@ func (m *Match) fail(report poolwire.Report, now time.Time) {
 			}
 		}
 	}
-	m.ServerFailed = m.Releases == nil
+	m.ServerFailed = m.Releases == nil && !report.Blameless
 	m.Abort(problem.Printable(report.Failure), now)
 }
 
@@ -122,7 +118,7 @@ func (m *Match) survivors(gone []int64, report poolwire.Report) (seats []tandem.
 	saidGoodbye := func(seat tandem.Player) bool {
 		return slices.ContainsFunc(report.Left, func(d poolwire.Departure) bool { return d.Seat == seat && !d.TimedOut })
 	}
-	if lastOpponent == stayed || !saidGoodbye(last) && min(gone[last], report.Millis)-lastOpponent <= outageMillis {
+	if lastOpponent == stayed || !saidGoodbye(last) && min(gone[last], report.Millis)-lastOpponent <= poolwire.OutageMillis {
 		return nil
 	}
 	for seat := range tandem.Player(len(gone)) {

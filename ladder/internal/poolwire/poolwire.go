@@ -18,6 +18,10 @@ const (
 	BeatEvery, Silence = 3 * time.Second, 15 * time.Second
 	// Arrival is how long a match waits for its players.
 	Arrival = 30 * time.Second
+	// OutageMillis is how far apart players may time out when it is the server's link that has failed.
+	OutageMillis = 2000
+	// TapeFull is the fault of a relay whose recording has no more room, for which a player may be to blame.
+	TapeFull = "the recording became too large"
 	// MatchAnnotation tells a server that Agones has allocated which match it is for.
 	MatchAnnotation = "tandem/match"
 
@@ -101,8 +105,9 @@ func Team(seat tandem.Player, seats, teams int) int {
 
 // Report is how a match ended.
 type Report struct {
-	Failure string          `json:"failure,omitempty" maxLength:"500" doc:"Why it could not be played. Nothing is rated, and the players queue again."`
-	Absent  []tandem.Player `json:"absent,omitempty" maxItems:"64" doc:"With a failure: the seats whose players never came."`
+	Failure   string          `json:"failure,omitempty" maxLength:"500" doc:"Why it could not be played. Nothing is rated, and the players queue again."`
+	Absent    []tandem.Player `json:"absent,omitempty" maxItems:"64" doc:"With a failure: the seats whose players never came."`
+	Blameless bool            `json:"blameless,omitempty" doc:"With a failure: it was the players' doing, and says nothing of the server."`
 
 	Millis int64       `json:"ms,omitempty" minimum:"0" maximum:"1000000000" doc:"How long it was played."`
 	Ranks  []int       `json:"ranks,omitempty" maxItems:"64" doc:"Each seat's place, 0 being first, if it was played to its end."`

@@ -15,6 +15,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -49,6 +50,9 @@ type Store struct {
 	listening sync.WaitGroup
 }
 
+// notAFile is a URL, SQLite's name for memory, or PostgreSQL's keywords, any of which may hold a password.
+var notAFile = regexp.MustCompile(`://|^\s*(:|\w+\s*=)`)
+
 // isPostgres tells a URL from the name of an SQLite file.
 func isPostgres(database string) bool {
 	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(database)), "://")
@@ -75,7 +79,7 @@ func Open(ctx context.Context, database string) (*Store, error) {
 
 // Visit is for a chore, which must not change the tables under an instance of another release.
 func Visit(ctx context.Context, database string) (*Store, error) {
-	if !isPostgres(database) && !strings.ContainsAny(database, ":=") {
+	if !notAFile.MatchString(database) {
 		if _, err := os.Stat(database); err != nil {
 			return nil, fmt.Errorf("there is no database %s: start the ladder once, or name it with --database", database)
 		}
@@ -93,7 +97,7 @@ func connect(database string, prepare func(*Store) error) (_ *Store, err error) 
 	switch scheme, rest, isURL := strings.Cut(strings.TrimSpace(database), "://"); {
 	case isURL && isPostgres(database):
 		err = s.openPostgres(strings.ToLower(scheme) + "://" + rest)
-	case isURL || strings.Contains(scheme, "=") || strings.HasPrefix(scheme, ":"):
+	case notAFile.MatchString(database):
 		err = errors.New("it is neither a postgres:// URL nor a file's name")
 	default:
 		err = s.openSQLite(scheme)

@@ -19,8 +19,8 @@ const (
 	tokenLife, refreshLife = time.Hour, 30 * 24 * time.Hour
 	// steamLife ends a session however it is refreshed, so that Valve is asked again about bans.
 	steamLife = 7 * 24 * time.Hour
-	// refreshAgain is how long a spent refresh token gets the same answer, for a client that has lost
-	// that. Whoever shows one later, or an older one, has a copy, and the session ends for both.
+	// refreshAgain is for a client that has lost an answer, and sends no nonce. Whoever else shows a
+	// spent refresh token has a copy, and the session ends for both.
 	refreshAgain = time.Minute
 	maxSessions  = 16 // of an account; the oldest goes
 )
@@ -95,8 +95,9 @@ func (s *Store) Bearer(ctx context.Context, token string, now time.Time) (a Acco
 	return a, session, err
 }
 
-// Refresh replaces both of a session's tokens.
-func (s *Store) Refresh(ctx context.Context, token string, now time.Time) (next ladder.Session, err error) {
+// Refresh replaces both of a session's tokens. A repeat gets the same ones: at any time if it has
+// the same nonce, which a thief of the token lacks, and for a little while if neither had one.
+func (s *Store) Refresh(ctx context.Context, token, nonce string, now time.Time) (next ladder.Session, err error) {
 	token = strings.TrimSpace(token)
 	id, _, _ := strings.Cut(token, ".")
 	copied := false
@@ -115,16 +116,16 @@ func (s *Store) Refresh(ctx context.Context, token string, now time.Time) (next 
 		if err = cmp.Or(err, a.Refusal()); err != nil {
 			return err
 		}
-		if identity.Digest(token) != session.refresh {
-			next = session.after(token, a)
-			if identity.Digest(next.RefreshToken) == session.refresh && now.Sub(session.issued) <= refreshAgain {
-				return nil
-			}
+		next = session.after(token+" "+nonce, a)
+		switch repeated := identity.Digest(next.RefreshToken) == session.refresh; {
+		case identity.Digest(token) == session.refresh, repeated && nonce != "":
+		case repeated && now.Sub(session.issued) <= refreshAgain:
+			return nil
+		default:
 			copied = true
 			return q.exec("DELETE FROM sessions WHERE id = $1", session.ID)
 		}
-		session.issued = now
-		next = session.after(token, a)
+		next.Expires = now.Add(tokenLife).UTC()
 		return q.exec("UPDATE sessions SET token = $1, refresh = $2, issued = $3 WHERE id = $4",
 			identity.Digest(next.Token), identity.Digest(next.RefreshToken), now.UnixMilli(), session.ID)
 	})

@@ -78,7 +78,7 @@ func TestInstancesMayStartTogether(t *testing.T) {
 }
 
 func TestAnSQLiteFile(t *testing.T) {
-	folder := filepath.Join(t.TempDir(), "a b?#%20")
+	folder := filepath.Join(t.TempDir(), "a b?#%20=c")
 	require.NoError(t, os.Mkdir(folder, 0o700))
 	file, backup := filepath.Join(folder, "ladder.db"), filepath.Join(folder, "copy.db")
 	s := open(t, file)
