@@ -131,7 +131,15 @@ func (f *forwarding) run(ctx context.Context) (cutShort string, err error) {
 
 // noteDeafness sees a link that has failed, and a process that was frozen. One team's silence proves nothing.
 func (f *forwarding) noteDeafness() {
-	if f.now.Sub(f.heard) < deafAfter || !f.attendance.contested(func(seat tandem.Player) bool { return f.attendance.seats[seat].here }) {
+	if f.now.Sub(f.heard) < deafAfter {
+		return
+	}
+	// A goodbye ends a link at once, but its Left waits for the frames of those who are silent.
+	links := f.relay.Stats().Peers
+	linked := func(seat tandem.Player) bool {
+		return slices.ContainsFunc(links, func(link tandem.PeerStats) bool { return link.Peer == f.seats[seat] })
+	}
+	if !f.attendance.contested(linked) {
 		return
 	}
 	if f.now.After(f.deafUntil) {

@@ -47,12 +47,22 @@ func (w *watcher) afterUpdate(s *authority.Server) {
 		if w.report.Ranks = s.Ranks(); w.report.Ranks == nil && w.job.roster.Ranked {
 			w.report.Failure = "the server's game is no tandem.Ranker, or did not give each seat a place"
 		}
-	case w.attendance.deserted(now):
+	case w.attendance.deserted(now) && !w.inDoubt():
 		w.report = w.attendance.report(now)
 		_ = s.Finish() // which fails only if it is ending already
 	case w.attendance.tooLong(now):
 		_ = s.Finish()
 	}
+}
+
+// inDoubt reports whether one who counts as here is silent, and so may have been the first to go.
+func (w *watcher) inDoubt() bool {
+	for seat, p := range w.attendance.seats {
+		if _, silent := w.silent[w.peers[seat]]; silent && p.here {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *watcher) callRoll(s *authority.Server, now time.Time) {
