@@ -23,7 +23,7 @@ import (
 )
 
 // usualGoal ends a ladder's match whose mode has no setup.
-const usualGoal = 5
+const usualGoal = 3
 
 const rankedMode = `[modes.ranked]
 seats = 2
