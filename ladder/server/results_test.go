@@ -15,6 +15,7 @@ import (
 	"github.com/tandem/tandem/internal/testkit/browsertest"
 	"github.com/tandem/tandem/internal/testkit/replaytest"
 	"github.com/tandem/tandem/ladder"
+	"github.com/tandem/tandem/replay"
 )
 
 func TestALeaderboardAndAHistoryComeInPages(t *testing.T) {
@@ -47,6 +48,22 @@ func TestALeaderboardAndAHistoryComeInPages(t *testing.T) {
 		rest := read[ladder.History](w.ask("", route+"&after="+history.Next, nil))
 		assert.True(t, len(rest.Matches) == 1 && rest.Next == "")
 	})
+}
+
+// The file is from one match of two bots on a pooled server, without its keys. Each later schema adds its own.
+func TestADatabaseOfTheFirstSchemaOpensWhole(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	require.NoError(t, os.CopyFS(folder, os.DirFS("testdata")))
+	w := newWorld(t, Config{Database: filepath.Join(folder, "schema-1.db")})
+	board := read[ladder.Leaderboard](w.ask("", "GET /leaderboards/ranked", nil))
+	require.Len(t, board.Entries, 2)
+	assert.Equal(t, []int{1662, 1338}, []int{board.Entries[0].Rating, board.Entries[1].Rating})
+	m := read[ladder.History](w.ask("", "GET /players/"+board.Entries[0].ID+"/matches", nil)).Matches[0]
+	assert.Equal(t, ladder.Entrant{Player: board.Entries[0].Player, Seat: 1, Team: 1, Rating: 1500, Change: 162, Outcome: ladder.Win}, m.Players[1])
+	assert.Equal(t, []any{ladder.OnServer, true, "the server reported the result"}, []any{m.Host, m.Rated, m.Verdict})
+	_, err := replay.Inspect(w.ask("", "GET /matches/"+m.ID+"/replay", nil).Body)
+	assert.NoError(t, err)
 }
 
 // TANDEM_SCREENSHOTS names a folder for a picture of each page.

@@ -3,6 +3,7 @@
 package ranked
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -74,7 +75,7 @@ func playWhileSeated(ctx context.Context, search *ladder.Search, seat *ladder.Se
 
 // Describe is a player's line of a result.
 func Describe(p ladder.Entrant, rated bool) string {
-	line := fmt.Sprintf("seat %d  %-8s %-4s", p.Seat, p.Name, p.Outcome)
+	line := fmt.Sprintf("seat %d  %-8s %-4s", p.Seat, cmp.Or(p.Name, "guest"), p.Outcome)
 	if rated {
 		line += fmt.Sprintf("  rating %d (%+d)", p.Rating+p.Change, p.Change)
 	}
