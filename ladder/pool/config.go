@@ -51,6 +51,8 @@ type Config struct {
 	Prepare func(Roster, *authority.ServerConfig)
 	// Logger is told of matches and of the ladder's absence. Nil means that of a server's host.Config, or else silence.
 	Logger *slog.Logger
+
+	arrival time.Duration // a test's
 }
 
 // Roster is who is to play a match at its start.

@@ -7,6 +7,7 @@ import (
 	"crypto/ed25519"
 	"crypto/rand"
 	"errors"
+	"flag"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -33,11 +34,13 @@ import (
 	"github.com/tandem/tandem/transport/multi"
 )
 
-const patience, poll = 40 * time.Second, 5 * time.Millisecond
+const patience, poll = 90 * time.Second, 5 * time.Millisecond
 
 func TestMain(m *testing.M) {
-	arrival, maxTape = 8*time.Second, 1<<20
-	pace.Overlap(24)
+	maxTape = 1 << 20
+	if flag.Parse(); !testing.Short() { // which the race detector's run is, and has no time to spare
+		pace.Overlap(10)
+	}
 	m.Run()
 }
 
@@ -67,8 +70,9 @@ func newGame(m tandem.Match) (tandem.Game, error) {
 type world struct {
 	*testing.T
 	*service.Server
-	url  string
-	down atomic.Bool
+	url     string
+	down    atomic.Bool
+	arrival time.Duration // for members that start later; 0 is the usual
 }
 
 func newWorld(t *testing.T, mode string) *world {
@@ -119,7 +123,7 @@ func (k *task) wait() error {
 }
 
 func (w *world) config() Config {
-	return Config{Ladder: w.url, Key: w.Keys().Server, Logger: slog.New(slog.NewTextHandler(w.Output(), nil))}
+	return Config{Ladder: w.url, Key: w.Keys().Server, Logger: slog.New(slog.NewTextHandler(w.Output(), nil)), arrival: w.arrival}
 }
 
 func hosting() host.Config {

@@ -17,11 +17,8 @@ import (
 // stuckAfter is when a game's loop counts as hung. Its clients have given up by then.
 const stuckAfter = 10 * time.Second
 
-// These are variables only so that tests need not take long to reach them.
-var (
-	arrival = poolwire.Arrival
-	maxTape = call.MaxRecording
-)
+// maxTape is a variable only so that a test need not take long to reach it.
+var maxTape = call.MaxRecording
 
 // job is one match that a member has been given.
 type job struct {
@@ -29,6 +26,7 @@ type job struct {
 	membership poolwire.Membership
 	roster     poolwire.Roster
 	keys       []ed25519.PublicKey
+	arrival    time.Duration // how long it waits for its players
 	cancel     context.CancelFunc
 	changed    chan<- struct{}
 

@@ -19,6 +19,7 @@ func TestLeavingIsALoss(t *testing.T) {
 		leaving := leader.play()
 		other.play()
 		leader.plays()
+		other.plays()
 		leaving.stop()
 		result := other.result()
 		assert.True(w, result.Rated && result.Players[0].Left && result.Players[1].Outcome == ladder.Win, "%+v", result)

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"net/http"
@@ -23,7 +24,7 @@ func (m *member) obey(speaking, playing context.Context, orders poolwire.Orders)
 			continue
 		}
 		ctx, cancel := context.WithCancel(playing)
-		j := &job{id: order.ID, cancel: cancel, changed: m.changed, membership: m.Membership}
+		j := &job{id: order.ID, cancel: cancel, changed: m.changed, membership: m.Membership, arrival: cmp.Or(m.cfg.arrival, poolwire.Arrival)}
 		m.jobs[j.id], m.busy = j, m.busy+1
 		m.playing.Go(func() {
 			defer wait.Nudge(m.changed)

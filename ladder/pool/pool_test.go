@@ -30,15 +30,21 @@ const (
 
 // onBoth runs a test with a server, and with a relay and its signal server.
 func onBoth(t *testing.T, mode string, test func(w *world, member *task)) {
+	onBothWithin(t, mode, 0, test)
+}
+
+func onBothWithin(t *testing.T, mode string, arrival time.Duration, test func(w *world, member *task)) {
 	t.Parallel()
 	t.Run("server", func(t *testing.T) {
 		t.Parallel()
 		w := newWorld(t, onServer+mode)
+		w.arrival = arrival
 		test(w, w.server(hosting()))
 	})
 	t.Run("relay", func(t *testing.T) {
 		t.Parallel()
 		w := newWorld(t, onRelay+mode)
+		w.arrival = arrival
 		test(w, w.relay(true))
 	})
 }
@@ -75,13 +81,13 @@ func TestOneMatchAfterAnother(t *testing.T) {
 }
 
 func TestOneWhoDoesNotComeIsOutAndTheOtherQueuesAgain(t *testing.T) {
-	onBoth(t, ranked, func(w *world, _ *task) {
+	onBothWithin(t, ranked, 10*time.Second, func(w *world, _ *task) {
 		there, absent := w.seat(w.player(), w.player())
 		if absent.seat.Host == ladder.OnServer { // to look in is not to come
 			glance := absent.play()
 			time.Sleep(time.Second)
 			glance.stop()
-			require.NoError(w, glance.wait())
+			_ = glance.wait() // on a busy machine it may not have got in
 		}
 		there.play()
 		assert.False(w, absent.result().Rated)

@@ -63,7 +63,7 @@ func accounts(members []p2p.Member) (ids []string) {
 func gather(ctx context.Context, j *job, signal string) (*p2p.Conn, outcome) {
 	ctx, refuse := context.WithCancelCause(ctx)
 	defer refuse(nil)
-	ctx, cancel := context.WithTimeout(ctx, arrival)
+	ctx, cancel := context.WithTimeout(ctx, j.arrival)
 	defer cancel()
 	var (
 		members []p2p.Member
@@ -90,5 +90,5 @@ func gather(ctx context.Context, j *job, signal string) (*p2p.Conn, outcome) {
 	case entered && errors.Is(err, context.DeadlineExceeded) && len(came) < len(j.roster.Players):
 		return nil, j.unattended(came)
 	}
-	return nil, failed("the relay could not open the match's room").because(err)
+	return nil, failed("the relay could not reach its signal server, or a player").because(err)
 }

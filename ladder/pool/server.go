@@ -164,7 +164,7 @@ func (s *server) settings(j *job, recording *tape) (authority.ServerConfig, erro
 		m.Setup = r.Setup
 	}
 	phases := *cmp.Or(settings.Phases, new(authority.Phases))
-	phases.Players, phases.MinPlayers, phases.Wait = len(r.Players), len(r.Players), arrival
+	phases.Players, phases.MinPlayers, phases.Wait = len(r.Players), len(r.Players), j.arrival
 	if settings.Bots = 0; r.Bots {
 		settings.Bots, phases.MinPlayers = r.Seats, 1
 	}
