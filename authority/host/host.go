@@ -162,7 +162,8 @@ func (h *Host) Run(ctx context.Context) error {
 	close(h.stopped)
 	err = errors.Join(err, h.close())
 	hush()
-	if speaking.Wait(); h.sidecar != nil { // last, since Agones then ends the process
+	speaking.Wait()
+	if h.sidecar != nil { // last, since Agones then ends the process
 		err = errors.Join(err, h.sidecar.shutDown())
 	}
 	return err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/examples/duel/rules"
+	"github.com/tandem/tandem/examples/internal/loopback"
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/ranked"
 	"github.com/tandem/tandem/examples/internal/toolchain"
@@ -56,12 +57,7 @@ func prepareLadder(ctx context.Context, folder string, out io.Writer) (cfg serve
 
 // serveRelay does what the commands signal and relay do for a real ladder.
 func serveRelay(ctx context.Context, cfg pool.Config, keys server.Keys) error {
-	rooms, err := signal.New(signal.Config{TokenKey: keys.Signing.Public().(ed25519.PublicKey)})
-	if err != nil {
-		return err
-	}
-	defer rooms.Close()
-	address, stop, err := ranked.Listen(rooms)
+	address, stop, err := loopback.Signal(signal.Config{TokenKey: keys.Signing.Public().(ed25519.PublicKey)})
 	if err != nil {
 		return err
 	}

@@ -119,7 +119,7 @@ func (m *member) checkKeys(ctx context.Context) error {
 
 // register waits for a ladder that is not there yet, but for one match only while that would wait.
 func (m *member) register(ctx context.Context) error {
-	giveUp := time.Now().Add(2 * time.Minute)
+	giveUp := time.Now().Add(poolwire.PlacingTime)
 	for ctx.Err() == nil {
 		err := m.caller.Do(ctx, call.Request{Route: "POST /servers/register", Token: m.cfg.Key, Body: m.registration, Reply: &m.Membership})
 		if code(err) != "" || err != nil && m.registration.Match != "" && time.Now().After(giveUp) {

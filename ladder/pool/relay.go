@@ -65,17 +65,14 @@ func gather(ctx context.Context, j *job, signal string) (*p2p.Conn, outcome) {
 	defer refuse(nil)
 	ctx, cancel := context.WithTimeout(ctx, j.arrival)
 	defer cancel()
-	var (
-		members []p2p.Member
-		entered bool
-	)
+	var members []p2p.Member // nil until the relay is in the room
 	conn, err := p2p.Join(ctx, p2p.Config{Server: signal, Room: j.roster.Room, Role: p2p.Relaying, Token: j.roster.Token, OnProgress: func(p p2p.Progress) {
 		switch own := slices.IndexFunc(p.Members, func(m p2p.Member) bool { return m.Local }); {
 		case own < 0:
 		case p.Members[own].ID == "":
 			refuse(errNoTokens)
 		default:
-			entered, members = true, p.Members
+			members = p.Members
 			j.show(accounts(members))
 		}
 	}})
@@ -87,7 +84,7 @@ func gather(ctx context.Context, j *job, signal string) (*p2p.Conn, outcome) {
 		return conn, outcome{}
 	case errors.Is(context.Cause(ctx), errNoTokens):
 		return nil, failed("the relay's signal server is not set up for this ladder").because(errNoTokens)
-	case entered && errors.Is(err, context.DeadlineExceeded) && len(came) < len(j.roster.Players):
+	case members != nil && errors.Is(err, context.DeadlineExceeded) && len(came) < len(j.roster.Players):
 		return nil, j.unattended(came)
 	}
 	return nil, failed("the relay could not reach its signal server, or a player").because(err)

@@ -160,12 +160,14 @@ func (s *server) settings(j *job, recording *tape) (authority.ServerConfig, erro
 	}
 	m := &settings.Match
 	m.Seed, m.Rate, m.Seats = r.Seed, cmp.Or(r.Rate, m.Rate), slices.Repeat([]tandem.PeerID{tandem.NoPeer}, r.Seats)
-	if m.Setup = slices.Clone(m.Setup); len(r.Setup) > 0 {
+	m.Setup = slices.Clone(m.Setup)
+	if len(r.Setup) > 0 {
 		m.Setup = r.Setup
 	}
 	phases := *cmp.Or(settings.Phases, new(authority.Phases))
 	phases.Players, phases.MinPlayers, phases.Wait = len(r.Players), len(r.Players), j.arrival
-	if settings.Bots = 0; r.Bots {
+	settings.Bots = 0
+	if r.Bots {
 		settings.Bots, phases.MinPlayers = r.Seats, 1
 	}
 	settings.Phases, settings.Tickets, settings.Record = &phases, checker.Check, recording

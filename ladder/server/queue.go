@@ -226,9 +226,10 @@ func (s *Server) show(ctx context.Context, t store.Ticket) (_ *body[ladder.Ticke
 			view.Result = new(m.Public())
 		}
 	case m != nil && m.Holder(t.ID) != nil:
+		p := m.Holder(t.ID)
 		view.Reason = ""
-		if view.State, view.Proposal = m.Progress(m.Holder(t.ID), s.now()); view.State == ladder.Playing {
-			view.Seat, err = s.seat(m, m.Holder(t.ID))
+		if view.State, view.Proposal = m.Progress(p, s.now()); view.State == ladder.Playing {
+			view.Seat, err = s.seat(m, p)
 		}
 	}
 	return answer(view, cmp.Or(err, s.keep(ctx, &t)))

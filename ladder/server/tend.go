@@ -19,7 +19,7 @@ import (
 
 const (
 	tendEvery = 200 * time.Millisecond
-	// placedAtOnce bounds one mode's share of a turn, so that the turn ends within its lease.
+	// placedAtOnce bounds one mode's share of a turn, so that the next turn's timeouts are not late.
 	placedAtOnce = 200
 )
 
@@ -114,7 +114,8 @@ func (s *Server) attempt(ctx context.Context, m *match.Match, fresh bool, lease 
 		if stored.State != m.State || stored.Attempts != m.Attempts || fresh && s.now().Before(stored.NextAttempt) {
 			return errOvertaken
 		}
-		if stored.NextAttempt = s.now().Add(lease); fresh {
+		stored.NextAttempt = s.now().Add(lease)
+		if fresh {
 			stored.Attempts++
 		}
 		return nil

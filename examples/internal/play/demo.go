@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
 	"os"
 	"slices"
 	"sync"
@@ -17,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tandem/tandem/examples/internal/loopback"
 	"github.com/tandem/tandem/replay"
 	"github.com/tandem/tandem/signal"
 )
@@ -61,7 +60,7 @@ func (p Peer) Demo(ctx context.Context, out io.Writer, demo DemoSettings) error 
 	if err := p.check(); err != nil {
 		return err
 	}
-	address, stop, err := serveSignal()
+	address, stop, err := loopback.Signal(signal.Config{})
 	if err != nil {
 		return fmt.Errorf("starting the signal server: %w", err)
 	}
@@ -88,20 +87,6 @@ func (p Peer) Demo(ctx context.Context, out io.Writer, demo DemoSettings) error 
 		fmt.Fprintf(out, "all peers agree: %s\n", recorder.ending())
 	}
 	return p.verify(out, recorder)
-}
-
-func serveSignal() (address string, stop func(), err error) {
-	rooms, err := signal.New(signal.Config{})
-	if err != nil {
-		return "", nil, err
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", nil, errors.Join(err, rooms.Close())
-	}
-	server := &http.Server{Handler: rooms, ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = server.Serve(listener) }() // a failure shows as the bots' error
-	return "ws://" + listener.Addr().String(), func() { _, _ = server.Close(), rooms.Close() }, nil
 }
 
 // playAll returns the recorder's result first. The deadline is the relay's, if there is one.

@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
@@ -21,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/tandem/tandem/examples/internal/loopback"
 	"github.com/tandem/tandem/ladder"
 	"github.com/tandem/tandem/ladder/pool"
 	"github.com/tandem/tandem/ladder/server"
@@ -52,17 +51,6 @@ func (d Demo) Command(about string) *cobra.Command {
 	return command
 }
 
-// Listen serves a handler on loopback.
-func Listen(handler http.Handler) (address string, stop func(), err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", nil, err
-	}
-	site := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = site.Serve(listener) }() // a failure shows as the bots' error
-	return "http://" + listener.Addr().String(), func() { _ = site.Close() }, nil
-}
-
 func (d Demo) run(ctx context.Context, out io.Writer, stay bool) error {
 	folder, err := os.MkdirTemp("", "ladder")
 	if err != nil {
@@ -79,11 +67,12 @@ func (d Demo) run(ctx context.Context, out io.Writer, stay bool) error {
 		return err
 	}
 	defer service.Close()
-	address, stop, err := Listen(service)
+	listening, stop, err := loopback.Serve(service)
 	if err != nil {
 		return err
 	}
 	defer stop()
+	address := "http://" + listening
 	fmt.Fprintln(out, "a ladder is listening on", address)
 
 	match, err := d.fight(ctx, address, service.Keys(), out)

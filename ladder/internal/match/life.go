@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// PlacingTime is how long a match waits for a free server, and StartingTime for that to be ready.
-	PlacingTime, StartingTime = 2 * time.Minute, 20 * time.Second
+	// StartingTime is how long a match waits for its server to be ready.
+	StartingTime = 20 * time.Second
 	// Overtime lets a server end a match at its greatest length, and report it.
 	Overtime = 5 * time.Minute
 	// unattended is the ladder's own limit, for a server that does not keep [poolwire.Arrival].

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tandem/tandem/ladder"
+	"github.com/tandem/tandem/ladder/internal/poolwire"
 )
 
 // Due is when Expire next has something to do, or when a judge may next take the match.
@@ -36,7 +37,7 @@ func (m *Match) stateEnds() time.Time {
 	case m.State == Proposed:
 		return m.deadline(m.Since, m.Rules.Accept.Duration)
 	case m.State == Placing:
-		return m.deadline(m.Since, PlacingTime)
+		return m.deadline(m.Since, poolwire.PlacingTime)
 	case m.State == Starting:
 		return m.deadline(m.Since, StartingTime)
 	case m.unattended():

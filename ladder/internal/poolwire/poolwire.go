@@ -16,6 +16,8 @@ import (
 const (
 	// BeatEvery is the longest that a ladder holds a heartbeat's answer back, and Silence what it takes for death.
 	BeatEvery, Silence = 3 * time.Second, 15 * time.Second
+	// PlacingTime is how long a match waits for a free server.
+	PlacingTime = 2 * time.Minute
 	// Arrival is how long a match waits for its players.
 	Arrival = 30 * time.Second
 	// OutageMillis is how far apart players may time out when it is the server's link that has failed.
