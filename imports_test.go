@@ -62,6 +62,7 @@ func TestANetworkLinksOnlyWhatItNeeds(t *testing.T) {
 	const (
 		common = module + `(/internal/(inbox|limit|wait))?`
 		hub    = module + `/transport(/internal/(hub|keyring))?`
+		byName = module + `/transport/internal/unixlink|github.com/gofrs/flock|golang.org/x/sys/.*`
 		webRTC = `github.com/(pion/.*|google/uuid|wlynxg/anet)|golang.org/x/(crypto|net|sys|time)/.*`
 	)
 	allowed := map[string][]string{
@@ -69,7 +70,8 @@ func TestANetworkLinksOnlyWhatItNeeds(t *testing.T) {
 		"transport/multi": {hub, module + `/transport/internal/(dtls|tls|rtc)link`, module + `/internal/udpsocket`, webRTC},
 		"transport/rtc":   {hub, module + `/transport/internal/rtclink`, module + `/internal/udpsocket`, webRTC},
 		"transport":       {module + `/transport/internal/keyring`},
-		"transport/ipc":   {hub, `github.com/gofrs/flock`, `golang.org/x/sys/.*`},
+		"transport/ipc":   {hub, byName},
+		"transport/shm":   {hub, byName},
 		"transport/tcp":   {hub, module + `/transport/internal/tlslink`},
 		"transport/udp":   {hub, module + `/transport/internal/dtlslink`, module + `/internal/udpsocket`, `github.com/pion/(dtls|logging|transport)(/.*)?`, `golang.org/x/(crypto|net|sys)/.*`},
 	}

@@ -1,4 +1,4 @@
-// Package transport is what its packages have in common. Each of udp, tcp and ipc
+// Package transport is what its packages have in common. Each of udp, tcp, ipc and shm
 // makes a [Conn] in three ways:
 //
 //   - Listen runs a server, whose clients come and go.
@@ -16,6 +16,7 @@ package transport
 import (
 	"errors"
 	"net"
+	"time"
 
 	"github.com/tandem/tandem"
 )
@@ -57,8 +58,8 @@ type Conn interface {
 }
 
 // Network names what carries conn's link to peer at the moment: "udp", "tcp", "webrtc",
-// or for IPC "unix". It is "" if there is no link. A Conn that wraps another passes this
-// on by having the method Network(tandem.PeerID) string.
+// "shm", or for IPC "unix". It is "" if there is no link. A Conn that wraps another passes
+// this on by having the method Network(tandem.PeerID) string.
 func Network(conn Conn, peer tandem.PeerID) string {
 	if c, ok := conn.(interface{ Network(tandem.PeerID) string }); ok {
 		return c.Network(peer)
@@ -66,9 +67,23 @@ func Network(conn Conn, peer tandem.PeerID) string {
 	return ""
 }
 
+// Wait sleeps until conn's Recv has a packet, and reports true. It reports false once the
+// timeout has passed or conn is closed. With a timeout of 0 or less it only looks. Any
+// number of goroutines may wait, and a packet wakes them all, unless one takes it first.
+//
+// A Conn that wraps another passes this on by having the method Wait(time.Duration) bool.
+// Without that, Wait sleeps for the whole timeout and reports false.
+func Wait(conn Conn, timeout time.Duration) bool {
+	if c, ok := conn.(interface{ Wait(time.Duration) bool }); ok {
+		return c.Wait(timeout)
+	}
+	time.Sleep(timeout)
+	return false
+}
+
 // ServerConfig is for Listen.
 type ServerConfig struct {
-	// Key is the match key. Give clients its ForClients. IPC uses none.
+	// Key is the match key. Give clients its ForClients. IPC and shm use none.
 	Key Key
 	// MaxClients is the most that are connected at once, at most 4,096. 0 means 128.
 	MaxClients int
@@ -76,7 +91,7 @@ type ServerConfig struct {
 
 // ClientConfig is for Dial.
 type ClientConfig struct {
-	// Key is the server's, or better its ForClients. IPC uses none.
+	// Key is the server's, or better its ForClients. IPC and shm use none.
 	Key Key
 	// Secret lets a restarted process get its id back, from any address and at
 	// once. It needs at least 16 random bytes, and never leaves this machine.
@@ -86,7 +101,7 @@ type ClientConfig struct {
 
 // MeshConfig is for Mesh.
 type MeshConfig struct {
-	// Key is the match key. IPC uses none.
+	// Key is the match key. IPC and shm use none.
 	Key Key
 	// Local is this peer's id.
 	Local tandem.PeerID

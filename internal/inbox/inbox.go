@@ -71,6 +71,11 @@ func (in *Inbox) Waiting(peer tandem.PeerID) int {
 	return 0
 }
 
+// Empty reports whether Pop would find nothing.
+func (in *Inbox) Empty() bool {
+	return !slices.ContainsFunc(in.turns, func(s *sender) bool { return s.queue.Len() > 0 })
+}
+
 // Push queues a packet, and reports whether one was dropped: its sender's oldest, or
 // this one if there is no room for another sender.
 func (in *Inbox) Push(packet tandem.Packet) (dropped bool) {

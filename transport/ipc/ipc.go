@@ -7,31 +7,34 @@ package ipc
 
 import (
 	"context"
+	"net"
 
 	"github.com/tandem/tandem/transport"
 	"github.com/tandem/tandem/transport/internal/hub"
+	"github.com/tandem/tandem/transport/internal/unixlink"
 )
 
-// openKey is no secret. It lets the same greeting tell clients apart here too.
-const openKey transport.Key = "00000000000000000000000000000000"
+var carrier = unixlink.Carrier{Extension: ".sock", Accepted: link, Dialled: link}
+
+func link(socket net.Conn) hub.Link { return &hub.Stream{Conn: socket, Bytes: socket} }
 
 // Listen starts a server. It takes over a name whose process was killed, and
 // refuses one that is in use.
 func Listen(name string, cfg transport.ServerConfig) (transport.Conn, error) {
-	cfg.Key = openKey
-	return hub.Listen(carrier{}, name, cfg)
+	cfg.Key = unixlink.OpenKey
+	return hub.Listen(carrier, name, cfg)
 }
 
 // Dial connects to a server, and returns once it has an id. It tries until ctx
 // ends, or for 10 s if that has no deadline. After that ctx does not matter.
 func Dial(ctx context.Context, name string, cfg transport.ClientConfig) (transport.Conn, error) {
-	cfg.Key = openKey
-	return hub.Dial(ctx, carrier{}, name, cfg)
+	cfg.Key = unixlink.OpenKey
+	return hub.Dial(ctx, carrier, name, cfg)
 }
 
 // Mesh starts one peer of a mesh, in which each has a name of its own. It returns
 // at once, and connects in the background.
 func Mesh(cfg transport.MeshConfig) (transport.Conn, error) {
-	cfg.Key = openKey
-	return hub.Mesh(carrier{}, cfg)
+	cfg.Key = unixlink.OpenKey
+	return hub.Mesh(carrier, cfg)
 }

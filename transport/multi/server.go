@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/limit"
@@ -123,3 +124,6 @@ func (s *Server) WebRTCAddr() net.Addr {
 
 // Network is [transport.Network] of a client's link.
 func (s *Server) Network(client tandem.PeerID) string { return transport.Network(s.Conn, client) }
+
+// Wait is [transport.Wait] for a packet from any client.
+func (s *Server) Wait(timeout time.Duration) bool { return transport.Wait(s.Conn, timeout) }

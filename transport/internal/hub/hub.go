@@ -13,6 +13,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/inbox"
+	"github.com/tandem/tandem/internal/wait"
 	"github.com/tandem/tandem/transport"
 	"github.com/tandem/tandem/transport/internal/keyring"
 )
@@ -31,6 +32,7 @@ type hub struct {
 	ctx     context.Context // ends with Close
 	cancel  context.CancelFunc
 	running sync.WaitGroup
+	arrived chan struct{} // the inbox may have packets
 
 	mu       sync.Mutex // never held across I/O
 	peers    map[tandem.PeerID]*peer
@@ -42,7 +44,7 @@ type hub struct {
 
 func newHub(keys keyring.Ring, local tandem.PeerID, maxPeers int) *hub {
 	h := &hub{
-		keys: keys, identity: keys.Host,
+		keys: keys, identity: keys.Host, arrived: make(chan struct{}, 1),
 		peers: map[tandem.PeerID]*peer{}, failures: map[tandem.PeerID]error{},
 		// Packets outlast their link, so there is room for as many senders that have left.
 		inbox: inbox.New(inbox.Config{MaxPackets: maxQueuedPackets, MaxSenders: 2 * maxPeers, Copy: true}),
@@ -75,6 +77,32 @@ func (h *hub) Recv() (tandem.Packet, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.inbox.Pop()
+}
+
+// Wait is what [transport.Wait] asks for.
+func (h *hub) Wait(timeout time.Duration) bool {
+	var expired <-chan time.Time
+	for h.ctx.Err() == nil {
+		h.mu.Lock()
+		empty := h.inbox.Empty()
+		h.mu.Unlock()
+		switch {
+		case !empty:
+			wait.Nudge(h.arrived) // for the next goroutine that waits
+			return true
+		case timeout <= 0:
+			return false
+		case expired == nil:
+			expired = time.After(timeout)
+		}
+		select {
+		case <-h.arrived:
+		case <-h.ctx.Done():
+		case <-expired:
+			timeout = 0
+		}
+	}
+	return false
 }
 
 func (h *hub) Peers() []tandem.PeerID {
@@ -131,6 +159,7 @@ func (h *hub) serve(p *peer) error {
 		defer h.mu.Unlock()
 		if h.peers[p.id] == p {
 			h.inbox.Push(tandem.Packet{From: p.id, Data: packet, At: time.Now()})
+			wait.Nudge(h.arrived)
 		}
 	})
 	h.mu.Lock()
