@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -9,9 +10,11 @@ import (
 )
 
 func TestTablesAreCurrent(t *testing.T) {
-	want, err := source()
+	files, err := sources()
 	require.NoError(t, err)
-	got, err := os.ReadFile("../../tables.go")
-	require.NoError(t, err)
-	require.Equal(t, string(want), strings.ReplaceAll(string(got), "\r\n", "\n"), "run go generate ./fixed")
+	for path, want := range files {
+		got, err := os.ReadFile(filepath.Join("../..", path))
+		require.NoError(t, err)
+		require.Equal(t, string(want), strings.ReplaceAll(string(got), "\r\n", "\n"), "%s: run go generate ./fixed", path)
+	}
 }
