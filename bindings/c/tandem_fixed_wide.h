@@ -101,8 +101,8 @@ static inline int32_t tandem_detail_narrow(int64_t product) {
 static inline int32_t tandem_detail_narrow_sum(int64_t p, int64_t q, int64_t r) {
     int64_t quarter = tandem_detail_shift_down(p, 2) + tandem_detail_shift_down(q, 2) + tandem_detail_shift_down(r, 2);
     if (tandem_detail_magnitude(quarter) > UINT64_C(1) << 60) return tandem_detail_saturate(quarter);
-    /* The whole sum fits, but p + q alone may not. */
-    return tandem_detail_narrow(tandem_detail_signed((uint64_t)p + (uint64_t)q + (uint64_t)r));
+    /* p + q overflows only when both are 2^62, and then no r brings quarter this low. */
+    return tandem_detail_narrow(p + q + r);
 }
 
 /* n / d in Q16, correctly rounded and negated on request, for d up to 2^63. A zero d saturates. */

@@ -84,7 +84,7 @@ func (s *sampler) putCorners() {
 			}
 		}
 	}
-	// Two products overflow 64 bits together, and the third brings the sum back.
+	// Two products overflow 64 bits together, and the third takes back all it can.
 	v, w := fixed.Vec3{X: fixed.Min, Y: fixed.Min, Z: fixed.Min}, fixed.Vec3{X: fixed.Min, Y: fixed.Min, Z: fixed.Max}
 	s.put("dot3", words(v, w), v.Dot(w))
 	tie := 17 * fixed.One
@@ -107,6 +107,11 @@ func (s *sampler) putBoundaries() {
 	n := fixed.Num(s.dice.IntN(46341))
 	nearTie := fixed.Vec3{X: n * n, Y: n, Z: fixed.Num(s.dice.IntN(2))}
 	s.put("len3", words(nearTie), nearTie.Len())
+
+	// An odd number of half ULP, in terms too wide for one 64-bit division.
+	scale := s.dice.IntN(math.MaxInt >> 18)
+	numerator, denominator := (2*s.dice.Range(-1000, 1000)+1)*scale, scale<<17
+	s.put("ratio", words(numerator, denominator), fixed.Ratio(numerator, denominator))
 
 	base, exponent := s.num(), fixed.FromInt(s.dice.Range(-20, 20))>>s.dice.IntN(4)
 	s.put("pow", words(base, exponent), fixed.Pow(base, exponent))
