@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,18 +15,19 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/transport"
-	"github.com/tandem/tandem/transport/ipc"
 )
 
 const childVariable = "TANDEM_TEST_TRANSPORT_CHILD"
 
-// runChild is a client of the named kind, or else an IPC server, until it is killed.
+// runChild is a client of the kind that role names, or after "serve " a server, until it is killed.
 func runChild(role, address string) {
+	name, serves := strings.CutPrefix(role, "serve ")
+	k := map[string]kind{"udp": overUDP, "tcp": overTCP, "ipc": overIPC, "shm": overSHM}[name]
 	var err error
-	if k, ok := map[string]kind{"udp": overUDP, "tcp": overTCP, "ipc": overIPC}[role]; ok {
-		_, err = k.dial(context.Background(), address, transport.ClientConfig{Key: transport.Key(os.Args[2]), Secret: secret})
+	if serves {
+		_, err = k.listen(address, transport.ServerConfig{})
 	} else {
-		_, err = ipc.Listen(address, transport.ServerConfig{})
+		_, err = k.dial(context.Background(), address, transport.ClientConfig{Key: transport.Key(os.Args[2]), Secret: secret})
 	}
 	if err != nil {
 		panic(err)
@@ -58,37 +60,45 @@ func TestAKilledClientGetsItsIDBack(t *testing.T) {
 	})
 }
 
-func TestIPCTakesOverFromAKilledServerOnly(t *testing.T) {
-	name := overIPC.freeAddress()
-	kill := startChild(t, "server", name)
-	client := overIPC.client(t, " T"+name[1:]+"\r\n", nil)
-	_, err := ipc.Listen(name, transport.ServerConfig{})
+func TestANameIsTakenOverFromAKilledServerOnly(t *testing.T) {
+	eachOf(t, takeOverAName, overIPC, overSHM)
+}
+
+func takeOverAName(t *testing.T, k kind) {
+	name := k.freeAddress()
+	kill := startChild(t, "serve "+k.name, name)
+	client := k.client(t, " T"+name[1:]+"\r\n", nil)
+	_, err := k.listen(name, transport.ServerConfig{})
 	require.ErrorContains(t, err, "in use")
 	kill()
-	server := overIPC.server(t, name, 0)
+	server := k.server(t, name, 0)
 	converse(t, server, client)
 	server.Close()
 	assert.NoFileExists(t, server.Addr().String())
 }
 
-func TestIPCRefusesWhatIsNotItsOwn(t *testing.T) {
+func TestANameRefusesWhatIsNotItsOwn(t *testing.T) {
+	eachOf(t, refuseWhatIsForeign, overIPC, overSHM)
+}
+
+func refuseWhatIsForeign(t *testing.T, k kind) {
 	for _, name := range []string{"", "../up", "a/b", "two words", "a23456789012345678901234567890123"} {
-		_, err := ipc.Listen(name, transport.ServerConfig{})
+		_, err := k.listen(name, transport.ServerConfig{})
 		assert.ErrorContains(t, err, "1 to 32 letters", name)
 	}
-	name := overIPC.freeAddress()
-	server := overIPC.server(t, name, 0)
+	name := k.freeAddress()
+	server := k.server(t, name, 0)
 	server.Close()
 	path := server.Addr().String()
 	require.NoError(t, os.WriteFile(path, nil, 0o600))
 	defer os.Remove(path)
-	_, err := ipc.Listen(name, transport.ServerConfig{})
+	_, err := k.listen(name, transport.ServerConfig{})
 	assert.ErrorContains(t, err, "not a socket")
 	assert.FileExists(t, path)
 
 	if runtime.GOOS != "windows" {
 		require.NoError(t, os.Chmod(filepath.Dir(path), 0o755))
-		_, err = ipc.Dial(t.Context(), name, transport.ClientConfig{})
+		_, err = k.dial(t.Context(), name, transport.ClientConfig{})
 		assert.ErrorContains(t, err, "only this user")
 		require.NoError(t, os.Chmod(filepath.Dir(path), 0o700))
 	}

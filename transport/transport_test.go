@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -21,6 +22,7 @@ import (
 	"github.com/tandem/tandem/internal/testkit/pace"
 	"github.com/tandem/tandem/transport"
 	"github.com/tandem/tandem/transport/ipc"
+	"github.com/tandem/tandem/transport/shm"
 	"github.com/tandem/tandem/transport/tcp"
 	"github.com/tandem/tandem/transport/udp"
 )
@@ -60,16 +62,23 @@ var (
 	overUDP = kind{"udp", udp.Listen, udp.Dial, udp.Mesh}
 	overTCP = kind{"tcp", tcp.Listen, tcp.Dial, tcp.Mesh}
 	overIPC = kind{"ipc", ipc.Listen, ipc.Dial, ipc.Mesh}
+	overSHM = kind{"shm", shm.Listen, shm.Dial, shm.Mesh}
 )
 
 func eachKind(t *testing.T, test func(*testing.T, kind)) {
-	for _, k := range []kind{overUDP, overTCP, overIPC} {
-		t.Run(k.name, func(t *testing.T) { test(t, k) })
+	eachOf(t, test, overUDP, overTCP, overIPC, overSHM)
+}
+
+func eachOf(t *testing.T, test func(*testing.T, kind), kinds ...kind) {
+	for _, k := range kinds {
+		if k.name != "shm" || runtime.GOOS == "linux" {
+			t.Run(k.name, func(t *testing.T) { test(t, k) })
+		}
 	}
 }
 
 func (k kind) freeAddress() string {
-	if k.name == "ipc" {
+	if k.name == "ipc" || k.name == "shm" {
 		return fmt.Sprintf("test-%d-%d", os.Getpid(), names.Add(1))
 	}
 	return "0"
@@ -77,7 +86,7 @@ func (k kind) freeAddress() string {
 
 func addressOf(c transport.Conn) string {
 	if socket, ok := c.Addr().(*net.UnixAddr); ok {
-		return strings.TrimSuffix(filepath.Base(socket.Name), ".sock")
+		return strings.TrimSuffix(filepath.Base(socket.Name), filepath.Ext(socket.Name))
 	}
 	return c.Addr().String()
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/transport/internal/keyring"
 )
 
@@ -46,6 +47,13 @@ type Link interface {
 	RemoteAddr() net.Addr
 	// Close ends all other calls at once. It may be called again.
 	Close() error
+}
+
+// Bypass is a Link whose packets go another way, and not through the hub.
+type Bypass interface {
+	// Attach says that this is now the link to peer, before Peers shows that. It must
+	// not block or call the hub.
+	Attach(peer tandem.PeerID)
 }
 
 // Addr is the RemoteAddr of a link that has no socket of its own.

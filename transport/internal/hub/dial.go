@@ -105,7 +105,7 @@ func (c *caller) enter(ctx context.Context, a attempt) (*peer, error) {
 		c.hub.mu.Lock()
 		defer c.hub.mu.Unlock()
 		c.hub.local.Store(uint32(welcome.to))
-		c.hub.peers[c.id] = p
+		c.hub.route(p)
 		return p, nil
 	}
 	a.link.Close()

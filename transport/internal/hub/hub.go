@@ -148,6 +148,14 @@ func (h *hub) attach(p *peer) {
 	if old := h.peers[p.id]; old != nil {
 		old.dismiss(replaced)
 	}
+	h.route(p)
+}
+
+// route has packets go by p from now on. It runs under mu.
+func (h *hub) route(p *peer) {
+	if bypass, ok := p.link.(Bypass); ok {
+		bypass.Attach(p.id)
+	}
 	h.peers[p.id] = p
 }
 
