@@ -27,6 +27,11 @@ func TestAllWaysShareTheIDsAndTheLimit(t *testing.T) {
 		converse(t, server, client)
 		assert.Equal(t, w.network, transport.Network(client, transport.Server))
 		assert.Equal(t, w.network, transport.Network(server, client.Local()))
+		for from, to := range map[transport.Conn]transport.Conn{server: client, client: server} {
+			require.NoError(t, from.Send(to.Local(), []byte("wake up")))
+			assert.True(t, transport.Wait(to, patience), w.name)
+			to.Recv()
+		}
 	}
 	assert.Empty(t, transport.Network(server, 99))
 	for _, w := range ways {

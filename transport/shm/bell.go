@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -28,7 +29,8 @@ func (b bell) ring() {
 // hush discards what has been rung, so that the socket does not fill up.
 func (b bell) hush() {
 	var rung [512]byte
-	_, _, _ = unix.Recvfrom(int(b), rung[:], unix.MSG_DONTWAIT)
+	// unix.Recvfrom would allocate the sender's address.
+	_, _, _ = unix.RawSyscall6(unix.SYS_RECVFROM, uintptr(b), uintptr(unsafe.Pointer(&rung)), uintptr(len(rung)), unix.MSG_DONTWAIT, 0, 0)
 }
 
 // sleeper lets one goroutine sleep until any of many bells rings. It sleeps in the kernel
