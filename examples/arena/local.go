@@ -17,7 +17,6 @@ import (
 	"github.com/tandem/tandem/examples/internal/play"
 	"github.com/tandem/tandem/examples/internal/terminal"
 	"github.com/tandem/tandem/transport"
-	"github.com/tandem/tandem/transport/ipc"
 )
 
 // local is a server that runs in a player's own loop.
@@ -49,13 +48,13 @@ func (l *local) Scene(time.Duration) guest.Scene {
 func (o *options) playLocally(ctx context.Context, out io.Writer) (err error) {
 	ctx = untilSignal(ctx)
 	cfg, clients := authority.ServerConfig{}, 0
-	if o.ipc != "" {
-		conn, err := ipc.Listen(o.ipc, transport.ServerConfig{})
+	if way, asked := o.nearby(); asked {
+		conn, err := way.listen(way.name, transport.ServerConfig{})
 		if err != nil {
 			return err
 		}
 		defer conn.Close()
-		fmt.Fprintf(out, "listening on %s (ipc)\n", conn.Addr())
+		fmt.Fprintf(out, "listening on %s (%s)\n", conn.Addr(), way.network)
 		cfg.Transport, clients = conn, 1
 	}
 	if o.output != "" {

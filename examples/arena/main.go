@@ -33,7 +33,7 @@ type options struct {
 	joining authority.ClientConfig // likewise
 	pooling pool.Config            // likewise
 
-	mode, ipc, host, server         string
+	mode, ipc, shm, host, server    string
 	output, page, ticketFile, queue string
 	port                            uint16
 	maxPlayers, bots, waitFor       int
@@ -42,13 +42,13 @@ type options struct {
 	botsYield                       bool // --bots was given
 }
 
-var clientFlags = []string{"server", "watch", "ticket-file", "load-time", "reconnect", "ipc", "queue"}
+var clientFlags = []string{"server", "watch", "ticket-file", "load-time", "reconnect", "ipc", "shm", "queue"}
 
 var modes = map[string]struct {
 	run   func(*options, context.Context, io.Writer) error
 	takes func(flag string) bool // others would mean nothing
 }{
-	"local":  {(*options).playLocally, func(flag string) bool { return flag == "ipc" || flag == "output" }},
+	"local":  {(*options).playLocally, func(flag string) bool { return flag == "ipc" || flag == "shm" || flag == "output" }},
 	"server": {(*options).serve, func(flag string) bool { return !slices.Contains(clientFlags, flag) }},
 	"client": {(*options).join, func(flag string) bool {
 		return slices.Contains(clientFlags, flag) || flag == "tcp" || flag == "key" || flag == "key-file" || flag == "ladder"
@@ -91,8 +91,10 @@ func newCommand() *cobra.Command {
 		return modes[o.mode].run(&o, command.Context(), command.OutOrStdout())
 	}
 	for _, pair := range [][]string{
-		{"ipc", "server"}, {"ipc", "tcp"}, {"ipc", "key"}, {"ipc", "key-file"}, {"listen", "host"}, {"listen", "port"}, {"record", "output"}, {"tcp", "web-listen"},
-		{"ladder", "server"}, {"ladder", "ipc"}, {"ladder", "tcp"}, {"ladder", "watch"}, {"ladder", "ticket-file"},
+		{"ipc", "server"}, {"ipc", "tcp"}, {"ipc", "key"}, {"ipc", "key-file"}, {"ipc", "shm"},
+		{"shm", "server"}, {"shm", "tcp"}, {"shm", "key"}, {"shm", "key-file"},
+		{"listen", "host"}, {"listen", "port"}, {"record", "output"}, {"tcp", "web-listen"},
+		{"ladder", "server"}, {"ladder", "ipc"}, {"ladder", "shm"}, {"ladder", "tcp"}, {"ladder", "watch"}, {"ladder", "ticket-file"},
 		{"ladder", "max-players"}, {"ladder", "bots"}, {"ladder", "wait-for"},
 	} {
 		command.MarkFlagsMutuallyExclusive(pair...)
@@ -106,6 +108,7 @@ func (o *options) register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.mode, "mode", "local", "local, server or client")
 	flags.BoolVar(&o.headless, "headless", false, "draw nothing, even in a terminal; a client is then a bot")
 	flags.StringVar(&o.ipc, "ipc", "", "local: open a seat to another process under `NAME`; client: take that seat")
+	flags.StringVar(&o.shm, "shm", "", "local and client: as --ipc, but through shared memory under `NAME`, on Linux")
 	flags.StringVarP(&o.output, "output", "o", "", "local and server: record to `FILE`; a server's default is "+defaultRecording)
 	flags.BoolVar(&o.tcp, "tcp", false, "server and client: use only TCP")
 
@@ -138,6 +141,9 @@ func (o *options) check(flags *pflag.FlagSet) (err error) {
 	})
 	if flags.Changed("ipc") && o.ipc == "" {
 		return errors.New("--ipc needs a name")
+	}
+	if flags.Changed("shm") && o.shm == "" {
+		return errors.New("--shm needs a name")
 	}
 	return cmp.Or(err, within("max-players", o.maxPlayers, 1, tandem.MaxPlayers), within("bots", o.bots, 0, o.maxPlayers),
 		within("wait-for", o.waitFor, 0, o.maxPlayers), within("load-time", o.loadTime, 0, time.Hour))

@@ -54,6 +54,8 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"--mode server --port 70000":                                 "--port",
 		"--mode server --key password":                               "--key",
 		"--mode client --port 7":                                     "--port does not go with --mode client",
+		"--ipc a --shm a":                                            "[ipc shm]",
+		"--mode server --shm a":                                      "--shm does not go with --mode server",
 		"--mode client --ipc a --tcp":                                "[ipc tcp]",
 		"--mode local --save a":                                      "--save does not go with --mode local",
 		"--mode server --watch":                                      "--watch does not go with --mode server",
@@ -69,6 +71,7 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"--mode server --ladder-region eu":                           "(--ladder)",
 		"--mode server --ladder 127.0.0.1:1 --ladder-key k --save a": "has no --save",
 		"--ipc=": "--ipc needs a name",
+		"--shm=": "--shm needs a name",
 	} {
 		_, err := execute(line)
 		assert.ErrorContains(t, err, want, line)

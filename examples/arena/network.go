@@ -14,6 +14,7 @@ import (
 	"github.com/tandem/tandem/transport"
 	"github.com/tandem/tandem/transport/ipc"
 	"github.com/tandem/tandem/transport/multi"
+	"github.com/tandem/tandem/transport/shm"
 	"github.com/tandem/tandem/transport/tcp"
 )
 
@@ -28,17 +29,32 @@ func (o *options) keys() (key, forClients transport.Key, err error) {
 	return key, forClients, err
 }
 
+// nearby is a way to another process on this machine.
+type nearby struct {
+	network, name string
+	listen        func(string, transport.ServerConfig) (transport.Conn, error)
+	dial          func(context.Context, string, transport.ClientConfig) (transport.Conn, error)
+}
+
+// nearby returns the way that --ipc or --shm asks for, if either does.
+func (o *options) nearby() (way nearby, asked bool) {
+	if o.shm != "" {
+		return nearby{"shm", o.shm, shm.Listen, shm.Dial}, true
+	}
+	return nearby{"ipc", o.ipc, ipc.Listen, ipc.Dial}, o.ipc != ""
+}
+
 // place names the server that a client wants, for finding its secret again.
 func (o *options) place() string {
-	if o.ipc != "" {
-		return strings.ToLower("ipc " + o.ipc)
+	if way, asked := o.nearby(); asked {
+		return strings.ToLower(way.network + " " + way.name)
 	}
 	return strings.ToLower(strings.TrimSpace(o.server))
 }
 
 func (o *options) dial(ctx context.Context, secret []byte) (transport.Conn, error) {
-	if o.ipc != "" {
-		return ipc.Dial(ctx, o.ipc, transport.ClientConfig{Secret: secret})
+	if way, asked := o.nearby(); asked {
+		return way.dial(ctx, way.name, transport.ClientConfig{Secret: secret})
 	}
 	_, key, err := o.keys()
 	if err != nil {

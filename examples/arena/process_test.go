@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -96,6 +97,21 @@ func TestPrograms(t *testing.T) {
 		require.NoError(t, game.Command.Process.Signal(os.Interrupt))
 		assert.Contains(t, game.Wait(), "player 0 (departed)")
 		assert.Positive(t, framesWalked(t, filepath.Join(dir, "driven.rep"))[0])
+	})
+
+	t.Run("a client takes a headless game's seat through shared memory", func(t *testing.T) {
+		if runtime.GOOS != "linux" {
+			t.Skip("shm needs Linux")
+		}
+		t.Parallel()
+		dir, name := t.TempDir(), fmt.Sprint("arena-test-", os.Getpid())
+		game := start(t, dir, "arena --mode local --headless --shm "+name)
+		game.Await("(shm)")
+		client := start(t, dir, "arena --mode client --shm "+name)
+		require.Regexp(t, "^playing as player 0 .* shm$", client.Await("playing as"))
+		require.NoError(t, game.Command.Process.Signal(os.Interrupt))
+		game.Wait()
+		assert.Contains(t, client.Wait(), tandem.ShutDown.String())
 	})
 }
 
