@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/replay"
+)
+
+// recording is a replay's file, which is created only once its session exists: a config that
+// is refused must not cost the replay that was there. Without a path it does nothing.
+type recording struct {
+	path  string
+	early []byte
+	file  *replay.File
+}
+
+func (r *recording) writer() io.Writer {
+	if r.path == "" {
+		return nil
+	}
+	return r
+}
+
+func (r *recording) Write(p []byte) (int, error) {
+	if r.file != nil {
+		return r.file.Write(p)
+	}
+	r.early = append(r.early, p...)
+	return len(p), nil
+}
+
+func (r *recording) create() (err error) {
+	if r.path == "" {
+		return nil
+	}
+	if r.file, err = replay.Create(r.path); err == nil {
+		_, err = r.file.Write(r.early)
+	}
+	r.early = nil
+	return err
+}
+
+// close leaves the file incomplete, as a crash would, if its last hash is of no state.
+func (r *recording) close(hasLastState bool) error {
+	if r.file == nil {
+		return nil
+	}
+	if err := r.file.Close(); err != nil || hasLastState {
+		return err
+	}
+	info, err := os.Stat(r.path)
+	if err != nil {
+		return err
+	}
+	return os.Truncate(r.path, info.Size()-1)
+}
+
+func loadSaved(path string) (*tandem.Snapshot, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	saved, err := replay.Load(file)
+	return &saved, err
+}
+
+// save replaces a file only with a whole one.
+func save(path string, snapshot tandem.Snapshot) error {
+	draft, err := os.Create(path + ".draft")
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(replay.Save(draft, snapshot), draft.Sync(), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(draft.Name())
+	}
+	return err
+}
