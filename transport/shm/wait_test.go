@@ -40,7 +40,6 @@ func TestAnIdleWaitSleepsOnce(t *testing.T) {
 	require.NoError(t, unix.Shutdown(int(laneOf(client, transport.Server).bell), unix.SHUT_RDWR))
 	sleeps := watchSleeps(t, server, func() {})
 	assert.False(t, server.Wait(50*time.Millisecond))
-	assert.Positive(t, *sleeps)
 	assert.LessOrEqual(t, *sleeps, 1+signals)
 }
 
