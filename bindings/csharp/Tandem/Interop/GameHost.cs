@@ -1,0 +1,58 @@
+using System;
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+
+namespace Tandem.Interop
+{
+    /// <summary>
+    /// What <c>user</c> stands for: a game, and what it has thrown during the present call. The handle is weak, since
+    /// a game may refer to its session, which a strong one would then keep for ever. The session keeps the host.
+    /// </summary>
+    internal sealed class GameHost : IDisposable
+    {
+        private GCHandle user;
+        private Exception? failure, refusal;
+
+        public GameHost(Game game) => Game = game ?? throw new ArgumentNullException(nameof(game));
+
+        public Game Game { get; }
+
+        /// <summary>Whether the game's exception has come out of a call.</summary>
+        public bool HasFailed { get; private set; }
+
+        /// <summary>Finds a callback's host. There is none once its owner was collected.</summary>
+        public static GameHost? Of(IntPtr user) => (GameHost?)GCHandle.FromIntPtr(user).Target;
+
+        /// <summary>Gives the game to the library, until <see cref="Dispose"/>.</summary>
+        public tandem_game Attach()
+        {
+            user = GCHandle.Alloc(this, GCHandleType.Weak);
+            return Callbacks.Describe(Game, GCHandle.ToIntPtr(user));
+        }
+
+        /// <summary>Makes every later callback fail without reaching the game.</summary>
+        public void Abandon() => user.Target = null;
+
+        public void NoteFailure(Exception thrown) => failure ??= thrown;
+
+        public void NoteRefusal(Exception thrown) => refusal = thrown;
+
+        /// <summary>Is <see cref="Results.Check"/> for a call that may have run the game, whose own exception comes first.</summary>
+        public bool Check(Result result)
+        {
+            Exception? failed = failure, refused = refusal;
+            failure = refusal = null;
+            if (failed != null)
+            {
+                HasFailed = true;
+                ExceptionDispatchInfo.Capture(failed).Throw();
+            }
+            return result >= 0 ? result == Result.Ok : throw Results.Error(result, refused);
+        }
+
+        public void Dispose()
+        {
+            if (user.IsAllocated) user.Free();
+        }
+    }
+}
