@@ -67,13 +67,13 @@ func TestANetworkLinksOnlyWhatItNeeds(t *testing.T) {
 	)
 	allowed := map[string][]string{
 		"p2p":             {module + `/internal/signaling/(netaddr|rendezvous)`, webRTC, `github.com/coder/websocket.*`, `golang.org/x/text/.*`},
-		"transport/multi": {hub, module + `/transport/internal/(dtls|tls|rtc)link`, module + `/internal/udpsocket`, webRTC},
+		"transport/multi": {hub, module + `/transport/internal/(dtls|tls|rtc)link`, module + `/internal/(udpsocket|dtlspath)`, webRTC},
 		"transport/rtc":   {hub, module + `/transport/internal/rtclink`, module + `/internal/udpsocket`, webRTC},
 		"transport":       {module + `/transport/internal/keyring`},
 		"transport/ipc":   {hub, byName},
 		"transport/shm":   {hub, byName},
 		"transport/tcp":   {hub, module + `/transport/internal/tlslink`},
-		"transport/udp":   {hub, module + `/transport/internal/dtlslink`, module + `/internal/udpsocket`, `github.com/pion/(dtls|logging|transport)(/.*)?`, `golang.org/x/(crypto|net|sys)/.*`},
+		"transport/udp":   {hub, module + `/transport/internal/dtlslink`, module + `/internal/(udpsocket|dtlspath)`, `github.com/pion/(dtls|logging|transport)(/.*)?`, `golang.org/x/(crypto|net|sys)/.*`},
 	}
 	for _, path := range list(t, "{{.ImportPath}}", "./p2p/...", "./transport/...") {
 		pkg := strings.TrimPrefix(path, module+"/")

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/authority"
+	"github.com/tandem/tandem/internal/freename"
 	"github.com/tandem/tandem/transport"
 )
 
@@ -61,7 +62,7 @@ func Listen(cfg Config) (*Host, error) {
 	h := &Host{cfg: cfg, log: newJournal(cfg.Logger), match: cfg.Server.Match.Clone(), id: transport.Server}
 	h.bookings, h.stopped = make(chan booked), make(chan struct{})
 	h.monitor = newMonitor(h.draining.Load)
-	h.recorder = recorder{pattern: cfg.Record, log: h.log}
+	h.recorder = recorder{names: freename.Series{First: cfg.Record}, log: h.log}
 	if err := h.open(); err != nil {
 		h.recorder.discard()
 		return nil, errors.Join(err, h.close())

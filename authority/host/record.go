@@ -6,21 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 
+	"github.com/tandem/tandem/internal/freename"
 	"github.com/tandem/tandem/replay"
 )
 
 // recorder gives each match a file that did not exist.
 type recorder struct {
-	pattern string // the first name; empty records nothing
-	log     *journal
-	tried   int // names
+	names freename.Series // without a first, nothing is recorded
+	log   *journal
 
 	file    *replay.File // of the present match, or nil
 	path    string
@@ -41,39 +38,18 @@ func (r *recorder) begin() (io.Writer, error) {
 			}
 		})
 	}
-	if r.file, r.path = nil, ""; r.pattern == "" {
+	if r.file, r.path = nil, ""; r.names.First == "" {
 		return nil, nil
 	}
-	path, err := r.claim()
+	path, made, err := r.names.Claim()
 	if err != nil {
 		return nil, fmt.Errorf("creating the replay: %w", err)
 	}
 	if r.file, err = replay.Create(path); err != nil {
 		return nil, err
 	}
-	r.path = path
+	r.path, r.made = path, made
 	return r.file, nil
-}
-
-// claim creates the first free one of name.rep, name-2.rep and so on, so that servers may share a folder.
-func (r *recorder) claim() (string, error) {
-	info, err := os.Stat(r.pattern)
-	if r.made = err != nil || info.Mode().IsRegular(); !r.made {
-		return r.pattern, nil
-	}
-	for extension := filepath.Ext(r.pattern); ; {
-		path := r.pattern
-		if r.tried++; r.tried > 1 {
-			path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, extension), r.tried, extension)
-		}
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err == nil {
-			return path, file.Close()
-		}
-		if !errors.Is(err, fs.ErrExist) {
-			return "", err
-		}
-	}
 }
 
 func (r *recorder) announce() {

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"net"
 
-	"github.com/pion/dtls/v3"
-	"github.com/pion/logging"
-
+	"github.com/tandem/tandem/internal/dtlspath"
 	"github.com/tandem/tandem/internal/udpsocket"
 	"github.com/tandem/tandem/transport/internal/hub"
 	"github.com/tandem/tandem/transport/internal/keyring"
@@ -33,42 +31,22 @@ func (Carrier) Dial(ctx context.Context, address string, keys keyring.Ring) (hub
 	if err != nil {
 		return nil, err
 	}
-	path := &guard{Conn: socket}
-	secure, err := dtls.ClientWithOptions(path, socket.RemoteAddr(), options[dtls.ClientOption](keys)...)
+	secure, err := settings(keys).Dial(socket)
 	if err != nil {
 		socket.Close()
 		return nil, err
 	}
-	return &link{Conn: secure, path: path}, nil
+	return link{secure}, nil
 }
 
-// options serves both ends: T is dtls.ClientOption or dtls.ServerOption.
-func options[T any](keys keyring.Ring) (all []T) {
-	shared := keys.Shared("dtls")
-	for _, option := range []dtls.Option{
-		dtls.WithPSK(func([]byte) ([]byte, error) { return shared, nil }),
-		dtls.WithPSKIdentityHint([]byte("tandem")),
-		// Without ECDHE, any holder of the key could read and forge the others' traffic.
-		dtls.WithCipherSuites(dtls.TLS_ECDHE_PSK_WITH_CHACHA20_POLY1305_SHA256),
-		dtls.WithExtendedMasterSecret(dtls.RequireExtendedMasterSecret),
-		dtls.WithSupportedProtocols(keys.Tag()),
-		dtls.WithFlightInterval(hub.ResendEvery),
-		dtls.WithDisableRetransmitBackoff(true),
-		dtls.WithReplayProtectionWindow(1024),
-		dtls.WithLoggerFactory(&logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled}),
-	} {
-		all = append(all, option.(T))
-	}
-	return all
+func settings(keys keyring.Ring) dtlspath.Config {
+	return dtlspath.Config{Key: keys.Shared("dtls"), Tag: keys.Tag(), ResendEvery: hub.ResendEvery}
 }
 
 // link is a DTLS connection as a hub.Link.
-type link struct {
-	*dtls.Conn
-	path *guard
-}
+type link struct{ *dtlspath.Conn }
 
-func (l *link) Handshake(ctx context.Context) ([]byte, error) {
+func (l link) Handshake(ctx context.Context) ([]byte, error) {
 	if err := l.HandshakeContext(ctx); err != nil {
 		return nil, err
 	}
@@ -79,24 +57,7 @@ func (l *link) Handshake(ctx context.Context) ([]byte, error) {
 	return state.ExportKeyingMaterial(hub.BindingLabel, nil, 32)
 }
 
-func (l *link) Read(buffer []byte) (int, error) {
-	n, err := l.Conn.Read(buffer)
-	if err == nil {
-		l.path.established.Store(true) // the other end has finished its handshake too
-	}
-	return n, err
-}
-
-func (l *link) Write(message []byte) error {
+func (l link) Write(message []byte) error {
 	_, err := l.Conn.Write(message)
 	return err
 }
-
-// Close closes the path first: DTLS's own goodbye could block, and the hub has sent one.
-func (l *link) Close() error {
-	l.path.Close()
-	return l.Conn.Close()
-}
-
-// RemoteAddr avoids the lock that DTLS holds while it writes.
-func (l *link) RemoteAddr() net.Addr { return l.path.RemoteAddr() }

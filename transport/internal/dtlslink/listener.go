@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pion/dtls/v3"
 	"github.com/pion/dtls/v3/pkg/protocol"
 	"github.com/pion/transport/v5/deadline"
 
+	"github.com/tandem/tandem/internal/dtlspath"
 	"github.com/tandem/tandem/internal/udpsocket"
 	"github.com/tandem/tandem/transport/internal/hub"
 	"github.com/tandem/tandem/transport/internal/keyring"
@@ -24,10 +24,10 @@ const (
 // listener shares one socket among links, by remote address. Unlike pion's own, it
 // keeps nothing for a datagram that lacks the match's tag.
 type listener struct {
-	socket  *udpsocket.Socket
-	tag     []byte
-	options []dtls.ServerOption
-	buffer  []byte
+	socket *udpsocket.Socket
+	tag    []byte
+	secure dtlspath.Config
+	buffer []byte
 
 	mu    sync.Mutex
 	flows map[udpsocket.Route]*flow
@@ -36,7 +36,7 @@ type listener struct {
 func newListener(socket *udpsocket.Socket, keys keyring.Ring) *listener {
 	_ = socket.SetReadBuffer(1 << 20) // for many clients at once; the system may grant less
 	return &listener{
-		socket: socket, tag: []byte(keys.Tag()), options: options[dtls.ServerOption](keys),
+		socket: socket, tag: []byte(keys.Tag()), secure: settings(keys),
 		buffer: make([]byte, 1<<16), flows: map[udpsocket.Route]*flow{},
 	}
 }
@@ -68,8 +68,7 @@ func (l *listener) Accept() (hub.Link, error) {
 
 func (l *listener) open(from udpsocket.Route, hello []byte) (hub.Link, error) {
 	f := &flow{listener: l, route: from, inbox: make(chan []byte, maxBacklog), closed: make(chan struct{}), deadline: deadline.New()}
-	path := &guard{Conn: f, answering: true}
-	secure, err := dtls.ServerWithOptions(path, f.RemoteAddr(), l.options...)
+	secure, err := l.secure.Answer(f)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +76,7 @@ func (l *listener) open(from udpsocket.Route, hello []byte) (hub.Link, error) {
 	l.flows[from] = f
 	l.mu.Unlock()
 	f.deliver(hello)
-	return &link{Conn: secure, path: path}, nil
+	return link{secure}, nil
 }
 
 // flow is one remote address's share of a listener's socket, as a net.Conn.

@@ -1,4 +1,4 @@
-package dtlslink
+package dtlspath
 
 import (
 	"encoding/binary"
