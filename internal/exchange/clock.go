@@ -31,6 +31,9 @@ func (e *Engine) runFrames() {
 	frame := e.mode.Frame()
 	keeper.NoteRoom(frame, e.logs.Complete())
 	due := keeper.Due(frame)
+	if e.cfg.Timing.Driven { // it flows for as long as the game could go on
+		due = int(min(max(frame+1-e.Horizon(e.cfg.Timing.Window), 0), 1))
+	}
 	ran := e.mode.Advance(due)
 	frame = e.mode.Frame()
 	keeper.Ran(due, ran, frame, e.sampler.Writing())

@@ -205,10 +205,12 @@ func (e *Engine) connect() {
 		if life.Role() == lifecycle.Player {
 			e.openOffers(e.members.Self())
 		}
-		e.Sample(e.logs.Confirmed())
+		if !e.cfg.Timing.Driven {
+			e.Sample(e.logs.Confirmed())
+		}
 		e.extendLogs()
 	}
-	primed := life.Role() == lifecycle.Relay || e.logs.Complete() > e.logs.Confirmed()
+	primed := life.Role() == lifecycle.Relay || e.cfg.Timing.Driven || e.logs.Complete() > e.logs.Confirmed()
 	if life.Phase() == lifecycle.Priming && primed {
 		if e.start(); life.Role() == lifecycle.Relay {
 			e.startRelay(false)

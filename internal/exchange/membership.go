@@ -101,6 +101,12 @@ func (e *Engine) watchLinks() {
 	e.judge.CountSides()
 }
 
+// SetSilences replaces InterruptAfter and DropAfter, as far as they are about silent links.
+func (e *Engine) SetSilences(interruptAfter, dropAfter time.Duration) {
+	e.peers.SetSilences(interruptAfter, dropAfter)
+	e.cadence.FitInto(min(interruptAfter, dropAfter))
+}
+
 // watchTurn ends the protection of silent peers once a turn's time, and then DropAfter,
 // have passed. A relay has no game, and must be told.
 func (e *Engine) watchTurn() {

@@ -84,6 +84,11 @@ func (t *Table) Silent() (silent []*Peer) {
 	return silent
 }
 
+// SetSilences replaces the Config's InterruptAfter and DropAfter.
+func (t *Table) SetSilences(interruptAfter, dropAfter time.Duration) {
+	t.cfg.InterruptAfter, t.cfg.DropAfter = interruptAfter, dropAfter
+}
+
 func (t *Table) patienceWith(p *Peer) time.Duration {
 	life := t.cfg.Life
 	if p.kind == Upstream && life.Role() == lifecycle.Spectator && life.Phase() == lifecycle.Running {

@@ -15,6 +15,7 @@ const (
 // Cadence says when a round of packets goes out: at once with new inputs, and
 // otherwise often enough that no healthy peer seems silent.
 type Cadence struct {
+	rate                    pace.Rate
 	period, maxGap, restGap time.Duration
 	dueAt                   time.Duration
 	rests                   bool
@@ -23,8 +24,15 @@ type Cadence struct {
 
 // NewCadence fits at least four packets into the shortest timeout.
 func NewCadence(rate pace.Rate, shortestTimeout time.Duration) *Cadence {
-	period := min(rate.Period(), maxPeriod, shortestTimeout/4)
-	return &Cadence{period: period, maxGap: period, restGap: max(min(restPeriod, shortestTimeout/4), period)}
+	c := &Cadence{rate: rate}
+	c.FitInto(shortestTimeout)
+	return c
+}
+
+// FitInto is for a timeout that has changed. It comes before any AllowRests.
+func (c *Cadence) FitInto(shortestTimeout time.Duration) {
+	c.period = min(c.rate.Period(), maxPeriod, shortestTimeout/4)
+	c.maxGap, c.restGap = c.period, max(min(restPeriod, shortestTimeout/4), c.period)
 }
 
 // AllowRests is for a match that is played in turns.

@@ -24,6 +24,9 @@ type Policy struct {
 	// guesses that inputs repeat.
 	Window  int
 	Repeats bool
+	// Driven means that the game says when a frame runs, and the mode takes no notice of what is due.
+	// Such a game gives no input before the start.
+	Driven bool
 }
 
 // Config sets up a Keeper.
