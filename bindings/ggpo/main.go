@@ -1,0 +1,11 @@
+// Command ggpo is a library that stands in for GGPO, whose manual is ggponet.h and docs/ggpo.md:
+//
+//	go build -buildmode=c-shared -o libggpo.so ./bindings/ggpo
+//
+// It only carries calls across the border. Package standin has the sessions.
+package main
+
+// #cgo CFLAGS: -DGGPO_SDK_EXPORT
+import "C"
+
+func main() {}
