@@ -34,6 +34,7 @@ Policy = Callable[[Observation, np.random.Generator], Action]
 """Chooses an action. If it draws only from the generator that it is given, a seed repeats an episode."""
 
 _MAX_DELAY = 60
+_MAX_RATE = 240
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +81,8 @@ class GameEnv(gymnasium.Env[Observation, Action], Generic[G, Observation, Action
             raise TypeError("make_game must make a game, as its class does: each environment needs its own")
         if not 0 <= player < match.players <= MAX_PLAYERS:
             raise ValueError(f"there is no player {player} in a match of {match.players}, or that has more than {MAX_PLAYERS}")
+        if not 1 <= match.rate <= _MAX_RATE:
+            raise ValueError(f"the match's rate is {match.rate}, and must be from 1 to {_MAX_RATE}")
         if max_frames is not None and max_frames < 1:
             raise ValueError(f"max_frames is {max_frames}, and must be at least 1")
         others = [seat for seat in range(match.players) if seat != player]
