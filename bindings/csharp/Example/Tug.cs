@@ -28,8 +28,8 @@ public class Tug : Game
     {
         for (int player = 0; player < tick.Players; player++)
         {
-            ReadOnlySpan<byte> held = tick[player].Held;
-            if (held.Length > 0 && held[0] == 1) rope += luck.NextFixed() * Fixed.FromInt(2 * player - 1);
+            bool pulls = tick[player].Held.IndexOf((byte)1) == 0; // Held may be empty
+            if (pulls) rope += luck.NextFixed() * Fixed.FromInt(2 * player - 1);
         }
         frames++;
     }

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Runtime.InteropServices;
 using Tandem.Interop;
 
 namespace Tandem
@@ -84,7 +85,8 @@ namespace Tandem
         public void SetPayload(ReadOnlySpan<byte> payload)
         {
             using Call call = Begin();
-            fixed (byte* data = payload) call.Check(Native.tandem_lobby_set_payload(call.Handle, data, (nuint)payload.Length));
+            fixed (byte* data = &MemoryMarshal.GetReference(payload))
+                call.Check(Native.tandem_lobby_set_payload(call.Handle, data, (nuint)payload.Length));
         }
 
         /// <summary>Says no to the next match. After a quick match's search, it searches on.</summary>
@@ -105,7 +107,8 @@ namespace Tandem
         public void SetSetup(ReadOnlySpan<byte> setup)
         {
             using Call call = Begin();
-            fixed (byte* data = setup) call.Check(Native.tandem_lobby_set_setup(call.Handle, data, (nuint)setup.Length));
+            fixed (byte* data = &MemoryMarshal.GetReference(setup))
+                call.Check(Native.tandem_lobby_set_setup(call.Handle, data, (nuint)setup.Length));
         }
 
         /// <summary>For the room's owner: sends a member away.</summary>

@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.InteropServices;
 using Tandem.Interop;
 
 namespace Tandem
@@ -63,7 +64,8 @@ namespace Tandem
         public void Load(ReadOnlySpan<byte> state)
         {
             using Call call = Begin();
-            fixed (byte* data = state) call.Check(Native.tandem_module_load(call.Handle, data, (nuint)state.Length));
+            fixed (byte* data = &MemoryMarshal.GetReference(state))
+                call.Check(Native.tandem_module_load(call.Handle, data, (nuint)state.Length));
         }
 
         /// <summary>Whether the match is over.</summary>

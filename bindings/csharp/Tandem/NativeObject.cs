@@ -45,9 +45,8 @@ namespace Tandem
                 Result result = Close(handle);
                 handle = IntPtr.Zero;
                 GC.SuppressFinalize(this);
-                Host?.Dispose();
                 if (Host == null) result.Check();
-                else if (!Host.HasFailed) Host.Check(result); // or a using statement would hide the game's exception
+                else Host.Closed(result);
             }
         }
 

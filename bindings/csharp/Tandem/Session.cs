@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.InteropServices;
 using Tandem.Interop;
 
 namespace Tandem
@@ -163,7 +164,8 @@ namespace Tandem
         public void Submit(int player, ReadOnlySpan<byte> command)
         {
             using Call call = Begin();
-            fixed (byte* data = command) call.Check(Native.tandem_session_submit(call.Handle, player, data, (nuint)command.Length));
+            fixed (byte* data = &MemoryMarshal.GetReference(command))
+                call.Check(Native.tandem_session_submit(call.Handle, player, data, (nuint)command.Length));
         }
 
         /// <summary>
@@ -172,7 +174,8 @@ namespace Tandem
         public void SubmitAt(int player, long frame, ReadOnlySpan<byte> command)
         {
             using Call call = Begin();
-            fixed (byte* data = command) call.Check(Native.tandem_session_submit_at(call.Handle, player, frame, data, (nuint)command.Length));
+            fixed (byte* data = &MemoryMarshal.GetReference(command))
+                call.Check(Native.tandem_session_submit_at(call.Handle, player, frame, data, (nuint)command.Length));
         }
 
         /// <summary>Gives all of a player's orders for this turn. None is a pass.</summary>
@@ -188,7 +191,8 @@ namespace Tandem
         public void Send(int player, ReadOnlySpan<byte> message)
         {
             using Call call = Begin();
-            fixed (byte* data = message) call.Check(Native.tandem_session_send(call.Handle, player, data, (nuint)message.Length));
+            fixed (byte* data = &MemoryMarshal.GetReference(message))
+                call.Check(Native.tandem_session_send(call.Handle, player, data, (nuint)message.Length));
         }
 
         /// <summary>Pauses every machine, on one frame. Go on updating.</summary>

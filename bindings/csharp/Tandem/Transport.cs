@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Runtime.InteropServices;
 using System.Threading;
 using Tandem.Interop;
 
@@ -149,7 +150,8 @@ namespace Tandem
         public void Send(int to, ReadOnlySpan<byte> packet)
         {
             using Call call = Begin();
-            fixed (byte* data = packet) call.Check(Native.tandem_transport_send(call.Handle, to, data, (nuint)packet.Length));
+            fixed (byte* data = &MemoryMarshal.GetReference(packet))
+                call.Check(Native.tandem_transport_send(call.Handle, to, data, (nuint)packet.Length));
         }
 
         /// <summary>Takes a packet that has arrived. It never waits.</summary>

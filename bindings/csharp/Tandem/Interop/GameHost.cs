@@ -12,13 +12,11 @@ namespace Tandem.Interop
     {
         private GCHandle user;
         private Exception? failure, refusal;
+        private bool hasThrown;
 
         public GameHost(Game game) => Game = game ?? throw new ArgumentNullException(nameof(game));
 
         public Game Game { get; }
-
-        /// <summary>Whether the game's exception has come out of a call.</summary>
-        public bool HasFailed { get; private set; }
 
         /// <summary>Finds a callback's host. There is none once its owner was collected.</summary>
         public static GameHost? Of(IntPtr user) => (GameHost?)GCHandle.FromIntPtr(user).Target;
@@ -44,10 +42,21 @@ namespace Tandem.Interop
             failure = refusal = null;
             if (failed != null)
             {
-                HasFailed = true;
+                hasThrown = true;
                 ExceptionDispatchInfo.Capture(failed).Throw();
             }
             return result >= 0 ? result == Result.Ok : throw Results.Error(result, refused);
+        }
+
+        /// <summary>
+        /// Lets the game go, and checks what closing gave. It does not throw where a using statement would then hide
+        /// the game's exception, nor when the owner was collected and so another object's finalizer is the caller.
+        /// </summary>
+        public void Closed(Result result)
+        {
+            bool collected = user.Target == null;
+            Dispose();
+            if (!hasThrown && !collected) Check(result);
         }
 
         public void Dispose()
