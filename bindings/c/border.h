@@ -8,6 +8,8 @@
 #include "tandem.h"
 
 #define BORDER_MESSAGE_SIZE 1024
+/* Up to this size, copying a state once more costs less than a call to fetch it. */
+#define BORDER_SMALL_STATE 1024
 
 /* A game, and what it says while one of its functions runs. */
 typedef struct border_caller {
@@ -18,6 +20,8 @@ typedef struct border_caller {
     int32_t stepping;
     int32_t over;   /* as of the last step */
     int32_t failed; /* tandem_fail was called */
+    uint8_t held[TANDEM_MAX_INPUT];
+    uint8_t small_state[BORDER_SMALL_STATE];
     char message[BORDER_MESSAGE_SIZE];
 } border_caller;
 
@@ -27,11 +31,13 @@ border_caller *border_running(void);
 /* Sets this thread's message, and returns result. */
 tandem_result border_error(tandem_result result, const char *message, size_t length);
 
-size_t border_step(border_caller *caller, uint8_t *state, size_t capacity);
+/* The two that every frame takes get the caller's address as a number, which cgo does not check. */
+size_t border_step(uintptr_t address, int32_t saves);
+size_t border_input(uintptr_t address, int32_t player, int64_t frame);
+
 size_t border_save(border_caller *caller, uint8_t *dst, size_t capacity);
 void border_load(border_caller *caller, const uint8_t *src, size_t length);
 void border_start(border_caller *caller, const tandem_match *match);
-size_t border_input(border_caller *caller, int32_t player, int64_t frame, uint8_t *dst);
 int32_t border_over(border_caller *caller);
 int32_t border_rank(border_caller *caller, int32_t player);
 int32_t border_to_move(border_caller *caller, int32_t player);

@@ -12,9 +12,10 @@ border_caller *border_running(void) { return running; }
 /* Callbacks never nest, since none can call what would start another. */
 #define CALL(statement) (running = caller, (statement), running = NULL)
 
-/* Asks whether the game is over and, given room, saves it too, since each crossing from Go costs
- * more than either. Returns what save did. */
-size_t border_step(border_caller *caller, uint8_t *state, size_t capacity) {
+/* Asks whether the game is over and may save it too, since a crossing from Go costs more than
+ * either. Returns what save did. */
+size_t border_step(uintptr_t address, int32_t saves) {
+    border_caller *caller = (border_caller *)address;
     const tandem_game *game = &caller->game;
     size_t length = 0;
     running = caller;
@@ -23,7 +24,7 @@ size_t border_step(border_caller *caller, uint8_t *state, size_t capacity) {
     game->step(game->user, &caller->tick);
     caller->stepping = 0;
     caller->over = game->over && !caller->failed && game->over(game->user);
-    if (capacity > 0 && !caller->failed) length = game->save(game->user, state, capacity);
+    if (saves && !caller->failed) length = game->save(game->user, caller->small_state, sizeof caller->small_state);
     running = NULL;
     return length;
 }
@@ -40,9 +41,10 @@ void border_load(border_caller *caller, const uint8_t *src, size_t length) {
 
 void border_start(border_caller *caller, const tandem_match *match) { CALL(caller->game.start(caller->game.user, match)); }
 
-size_t border_input(border_caller *caller, int32_t player, int64_t frame, uint8_t *dst) {
+size_t border_input(uintptr_t address, int32_t player, int64_t frame) {
+    border_caller *caller = (border_caller *)address;
     size_t length;
-    CALL(length = caller->game.input(caller->game.user, player, frame, dst));
+    CALL(length = caller->game.input(caller->game.user, player, frame, caller->held));
     return length;
 }
 

@@ -124,8 +124,8 @@ tandem_result tandem_client_new(const tandem_game *game, tandem_transport *trans
     CLEAR(session);
     ENTER(goClientNew(IN(game), ID(transport), IN(config), OUT(session)));
 }
-tandem_result tandem_session_update(tandem_session *session) { ENTER(goSessionUpdate(ID(session))); }
-tandem_result tandem_session_update_at(tandem_session *session, int64_t now_ns) { ENTER(goSessionUpdateAt(ID(session), now_ns)); }
+tandem_result tandem_session_update(tandem_session *session) { ENTER(goSessionUpdate(ID(session), 0, 0)); }
+tandem_result tandem_session_update_at(tandem_session *session, int64_t now_ns) { ENTER(goSessionUpdate(ID(session), 1, now_ns)); }
 tandem_result tandem_session_get_status(tandem_session *session, tandem_status *status) { ENTER(goSessionGetStatus(ID(session), status)); }
 tandem_result tandem_session_get_peer(tandem_session *session, int32_t player, int32_t *peer) {
     ENTER(goSessionGetPeer(ID(session), player, peer));

@@ -12,9 +12,6 @@ import (
 	"github.com/tandem/tandem/turn"
 )
 
-// smallState is the size up to which copying a state once more costs less than a call to fetch it.
-const smallState = 1024
-
 // game is a tandem_game as a [tandem.Game]. It has every optional interface, and for a function
 // that is NULL gives the answer that a game without that interface is taken to give.
 //
@@ -38,8 +35,6 @@ type game struct {
 	inputs   array[C.tandem_input]
 	commands array[C.tandem_bytes]
 	data     array[byte]
-	held     [tandem.MaxInput]byte
-	small    [smallState]byte
 }
 
 // gameStopped unwinds a session from inside a game that has failed, before anything that
@@ -117,15 +112,12 @@ func (g *game) Step(t *tandem.Tick) {
 		g.stop(g.failure)
 	}
 	g.show(t)
-	room := g.small[:0]
-	if g.saves && g.stateSize <= smallState {
-		room = g.small[:]
-	}
-	size := C.border_step(g.caller, address(room), C.size_t(len(room)))
+	saves := g.saves && g.stateSize <= C.BORDER_SMALL_STATE
+	size := C.border_step(C.uintptr_t(uintptr(unsafe.Pointer(g.caller))), flag(saves))
 	g.check("step")
 	g.stepped, g.saves, g.ahead = true, false, nil
-	if len(room) > 0 && size <= smallState {
-		g.ahead = room[:size]
+	if saves && size <= C.BORDER_SMALL_STATE {
+		g.ahead = memoryOf(&g.caller.small_state)[:size]
 	}
 	for _, e := range unsafe.Slice(g.caller.effects, g.caller.effect_count) {
 		t.Emit(tandem.Effect{Kind: int32(e.kind), ID: int32(e.id), Args: [3]int32{int32(e.args[0]), int32(e.args[1]), int32(e.args[2])}})
@@ -204,7 +196,7 @@ func (g *game) LoadState(src []byte) error {
 	}
 	g.stepped, g.ahead = false, nil
 	if len(src) == 0 {
-		src = g.small[:0] // not NULL
+		src = memoryOf(&g.caller.small_state)[:0] // not NULL
 	}
 	C.border_load(g.caller, address(src), C.size_t(len(src)))
 	return g.complaint("load")
@@ -215,11 +207,11 @@ func (g *game) input(p tandem.Player, f tandem.Frame, dst []byte) []byte {
 	if g.caller.game.input == nil || g.failure != nil {
 		return dst
 	}
-	size := C.border_input(g.caller, C.int32_t(p), C.int64_t(f), address(g.held[:]))
+	size := C.border_input(C.uintptr_t(uintptr(unsafe.Pointer(g.caller))), C.int32_t(p), C.int64_t(f))
 	if g.check("input"); size > tandem.MaxInput {
 		g.stop(&tandem.LimitError{What: "length that the game's input returned", Got: int(size), Max: tandem.MaxInput})
 	}
-	return append(dst, g.held[:size]...)
+	return append(dst, memoryOf(&g.caller.held)[:size]...)
 }
 
 func (g *game) Over() bool {

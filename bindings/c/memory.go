@@ -186,15 +186,18 @@ type array[T any] struct{ room []T }
 
 // first returns room for n values. What it returned before may be gone.
 func (a *array[T]) first(n int) []T {
-	if n > len(a.room) || a.room == nil {
-		a.free()
-		var element T
-		count := 2*n + 8
-		size := C.size_t(count) * C.size_t(unsafe.Sizeof(element))
-		// Zeroed, because storing a pointer shows the collector the one that it replaces.
-		a.room = unsafe.Slice((*T)(C.memset(C.malloc(size), 0, size)), count)
+	if n > len(a.room) {
+		a.grow(2*n - 1)
 	}
 	return a.room[:n]
+}
+
+func (a *array[T]) grow(count int) {
+	a.free()
+	var element T
+	size := C.size_t(count) * C.size_t(unsafe.Sizeof(element))
+	// Zeroed, because storing a pointer shows the collector the one that it replaces.
+	a.room = unsafe.Slice((*T)(C.memset(C.malloc(size), 0, size)), count)
 }
 
 func (a *array[T]) free() {

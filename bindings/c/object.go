@@ -53,18 +53,27 @@ func (k *kind[T]) open(out *id, build func() (T, error)) result {
 	})
 }
 
-// with runs call in an object's turn.
-func (k *kind[T]) with(of id, call func(T) error) error {
+// enter waits for an object's turn, which the caller must unlock unless there is an error.
+func (k *kind[T]) enter(of id) (T, error) {
 	o, found := k.table.Get(uintptr(of))
 	if !found {
-		return k.stale(of)
+		return o, k.stale(of)
 	}
 	turns := o.turns()
-	turns.Lock()
-	defer turns.Unlock()
-	if turns.closed {
-		return k.stale(of)
+	if turns.Lock(); turns.closed {
+		turns.Unlock()
+		return o, k.stale(of)
 	}
+	return o, nil
+}
+
+// with runs call in an object's turn.
+func (k *kind[T]) with(of id, call func(T) error) error {
+	o, err := k.enter(of)
+	if err != nil {
+		return err
+	}
+	defer o.turns().Unlock()
 	return call(o)
 }
 

@@ -74,11 +74,21 @@ type news struct {
 	event   loan
 }
 
-func (s *session) update(now time.Time) error {
-	if s.events, s.effects, s.messages = nil, nil, nil; s.err != nil {
+// halted is why the session must not be updated, or nil.
+func (s *session) halted(now time.Time) error {
+	switch {
+	case s.err != nil:
 		return s.err
+	case s.game.failure != nil:
+		return s.game.failure
+	case s.network != nil && s.network.round != nil:
+		return s.network.round.Update(now)
 	}
-	err := s.advance(now)
+	return nil
+}
+
+// updated takes what an Update has left, also one that the game has cut short.
+func (s *session) updated(err error) error {
 	s.events, s.effects = s.Events(), s.Effects()
 	if s.client != nil {
 		s.messages = s.client.Messages()
@@ -87,26 +97,10 @@ func (s *session) update(now time.Time) error {
 		kind := s.events[i].Kind
 		s.started, s.finished, s.local = s.started || kind == tandem.Started, s.finished || kind == tandem.Finished, 0
 	}
-	if err != nil {
-		s.end(err)
+	if err != nil || s.game.failure != nil { // a client catches the game's panics itself
+		s.end(cmp.Or(s.game.failure, err))
 	}
 	return s.err
-}
-
-func (s *session) advance(now time.Time) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = panicError(cause)
-		}
-		err = cmp.Or(s.game.failure, err) // a client catches the game's panics itself
-	}()
-	if s.game.failure != nil {
-		return nil
-	}
-	if s.network != nil && s.network.round != nil && s.network.round.over() {
-		return s.network.round.Update(now)
-	}
-	return s.Update(now)
 }
 
 // end tells the others at once, also if it was a callback that failed.
@@ -148,19 +142,47 @@ func (s *session) close() (err error) {
 	return err
 }
 
-//export goSessionUpdate
-func goSessionUpdate(of id) result {
-	return sessions.call(of, func(s *session) error { return s.update(time.Now()) })
+// timeOf turns a time on the caller's clock into one on ours, by which packets are stamped.
+func (s *session) timeOf(theirs int64) time.Time {
+	if s.ours.IsZero() {
+		s.theirs, s.ours = theirs, time.Now()
+	}
+	return s.ours.Add(time.Duration(theirs - s.theirs))
 }
 
-//export goSessionUpdateAt
-func goSessionUpdateAt(of id, now C.int64_t) result {
-	return sessions.call(of, func(s *session) error {
-		if s.ours.IsZero() { // packets are stamped by our clock
-			s.theirs, s.ours = int64(now), time.Now()
+// goSessionUpdate does without guard and call. The processor mispredicts each return that follows
+// a callback, so their closures would cost as much as the crossing itself.
+//
+//export goSessionUpdate
+func goSessionUpdate(of id, timed C.int32_t, theirs C.int64_t) (code result) {
+	s, err := sessions.enter(of)
+	if err != nil {
+		return report(err)
+	}
+	returned := false
+	defer func() {
+		if !returned {
+			cause := recover()
+			code = guard(func() error { return s.updated(panicError(cause)) })
 		}
-		return s.update(s.ours.Add(time.Duration(int64(now) - s.theirs)))
-	})
+		s.Unlock()
+	}()
+	var now time.Time
+	if timed != 0 {
+		now = s.timeOf(int64(theirs))
+	} else {
+		now = time.Now()
+	}
+	if err = s.halted(now); err == nil {
+		err = s.updated(s.Update(now))
+	} else {
+		s.events, s.effects, s.messages = nil, nil, nil
+		s.end(err)
+	}
+	if returned = true; err == nil {
+		return C.TANDEM_OK
+	}
+	return report(err)
 }
 
 //export goSessionClose
