@@ -61,7 +61,8 @@ func TestUnits(t *testing.T) {
 func TestTypes(t *testing.T) {
 	t.Parallel()
 	program := python(t, "mypy", "gymnasium")
-	hosttest.Run(t, []string{"PYTHONPATH="}, program, "-m", "mypy", "--strict", "--cache-dir", t.TempDir(), source("tandem"), source("examples"))
+	hosttest.Run(t, []string{"PYTHONPATH="}, program, "-m", "mypy", "--strict",
+		"--config-file", source("pyproject.toml"), "--cache-dir", t.TempDir(), source("tandem"), source("examples"))
 }
 
 func TestTheExamplePlaysAGoPeer(t *testing.T) {

@@ -120,3 +120,9 @@ class ClientConfig:
     drop_after: float = 0
     connect_timeout: float = 0
     reconnect: float = 0  # how long to try to get back in, given a secret or a ticket
+
+
+def expect_config(config: object, kind: type) -> None:
+    """Fields are copied by name, so a config of another kind would be taken in part."""
+    if not isinstance(config, kind):
+        raise TypeError(f"config must be a {kind.__name__}, not {type(config).__name__}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from . import _abi
 from ._callbacks import Callbacks, InputSource
-from ._configs import ClientConfig, ServerConfig, SessionConfig
+from ._configs import ClientConfig, ServerConfig, SessionConfig, expect_config
 from ._constants import Result
 from ._game import Game, Match, pack_match
 from ._handle import Handle
@@ -28,7 +28,7 @@ class Session(Handle):
         self, game: Game, match: Match | None = None, *, transport: Transport | None = None,
         config: SessionConfig = SessionConfig(), input: InputSource | None = None,
     ) -> None:
-        _expect(config, SessionConfig)
+        expect_config(config, SessionConfig)
         packed = pack(_abi.SessionConfig, config, max_delay=_c_limit(config.max_delay), max_spectators=_c_limit(config.max_spectators))
         self._open("session_new", Callbacks(game, input), [match and pack_match(match)], transport, packed)
 
@@ -127,7 +127,7 @@ class Server(Session):
         self, game: Game, match: Match | None = None, *, transport: Transport | None = None,
         config: ServerConfig = ServerConfig(), input: InputSource | None = None,
     ) -> None:
-        _expect(config, ServerConfig)
+        expect_config(config, ServerConfig)
         self._open("server_new", Callbacks(game, input), [match and pack_match(match)], transport, pack(_abi.ServerConfig, config))
 
 
@@ -135,13 +135,8 @@ class Client(Session):
     """A server's client. The game's start is called during an update, for each match."""
 
     def __init__(self, game: Game, *, transport: Transport, config: ClientConfig, input: InputSource | None = None) -> None:
-        _expect(config, ClientConfig)
+        expect_config(config, ClientConfig)
         self._open("client_new", Callbacks(game, input), [], transport, pack(_abi.ClientConfig, config))
-
-
-def _expect(config: object, kind: type) -> None:
-    if not isinstance(config, kind):
-        raise TypeError(f"config must be a {kind.__name__}, not {type(config).__name__}")
 
 
 def _c_limit(limit: int | None) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import _abi
-from ._configs import RoomConfig
+from ._configs import RoomConfig, expect_config
 from ._constants import Network, Result
 from ._game import Match, unpack_match
 from ._handle import Handle
@@ -77,6 +77,7 @@ class Transport(Handle):
 
 
 def pack_room(config: RoomConfig) -> Any:
+    expect_config(config, RoomConfig)
     return pack(_abi.RoomConfig, config, regions=config.regions if isinstance(config.regions, str) else ",".join(config.regions))
 
 

@@ -33,6 +33,12 @@ class Arrays(Case):
             game.step(tandem.Tick(frame, list(map(tandem.Input, held, commands))))
         self.assertEqual(rows.final_state, game.save())
 
+    def test_an_open_seat_is_not_present(self):
+        match = tandem.Match(game="tally", players=2, seats=[0, None])
+        with tandem.Session(Tally(), match, config=tandem.SessionConfig(record_path=self.replay)) as session:
+            run_offline(session)
+        self.assertEqual(read_replay(self.replay, Tally()).present.tolist(), [[True, False]] * 30)
+
     def test_a_replay_without_frames(self):
         self.offline(Tally()).close()
         rows = read_replay(self.replay, Tally(), states=False)

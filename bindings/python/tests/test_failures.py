@@ -151,6 +151,16 @@ class Lifetimes(Case):
             session.update(0.02)
             self.assertGreater(tandem.verify(self.replay, Tally()).frames, 0)
 
+    def test_a_module_outlasts_the_session_that_is_collected_with_it(self):
+        path = self.given("TANDEM_TEST_DUEL")
+        duel, match = tandem.Module(path), tandem.Match(game="duel", version="2", players=2)
+        duel.session = tandem.Session(duel, match, config=tandem.SessionConfig(record_path=self.replay, hash_every=7))
+        for update in range(10):
+            duel.session.update(update / 60)
+        del duel
+        gc.collect()
+        self.assertGreater(tandem.verify(self.replay, self.keep(tandem.Module(path))).frames, 0)
+
     def test_exit_completes_a_recording(self):
         self.python("""
 session = tandem.Session(Tally(), MATCH, config=tandem.SessionConfig(record_path=sys.argv[1]))

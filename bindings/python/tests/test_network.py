@@ -106,6 +106,18 @@ class Network(Case):
         self.finish(sessions, lambda: not all_are(LobbyPhase.RESULTS))
         self.assertEqual(sessions[0].ending().hash, sessions[1].ending().hash)
 
+    def test_a_lobbys_owner_removes_a_member(self):
+        room = tandem.RoomConfig(server=self.given("TANDEM_TEST_SIGNAL"), room=tandem.room_code(), game="tally", rate=60, players=2)
+        owner = self.keep(tandem.Lobby(room))
+        until(lambda: owner.update().phase == LobbyPhase.WAITING)
+        guest = self.keep(tandem.Lobby(room))
+        until(lambda: guest.update().phase == owner.update().phase and len(owner.members()) == 2)
+        guest.decline()
+        until(lambda: guest.update() and owner.update() and owner.members()[1].declined)
+        owner.remove(owner.members()[1].peer)
+        until(lambda: owner.update() and guest.update().phase == LobbyPhase.CLOSED)
+        self.assertLess(guest.update().error, 0)
+
     def test_a_room_that_does_not_exist(self):
         room = tandem.RoomConfig(server=self.given("TANDEM_TEST_SIGNAL"), room="nowhere", game="tally", rate=60, players=2, existing=True)
         with tandem.join_room(room) as transport, self.fails(Result.NO_ROOM):

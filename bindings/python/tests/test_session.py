@@ -59,6 +59,34 @@ class Offline(Case):
             session.update(0.3)
             self.assertEqual(game.frames, 1)
 
+    def test_a_game_decides_whose_turn_it_is(self):
+        class Alternating(Tally):
+            def to_move(self, player):
+                return player == 1
+
+            def turn_phase(self):
+                return tandem.TurnPhase.PLANNING if self.frames % 10 == 0 else tandem.TurnPhase.EXECUTION
+
+        game = Alternating()
+        with tandem.Session(game, MATCH, config=tandem.SessionConfig(mode=tandem.Mode.TURNS)) as session:
+            session.update(0)
+            with self.fails(Result.NOT_TO_MOVE):
+                session.play(0)
+            session.play(1)
+            for update in range(1, 60):
+                session.update(update / 60)
+        self.assertEqual(game.frames, 10)
+
+    def test_a_delay_changes_and_a_peer_leaves(self):
+        game = Tally()
+        with self.offline(game) as session:
+            session.set_delay(2, 2)
+            for update in range(10):
+                session.update(update / 60)
+            self.assertEqual(session.stats().delay, 2)
+            session.leave()
+            self.assertFalse(all(session.update(update / 60) for update in range(10, 25)))
+
     def test_a_game_may_keep_its_ticks(self):
         ticks, game = [], Tally()
         game.step = lambda tick: (Tally.step(game, tick), ticks.append(tick))
