@@ -79,6 +79,7 @@ namespace Tests
             PlayUntil(() => client.TryNextMessage(out byte[] message) && message[0] == 8);
             server.Kick(0);
             Until(() => server.Update() && server.TryNextEvent(out SessionEvent next) && next is { Kind: EventKind.Left, Reason: LeaveReason.Kicked });
+            client.Dispose();
             server.Leave();
             Until(() => !server.Update());
         }
