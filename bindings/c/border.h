@@ -17,6 +17,7 @@ typedef struct border_caller {
     tandem_tick tick;
     tandem_effect *effects;
     int32_t effect_count, effect_capacity;
+    const char *last_called; /* by border_step */
     int32_t stepping;
     int32_t over;   /* as of the last step */
     int32_t failed; /* tandem_fail was called */

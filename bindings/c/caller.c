@@ -23,8 +23,15 @@ size_t border_step(uintptr_t address, int32_t saves) {
     caller->stepping = 1;
     game->step(game->user, &caller->tick);
     caller->stepping = 0;
-    caller->over = game->over && !caller->failed && game->over(game->user);
-    if (saves && !caller->failed) length = game->save(game->user, caller->small_state, sizeof caller->small_state);
+    caller->last_called = "step";
+    if (game->over && !caller->failed) {
+        caller->last_called = "over";
+        caller->over = game->over(game->user);
+    }
+    if (saves && !caller->failed) {
+        caller->last_called = "save";
+        length = game->save(game->user, caller->small_state, sizeof caller->small_state);
+    }
     running = NULL;
     return length;
 }

@@ -1,17 +1,12 @@
-/* The functions of tandem.h. What must be refused without entering Go is refused here: in the child of
- * a fork, Go has lost its other threads and would wait for them for ever. */
+/* The functions of tandem.h. What must be refused without entering Go is refused here. */
 #include "_cgo_export.h"
 
 static _Thread_local char message[BORDER_MESSAGE_SIZE];
-static int forked;
 
-#ifndef _WIN32
-#include <pthread.h>
-
-static void note_fork(void) { forked = 1; }
-
-__attribute__((constructor)) static void watch_for_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
-#endif
+/* From package process. */
+int tandem_process_forked(void);
+int tandem_process_enter(void);
+void tandem_process_leave(int entered);
 
 int32_t tandem_abi_version(void) { return TANDEM_ABI_VERSION; }
 
@@ -27,13 +22,20 @@ tandem_result border_error(tandem_result result, const char *text, size_t length
 }
 
 static tandem_result refusal(void) {
+    int forked = tandem_process_forked();
     const char *text = forked ? "Tandem cannot be used after fork: start the child with exec, or load the library only there"
                               : "Tandem was called from inside one of its callbacks: make the call once that has returned";
     return border_error(forked ? TANDEM_ERROR_FORKED : TANDEM_ERROR_IN_CALLBACK, text, strlen(text));
 }
 
-#define ENTER(call) return forked || border_running() ? refusal() : call
-#define ENTER_ANYWHERE(call) return forked ? refusal() : call
+#define ENTER_UNLESS(refused, call)                             \
+    if (tandem_process_forked() || (refused)) return refusal(); \
+    int entered = tandem_process_enter();                       \
+    tandem_result result = call;                                \
+    tandem_process_leave(entered);                              \
+    return result
+#define ENTER(call) ENTER_UNLESS(border_running(), call)
+#define ENTER_ANYWHERE(call) ENTER_UNLESS(0, call)
 #define CLEAR(made) if (made) *made = NULL
 
 #define ID(handle) ((uintptr_t)(handle))

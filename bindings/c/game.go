@@ -114,7 +114,9 @@ func (g *game) Step(t *tandem.Tick) {
 	g.show(t)
 	saves := g.saves && g.stateSize <= C.BORDER_SMALL_STATE
 	size := C.border_step(C.uintptr_t(uintptr(unsafe.Pointer(g.caller))), flag(saves))
-	g.check("step")
+	if g.caller.failed != 0 {
+		g.check(C.GoString(g.caller.last_called))
+	}
 	g.stepped, g.saves, g.ahead = true, false, nil
 	if saves && size <= C.BORDER_SMALL_STATE {
 		g.ahead = memoryOf(&g.caller.small_state)[:size]
@@ -228,7 +230,9 @@ func (g *game) Over() bool {
 func (g *game) Ranks() (ranks []int) {
 	for p := 0; p < g.players && g.caller.game.rank != nil && g.failure == nil; p++ {
 		ranks = append(ranks, int(C.border_rank(g.caller, C.int32_t(p))))
-		g.check("rank")
+		if g.check("rank"); ranks[p] < 0 {
+			return nil
+		}
 	}
 	return ranks
 }

@@ -13,4 +13,6 @@ package main
 // #cgo CFLAGS: -DTANDEM_BUILDING
 import "C"
 
+import _ "github.com/tandem/tandem/bindings/internal/process" // for entry.c
+
 func main() {}

@@ -36,7 +36,7 @@
  * function whose comment does not allow it is TANDEM_ERROR_IN_CALLBACK.
  *
  * Processes. In the child of a fork every such function is TANDEM_ERROR_FORKED. The library
- * cannot be unloaded.
+ * cannot be unloaded. A signal handler that may run on its threads needs SA_ONSTACK.
  */
 #ifndef TANDEM_H
 #define TANDEM_H
@@ -112,8 +112,8 @@ enum {
 /* The TANDEM_ABI_VERSION of the library that is loaded. Allowed anywhere. */
 TANDEM_API int32_t tandem_abi_version(void);
 
-/* Why this thread's last failing call failed, in one line that is safe to print. It is never NULL,
- * and lasts until the next failure on this thread. Allowed anywhere. */
+/* Why this thread's last failing call failed, in one line of under 1,024 bytes that is safe to print.
+ * It is never NULL, and lasts until the next failure on this thread. Allowed anywhere. */
 TANDEM_API const char *tandem_error_message(void);
 
 /* The four structs without a `size` are elements of arrays or of other structs, and never change. */
@@ -190,7 +190,7 @@ typedef struct tandem_game {
 
     /* These four depend on the state alone. */
     int32_t (*over)(void *user);                    /* whether the match is over */
-    int32_t (*rank)(void *user, int32_t player);    /* the player's place, 0 being first */
+    int32_t (*rank)(void *user, int32_t player);    /* the player's place, 0 being first; -1 for no ranks */
     int32_t (*to_move)(void *user, int32_t player); /* in turns; NULL means that all move at once */
     int32_t (*turn_phase)(void *user);              /* in turns; NULL means that a turn is one step */
 
@@ -360,13 +360,15 @@ typedef struct tandem_packet {
     tandem_bytes data;
 } tandem_packet;
 
-/* Packets of your own, on a transport that no session has. They may be lost. Receiving never
- * waits: without a packet it is TANDEM_NONE. */
+/* Packets of your own, on a transport that no session has. They may be lost, and sending is
+ * TANDEM_ERROR_NOT_NOW while there is no link to that peer, as in a mesh that has only just started.
+ * Receiving never waits: without a packet it is TANDEM_NONE. */
 TANDEM_API tandem_result tandem_transport_send(tandem_transport *transport, int32_t to, const void *data, size_t length);
 TANDEM_API tandem_result tandem_transport_receive(tandem_transport *transport, tandem_packet *packet);
 
 /* Sleeps until there is a packet for you or for the session, or else until timeout_ms has passed,
- * which is TANDEM_NONE. Other threads may use or close the transport meanwhile. Not for rooms. */
+ * which is TANDEM_NONE. Other threads may use or close the transport meanwhile. It is not for a
+ * room, nor for an impaired transport. */
 TANDEM_API tandem_result tandem_transport_wait(tandem_transport *transport, int32_t timeout_ms);
 
 /* The links last until the session on them is closed too. Ending them takes up to a second. */

@@ -1,25 +1,24 @@
-/* The functions of ggponet.h. In the child of a fork they must not enter Go, which has lost its other
- * threads and would wait for them for ever. */
+/* The functions of ggponet.h. */
 #include <stdio.h>
 
 #include "_cgo_export.h"
 
-static int forked;
-
-#ifndef _WIN32
-#include <pthread.h>
-
-static void note_fork(void) { forked = 1; }
-
-__attribute__((constructor)) static void watch_for_forks(void) { pthread_atfork(NULL, NULL, note_fork); }
-#endif
+/* From package process. */
+int tandem_process_forked(void);
+int tandem_process_enter(void);
+void tandem_process_leave(int entered);
 
 static GGPOErrorCode refusal(void) {
     border_warn("the library cannot be used after fork: start the child with exec");
     return GGPO_ERRORCODE_GENERAL_FAILURE;
 }
 
-#define ENTER(call) return forked ? refusal() : (GGPOErrorCode)call
+#define ENTER(call)                                \
+    if (tandem_process_forked()) return refusal(); \
+    int entered = tandem_process_enter();          \
+    int code = call;                               \
+    tandem_process_leave(entered);                 \
+    return (GGPOErrorCode)code
 #define ID(session) ((uintptr_t)(session))
 
 GGPOErrorCode ggpo_start_session(GGPOSession **session, GGPOSessionCallbacks *cb, const char *game, int num_players, int input_size,

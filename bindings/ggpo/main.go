@@ -8,4 +8,6 @@ package main
 // #cgo CFLAGS: -DGGPO_SDK_EXPORT
 import "C"
 
+import _ "github.com/tandem/tandem/bindings/internal/process" // for entry.c
+
 func main() {}

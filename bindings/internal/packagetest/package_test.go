@@ -131,6 +131,7 @@ func TestTheLinuxArchive(t *testing.T) {
 	t.Run("cmake", func(t *testing.T) {
 		hosttest.PlayTug(t, nil, filepath.Join(buildWithCMake(t, root, filepath.Join(root, "examples/c")), "tug"))
 		// The target must raise the standard, as it has to for a compiler whose default is older.
+		hosttest.Run(t, nil, filepath.Join(buildWithCMake(t, root, filepath.Join(root, "examples/ggpo")), "chase"), "1", "synctest")
 		cpp := buildWithCMake(t, root, filepath.Join(root, "examples/cpp"), "-DCMAKE_CXX_STANDARD=14")
 		requireUsage(t, filepath.Join(cpp, "tug"))
 		requireUsage(t, filepath.Join(cpp, "arena"))
@@ -176,23 +177,23 @@ func TestTheWindowsArchive(t *testing.T) {
 	const imports = `DLL Name: (\S+)`
 
 	for name := range headers {
-		path := filepath.Join(root, "bin", name+".dll")
+		path := filepath.Join(root, "bin", "lib"+name+".dll")
 		requireLicences(t, root, path)
 		tables := hosttest.Run(t, nil, objdump, "-p", path)
 		require.Subset(t, matches(`(?m)\].* (\w+)$`, tables), declared(t, root, name))
 		require.Subset(t, []string{"KERNEL32.dll", "msvcrt.dll"}, matches(imports, tables))
 		definition, err := os.ReadFile(filepath.Join(root, "lib", name+".def"))
 		require.NoError(t, err)
-		require.Equal(t, append([]string{"LIBRARY", name + ".dll", "EXPORTS"}, declared(t, root, name)...), strings.Fields(string(definition)))
+		require.Equal(t, append([]string{"LIBRARY", "lib" + name + ".dll", "EXPORTS"}, declared(t, root, name)...), strings.Fields(string(definition)))
 	}
 
 	for _, language := range []string{"c", "cpp"} {
 		build := buildWithCMake(t, root, filepath.Join(root, "examples", language), cross...)
-		require.Contains(t, matches(imports, hosttest.Run(t, nil, objdump, "-p", filepath.Join(build, "tug.exe"))), "tandem.dll")
-		require.FileExists(t, filepath.Join(build, "tandem.dll"))
+		require.Contains(t, matches(imports, hosttest.Run(t, nil, objdump, "-p", filepath.Join(build, "tug.exe"))), "libtandem.dll")
+		require.FileExists(t, filepath.Join(build, "libtandem.dll"))
 	}
 	program := filepath.Join(buildWithCMake(t, root, both(t), cross...), "both.exe")
-	require.Subset(t, matches(imports, hosttest.Run(t, nil, objdump, "-p", program)), []string{"tandem.dll", "ggpo.dll"})
+	require.Subset(t, matches(imports, hosttest.Run(t, nil, objdump, "-p", program)), []string{"libtandem.dll", "libggpo.dll"})
 
 	native, _ := configure(t, root, both(t))
 	output, err := native.Result()

@@ -104,7 +104,7 @@ class Game(ABC):
         return False
 
     def rank(self, player: int) -> int:
-        """Returns, by the state alone, the player's place, 0 being first."""
+        """Returns, by the state alone, the player's place, 0 being first, or -1 for no ranks."""
         return 0
 
     def to_move(self, player: int) -> bool:

@@ -12,7 +12,7 @@ from . import _abi
 from ._constants import Result
 from ._marshal import fit
 
-_FILE_NAME = {"win32": "tandem.dll", "darwin": "libtandem.dylib"}.get(sys.platform, "libtandem.so")
+_FILE_NAME = {"win32": "libtandem.dll", "darwin": "libtandem.dylib"}.get(sys.platform, "libtandem.so")
 
 
 class Error(Exception):

@@ -11,8 +11,8 @@ from ._marshal import StrPath, from_c_bytes, with_length
 class Module(Handle, Game):
     """One instance of a Go game that package wasmgame has exported. Open only modules that you trust.
 
-    Its state is what `save` returns. Its effects and its turn order do not come through, and
-    if it does not rank its players, all share place 0. Close it after its session or playback.
+    Its state is what `save` returns. Its effects and its turn order do not come through.
+    Close it after its session or playback.
     """
 
     _kind = "module"
@@ -38,4 +38,6 @@ class Module(Handle, Game):
         return self._get("over", ctypes.c_int32, lambda over: bool(over.value))
 
     def rank(self, player: int) -> int:
-        return self._get("rank", ctypes.c_int32, lambda place: int(place.value), player)
+        place = ctypes.c_int32(-1)
+        self._call("rank", player, place)
+        return place.value
