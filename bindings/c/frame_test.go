@@ -162,7 +162,6 @@ func BenchmarkAFrameThroughC(b *testing.B) {
 		loop cloop.Loop
 	}{
 		{"udp/empty", empty, overUDP, cloop.Loop{Rests: true}},
-		{"udp/empty/polled", empty, overUDP, cloop.Loop{Rests: true, Polls: true}},
 		{"simulated/4KiB", busy, simulated, cloop.Loop{}},
 		{"simulated/empty", empty, simulated, cloop.Loop{}},
 		{"simulated/empty/polled", empty, simulated, cloop.Loop{Polls: true}},

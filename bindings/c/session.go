@@ -119,11 +119,11 @@ func (s *session) stop() (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			if err = panicError(cause); s.game.failure != nil {
-				err = errors.Join(err, s.running.Close()) // now without the game
+				err = errors.Join(err, s.Close()) // now without the game
 			}
 		}
 	}()
-	return s.running.Close()
+	return s.Close()
 }
 
 func (s *session) close() (err error) {

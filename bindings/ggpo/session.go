@@ -45,7 +45,7 @@ func with(of id, call func(*session) standin.Code) C.int {
 		s.calls++
 		defer func() {
 			if s.calls--; s.calls == 0 && s.closed {
-				s.Session.Close()
+				s.Close()
 				C.free(unsafe.Pointer(s.callbacks))
 			}
 		}()

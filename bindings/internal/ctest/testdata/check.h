@@ -24,7 +24,7 @@ static inline void expect(long long got, long long want, const char *what, int l
 typedef struct state {
     uint64_t mix;
     int32_t steps, commands;
-    uint8_t ballast[3000]; /* of which the game's size says how much counts */
+    uint8_t ballast[5000]; /* of which the game's size says how much counts */
 } state;
 
 typedef struct world {
@@ -58,7 +58,7 @@ static inline void step(void *user, const tandem_tick *tick) {
         w->now.mix += (uint64_t)in->present;
     }
     for (int32_t id = 0; id < (w->now.steps == 5 ? 40 : 0); id++) OK(tandem_emit(tick, &(tandem_effect){7, id, {1, 2, 3}}));
-    w->now.ballast[w->now.steps++ % 3000] = (uint8_t)w->now.mix;
+    w->now.ballast[w->now.steps++ % 5000] = (uint8_t)w->now.mix;
 }
 
 static inline size_t save(void *user, uint8_t *dst, size_t capacity) {

@@ -187,7 +187,7 @@ static void serve(int32_t network, const char *address) {
     UNTIL(a->w.now.commands == 1 && b->messages == 1 && b->events[TANDEM_EVENT_COMMAND_REFUSED] == 1);
     OK(tandem_session_finish(a->session));
     UNTIL(a->result && b->result);
-    TRUE(b->w.now.mix == a->w.now.mix && b->w.now.ballast[2999] == 100 && ending_of(b->session).rank_count == 2);
+    TRUE(b->w.now.mix == a->w.now.mix && b->w.now.ballast[4999] == 100 && ending_of(b->session).rank_count == 2);
     tandem_ending ending = ending_of(a->session);
     close_all();
     check_replay("served.rep", ending.hash, ending.frames);
