@@ -149,6 +149,7 @@ func (s *Server) Close() error {
 	if s.err == nil {
 		s.fail(tandem.ErrEnded)
 	}
+	s.match.tape.Close() // again, in case the game panicked during the first
 	return s.match.tape.Err()
 }
 

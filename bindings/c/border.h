@@ -26,6 +26,11 @@ typedef struct border_caller {
     char message[BORDER_MESSAGE_SIZE];
 } border_caller;
 
+/* From package process. */
+int tandem_process_forked(void);
+void tandem_process_enter(void);
+void tandem_process_leave(void);
+
 /* The caller whose game runs on this thread, or NULL. */
 border_caller *border_running(void);
 

@@ -10,7 +10,7 @@ static _Thread_local border_caller *running;
 border_caller *border_running(void) { return running; }
 
 /* Callbacks never nest, since none can call what would start another. */
-#define CALL(statement) (running = caller, (statement), running = NULL)
+#define CALL(statement) (tandem_process_leave(), running = caller, (statement), running = NULL, tandem_process_enter())
 
 /* Asks whether the game is over and may save it too, since a crossing from Go costs more than
  * either. Returns what save did. */
@@ -18,6 +18,7 @@ size_t border_step(uintptr_t address, int32_t saves) {
     border_caller *caller = (border_caller *)address;
     const tandem_game *game = &caller->game;
     size_t length = 0;
+    tandem_process_leave();
     running = caller;
     caller->effect_count = 0;
     caller->stepping = 1;
@@ -33,6 +34,7 @@ size_t border_step(uintptr_t address, int32_t saves) {
         length = game->save(game->user, caller->small_state, sizeof caller->small_state);
     }
     running = NULL;
+    tandem_process_enter();
     return length;
 }
 

@@ -3,11 +3,6 @@
 
 static _Thread_local char message[BORDER_MESSAGE_SIZE];
 
-/* From package process. */
-int tandem_process_forked(void);
-int tandem_process_enter(void);
-void tandem_process_leave(int entered);
-
 int32_t tandem_abi_version(void) { return TANDEM_ABI_VERSION; }
 
 const char *tandem_error_message(void) { return message; }
@@ -30,9 +25,9 @@ static tandem_result refusal(void) {
 
 #define ENTER_UNLESS(refused, call)                             \
     if (tandem_process_forked() || (refused)) return refusal(); \
-    int entered = tandem_process_enter();                       \
+    tandem_process_enter();                                     \
     tandem_result result = call;                                \
-    tandem_process_leave(entered);                              \
+    tandem_process_leave();                                     \
     return result
 #define ENTER(call) ENTER_UNLESS(border_running(), call)
 #define ENTER_ANYWHERE(call) ENTER_UNLESS(0, call)
@@ -85,6 +80,7 @@ tandem_result tandem_transport_receive(tandem_transport *transport, tandem_packe
     ENTER(goTransportReceive(ID(transport), packet));
 }
 tandem_result tandem_transport_wait(tandem_transport *transport, int32_t timeout_ms) { ENTER(goTransportWait(ID(transport), timeout_ms)); }
+tandem_result tandem_transport_linked(tandem_transport *transport, int32_t peer) { ENTER(goTransportLinked(ID(transport), peer)); }
 tandem_result tandem_transport_close(tandem_transport *transport) { ENTER(goTransportClose(ID(transport))); }
 tandem_result tandem_lobby_open(const tandem_room_config *config, tandem_lobby **lobby) {
     CLEAR(lobby);

@@ -59,7 +59,7 @@ func openLink(theirs *C.tandem_link_config, out *id, start func(*C.tandem_link_c
 
 func connectedUnless(conn transport.Conn, err error) (*network, error) {
 	if err != nil {
-		return nil, err
+		return nil, blame(C.TANDEM_ERROR_ADDRESS, err)
 	}
 	return connected(conn), nil
 }
@@ -92,7 +92,7 @@ func goDial(theirs *C.tandem_link_config, out *id) result {
 			if err == nil {
 				n.use(conn)
 			}
-			return blameArguments(err)
+			return blame(C.TANDEM_ERROR_ADDRESS, err)
 		}), nil
 	})
 }

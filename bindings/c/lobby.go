@@ -18,6 +18,7 @@ type lobby struct {
 	turnstile
 	*p2p.Lobby
 	offered *network // for tandem_lobby_enter
+	current *network // of the last match
 	unread  []p2p.Message
 
 	status, member, chat loan
@@ -35,7 +36,7 @@ func (r *round) Update(time.Time) error {
 }
 
 func (r *round) Close() error {
-	r.end(errorf(C.TANDEM_ERROR_DROPPED, "the lobby has closed"))
+	r.end(errorf(C.TANDEM_ERROR_DROPPED, "the lobby has lost its room"))
 	return nil
 }
 
@@ -46,12 +47,20 @@ func (r *round) over() bool { return r.ending.Load() != nil }
 
 func (l *lobby) start(conn *p2p.Conn) (p2p.Session, error) {
 	l.offered = connected(conn)
-	l.offered.round = new(round)
+	l.offered.round, l.current = new(round), l.offered
 	return l.offered.round, nil
 }
 
 func (l *lobby) close() error {
 	endLoans(&l.status, &l.member, &l.chat)
+	if n := l.current; n != nil { // a session's goodbye needs the links
+		n.Lock()
+		defer n.Unlock()
+		if n.taken && !n.round.over() {
+			n.orphan = l.Lobby
+			return nil
+		}
+	}
 	return l.Close()
 }
 

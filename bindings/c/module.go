@@ -39,14 +39,7 @@ func (m *module) play(call func() error) error {
 	if m.game == nil {
 		return errorf(C.TANDEM_ERROR_NOT_NOW, "the module's game has not started")
 	}
-	return gameError(gamecall.Guard(call))
-}
-
-func gameError(err error) error {
-	if resultOf(err) == C.TANDEM_ERROR_OTHER {
-		return codedError{C.TANDEM_ERROR_GAME, err}
-	}
-	return err
+	return blame(C.TANDEM_ERROR_GAME, gamecall.Guard(call))
 }
 
 //export goModuleOpen
@@ -73,7 +66,7 @@ func goModuleStart(of id, theirs *C.tandem_match) result {
 		if m.game, err = abi.NewGame(m.guest, match); is[*abi.UnknownError](err) {
 			return errorf(C.TANDEM_ERROR_MISMATCH, "the match is of %q version %q, but %w", match.Game, match.Version, err)
 		}
-		return gameError(err)
+		return blame(C.TANDEM_ERROR_GAME, err)
 	})
 }
 

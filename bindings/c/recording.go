@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/replay"
@@ -13,6 +14,7 @@ import (
 // is refused must not cost the replay that was there. Without a path it does nothing.
 type recording struct {
 	path  string
+	game  *game
 	early []byte
 	file  *replay.File
 }
@@ -25,6 +27,11 @@ func (r *recording) writer() io.Writer {
 }
 
 func (r *recording) Write(p []byte) (int, error) {
+	if r.file != nil && r.game.unsaved && len(p) > 0 {
+		// This ends on the hash of no state. Cut short, it is as incomplete as a crash would leave it.
+		_, err := r.file.Write(p[:len(p)-1])
+		return len(p), err
+	}
 	if r.file != nil {
 		return r.file.Write(p)
 	}
@@ -43,19 +50,11 @@ func (r *recording) create() (err error) {
 	return err
 }
 
-// close leaves the file incomplete, as a crash would, if its last hash is of no state.
-func (r *recording) close(hasLastState bool) error {
+func (r *recording) close() error {
 	if r.file == nil {
 		return nil
 	}
-	if err := r.file.Close(); err != nil || hasLastState {
-		return err
-	}
-	info, err := os.Stat(r.path)
-	if err != nil {
-		return err
-	}
-	return os.Truncate(r.path, info.Size()-1)
+	return r.file.Close()
 }
 
 func loadSaved(path string) (*tandem.Snapshot, error) {
@@ -73,7 +72,7 @@ func loadSaved(path string) (*tandem.Snapshot, error) {
 
 // save replaces a file only with a whole one.
 func save(path string, snapshot tandem.Snapshot) error {
-	draft, err := os.Create(path + ".draft")
+	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
 	if err != nil {
 		return err
 	}

@@ -123,10 +123,7 @@ func goPlaybackSeek(of id, frame C.int64_t) result {
 	return playbacks.call(of, func(p *playback) error {
 		return p.move(func() error {
 			err := p.Seek(tandem.Frame(frame))
-			if resultOf(err) == C.TANDEM_ERROR_OTHER || errors.Is(err, io.EOF) {
-				return codedError{C.TANDEM_ERROR_LIMIT, err}
-			}
-			return err
+			return blame(C.TANDEM_ERROR_LIMIT, err) // the frame is outside the recording
 		})
 	})
 }

@@ -7,23 +7,37 @@ import (
 	"unsafe"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/authority"
 )
 
 func unsupported(what string) error { return errorf(C.TANDEM_ERROR_UNSUPPORTED, "only %s", what) }
 
 // request is for a call that asks something of a running match.
 func request(of id, ask func(*session) error) result {
-	return sessions.call(of, func(s *session) error { return blameArguments(ask(s)) })
+	return sessions.call(of, func(s *session) error { return s.refusal(ask(s)) })
+}
+
+func requestWithData(of id, what string, first unsafe.Pointer, length C.size_t, ask func(*session, []byte) error) result {
+	return withData(&sessions, of, what, first, length, func(s *session, data []byte) error { return s.refusal(ask(s, data)) })
+}
+
+// refusal makes an error of a request that comes too late or too early. TANDEM_ENDED would be good news.
+func (s *session) refusal(err error) error {
+	code := resultOf(err)
+	if code == C.TANDEM_ENDED || code == C.TANDEM_ERROR_OTHER && s.phase() == authority.Connecting && len(s.Players()) == 0 {
+		return codedError{C.TANDEM_ERROR_NOT_NOW, err}
+	}
+	return blameArguments(err)
 }
 
 //export goSessionSubmit
 func goSessionSubmit(of id, player C.int32_t, data unsafe.Pointer, length C.size_t) result {
-	return withData(&sessions, of, "command", data, length, func(s *session, command []byte) error { return s.Submit(tandem.Player(player), command) })
+	return requestWithData(of, "command", data, length, func(s *session, command []byte) error { return s.Submit(tandem.Player(player), command) })
 }
 
 //export goSessionSubmitAt
 func goSessionSubmitAt(of id, player C.int32_t, frame C.int64_t, data unsafe.Pointer, length C.size_t) result {
-	return withData(&sessions, of, "command", data, length, func(s *session, command []byte) error {
+	return requestWithData(of, "command", data, length, func(s *session, command []byte) error {
 		return s.SubmitAt(tandem.Player(player), tandem.Frame(frame), command)
 	})
 }
@@ -48,11 +62,11 @@ func goSessionPlay(of id, player C.int32_t, first *C.tandem_bytes, count C.int32
 
 //export goSessionSend
 func goSessionSend(of id, player C.int32_t, data unsafe.Pointer, length C.size_t) result {
-	return withData(&sessions, of, "message", data, length, func(s *session, message []byte) error {
+	return requestWithData(of, "message", data, length, func(s *session, message []byte) error {
 		if s.server == nil {
 			return unsupported("a server sends messages")
 		}
-		return s.server.Send(tandem.Player(player), message)
+		return blame(C.TANDEM_ERROR_NOT_NOW, s.server.Send(tandem.Player(player), message)) // the seat has no client
 	})
 }
 

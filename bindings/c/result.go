@@ -38,13 +38,15 @@ func badArgument(format string, args ...any) error {
 	return errorf(C.TANDEM_ERROR_ARGUMENT, format, args...)
 }
 
-// blameArguments is for a call whose only errors without a code are about what it was given.
-func blameArguments(err error) error {
+// blame gives a code to an error that has none, for a call that knows what those are about.
+func blame(code result, err error) error {
 	if resultOf(err) == C.TANDEM_ERROR_OTHER {
-		return codedError{C.TANDEM_ERROR_ARGUMENT, err}
+		return codedError{code, err}
 	}
 	return err
 }
+
+func blameArguments(err error) error { return blame(C.TANDEM_ERROR_ARGUMENT, err) }
 
 // Two results that are no errors travel as such.
 var (
@@ -75,6 +77,7 @@ var causes = []struct {
 	{C.TANDEM_ERROR_NOT_NOW, []error{p2p.ErrNoLobby, transport.ErrNotConnected}},
 	{C.TANDEM_ERROR_TOO_LATE, []error{tandem.ErrTooLate}},
 	{C.TANDEM_ERROR_NOT_TO_MOVE, []error{turn.ErrNotToMove}},
+	{C.TANDEM_ERROR_UNSUPPORTED, []error{errors.ErrUnsupported}},
 	{C.TANDEM_ERROR_BUSY, []error{tandem.ErrBusy}},
 }
 

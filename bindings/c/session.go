@@ -55,7 +55,8 @@ type session struct {
 	carrier   tandem.Transport // likewise
 	recording recording
 
-	err               error // the final one
+	err               error    // the final one
+	last              *outcome // as of then
 	started, finished bool
 	local             uint64 // a peer's players
 	// A time on the caller's clock, and the same on ours.
@@ -82,7 +83,7 @@ func (s *session) halted(now time.Time) error {
 	case s.game.failure != nil:
 		return s.game.failure
 	case s.network != nil && s.network.round != nil:
-		return s.network.round.Update(now)
+		return s.network.round.Update(now) // the lobby may have lost its room
 	}
 	return nil
 }
@@ -110,7 +111,10 @@ func (s *session) end(cause error) {
 		if s.network != nil && s.network.round != nil {
 			s.network.round.end(cause)
 		}
-		_ = s.stop() // close reports it
+		_ = s.stop()               // close reports it
+		if s.game.failure == nil { // so that the game is free for another session, or to verify this one
+			s.last = new(s.result())
+		}
 	}
 }
 
@@ -136,7 +140,7 @@ func (s *session) close() (err error) {
 		}
 		s.network.release()
 	}
-	err = cmp.Or(err, s.recording.close(!s.game.unsaved))
+	err = cmp.Or(err, s.recording.close())
 	s.game.free()
 	endLoans(&s.event, &s.message, &s.ranks)
 	return err

@@ -22,6 +22,7 @@ func openSession(theirs *C.tandem_game, transport id, out *id, build func(*sessi
 		if s.game, err = newGame(theirs); err != nil {
 			return nil, err
 		}
+		s.recording.game = s.game
 		defer func() {
 			if made == nil {
 				_ = s.close() // the cause is known already

@@ -142,23 +142,35 @@ func goSessionGetPeerStats(of id, index C.int32_t, out *C.tandem_peer_stats) res
 	})
 }
 
-func (s *session) ending() (C.tandem_ending, error) {
-	if s.game.failure != nil {
-		return C.tandem_ending{}, s.game.failure
-	}
-	ending, ranks := tandem.Ending{Frames: s.Confirmed()}, []int(nil)
-	switch {
+// outcome is what tandem_session_get_ending needs the game for.
+type outcome struct {
+	tandem.Ending
+	ranks []int
+}
+
+func (s *session) result() (o outcome) {
+	switch o.Frames = s.Confirmed(); {
 	case s.server != nil:
-		ending.Hash, ranks = digest.State(s.server.Snapshot().State), s.server.Ranks()
+		o.Hash, o.ranks = digest.State(s.server.Snapshot().State), s.server.Ranks()
 	case s.client != nil:
-		ranks = s.client.Ranks()
+		o.ranks = s.client.Ranks()
 	default:
-		if ending = s.peer.Ending(); s.finished {
-			ranks = s.game.Ranks()
+		if o.Ending = s.peer.Ending(); s.finished {
+			o.ranks = s.game.Ranks()
 		}
 	}
+	return o
+}
+
+func (s *session) ending() (C.tandem_ending, error) {
+	ending := s.last
+	if ending == nil && s.game.failure != nil {
+		return C.tandem_ending{}, s.game.failure
+	} else if ending == nil {
+		ending = new(s.result())
+	}
 	var places []C.int32_t
-	for _, place := range ranks {
+	for _, place := range ending.ranks {
 		places = append(places, C.int32_t(place))
 	}
 	return C.tandem_ending{

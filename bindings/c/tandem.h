@@ -88,6 +88,7 @@ enum {
     TANDEM_ERROR_BUSY = -10,       /* too much is waiting; try again after a few frames */
     TANDEM_ERROR_GAME = -11,       /* a callback called tandem_fail */
     TANDEM_ERROR_FILE = -12,       /* a file cannot be read or written */
+    TANDEM_ERROR_ADDRESS = -13,    /* an address or a name is malformed, or in use */
 
     TANDEM_ERROR_TIMEOUT = -20,
     TANDEM_ERROR_DROPPED = -21,     /* the others play on without this peer */
@@ -163,8 +164,9 @@ typedef struct tandem_effect {
 
 enum { TANDEM_TURN_PLANNING, TANDEM_TURN_EXECUTION, TANDEM_TURN_CLEAN_UP };
 
-/* A game is step, save and load. The library copies this struct, and may call the functions until
- * the session or playback is closed, and while it is being closed. */
+/* A game is step, save and load. The library copies this struct. It calls the functions until a
+ * session's update has given its final result, or else until the session or playback has been closed,
+ * which saves the last state. Give the game to no other before then. */
 typedef struct tandem_game {
     uint32_t size;
     int32_t inexact; /* step may give other bits on another machine; only a server runs such a game */
@@ -273,7 +275,7 @@ enum {
     TANDEM_NETWORK_TCP,   /* with TLS */
     TANDEM_NETWORK_MULTI, /* UDP, and TCP where that is blocked; not for a mesh */
     TANDEM_NETWORK_IPC,   /* a socket between one user's processes */
-    TANDEM_NETWORK_SHM    /* shared memory between them */
+    TANDEM_NETWORK_SHM    /* shared memory between them; only on Linux */
 };
 
 typedef struct tandem_address {
@@ -371,6 +373,10 @@ TANDEM_API tandem_result tandem_transport_receive(tandem_transport *transport, t
  * room, nor for an impaired transport. */
 TANDEM_API tandem_result tandem_transport_wait(tandem_transport *transport, int32_t timeout_ms);
 
+/* TANDEM_OK while there is a link to a peer, and else TANDEM_NONE. A link that breaks is dialled again.
+ * It is not for a room. */
+TANDEM_API tandem_result tandem_transport_linked(tandem_transport *transport, int32_t peer);
+
 /* The links last until the session on them is closed too. Ending them takes up to a second. */
 TANDEM_API tandem_result tandem_transport_close(tandem_transport *transport);
 
@@ -434,7 +440,7 @@ TANDEM_API tandem_result tandem_lobby_rejoin(tandem_lobby *lobby);
 TANDEM_API tandem_result tandem_lobby_set_setup(tandem_lobby *lobby, const void *setup, size_t length);
 TANDEM_API tandem_result tandem_lobby_remove(tandem_lobby *lobby, int32_t peer);
 
-/* Leaves the room, and ends a session that is still playing in it. */
+/* Leaves the room: at once, or when a session that is still playing in it is closed. */
 TANDEM_API tandem_result tandem_lobby_close(tandem_lobby *lobby);
 
 /* ---- Sessions ---- */
@@ -671,8 +677,10 @@ typedef struct tandem_ending {
     const int32_t *ranks; /* by player */
 } tandem_ending;
 
-/* How the match ended or, before that, how it stands. It may call the game's save and rank. */
+/* How the match ended or, before that, how it stands. Then it calls the game's save. */
 TANDEM_API tandem_result tandem_session_get_ending(tandem_session *session, tandem_ending *ending);
+
+/* The requests from here on are TANDEM_ERROR_NOT_NOW once the session is leaving or has ended. */
 
 /* Queues a one-shot command, which reaches step once, on every machine. In turns it is the
  * player's one order. */
@@ -697,7 +705,7 @@ TANDEM_API tandem_result tandem_session_leave(tandem_session *session);
 TANDEM_API tandem_result tandem_session_set_delay(tandem_session *session, int32_t min_delay, int32_t max_delay);
 
 /* Writes the match as of the confirmed frames, for a resume_path. If it fails, a file that was
- * there is unchanged. */
+ * there is unchanged. It calls the game's save, and works after the end too. */
 TANDEM_API tandem_result tandem_session_save(tandem_session *session, const char *path);
 
 /* Ends the session at once, and completes its recording. An error is that of the recording; the

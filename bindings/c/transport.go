@@ -32,8 +32,9 @@ type network struct {
 
 	progress atomic.Pointer[p2p.Progress]
 	cancel   context.CancelFunc
-	round    *round // nil unless a lobby owns the room
-	taken    bool   // by a session
+	round    *round     // nil unless a lobby owns the room
+	taken    bool       // by a session
+	orphan   *p2p.Lobby // whose handle was closed meanwhile
 
 	info, match, member, packet loan
 }
@@ -85,17 +86,17 @@ func (n *network) mustBeReady() error {
 }
 
 func (n *network) mustBeFree() error {
-	if n.taken {
+	switch {
+	case n.taken:
 		return errorf(C.TANDEM_ERROR_NOT_NOW, "a session has the transport")
+	case n.round != nil && n.round.over(): // the links are the next match's
+		return errorf(C.TANDEM_ERROR_MATCH_OVER, "the lobby's match is over")
 	}
 	return n.mustBeReady()
 }
 
 // take gives the network to a session, until release.
 func (n *network) take() error {
-	if n.round != nil && n.round.over() {
-		return errorf(C.TANDEM_ERROR_MATCH_OVER, "the lobby's match is over")
-	}
 	err := n.mustBeFree()
 	n.taken = n.taken || err == nil
 	return err
@@ -106,6 +107,9 @@ func (n *network) release() {
 	defer n.Unlock()
 	if n.taken = false; n.closed {
 		n.disconnect()
+	}
+	if n.orphan != nil {
+		_ = n.orphan.Close() // it has only a round's error to give
 	}
 }
 
@@ -170,10 +174,34 @@ func goTransportWait(of id, ms C.int32_t) result {
 		}
 		return errorf(C.TANDEM_ERROR_UNSUPPORTED, "there is no waiting on a room, or on an impaired transport")
 	}, func(n *network) error {
-		if transport.Wait(n.direct, timeout(ms)) {
-			return nil
+		// The links outlast a closed handle while a session has them, so nothing else would end the wait.
+		const slice = 250 * time.Millisecond
+		for start := time.Now(); ; {
+			left := timeout(ms) - time.Since(start)
+			if transport.Wait(n.direct, min(left, slice)) {
+				return nil
+			}
+			if _, open := transports.table.Get(uintptr(of)); !open || left <= slice {
+				return errNone
+			}
 		}
-		return errNone
+	})
+}
+
+//export goTransportLinked
+func goTransportLinked(of id, peer C.int32_t) result {
+	return transports.call(of, func(n *network) error {
+		var f fields
+		to := f.peer("peer", peer)
+		switch f.note(n.mustBeReady()); {
+		case f.err != nil:
+			return f.err
+		case n.direct == nil:
+			return errorf(C.TANDEM_ERROR_UNSUPPORTED, "a room has members, and does not show its links")
+		case n.direct.Status(to) != nil:
+			return errNone
+		}
+		return nil
 	})
 }
 

@@ -396,6 +396,7 @@ public:
 
     Result ready(int32_t timeout_ms = TANDEM_FOREVER) const noexcept { return tandem_transport_ready(handle(), timeout_ms); }
     Result wait(int32_t timeout_ms) const noexcept { return tandem_transport_wait(handle(), timeout_ms); }
+    Result linked(int32_t peer) const noexcept { return tandem_transport_linked(handle(), peer); }
     Result impair(int32_t delay_ms, int32_t jitter_ms, double loss) noexcept { return tandem_transport_impair(handle(), delay_ms, jitter_ms, loss); }
 
     ResultOf<tandem_transport_info> info() const noexcept { return detail::fill<tandem_transport_info>(tandem_transport_get_info, handle()); }

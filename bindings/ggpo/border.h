@@ -13,6 +13,11 @@ typedef struct border_state {
     int length, checksum;
 } border_state;
 
+/* From package process. */
+int tandem_process_forked(void);
+void tandem_process_enter(void);
+void tandem_process_leave(void);
+
 void border_begin(GGPOSessionCallbacks *game, const char *name);
 border_state border_save(GGPOSessionCallbacks *game, int frame);
 void border_load(GGPOSessionCallbacks *game, border_state state);

@@ -3,11 +3,6 @@
 
 #include "_cgo_export.h"
 
-/* From package process. */
-int tandem_process_forked(void);
-int tandem_process_enter(void);
-void tandem_process_leave(int entered);
-
 static GGPOErrorCode refusal(void) {
     border_warn("the library cannot be used after fork: start the child with exec");
     return GGPO_ERRORCODE_GENERAL_FAILURE;
@@ -15,9 +10,9 @@ static GGPOErrorCode refusal(void) {
 
 #define ENTER(call)                                \
     if (tandem_process_forked()) return refusal(); \
-    int entered = tandem_process_enter();          \
+    tandem_process_enter();                        \
     int code = call;                               \
-    tandem_process_leave(entered);                 \
+    tandem_process_leave();                        \
     return (GGPOErrorCode)code
 #define ID(session) ((uintptr_t)(session))
 

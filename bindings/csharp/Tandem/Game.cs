@@ -9,6 +9,9 @@ namespace Tandem
     /// </summary>
     public abstract class Game
     {
+        /// <summary>Stands for the last session or replay that has called the game.</summary>
+        internal object? User;
+
         /// <summary>
         /// Advances one frame, by nothing but the state and the tick. It may run several times for one frame,
         /// and cannot tell a guessed input from a real one.

@@ -35,6 +35,8 @@ namespace Tandem
         Game = -11,
         /// <summary>A file cannot be read or written.</summary>
         File = -12,
+        /// <summary>An address or a name is malformed, or in use.</summary>
+        Address = -13,
         /// <summary>The other side did not answer in time.</summary>
         Timeout = -20,
         /// <summary>The others play on without this peer.</summary>

@@ -99,6 +99,13 @@ namespace Tandem
         /// </summary>
         public bool WaitForPacket(TimeSpan timeout) => Waited(Native.tandem_transport_wait(BareHandle(), Time.Timeout(timeout)));
 
+        /// <summary>Whether there is a link to a peer. Not for rooms.</summary>
+        public bool IsLinked(int peer)
+        {
+            using Call call = Begin();
+            return call.Check(Native.tandem_transport_linked(call.Handle, peer));
+        }
+
         /// <summary>Where the transport stands.</summary>
         public TransportInfo Info
         {

@@ -35,6 +35,28 @@ namespace Tests
                 Equal(game.Frames, (int)Replay.Verify("kept.rep", new Tally()).Frames);
             });
 
+            Test("a game that is given to a second session spoils no replay", () =>
+            {
+                var game = new Tally();
+                Session first = Session.StartServer(game, Tally.NewMatch(), null, new ServerConfig { RecordPath = "first.rep" });
+                for (int n = 0; n < 20; n++) first.Update(TimeSpan.FromSeconds(n / 60.0));
+                using Session second = game.Offline();
+                Fails(Result.Game, () => first.Update(TimeSpan.FromSeconds(1)));
+                first.Dispose();
+                Fails(Result.Incomplete, () => Replay.Verify("first.rep", new Tally()));
+            });
+
+            Test("a thread that a callback starts can be stopped for a collection", () =>
+            {
+                var game = new Tally();
+                string status = "";
+                using Session session = game.Offline();
+                game.OnCall = _ => Elsewhere(() => status = File.ReadAllText("/proc/thread-self/status"));
+                game.AdvanceTo(1);
+                const long sigRtMin = 1L << 33;
+                Equal(0L, Convert.ToInt64(status.Substring(status.IndexOf("SigBlk:\t", StringComparison.Ordinal) + 8, 16), 16) & sigRtMin);
+            });
+
             Test("a forgotten session that its game refers to is closed, without the game", () =>
             {
                 using Transport transport = Transport.Listen(new LinkConfig { Address = "127.0.0.1:0", Key = Transport.NewKey() });

@@ -39,7 +39,7 @@ func TestWhatBreaksAHeader(t *testing.T) {
 		{"VERSION 1", "VERSION 2\nint tandem_new(void);", ""},
 		{"count", "renamed", ""},
 		{"half", "third", ""},
-		{"int32_t rate;", "int32_t rate; int64_t more;", ""},
+		{"int32_t rate;", "int32_t rate; int64_t more;", "must rise"}, // and breaks nothing else
 		{"int32_t rate;", "int32_t rate, more;", "field tandem_config.more lies in what was padding"},
 		{"int32_t a;", "int32_t a, b;", "sizeof tandem_pair"},
 		{"int64_t seed", "double seed", "field tandem_config.seed"},

@@ -57,6 +57,9 @@ func breaks(released, now facts) (found []string) {
 			found = append(found, name+" lies in what was padding")
 		}
 	}
+	if found == nil && len(now) > len(released) && now[version] == released[version] {
+		found = append(found, version+" must rise, since there is something new")
+	}
 	return found
 }
 

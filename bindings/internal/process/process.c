@@ -18,7 +18,7 @@ __attribute__((constructor)) static void watch_for_forks(void) { pthread_atfork(
 #ifdef __linux__
 /* .NET's collector stops a thread with SIGRTMIN. As it loads, Go moves every handler to the thread's
  * alternate stack, which that one overflows. So it is moved back. It would overflow a goroutine's
- * stack too, so the signal is held off while a thread is inside the library. */
+ * stack too, so the signal is held off while a thread runs Go. */
 static int shielding;
 
 static int runs_on_own_stack(struct sigaction *handler) {
@@ -49,23 +49,24 @@ static int mask(int how) {
     return sigismember(&before, SIGRTMIN);
 }
 
-/* Comes before a call into Go, and returns what tandem_process_leave takes after it. */
-int tandem_process_enter(void) {
-    static _Thread_local int adopted;
-    if (!shielding) return 0;
-    int was_blocked = mask(SIG_BLOCK);
+static _Thread_local int adopted, holding;
+
+/* These come on each way into Go, and each way out: to the caller, or into a callback. A thread that a
+ * callback started would otherwise keep the signal blocked for life. */
+void tandem_process_enter(void) {
+    if (!shielding) return;
+    holding = !mask(SIG_BLOCK);
     if (!adopted) { /* that unblocks it */
         adopted = 1;
         goAdoptThread();
         mask(SIG_BLOCK);
     }
-    return !was_blocked;
 }
 
-void tandem_process_leave(int entered) {
-    if (entered) mask(SIG_UNBLOCK);
+void tandem_process_leave(void) {
+    if (shielding && holding) mask(SIG_UNBLOCK);
 }
 #else
-int tandem_process_enter(void) { return 0; }
-void tandem_process_leave(int entered) { (void)entered; }
+void tandem_process_enter(void) {}
+void tandem_process_leave(void) {}
 #endif

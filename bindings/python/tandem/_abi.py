@@ -129,6 +129,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "transport_send": [_handle, i32, address, size_t],
     "transport_receive": [_handle, POINTER(Packet)],
     "transport_wait": [_handle, i32],
+    "transport_linked": [_handle, i32],
     "transport_close": [_handle],
     "lobby_open": [POINTER(RoomConfig), _new_handle],
     "lobby_update": [_handle, POINTER(LobbyStatus)],

@@ -3,6 +3,7 @@
 import ctypes
 import sys
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,8 @@ class _Thread(threading.local):
 
 
 _thread = _Thread()
+# By a game's id, the last that has called it.
+_users: "weakref.WeakValueDictionary[int, Callbacks]" = weakref.WeakValueDictionary()
 
 
 class Callbacks:
@@ -33,7 +36,7 @@ class Callbacks:
         self._game, self._read_input, self._before_step = game, input or game.input, before_step
         self._failure: BaseException | None = None
         self._refusal: Exception | None = None
-        self._failed = False
+        self._failed = self._began = self._ousted = False
         # What save (for None) or view (for a player) returned when there was no room for it.
         self._unsent: dict[int | None, bytes] = {}
 
@@ -66,6 +69,10 @@ class Callbacks:
             try:
                 if self._failed:  # the library took an interrupted load for a refusal, and goes on
                     raise Error("the game was interrupted, and its state is not known", Result.GAME)
+                if not self._began:
+                    self._claim()
+                elif self._ousted:  # the state would spoil this one's recording
+                    raise Error("the game was given to another session or replay, before this one was closed", Result.GAME)
                 return callback(*args) or 0
             except BaseException as error:
                 self._failed = True
@@ -75,6 +82,11 @@ class Callbacks:
                 return 0
 
         return guarded
+
+    def _claim(self) -> None:
+        if (last := _users.get(id(self._game))) is not None:
+            last._ousted = True
+        self._began, _users[id(self._game)] = True, self
 
     def _step(self, running: Any) -> None:
         self._unsent.clear()

@@ -27,6 +27,7 @@ class Result(IntEnum):
     BUSY = -10
     GAME = -11
     FILE = -12
+    ADDRESS = -13
     TIMEOUT = -20
     DROPPED = -21
     MISMATCH = -22

@@ -41,7 +41,7 @@ class Handle:
 
     def close(self) -> None:
         """Closes it, if it is open. Any later use is an Error with the code HANDLE."""
-        with self._lock:
+        with self._turn():
             try:
                 if self._pointer:
                     self._call("close")
@@ -71,8 +71,14 @@ class Handle:
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} cannot be pickled or copied: make it in the process that uses it")
 
+    def _turn(self) -> "threading.RLock":
+        """Refuses as the library would, but before two threads' callbacks can wait for each other's locks."""
+        if in_callback() and self._pointer and not self._closes_last:
+            raise Error("Tandem was called from inside one of its callbacks: make the call once that has returned", Result.IN_CALLBACK)
+        return self._lock
+
     def _call(self, function: str, *args: Any) -> int:
-        with self._lock:
+        with self._turn():
             result = (self._callbacks.call if self._callbacks else call)(f"{self._kind}_{function}", self._pointer, *args)
         if _abandoned and self._callbacks and function != "close":
             _close_abandoned()
@@ -81,7 +87,7 @@ class Handle:
     def _get(self, function: str, struct: Any, copy: Callable[[Any], T], *args: Any) -> T:
         """Returns a copy of what a function fills in."""
         filled = blank(struct)
-        with self._lock:
+        with self._turn():
             self._call(function, *args, filled)
             return copy(filled)
 
@@ -89,7 +95,7 @@ class Handle:
         """Returns copies of what a function fills in, until it has no more."""
         filled = blank(struct)
         items: list[T] = []
-        with self._lock:
+        with self._turn():
             while self._call(function, *([len(items)] if indexed else []), filled) != Result.NONE:
                 items.append(copy(filled))
         return items
@@ -102,7 +108,11 @@ def _close_quietly(handle: Handle) -> None:
 
 def _close_all(handles: list[Handle]) -> None:
     for handle in sorted(handles, key=lambda handle: handle._closes_last):
-        _close_quietly(handle)
+        if handle._lock.acquire(timeout=1):  # at exit, a daemon thread may be inside it for good
+            try:
+                _close_quietly(handle)
+            finally:
+                handle._lock.release()
 
 
 def _close_abandoned() -> None:

@@ -39,6 +39,10 @@ class Transport(Handle):
         """Sleeps until there is a packet, for you or the session. Returns False on timeout. Not for rooms."""
         return self._wait("transport_wait", timeout)
 
+    def linked(self, peer: int) -> bool:
+        """Returns whether there is a link to a peer. Not for rooms."""
+        return self._call("linked", peer) == Result.OK
+
     def info(self) -> TransportInfo:
         return self._get("get_info", _abi.TransportInfo, lambda info: unpack(TransportInfo, info))
 

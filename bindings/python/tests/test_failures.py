@@ -58,6 +58,16 @@ class Exceptions(Case):
             del game.load
             self.assertRaises(tandem.Error, playback.seek, 1)
 
+    def test_a_game_given_to_a_second_session_spoils_no_replay(self):
+        game = Tally()
+        first = tandem.Server(game, MATCH, config=tandem.ServerConfig(record_path=self.replay))
+        for frame in range(5):
+            first.update(frame / 60)
+        with tandem.Server(game, MATCH), self.fails(Result.GAME):
+            first.close()
+        with self.fails(Result.INCOMPLETE):
+            tandem.verify(self.replay, Tally())
+
     def test_a_callback_cannot_close_its_session(self):
         class Closing(Tally):
             def step(game, tick):

@@ -157,7 +157,7 @@ namespace Tandem.Interop
         private static Game Enter(IntPtr user)
         {
             running = true;
-            return GameHost.Of(user)?.Game ?? throw new InvalidOperationException("its session was never disposed of");
+            return GameHost.Of(user)?.Claim() ?? throw new InvalidOperationException("its session was never disposed of");
         }
 
         private static void Fail(IntPtr user, Exception thrown, bool isRefusal = false)

@@ -13,6 +13,7 @@ namespace Tandem.Interop
         private GCHandle user;
         private Exception? failure, refusal;
         private bool hasThrown;
+        private object? claim;
 
         public GameHost(Game game) => Game = game ?? throw new ArgumentNullException(nameof(game));
 
@@ -30,6 +31,13 @@ namespace Tandem.Interop
 
         /// <summary>Makes every later callback fail without reaching the game.</summary>
         public void Abandon() => user.Target = null;
+
+        /// <summary>Returns the game for a callback, unless its state has since become another's.</summary>
+        public Game Claim()
+        {
+            if (claim == null) Game.User = claim = new object();
+            return Game.User == claim ? Game : throw new TandemException(Result.Game, "the game was given to another session or replay, before this one was disposed of");
+        }
 
         public void NoteFailure(Exception thrown) => failure ??= thrown;
 

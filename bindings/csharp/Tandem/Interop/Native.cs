@@ -49,6 +49,8 @@ namespace Tandem.Interop
         [DllImport(Name, CallingConvention = Cdecl)]
         public static extern Result tandem_transport_wait(IntPtr transport, int timeout_ms);
         [DllImport(Name, CallingConvention = Cdecl)]
+        public static extern Result tandem_transport_linked(IntPtr transport, int peer);
+        [DllImport(Name, CallingConvention = Cdecl)]
         public static extern Result tandem_transport_close(IntPtr transport);
         [DllImport(Name, CallingConvention = Cdecl)]
         public static extern Result tandem_lobby_open(tandem_room_config* config, IntPtr* lobby);

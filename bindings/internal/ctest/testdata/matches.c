@@ -7,7 +7,7 @@ typedef struct side {
     tandem_transport *transport;
     tandem_session *session;
     tandem_result result;
-    int events[64], effects[4], messages;
+    int events[64], effects[4], messages, reason;
 } side;
 
 static side sides[3];
@@ -26,7 +26,10 @@ static void update_all(void) {
         tandem_event event = {.size = sizeof event};
         tandem_effect_event effect = {.size = sizeof effect};
         tandem_bytes message;
-        while (tandem_session_next_event(s->session, &event) == TANDEM_OK) s->events[event.kind] += strlen(event.text) > 0;
+        while (tandem_session_next_event(s->session, &event) == TANDEM_OK) {
+            s->events[event.kind] += strlen(event.text) > 0;
+            if (event.kind == TANDEM_EVENT_LEFT) s->reason = event.reason;
+        }
         while (tandem_session_next_effect(s->session, &effect) == TANDEM_OK) s->effects[effect.status] += effect.effect.kind == 7 && effect.effect.args[2] == 3;
         while (tandem_session_next_message(s->session, &message) == TANDEM_OK) s->messages += message.length == 2 && !memcmp(message.data, "hi", 2);
     }
@@ -116,6 +119,20 @@ static void real_time(int32_t mode, size_t size) {
 static void rollback(const char *unused) { (void)unused, real_time(TANDEM_MODE_ROLLBACK, 200), real_time(TANDEM_MODE_ROLLBACK, sizeof(state)); }
 static void lockstep(const char *unused) { (void)unused, real_time(TANDEM_MODE_LOCKSTEP, 200); }
 
+static void kick(const char *unused) {
+    (void)unused;
+    prepare(200, -1);
+    open_mesh();
+    for (side *s = a; s <= b; s++) OK(tandem_session_new(&s->game, &duel, s->transport, NULL, &s->session));
+    UNTIL(status_of(a->session).confirmed > 0);
+    OK(tandem_session_kick(a->session, 1));
+    OK(tandem_session_close(b->session));
+    b->session = NULL;
+    UNTIL(a->events[TANDEM_EVENT_LEFT]);
+    IS(a->reason, TANDEM_REASON_KICKED);
+    close_all();
+}
+
 static int32_t alternate(void *user, int32_t player) { return enter(user, "to_move")->now.steps / 2 % 2 == player; }
 static int32_t two_steps(void *user) { return enter(user, "turn_phase")->now.steps % 2 ? TANDEM_TURN_EXECUTION : TANDEM_TURN_PLANNING; }
 
@@ -163,6 +180,8 @@ static void serve(int32_t network, const char *address) {
     OK(tandem_transport_ready(b->transport, TANDEM_FOREVER));
 
     tandem_packet packet = {.size = sizeof packet};
+    OK(tandem_transport_linked(b->transport, 0));
+    IS(tandem_transport_linked(a->transport, 2), TANDEM_NONE);
     IS(tandem_transport_wait(a->transport, 1), TANDEM_NONE);
     IS(tandem_transport_receive(a->transport, &packet), TANDEM_NONE);
     OK(tandem_transport_send(b->transport, 0, "raw", 3));
@@ -175,6 +194,8 @@ static void serve(int32_t network, const char *address) {
     tandem_client_config client = {.size = sizeof client, .game = "fold"};
     OK(tandem_server_new(&a->game, &duel, a->transport, &server, &a->session));
     OK(tandem_client_new(&b->game, b->transport, &client, &b->session));
+    IS(tandem_session_submit(b->session, 0, "early", 5), TANDEM_ERROR_NOT_NOW);
+    IS(tandem_session_send(a->session, 0, "hi", 2), TANDEM_ERROR_NOT_NOW);
     UNTIL(b->w.snapshots > 2);
     int32_t peer;
     OK(tandem_session_get_peer(a->session, 0, &peer));
@@ -284,6 +305,7 @@ static void lobby(const char *server) {
 
     uint64_t last = 0;
     for (int round = 0; round < 3; round++) {
+        if (round == 2) prepare(200, -1);
         for (int i = 0; i < 2; i++) OK(tandem_lobby_set_ready(lobbies[i], 1));
         await_lobbies(TANDEM_LOBBY_PLAYING);
         if (round == 2) break;
@@ -291,11 +313,20 @@ static void lobby(const char *server) {
         uint64_t hash = agreed_hash();
         TRUE(hash != last);
         last = hash;
+        OK(tandem_session_close(a->session));
+        a->session = NULL;
+        IS(tandem_transport_receive(a->transport, &(tandem_packet){.size = sizeof(tandem_packet)}), TANDEM_ERROR_MATCH_OVER);
         close_all();
     }
-    for (int i = 0; i < 2; i++) OK(tandem_lobby_close(lobbies[i]));
-    FAILS(tandem_session_update(a->session), TANDEM_ERROR_DROPPED, "lobby");
+    /* A lobby that is closed first still lets its session say goodbye. */
+    UNTIL(status_of(b->session).confirmed > 0);
+    OK(tandem_lobby_close(lobbies[0]));
+    OK(tandem_session_close(a->session));
+    a->session = NULL;
+    UNTIL(b->events[TANDEM_EVENT_LEFT]);
+    IS(b->reason, TANDEM_REASON_QUIT);
     close_all();
+    OK(tandem_lobby_close(lobbies[1]));
 }
 
 static void replays(const char *unused) {
@@ -340,7 +371,7 @@ static void replays(const char *unused) {
 }
 
 int main(int argc, char **argv) {
-    const test tests[] = {{"rollback", rollback}, {"lockstep", lockstep}, {"turns", turns}, {"authority", authority},
+    const test tests[] = {{"rollback", rollback}, {"lockstep", lockstep}, {"kick", kick}, {"turns", turns}, {"authority", authority},
                           {"quick_match", quick_match}, {"lobby", lobby}, {"replays", replays}, {NULL, NULL}};
     return run_tests(tests, argc, argv);
 }

@@ -85,6 +85,10 @@ static void arguments(const char *unused) {
     FAILS(tandem_room_join(&room, &transport), TANDEM_ERROR_LIMIT, "rate");
     tandem_link_config link = {.size = sizeof link, .address = "0", .key = "hunter2"};
     FAILS(tandem_listen(&link, &transport), TANDEM_ERROR_ARGUMENT, "hexadecimal");
+    link.network = TANDEM_NETWORK_IPC, link.address = "taken";
+    OK(tandem_listen(&link, &transport));
+    FAILS(tandem_listen(&link, &(tandem_transport *){NULL}), TANDEM_ERROR_ADDRESS, "in use");
+    OK(tandem_transport_close(transport));
 }
 
 static void sizes(const char *unused) {
@@ -175,6 +179,56 @@ static void failures(const char *unused) {
     }
 }
 
+/* A server or a sparse peer asks for the state once more as it closes. */
+static void last_state(const char *unused) {
+    (void)unused;
+    for (int i = 0; i < 4; i++) {
+        world w;
+        tandem_game game = game_of(&w, 16, -1);
+        tandem_server_config server = {.size = sizeof server, .hash_every = 7, .record_path = "last.rep"};
+        tandem_session_config peer = {.size = sizeof peer, .mode = TANDEM_MODE_LOCKSTEP, .hash_every = 7, .record_path = "last.rep"};
+        OK(i % 2 ? tandem_server_new(&game, &duel, NULL, &server, &session) : tandem_session_new(&game, &duel, NULL, &peer, &session));
+        OK(advance(100));
+        failing = i < 2 ? "step" : "save", calls = 0, w.inside = fail_once;
+        if (i < 2) IS(advance(5), TANDEM_ERROR_GAME);
+        IS(rename("last.rep", "moved.rep"), 0);
+        IS(tandem_session_close(session), i < 2 ? TANDEM_OK : TANDEM_ERROR_GAME);
+        tandem_report report = {.size = sizeof report};
+        w.inside = NULL;
+        IS(tandem_replay_verify("moved.rep", &game, &report), TANDEM_ERROR_INCOMPLETE);
+        TRUE(report.frames > 90);
+    }
+}
+
+static void after_the_end(const char *unused) {
+    (void)unused;
+    world w;
+    tandem_game game = game_of(&w, 16, -1);
+    tandem_server_config config = {.size = sizeof config};
+    OK(tandem_server_new(&game, &duel, NULL, &config, &session));
+    OK(advance(10));
+    OK(tandem_session_finish(session));
+    IS(advance(100), TANDEM_ENDED);
+    uint64_t hash = ending_of(session).hash;
+    calls = 0, w.inside = call_back_in, w.now.mix++;
+    IS(tandem_session_submit(session, 0, "x", 1), TANDEM_ERROR_NOT_NOW);
+    IS(ending_of(session).hash, hash);
+    OK(tandem_session_close(session));
+    IS(calls, 0);
+
+    w.inside = NULL;
+    open_offline(&game, NULL);
+    OK(tandem_session_set_delay(session, 3, 3));
+    OK(advance(10));
+    tandem_stats stats = {.size = sizeof stats};
+    OK(tandem_session_get_stats(session, &stats));
+    IS(stats.delay, 3);
+    OK(tandem_session_leave(session));
+    IS(tandem_session_pause(session), TANDEM_ERROR_NOT_NOW);
+    IS(advance(100), TANDEM_ENDED);
+    OK(tandem_session_close(session));
+}
+
 static size_t greedy(void *user, uint8_t *dst, size_t capacity) { return (void)dst, user == (void *)1 ? capacity + 1 : (size_t)-1; }
 static size_t too_much(void *user, int32_t player, int64_t frame, uint8_t *dst) { return (void)user, (void)player, (void)frame, (void)dst, 257; }
 
@@ -220,8 +274,8 @@ static void *update_until_closed(void *unused) {
 }
 
 static void *wait_until_closed(void *transport) {
-    if (tandem_transport_ready(transport, TANDEM_FOREVER) == TANDEM_OK) tandem_transport_wait(transport, TANDEM_FOREVER);
-    IS(tandem_transport_ready(transport, 0), TANDEM_ERROR_HANDLE);
+    tandem_result result = tandem_transport_ready(transport, TANDEM_FOREVER);
+    IS(result == TANDEM_OK ? tandem_transport_wait(transport, TANDEM_FOREVER) : result, TANDEM_ERROR_HANDLE);
     return NULL;
 }
 
@@ -237,6 +291,8 @@ static void threads(const char *unused) {
     IS(tandem_transport_ready(dialling, 1), TANDEM_PENDING);
     IS(tandem_session_new(&game, &duel, dialling, NULL, &session), TANDEM_ERROR_NOT_NOW);
     open_offline(&game, NULL);
+    tandem_session *server; /* which keeps the links that a thread waits on */
+    OK(tandem_server_new(&game, &duel, listening, NULL, &server));
 
     pthread_t others[5];
     for (int i = 0; i < 5; i++) IS(pthread_create(&others[i], NULL, i < 3 ? update_until_closed : wait_until_closed, i == 3 ? listening : dialling), 0);
@@ -245,12 +301,14 @@ static void threads(const char *unused) {
     OK(tandem_transport_close(listening));
     OK(tandem_transport_close(dialling));
     for (int i = 0; i < 5; i++) pthread_join(others[i], NULL);
+    OK(tandem_session_close(server));
     TRUE(steps >= 20);
     TRUE(strstr(tandem_error_message(), "not ready")); /* the other threads' errors were their own */
 }
 
 int main(int argc, char **argv) {
     const test tests[] = {{"handles", handles}, {"arguments", arguments}, {"sizes", sizes}, {"reentry", reentry}, {"failures", failures},
-                          {"lengths", lengths}, {"forking", forking}, {"threads", threads}, {NULL, NULL}};
+                          {"last_state", last_state}, {"after_the_end", after_the_end}, {"lengths", lengths},
+                          {"forking", forking}, {"threads", threads}, {NULL, NULL}};
     return run_tests(tests, argc, argv);
 }
