@@ -6,6 +6,7 @@ import "C"
 import (
 	"cmp"
 	"context"
+	"strings"
 	"unsafe"
 
 	"github.com/tandem/tandem"
@@ -48,13 +49,21 @@ func openLink(theirs *C.tandem_link_config, out *id, start func(*C.tandem_link_c
 		var f fields
 		m, key := media[f.choice("network", config.network, C.int32_t(len(media)-1))], transport.Key("")
 		if m.keyed {
-			key, err = transport.ParseKey(C.GoString(config.key))
+			key, err = parseKey(config.key)
 		}
 		if err = cmp.Or(f.err, err); err != nil {
 			return nil, err
 		}
 		return start(config, m, key)
 	})
+}
+
+func parseKey(text *C.char) (transport.Key, error) {
+	key, err := transport.ParseKey(C.GoString(text))
+	if err != nil {
+		return "", badArgument("%s (only IPC and SHM need none)", strings.ReplaceAll(err.Error(), "transport.NewKey", "tandem_key_new"))
+	}
+	return key, nil
 }
 
 func connectedUnless(conn transport.Conn, err error) (*network, error) {
@@ -137,9 +146,12 @@ func goKeyNew(out *C.char) result {
 //export goKeyForClients
 func goKeyForClients(key, out *C.char) result {
 	return guard(func() error {
-		forClients, err := transport.Key(C.GoString(key)).ForClients()
+		forClients, err := parseKey(key)
+		if err == nil {
+			forClients, err = forClients.ForClients()
+		}
 		if err != nil {
-			return blameArguments(err)
+			return err
 		}
 		return putText("key", out, string(forClients))
 	})

@@ -57,6 +57,12 @@ func (r *recording) close() error {
 	return r.file.Close()
 }
 
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(first, second)
+}
+
 func loadSaved(path string) (*tandem.Snapshot, error) {
 	if path == "" {
 		return nil, nil

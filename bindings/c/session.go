@@ -57,6 +57,7 @@ type session struct {
 
 	err               error    // the final one
 	last              *outcome // as of then
+	opened            bool     // its handle was given out
 	started, finished bool
 	local             uint64 // a peer's players
 	// A time on the caller's clock, and the same on ours.
@@ -131,11 +132,11 @@ func (s *session) stop() (err error) {
 }
 
 func (s *session) close() (err error) {
-	if s.running != nil {
+	if s.opened { // else it has sent nothing, and must not tell a lobby that it has given up
 		err = s.stop()
 	}
 	if s.network != nil {
-		if s.network.round != nil && s.running != nil {
+		if s.network.round != nil && s.opened {
 			s.network.round.end(tandem.ErrEnded)
 		}
 		s.network.release()

@@ -46,6 +46,7 @@ func openSession(theirs *C.tandem_game, transport id, out *id, build func(*sessi
 		if err != nil {
 			return nil, err
 		}
+		s.opened = true
 		return s, nil
 	})
 }
@@ -55,6 +56,8 @@ func (s *session) begin(theirs *C.tandem_match, openSeats bool, resumePath *C.ch
 	saved, err = loadSaved(C.GoString(resumePath))
 	switch {
 	case err != nil:
+	case saved != nil && sameFile(C.GoString(resumePath), s.recording.path):
+		err = badArgument("the record_path is the resume_path, so the saved match would be lost")
 	case theirs != nil:
 		match, err = readMatch(theirs, openSeats)
 	case s.network != nil && s.network.room != nil:
@@ -112,11 +115,15 @@ func goSessionNew(theirGame *C.tandem_game, theirMatch *C.tandem_match, transpor
 		if f.err != nil {
 			return f.err
 		}
+		if s.game.caller.game.inexact != 0 {
+			return badArgument("the game is inexact, so peers that each ran it would drift apart: run it with tandem_server_new")
+		}
+		s.recording.path = C.GoString(c.record_path)
 		match, saved, game, err := s.begin(theirMatch, false, c.resume_path)
 		if err != nil {
 			return err
 		}
-		options.From, s.recording.path = saved, C.GoString(c.record_path)
+		options.From = saved
 		record := s.recording.writer()
 		switch mode {
 		case C.TANDEM_MODE_ROLLBACK:

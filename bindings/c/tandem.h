@@ -309,7 +309,8 @@ TANDEM_API tandem_result tandem_key_new(char key[TANDEM_TEXT_SIZE]);
 TANDEM_API tandem_result tandem_key_for_clients(const char *key, char client_key[TANDEM_TEXT_SIZE]);
 
 /* Waits up to timeout_ms, which may be 0, for the transport to be usable. Returns TANDEM_OK,
- * TANDEM_PENDING, or why it never will be. Closing the transport from another thread ends the wait. */
+ * TANDEM_PENDING, or why it never will be. Closing the transport from another thread ends the wait.
+ * A signal does not, so a program that catches Ctrl-C should wait a little at a time. */
 TANDEM_API tandem_result tandem_transport_ready(tandem_transport *transport, int32_t timeout_ms);
 
 enum {
@@ -465,7 +466,7 @@ typedef struct tandem_session_config {
     int32_t effect_tolerance; /* rollback: frames by which an effect may move unreported */
     int32_t turn_limit_ms;    /* turns, all; 0 means none */
     int32_t hash_every;       /* all; 0 means every frame */
-    int32_t sync_test;        /* run the last 8 frames again after each, to find a desync alone */
+    int32_t sync_test;        /* run the last 8 frames again after each, for a TANDEM_EVENT_DESYNC */
     int32_t repair;           /* take the majority's state after a desync */
 
     int32_t kick, pause, finish; /* all: who may; not TANDEM_BY_ANYONE among strangers */
@@ -483,7 +484,7 @@ typedef struct tandem_session_config {
     int32_t local_players; /* when joining; 0 means 1 */
     tandem_bytes secret;
 
-    const char *record_path; /* for the replay */
+    const char *record_path; /* for the replay; a file that is there is replaced */
     const char *resume_path; /* all: a match from tandem_session_save */
 } tandem_session_config;
 
@@ -669,7 +670,7 @@ enum { TANDEM_UNDECIDED, TANDEM_AGREED, TANDEM_DESYNCED, TANDEM_CUT_OFF };
 
 typedef struct tandem_ending {
     uint32_t size;
-    int32_t kind;         /* on a peer: trust a result only if it is TANDEM_AGREED */
+    int32_t kind;         /* a player trusts only TANDEM_AGREED; a spectator, server or client has no say */
     int64_t frames;       /* that are confirmed */
     uint64_t hash;        /* of the state after them; 0 on a client */
     int32_t unplayed;     /* on a peer: local commands that reached no confirmed step */

@@ -126,7 +126,7 @@ func (n *network) disconnect() {
 	<-n.settled
 	switch {
 	case n.round != nil:
-		n.round.end(tandem.ErrEnded)
+		n.round.end(errorf(C.TANDEM_ERROR_NOT_NOW, "the match's transport was closed before a session was made on it"))
 	case n.room != nil:
 		_ = n.room.Close() // neither ever fails
 	case n.direct != nil:

@@ -76,12 +76,16 @@ GGPOErrorCode ggpo_get_network_stats(GGPOSession *session, GGPOPlayerHandle play
 GGPOErrorCode ggpo_tandem_desync(GGPOSession *session, int *frame) { ENTER(goDesync(ID(session), frame)); }
 
 void ggpo_logv(GGPOSession *session, const char *fmt, va_list args) {
+    static int complained;
     const char *path = getenv("TANDEM_GGPO_LOG");
     FILE *file = fmt && path && *path ? fopen(path, "a") : NULL;
     (void)session;
     if (file) {
         vfprintf(file, fmt, args);
         fclose(file);
+    } else if (fmt && path && *path && !complained) {
+        complained = 1;
+        perror("ggpo: TANDEM_GGPO_LOG");
     }
 }
 

@@ -63,6 +63,8 @@ func (*game) Bytes(s standin.State) []byte {
 	return unsafe.Slice((*byte)(C.border_bytes(theirs(s))), min(s.Length, tandem.MaxState))
 }
 
+func (g *game) Closed() bool { return g.closed }
+
 func (*game) Warn(text string) { warn(text) }
 
 func (g *game) Abort() {

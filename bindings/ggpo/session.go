@@ -65,6 +65,7 @@ func start(out *id, callbacks *C.GGPOSessionCallbacks, name *C.char, players, in
 			text := C.GoString(name)
 			s.Session, err = begin(standin.Config{
 				Game: &s.game, Name: text[:min(len(text), tandem.MaxName)], Players: int(players), InputSize: int(inputSize), Settings: settings,
+				Stateless: callbacks.save_game_state == nil,
 			})
 		}
 		if err != nil {

@@ -12,6 +12,15 @@ namespace Tests
     {
         public static void Run()
         {
+            Test("a division by zero is still an exception", () =>
+            {
+                var game = new Tally();
+                using Session session = game.Offline();
+                int zero = Environment.TickCount == int.MinValue ? 1 : 0; // so that the processor has to find it
+                game.OnCall = method => _ = (method.Length / zero).ToString();
+                Throws<DivideByZeroException>(() => game.AdvanceTo(5));
+            });
+
             foreach (string method in new[] { "start", "step", "save", "input", "over", "rank", "to move", "turn phase" })
                 Test($"an exception in {method} comes out of the call", () => ComesOut(method));
 

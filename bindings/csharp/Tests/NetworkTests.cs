@@ -117,6 +117,7 @@ namespace Tests
                 True(a.GetEnding().Kind == EndingKind.Agreed && a.GetEnding().Hash == b.GetEnding().Hash, "they agree");
             }
             TalkUntil((ours, theirs) => ours.Phase == LobbyPhase.Results && theirs.Phase == LobbyPhase.Results);
+            TalkUntil((_, _) => !guest.Members[0].InMatch && !guest.Members[1].InMatch); // the server knows that it is over
             Throws<TandemException>(guest.Rejoin);
             guest.Decline();
             TalkUntil((_, _) => owner.Members[1].Declined);

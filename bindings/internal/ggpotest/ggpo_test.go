@@ -90,6 +90,16 @@ func TestARoomInPlaceOfAddressesAndThenARematch(t *testing.T) {
 	}
 }
 
+func TestASpectatorThatIsBackEarlyWaitsForTheNextMatch(t *testing.T) {
+	t.Parallel()
+	program, env := chase(t), []string{"TANDEM_GGPO_SERVER=" + hosttest.Signal(t), "TANDEM_GGPO_ROOM=yard"}
+	players := [][]string{{"0", "local", "ignored:1", "+ignored:1"}, {"0", "ignored:1", "local"}}
+	twice := hosttest.Start(t, env, "sh", "-c", `"$0" 10 0 watch 2 ignored:1 && "$0" 10 0 watch 2 ignored:1`, program)
+	play(t, program, 2, 180, env, players...)
+	play(t, program, 2, 30, env, players...)
+	assert.Equal(t, 2, strings.Count(twice.Succeed(t), outcome(2, 10, 2)))
+}
+
 func TestARecordingPlaysBackThroughASpectator(t *testing.T) {
 	t.Parallel()
 	program, folder := chase(t), t.TempDir()

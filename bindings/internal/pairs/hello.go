@@ -15,7 +15,7 @@ type hello struct {
 	Token, Echo uint64 // Echo is 0 until the other's is known
 	From, To    tandem.PeerID
 	Keyed       bool
-	Asking      bool // the sender has not had its token back
+	Asking      bool // for an answer
 }
 
 func (h hello) append(dst, note []byte) []byte {

@@ -12,13 +12,13 @@ import (
 	"github.com/tandem/tandem"
 )
 
-// pair is the link to one listed address. The socket's mutex guards all but its first four fields.
+// pair is the link to one listed address. The socket's mutex guards all but its first three fields.
 type pair struct {
 	socket  *Socket
 	listed  tandem.PeerID // who should be there, or NoPeer
 	address netip.AddrPort
-	ourNote []byte
 
+	ourNote    []byte
 	token      uint64
 	echo       uint64 // the token that our next hello repeats
 	owed       bool   // a hello is, in answer
@@ -29,6 +29,7 @@ type pair struct {
 	id          tandem.PeerID
 	theirToken  uint64
 	theirNote   []byte
+	heardAt     time.Time
 	answersFrom netip.AddrPort
 	secured     *securedPath
 	met         bool
@@ -44,10 +45,14 @@ func newToken() uint64 {
 
 func (p *pair) tend(now time.Time) {
 	asking := p.theirToken == 0 || p.theirToken != p.echo
-	if due := p.owed || asking && !now.Before(p.helloAt); due && !now.Before(p.restsUntil) {
-		h := hello{Token: p.token, Echo: p.echo, From: p.socket.local, To: p.listed, Keyed: p.socket.secure != nil, Asking: asking}
+	// An answer does not ask, or two would answer each other without end.
+	regular := (asking || !p.socket.sealed) && !now.Before(p.helloAt)
+	if (regular || p.owed) && !now.Before(p.restsUntil) {
+		h := hello{Token: p.token, Echo: p.echo, From: p.socket.local, To: p.listed, Keyed: p.socket.secure != nil, Asking: asking || regular}
 		_, _ = p.socket.conn.WriteToUDPAddrPort(h.append(nil, p.ourNote), p.address) // a failure is a loss
-		p.owed, p.helloAt = false, now.Add(helloEvery)
+		if p.owed = false; h.Asking {
+			p.helloAt = now.Add(helloEvery)
+		}
 	}
 }
 
@@ -63,11 +68,14 @@ func (p *pair) onHello(h hello, note []byte, from netip.AddrPort) {
 		return
 	}
 	p.echo, p.owed = h.Token, p.owed || h.Asking
-	if !proven || h.Token == p.theirToken {
+	if !proven {
+		return
+	}
+	if p.theirNote, p.heardAt = bytes.Clone(note), time.Now(); h.Token == p.theirToken {
 		return
 	}
 	p.forget()
-	p.theirToken, p.theirNote, p.answersFrom = h.Token, bytes.Clone(note), from
+	p.theirToken, p.answersFrom = h.Token, from
 	if p.listed == tandem.NoPeer {
 		p.id = h.From
 	}

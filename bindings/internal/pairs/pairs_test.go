@@ -67,7 +67,8 @@ func TestASpectatorLearnsBothIDsAndTheNote(t *testing.T) {
 		host, spectator := open(t, 0, 1, key), open(t, 0, tandem.NoPeer, key)
 		host.Add(1000, at(spectator.Port()), []byte("seats"))
 		spectator.Add(tandem.NoPeer, at(host.Port()), nil)
-		assert.Equal(t, Peer{ID: 1, Met: true, Note: []byte("seats")}, until(t, met, spectator, host)[0])
+		found := until(t, met, spectator, host)[0]
+		assert.Equal(t, Peer{ID: 1, Met: true, Note: []byte("seats"), HeardAt: found.HeardAt}, found)
 		assert.EqualValues(t, 1000, spectator.Local())
 		exchange(t, host, spectator)
 	})
@@ -108,11 +109,12 @@ func TestAPeerMayRestartOnlyUntilTheSeal(t *testing.T) {
 			b.Close()
 			b = open(t, port, 1, key)
 			b.Add(0, at(a.Port()), []byte(note))
+			a.SetNote([]byte(note))
 		}
 		for _, note := range []string{"first", "second"} {
 			restart(note)
+			until(t, func(p Peer) bool { return p.Met && string(p.Note) == note }, a, b)
 			exchange(t, a, b)
-			assert.Equal(t, note, string(until(t, met, a)[0].Note))
 		}
 		a.Seal()
 		a.take(hello{Token: 3, Echo: a.pairs[0].token, From: 1, Keyed: key != "", Asking: true}.append(nil, []byte("third")), at(port))

@@ -7,6 +7,7 @@
 package pairs
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/hkdf"
 	"crypto/sha256"
@@ -85,7 +86,19 @@ func (s *Socket) Add(id tandem.PeerID, address netip.AddrPort, note []byte) {
 	s.pairs = append(s.pairs, &pair{socket: s, id: id, listed: id, address: unmapped(address), ourNote: note, token: newToken()})
 }
 
-// Seal holds each pair that has met, now or later, to that run of its peer. Until then a peer may restart.
+// SetNote replaces what all who have been added are told.
+func (s *Socket) SetNote(note []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.pairs {
+		if !bytes.Equal(note, p.ourNote) {
+			p.ourNote, p.owed = note, true
+		}
+	}
+}
+
+// Seal holds each pair that has met, now or later, to that run of its peer. Until then a peer may
+// restart, and hellos go on, so that its note and its silence are known.
 func (s *Socket) Seal() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -94,9 +107,10 @@ func (s *Socket) Seal() {
 
 // Peer is what is known of a listed address.
 type Peer struct {
-	ID   tandem.PeerID
-	Met  bool   // packets can flow
-	Note []byte // its own
+	ID      tandem.PeerID
+	Met     bool      // packets can flow
+	Note    []byte    // its own, the latest
+	HeardAt time.Time // when a hello last proved that it is there
 	// Trouble is why it has not been met, if it has answered.
 	Trouble error
 }
@@ -107,7 +121,7 @@ func (s *Socket) Tend(now time.Time, dst []Peer) []Peer {
 	defer s.mu.Unlock()
 	for _, p := range s.pairs {
 		p.tend(now)
-		dst = append(dst, Peer{ID: p.id, Met: p.met, Note: p.theirNote, Trouble: p.trouble})
+		dst = append(dst, Peer{ID: p.id, Met: p.met, Note: p.theirNote, HeardAt: p.heardAt, Trouble: p.trouble})
 	}
 	return dst
 }

@@ -26,14 +26,20 @@ static int runs_on_own_stack(struct sigaction *handler) {
            !(handler->sa_flags & SA_ONSTACK);
 }
 
+/* Go checks its own divisions, so it has no use for SIGFPE. It would pass one on from the alternate
+ * stack, where .NET cannot make an exception of it. */
+static struct sigaction on_division;
+
 __attribute__((constructor(101))) static void before_go(void) {
     struct sigaction handler;
+    sigaction(SIGFPE, NULL, &on_division);
     shielding = runs_on_own_stack(&handler);
 }
 
 /* Go's own constructor is linked before any of cgo's. */
 __attribute__((constructor)) static void after_go(void) {
     struct sigaction handler;
+    sigaction(SIGFPE, &on_division, NULL);
     if (shielding && !runs_on_own_stack(&handler)) {
         handler.sa_flags &= ~SA_ONSTACK;
         sigaction(SIGRTMIN, &handler, NULL);

@@ -2,6 +2,7 @@ package standin
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"net"
@@ -14,13 +15,12 @@ import (
 	"github.com/tandem/tandem/bindings/internal/pairs"
 )
 
-// addresses finds machines where the game says that they are. The players' hellos carry the game's
-// name, and all take that of the first player: GGPO does not ask that they agree. A host's hello
-// tells its spectator the seats too, which GGPO's API does not.
+// addresses finds machines where the game says that they are. A player's hellos carry its stance and the
+// game's name. All take the first player's name, since GGPO does not ask that they agree. A host's hello
+// tells its spectator the seats, which GGPO's API does not.
 type addresses struct {
 	*stage
 	socket *pairs.Socket
-	host   netip.AddrPort // of a spectator
 
 	listed     []netip.AddrPort // in the socket's order
 	warned     map[netip.AddrPort]bool
@@ -28,6 +28,8 @@ type addresses struct {
 	seats      []tandem.PeerID
 	spectators int // that are listed
 	found      *meeting
+
+	polledAt, awakeSince time.Time
 }
 
 func listen(s *stage, port uint16) (finder, error) {
@@ -38,7 +40,8 @@ func listen(s *stage, port uint16) (finder, error) {
 	return &addresses{stage: s, socket: socket, warned: map[netip.AddrPort]bool{}}, nil
 }
 
-func (a *addresses) close() { a.socket.Close() }
+func (a *addresses) close()                      { a.socket.Close() }
+func (a *addresses) retry(time.Time, error) bool { return false }
 
 func (a *addresses) locate(host string, port uint16) (netip.AddrPort, error) {
 	if host = strings.Trim(strings.TrimSpace(host), "[]"); host == "" || port == 0 {
@@ -51,8 +54,7 @@ func (a *addresses) locate(host string, port uint16) (netip.AddrPort, error) {
 		return netip.AddrPort{}, err
 	}
 	ip := ips[max(slices.IndexFunc(ips, func(ip netip.Addr) bool { return ip.Unmap().Is4() }), 0)]
-	a.host = netip.AddrPortFrom(ip.Unmap(), port) // a spectator locates only that
-	return a.host, nil
+	return netip.AddrPortFrom(ip.Unmap(), port), nil
 }
 
 func (a *addresses) list(id tandem.PeerID, address netip.AddrPort, note []byte) {
@@ -62,9 +64,9 @@ func (a *addresses) list(id tandem.PeerID, address netip.AddrPort, note []byte) 
 
 func (a *addresses) find(now time.Time, r *roster) (*meeting, error) {
 	switch {
-	case r == nil && a.listed == nil:
-		a.list(tandem.NoPeer, a.host, nil)
-	case r != nil && a.seats == nil:
+	case r.watching() && a.listed == nil:
+		a.list(tandem.NoPeer, r.host, nil)
+	case !r.watching() && a.seats == nil:
 		a.listPlayers(r)
 	}
 	a.peers = a.socket.Tend(now, a.peers[:0])
@@ -74,11 +76,11 @@ func (a *addresses) find(now time.Time, r *roster) (*meeting, error) {
 			a.warnf("%v %v", a.listed[i], peer.Trouble)
 		}
 	}
-	if r == nil {
+	if r.watching() {
 		return a.findHost()
 	}
 	if a.found == nil {
-		a.findPlayers(r)
+		a.findPlayers(now, r)
 	}
 	// A spectator is greeted only once there is a match to tell it of.
 	for ; a.found != nil && a.spectators < len(r.spectators); a.spectators++ {
@@ -102,36 +104,106 @@ func (a *addresses) listPlayers(r *roster) {
 		case s.local:
 			a.socket.SetLocal(a.seats[p])
 		case first == p:
-			a.list(a.seats[p], s.address, []byte(a.Name))
+			a.list(a.seats[p], s.address, a.note(stance{}))
 		}
 	}
 }
 
-func (a *addresses) findPlayers(r *roster) {
-	found, all, named := &meeting{transport: a.socket, name: a.Name, seats: slices.Clone(a.seats)}, true, false
-	for p, id := range a.seats {
-		switch i := slices.IndexFunc(a.peers, func(peer pairs.Peer) bool { return peer.ID == id }); {
-		case r.seats[p].gone:
-			found.seats[p] = tandem.NoPeer
+// stance is how far a player has come. An engine cannot change its seats or wait for another run of a
+// peer, so none starts until all have met and have dropped the same players.
+type stance struct {
+	Dropped uint16 // a bit for each seat
+	MetAll  bool
+}
+
+func (a *addresses) note(s stance) []byte {
+	note, _ := binary.Append(nil, binary.LittleEndian, s) // fails only for a type without a size
+	return append(note, a.Name...)
+}
+
+// peerAt returns the machine of a remote seat.
+func (a *addresses) peerAt(p int) pairs.Peer {
+	return a.peers[slices.IndexFunc(a.peers, func(peer pairs.Peer) bool { return peer.ID == a.seats[p] })]
+}
+
+// stanceAt returns that of a remote seat's machine, and its name for the game.
+func (a *addresses) stanceAt(p int) (theirs stance, name string) {
+	note := a.peerAt(p).Note
+	n, _ := binary.Decode(note, binary.LittleEndian, &theirs) // one that has said nothing has met nobody
+	return theirs, string(note[n:])
+}
+
+// followDrops drops whom another has, or else that other if it has dropped us.
+func (a *addresses) followDrops(r *roster) {
+	for p := range r.seats {
+		if r.seats[p].local || r.seats[p].gone {
 			continue
-		case r.seats[p].local:
-		case !a.peers[i].Met:
-			all = false
-		default:
-			if s := &r.seats[p]; !s.greeted {
-				s.greeted = true
-				a.tellConnected(Handle(p + 1))
-			}
-			if !named {
-				found.name = string(a.peers[i].Note)
+		}
+		theirs, _ := a.stanceAt(p)
+		if theirs.Dropped>>a.socket.Local()&1 != 0 {
+			a.tellGone(r, p)
+			continue
+		}
+		for dropped := range r.seats {
+			if theirs.Dropped>>dropped&1 != 0 {
+				a.tellGone(r, dropped)
 			}
 		}
-		named = true
 	}
-	if all {
-		a.found = found
-		a.socket.Seal()
+}
+
+// takeStance tells the game who has come, and who has since been silent for too long.
+func (a *addresses) takeStance(now time.Time, r *roster) stance {
+	a.followDrops(r)
+	ours := stance{MetAll: true}
+	for p := range r.seats {
+		s := &r.seats[p]
+		if s.local {
+			continue
+		}
+		peer := a.peerAt(p)
+		if peer.Met && !s.greeted && !s.gone {
+			s.greeted = true
+			a.tellConnected(Handle(p + 1))
+		}
+		// A pause of our own says nothing of the others.
+		if peer.Met && r.timeout > 0 && min(now.Sub(peer.HeardAt), now.Sub(a.awakeSince)) >= r.timeout {
+			a.tellGone(r, p)
+		}
+		if s.gone {
+			ours.Dropped |= 1 << p
+		}
+		ours.MetAll = ours.MetAll && (peer.Met || s.gone)
 	}
+	return ours
+}
+
+func (a *addresses) findPlayers(now time.Time, r *roster) {
+	if now.Sub(a.polledAt) > r.timeout/2 {
+		a.awakeSince = now
+	}
+	a.polledAt = now
+	ours := a.takeStance(now, r)
+	a.socket.SetNote(a.note(ours))
+	found, names := &meeting{transport: a.socket, seats: slices.Clone(a.seats)}, []string(nil)
+	for p := range r.seats {
+		switch s := &r.seats[p]; {
+		case !ours.MetAll:
+			return
+		case s.gone:
+			found.seats[p] = tandem.NoPeer
+		case s.local:
+			names = append(names, a.Name)
+		default:
+			theirs, name := a.stanceAt(p)
+			if theirs != ours {
+				return
+			}
+			names = append(names, name)
+		}
+	}
+	a.found, found.name = found, names[0]
+	a.socket.Seal()
 }
 
 func (a *addresses) findHost() (*meeting, error) {
@@ -143,7 +215,6 @@ func (a *addresses) findHost() (*meeting, error) {
 		for _, peer := range host.Note[1:][:a.Players] {
 			a.found.seats = append(a.found.seats, tandem.PeerID(int8(peer))) // so that NoPeer comes back
 		}
-		a.tellConnected(0)
 		a.socket.Seal()
 	}
 	return a.found, nil

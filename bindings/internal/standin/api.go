@@ -94,6 +94,8 @@ type Game interface {
 
 	// Bytes returns a state's buffer, until that is freed.
 	Bytes(State) []byte
+	// Closed reports whether the game has closed its session from a callback, and is called no more.
+	Closed() bool
 	// Warn tells the developer what GGPO's API has no way to say.
 	Warn(text string)
 	// Abort stops the program.
@@ -124,6 +126,8 @@ type Config struct {
 	Name      string
 	Players   int
 	InputSize int
+	// Stateless is a spectator without save_game_state, which so has nothing to compare.
+	Stateless bool
 	Settings
 	// Clock is nil, but in tests.
 	Clock Clock

@@ -2,6 +2,7 @@ package standin
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -14,25 +15,26 @@ const (
 	maxSpectators = 32
 	// GGPO's defaults.
 	defaultTimeout, defaultNotifyStart = 5 * time.Second, 750 * time.Millisecond
-	// linger bounds how long Close waits for the others to have our last inputs.
-	linger = time.Second
 )
 
-// match is a player's session. This file has the game's calls, and news.go what it is told.
+// match is a player's session. This file has the game's calls, leave.go those that end something, and news.go
+// what the game is told.
 type match struct {
 	stage
 	roster
 	finder finder
 	mode   *mode // nil until the machines have met
 
-	timeout, notifyStart time.Duration
-	started              bool // the engine has
-	announced            bool // the game has been sent Running
-	startedAt            time.Time
+	notifyStart time.Duration
+	metAt       time.Time // when the engine was made
+	started     bool      // the engine has
+	announced   bool      // the game has been sent Running
+	startedAt   time.Time
 	// alone means that the engine has ended. As in GGPO, the game goes on without the others.
-	alone  bool
-	failed bool // before it began
-	pace   pace
+	alone     bool
+	unsettled bool // its frames are yet to be corrected for that
+	failed    bool // before it began
+	pace      pace
 
 	sent      tandem.Frame // how many frames' local inputs the engine has
 	permitted tandem.Frame // how many the game has been allowed to run
@@ -55,7 +57,7 @@ func newMatch(cfg Config) (*match, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &match{stage: s, roster: roster{seats: make([]seat, cfg.Players)}, timeout: defaultTimeout, notifyStart: defaultNotifyStart, pace: pace{rate: float64(s.Rate)}}, nil
+	return &match{stage: s, roster: roster{seats: make([]seat, cfg.Players), timeout: defaultTimeout}, notifyStart: defaultNotifyStart, pace: pace{rate: float64(s.Rate)}}, nil
 }
 
 func (m *match) seat(player Handle) *seat {
@@ -143,6 +145,9 @@ func (m *match) connect(now time.Time) error {
 		return errors.New("the session has no local player")
 	}
 	found, err := m.finder.find(now, &m.roster)
+	if m.mode != nil && !m.started && m.timeout > 0 && now.Sub(m.metAt) > m.timeout+defaultTimeout {
+		return fmt.Errorf("%w: a player went silent just before the start", tandem.ErrTimeout)
+	}
 	if found == nil || m.mode != nil {
 		return err
 	}
@@ -157,6 +162,7 @@ func (m *match) connect(now time.Time) error {
 		Options: tandem.Options{ConnectTimeout: never, MaxSpectators: maxSpectators, Admit: m.admit},
 	})
 	if err == nil {
+		m.metAt, m.mode.amend = now, m.amend
 		m.applySilences()
 	}
 	return err
@@ -167,13 +173,16 @@ func (m *match) Idle() Code {
 		return OK
 	}
 	if !m.failed && !m.alone {
-		if err := m.connect(m.Clock.Now()); err != nil {
+		if err := m.connect(m.Clock.Now()); err != nil && (m.mode != nil || !m.finder.retry(m.Clock.Now(), err)) {
 			m.end(err)
 		}
 	}
 	if m.update(); m.online() {
 		m.mode.correct()
 		m.review()
+	} else if m.unsettled { // the last inputs that came still count
+		m.unsettled = false
+		m.mode.correct()
 	}
 	failed := m.failed
 	if m.deliver(); failed {
@@ -257,32 +266,33 @@ func (m *match) Synchronize(dst []byte) (int, Code) {
 	return m.give(dst)
 }
 
-// ready finds the inputs of a new frame. A local player who gave none repeats the last.
+// ready finds the inputs of a new frame.
 func (m *match) ready() Code {
 	if code := m.permit(); code != OK {
 		return code
 	}
-	for p := range m.seats {
-		if s := &m.seats[p]; s.local {
-			s.queue.fill(m.frame + 1)
-		}
-	}
-	m.send()
-	used := &m.at(m.frame).used
-	if m.online() {
+	if used := &m.at(m.frame).used; m.online() {
 		m.mode.read(m.frame, used)
-		return OK
-	}
-	clear(used.data)
-	used.absent = 0
-	for p := range m.seats {
-		if s := &m.seats[p]; s.local {
-			copy(used.data[p*m.InputSize:], s.queue.at(m.frame))
-		} else {
-			used.absent |= 1 << p
-		}
+	} else {
+		m.amend(m.frame, used)
 	}
 	return OK
+}
+
+// amend puts in the local players' inputs, which the logs get only once all have given theirs. Once
+// we are alone, it also takes out those who have not given us theirs.
+func (m *match) amend(f tandem.Frame, in *inputs) {
+	for p := range m.seats {
+		s, slot := &m.seats[p], in.data[p*m.InputSize:][:m.InputSize]
+		switch {
+		case s.local:
+			copy(slot, s.queue.at(min(f, s.queue.next-1)))
+			in.absent &^= 1 << p
+		case m.alone && f >= s.absentFrom:
+			clear(slot)
+			in.absent |= 1 << p
+		}
+	}
 }
 
 func (m *match) Advance() Code {
@@ -294,36 +304,14 @@ func (m *match) Advance() Code {
 			return code
 		}
 	}
-	m.step()
-	return m.Idle()
-}
-
-func (m *match) Disconnect(player Handle) Code {
-	s := m.seat(player)
-	switch {
-	case s == nil || !s.added:
-		return InvalidPlayerHandle
-	case s.gone || s.expelled || s.local && (m.alone || m.failed):
-		return PlayerDisconnected
-	case m.busy:
-		return InRollback
-	case s.local:
-		m.depart()
-		m.end(nil)
-	case m.mode == nil && m.Room == "":
-		for p := range m.seats {
-			if m.seats[p].address == s.address {
-				m.tellGone(p)
-			}
+	for p := range m.seats { // a local player who gave no input repeats the last
+		if s := &m.seats[p]; s.local {
+			s.queue.fill(m.frame + 1)
 		}
-	case m.mode == nil:
-		return NotSynchronized
-	default:
-		s.expelled = true
-		_ = m.mode.engine.Kick(tandem.Player(player - 1)) // it fails if the player has left already
 	}
-	m.Idle()
-	return OK
+	m.step()
+	m.send()
+	return m.Idle()
 }
 
 func (m *match) Stats(player Handle) (Stats, Code) {
@@ -348,28 +336,4 @@ func (m *match) Stats(player Handle) (Stats, Code) {
 		}
 	}
 	return stats, OK
-}
-
-// depart waits a moment for the others to have all that they need to reach our frame. The engine's
-// own Leave would have the game run the frames of its delay.
-func (m *match) depart() {
-	for end := m.Clock.Now().Add(linger); m.online() && m.needed() && m.Clock.Now().Before(end); m.update() {
-		m.Clock.Sleep(2 * time.Millisecond)
-	}
-}
-
-func (m *match) needed() bool {
-	e := m.mode.engine
-	if e.Complete() < m.frame && slices.ContainsFunc(m.spectators, func(s spectator) bool { return s.leftAt.IsZero() }) {
-		return true
-	}
-	return slices.ContainsFunc(e.Stats().Peers, func(link tandem.PeerStats) bool { return link.UnackedFrames > 0 })
-}
-
-func (m *match) Close() {
-	if m.depart(); m.mode != nil {
-		m.mode.close()
-	}
-	m.finder.close()
-	m.stage.Close()
 }

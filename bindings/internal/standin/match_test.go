@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"encoding/binary"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/testkit/traces"
 	"github.com/tandem/tandem/netsim"
 )
 
@@ -101,6 +103,7 @@ func TestACrashIsAgreedOn(t *testing.T) {
 	for seed := range uint64(10) {
 		table := newTable(t, seed, badLink, 0, 1, 2)
 		games := table.players()
+		games[2].pad = func(Handle, int) uint16 { return 0 } // so that only the flag shows a wrong guess
 		spectator := table.spectator(games[0])
 		table.run(2 * time.Second)
 		for _, g := range games { // in mid-match
@@ -108,10 +111,16 @@ func TestACrashIsAgreedOn(t *testing.T) {
 			g.SetDisconnectNotifyStart(500 * time.Millisecond)
 		}
 		games[2].frozen = true
+		if seed%2 == 0 { // it hears of the drop all the same
+			games[1].end = games[1].frame
+		}
 		table.run(1500 * time.Millisecond)
 		assert.Contains(t, games[1].events, Event{Interrupted, [3]int{3, 1500}})
 		assert.Empty(t, games[1].told(Disconnected))
-		table.run(3 * time.Second)
+		table.run(time.Second)
+		assert.Equal(t, []int{3}, games[1].told(Disconnected))
+		games[1].end = 1 << 30
+		table.run(2 * time.Second)
 		agree(t, 180, games[0], games[1], spectator)
 		for _, g := range games[:2] {
 			assert.Equal(t, []int{3}, g.told(Disconnected))
@@ -121,7 +130,7 @@ func TestACrashIsAgreedOn(t *testing.T) {
 		}
 
 		// The one that wakes up plays on alone, as in GGPO.
-		games[2].frozen = false
+		games[2].frozen, games[2].pad = false, pad
 		table.run(8 * time.Second)
 		assert.ElementsMatch(t, []int{1, 2}, games[2].told(Disconnected))
 		assert.Equal(t, played{[4]uint16{2: pad(3, games[2].frame-1)}, 0b011}, games[2].history[games[2].frame-1])
@@ -232,6 +241,96 @@ func TestOnlyAGameThatIsAheadIsAskedToWait(t *testing.T) {
 		assert.Empty(t, games[1].told(TimeSync))
 		assert.InDelta(t, games[0].frame, games[1].frame, 2)
 	}
+}
+
+func TestAGoodbyeSurvivesLoss(t *testing.T) {
+	for seed := range uint64(40) {
+		table := newTable(t, seed, netsim.Link{Delay: 20 * time.Millisecond, Loss: 0.1}, 0, 1)
+		games := table.players()
+		table.run(500 * time.Millisecond)
+		games[0].quit()
+		table.run(500 * time.Millisecond)
+		require.Equal(t, []int{1}, games[1].told(Disconnected), "seed %d", seed)
+	}
+}
+
+func TestAGameThatEndsByDisconnectingLeavesBothOnOneState(t *testing.T) {
+	for seed := range uint64(20) {
+		table := newTable(t, seed, badLink, 0, 1)
+		games := table.players()
+		games[0].end, games[1].end = 60, 60
+		for min(games[0].frame, games[1].frame) < 60 {
+			table.run(time.Millisecond)
+		}
+		games[0].frozen = true
+		games[0].Disconnect(2)
+		games[0].frozen = false
+		table.run(time.Second)
+		for f, frame := range games[1].history {
+			require.Equal(t, pad(1, f), frame.pads[0], "seed %d", seed)
+		}
+	}
+}
+
+func TestAnInputThatComesAfterSynchronizingIsNotLost(t *testing.T) {
+	table := newTable(t, 1, netsim.Link{}, 0)
+	g := table.player(0, Settings{})
+	g.Idle()
+	for f := range 5 {
+		g.Synchronize(g.scratch[:])
+		require.Equal(t, OK, g.AddLocalInput(1, []byte{byte(1 + f)}))
+		g.Advance()
+		assert.EqualValues(t, 1+f, g.history[f].pads[0])
+	}
+}
+
+func TestASpectatorNeedNeitherAdvanceNorSave(t *testing.T) {
+	table := newTable(t, 1, badLink, 0, 1)
+	spectator := table.spectator(table.players()[0])
+	spectator.end, spectator.Session.(*audience).Stateless = 0, true
+	table.run(2 * time.Second)
+	for f := range 60 {
+		spectator.frame = f
+		_, code := spectator.Synchronize(spectator.scratch[:])
+		require.Equal(t, OK, code)
+		require.EqualValues(t, pad(1, f), spectator.scratch[0])
+	}
+	table.run(2 * time.Second)
+	assert.Empty(t, spectator.warnings)
+}
+
+func TestAGameThatClosesInARollbackSendsNoFalseChecksum(t *testing.T) {
+	table := newTable(t, 1, badLink, 0, 1)
+	games := table.players()
+	table.run(time.Second)
+	for games[0].closesInRollback = true; !games[0].closed; {
+		table.run(time.Millisecond)
+	}
+	games[0].quit()
+	table.run(2 * time.Second)
+	assert.Empty(t, games[1].warnings)
+}
+
+// The link, the delay and the input are those of package rollback's test of traffic.
+func TestTraffic(t *testing.T) {
+	pads, err := traces.Pads("duel-a")
+	require.NoError(t, err)
+	table := newTable(t, 1, netsim.Link{Delay: 50 * time.Millisecond, Loss: 0.05}, 0, 1)
+	for _, g := range table.players() {
+		g.SetFrameDelay(g.locals[0], 2)
+		g.pad = func(player Handle, frame int) uint16 {
+			return binary.LittleEndian.Uint16(pads.Digital(int(player)-1, frame))
+		}
+	}
+	table.run(10 * time.Second)
+	const seconds = 150
+	before := table.Endpoint(0).Stats()
+	table.run(seconds * time.Second)
+	after := table.Endpoint(0).Stats()
+	packets, payload := (after.PacketsSent-before.PacketsSent)/seconds, (after.BytesSent-before.BytesSent)/seconds
+	t.Logf("%d packets and %d bytes of payload a second, %d with IP and UDP", packets, payload, payload+28*packets)
+	assert.Less(t, packets, int64(50))
+	assert.Less(t, payload, int64(1000))
 }
 
 func TestADesyncIsToldOnceAndTheMatchGoesOn(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"os"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -28,16 +29,20 @@ const (
 type mode struct {
 	*stage
 	engine    *exchange.Engine
+	transport insisting
 	recording *replay.File // or nil
-	target    *inputs      // of Step
-	latest    inputs
+	made      string       // its path, unless that is a device
+	// amend, if set, changes a frame's inputs by what the logs do not have.
+	amend  func(tandem.Frame, *inputs)
+	target *inputs // of Step
+	latest inputs
 }
 
 // newMode starts an engine. cfg has what differs between a player and a spectator.
 func newMode(s *stage, found *meeting, cfg exchange.Config) (*mode, error) {
-	m := &mode{stage: s, latest: s.newInputs()}
+	m := &mode{stage: s, latest: s.newInputs(), transport: insisting{Transport: found.transport}}
 	cfg.Match = tandem.Match{Game: found.name, Version: s.version(), Rate: s.Rate, Seats: found.seats}
-	cfg.Transport, cfg.Venue, cfg.Hosts, cfg.Nonce = found.transport, found.venue, found.hosts, rand.Uint64()
+	cfg.Transport, cfg.Venue, cfg.Hosts, cfg.Nonce = &m.transport, found.venue, found.hosts, rand.Uint64()
 	cfg.Mode, cfg.Delay, cfg.Timing = "ggpo", inputbuf.Fixed(0), timing.Policy{Driven: true, Window: window, Repeats: true}
 	if s.Record != "" {
 		var err error
@@ -50,14 +55,17 @@ func newMode(s *stage, found *meeting, cfg exchange.Config) (*mode, error) {
 		return m
 	})
 	if err != nil {
-		m.close()
+		m.discard()
 		return nil, err
 	}
 	return m, nil
 }
 
 func (m *mode) record() (io.Writer, error) {
-	path, _, err := (&freename.Series{First: m.Record}).Claim()
+	path, made, err := (&freename.Series{First: m.Record}).Claim()
+	if made {
+		m.made = path
+	}
 	if err == nil {
 		m.recording, err = replay.Create(path)
 	}
@@ -70,7 +78,7 @@ func (m *mode) record() (io.Writer, error) {
 // close says goodbye, and completes the recording. It may be called again.
 func (m *mode) close() {
 	var err error
-	if m.engine != nil {
+	if m.transport.closing = true; m.engine != nil {
 		err = m.engine.Close()
 	}
 	if m.recording != nil {
@@ -81,10 +89,20 @@ func (m *mode) close() {
 	}
 }
 
+// discard is close for a match that did not begin.
+func (m *mode) discard() {
+	if m.close(); m.made != "" {
+		_ = os.Remove(m.made) // it is only litter
+		m.made = ""
+	}
+}
+
 // read finds the best that is known of a frame's inputs.
 func (m *mode) read(f tandem.Frame, into *inputs) {
 	m.target = into
-	m.engine.Step(f, false, m)
+	if m.engine.Step(f, false, m); m.amend != nil {
+		m.amend(f, into)
+	}
 }
 
 // firstWrong is the first frame that ran on other inputs than are now known, or else the next to run.
@@ -121,9 +139,9 @@ func (m *mode) noteEvent(e *tandem.Event) {
 	}
 }
 
-// Advance implements [exchange.Mode]. It only confirms.
+// Advance implements [exchange.Mode]. It only confirms, while the game still saves.
 func (m *mode) Advance(int) int {
-	for e := m.engine; e.Confirmed() < min(m.frame, e.Horizon(0)) && m.ranRight(e.Confirmed()); {
+	for e := m.engine; !m.Game.Closed() && e.Confirmed() < min(m.frame, e.Horizon(0)) && m.ranRight(e.Confirmed()); {
 		e.Confirm(false)
 	}
 	return 0
@@ -143,5 +161,20 @@ func (m *mode) Step(t *tandem.Tick)           { m.target.take(t) }
 func (m *mode) AppendState(dst []byte) []byte { return append(dst, m.stateAfter(m.frame)...) }
 
 func (m *mode) LoadState([]byte) error {
-	return errors.New("the match has begun, and a GGPO game can be watched only from its start")
+	return errBegun
+}
+
+var errBegun = errors.New("the match has begun, and a GGPO game can be watched only from its start")
+
+// insisting sends each packet several times once it is closing, since nothing repeats a goodbye.
+type insisting struct {
+	tandem.Transport
+	closing bool
+}
+
+func (t *insisting) Send(to tandem.PeerID, packet []byte) error {
+	for i := 0; t.closing && i < 3; i++ {
+		_ = t.Transport.Send(to, packet) // the last says as much
+	}
+	return t.Transport.Send(to, packet)
 }

@@ -87,7 +87,7 @@ func (m *match) reviewLeavers() {
 			s.closedAt = now
 		}
 		if s.expelled || m.reason(p) != tandem.Quit || now.Sub(s.closedAt) >= noticedAfter {
-			m.tellGone(p)
+			m.tellGone(&m.roster, p)
 		}
 	}
 	for i := range m.spectators {
@@ -113,18 +113,11 @@ func (m *match) reason(p int) tandem.Reason {
 func (m *match) tellWhoIsMissing(f tandem.Frame) (news bool) {
 	for p := range m.seats {
 		if log, closed := m.mode.engine.Log(tandem.Player(p)); closed && !m.seats[p].gone && f >= 0 && (f >= log.Next() || log.At(f).Absent) {
-			m.tellGone(p)
+			m.tellGone(&m.roster, p)
 			news = true
 		}
 	}
 	return news
-}
-
-func (m *match) tellGone(p int) {
-	if s := &m.seats[p]; s.added && !s.local && !s.gone {
-		s.gone = true
-		m.tell(Disconnected, p+1)
-	}
 }
 
 // reviewLeads asks the game to wait, now and then, if it runs ahead of another.
@@ -142,22 +135,5 @@ func (m *match) reviewLeads() {
 	}
 	if frames := m.pace.advice(m.frame, ahead); frames > 0 {
 		m.tell(TimeSync, frames)
-	}
-}
-
-// end is for a session that has lost all the others. cause is nil if the game asked for that.
-func (m *match) end(cause error) {
-	if cause != nil {
-		m.warnf("%v", cause)
-	}
-	if m.mode != nil {
-		m.mode.close()
-	}
-	for p := range m.seats {
-		m.tellGone(p)
-	}
-	if m.alone, m.failed = m.announced || cause == nil, !m.announced && cause != nil; m.alone && !m.announced {
-		m.announced = true
-		m.tell(Running)
 	}
 }

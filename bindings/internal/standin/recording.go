@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/replay"
@@ -16,7 +17,7 @@ type recording struct {
 	*stage
 	file           *os.File
 	ahead, checker *replay.Playback
-	target         *inputs // of the first one's Step, or nil
+	target         *inputs      // of the first one's Step, or nil
 	checked        tandem.Frame // how many frames the checker has stepped
 	announced      bool
 	err            error
@@ -39,6 +40,9 @@ func openRecording(s *stage) (source, error) {
 }
 
 func (r *recording) start(m tandem.Match) (tandem.Game, error) {
+	if !strings.HasPrefix(m.Version, "GGPO") {
+		return nil, errors.New("it is not the recording of a GGPO game")
+	}
 	if m.Version != r.version() || len(m.Seats) != r.Players {
 		return nil, fmt.Errorf("it has %d players and is of %q, but this game has %d and is of %q", len(m.Seats), m.Version, r.Players, r.version())
 	}

@@ -46,7 +46,7 @@ func (r *room) close() {
 
 func (r *room) config(players *roster) p2p.Config {
 	config := p2p.Config{Server: r.Server, Room: r.Room, Token: r.Token, Game: r.Name, Version: r.version(), Role: p2p.Watching}
-	if players != nil {
+	if !players.watching() {
 		own := claim{Spectators: uint8(len(players.spectators))}
 		for p := range players.seats {
 			if players.seats[p].local {
@@ -71,32 +71,37 @@ func (r *room) find(now time.Time, players *roster) (*meeting, error) {
 	if r.conn, err = r.joining.Poll(); r.conn != nil && r.conn.Options().Role == tandem.Joining {
 		err = p2p.ErrRoomFull
 	}
-	// GGPO waits for its peers. Here the room may be yet to open, or still have the last match.
-	if errors.Is(err, p2p.ErrUnknownRoom) || errors.Is(err, p2p.ErrRoomFull) || errors.Is(err, p2p.ErrRoomClosed) || errors.Is(err, p2p.ErrPeerLeft) {
-		if r.close(); !r.waited {
-			r.warnf("waiting, because %v", err)
-		}
-		r.retryAt, r.waited = now.Add(retryAfter), true
-		return nil, nil
-	}
-	if r.conn == nil {
+	if err != nil || r.conn == nil {
 		return nil, err
 	}
 	if r.found, err = r.seat(); err != nil {
 		return nil, err
 	}
-	if players == nil {
-		if len(r.found.hosts) == 0 {
-			return nil, errors.New("no player in the room has added a spectator")
-		}
-		r.tellConnected(0)
+	if players.watching() && len(r.found.hosts) == 0 {
+		return nil, errors.New("no player in the room has added a spectator")
 	}
 	for p, peer := range r.found.seats {
-		if players != nil && peer != r.found.transport.Local() {
+		if !players.watching() && peer != r.found.transport.Local() {
 			r.tellConnected(Handle(p + 1))
 		}
 	}
 	return r.found, nil
+}
+
+// retry waits, as GGPO does for its peers, if the room is yet to open or still has the last match.
+func (r *room) retry(now time.Time, cause error) bool {
+	passing := []error{p2p.ErrUnknownRoom, p2p.ErrRoomFull, p2p.ErrRoomClosed, p2p.ErrPeerLeft, errBegun}
+	if r.found != nil { // it is the old match's players who refuse, or have gone
+		passing = append(passing, tandem.ErrRefused, tandem.ErrEnded)
+	}
+	if !slices.ContainsFunc(passing, func(known error) bool { return errors.Is(cause, known) }) {
+		return false
+	}
+	if r.close(); !r.waited {
+		r.warnf("waiting, because %v", cause)
+	}
+	r.found, r.retryAt, r.waited = nil, now.Add(retryAfter), true
+	return true
 }
 
 // seat reads the claims, and gives each machine the id of its first seat, as addresses do.

@@ -113,8 +113,10 @@ func (a *audience) Close() {
 type follower struct {
 	*stage
 	finder   finder
-	mode     *mode        // nil until the host has answered
-	silentAt tandem.Frame // 1 + the frames that had come when the host fell silent, or 0
+	roster   roster
+	mode     *mode // nil until the host has answered
+	started  bool
+	silentAt int64 // how many packets had come when the host fell silent, or 0
 }
 
 func follow(s *stage, port uint16, host string, hostPort uint16) (source, error) {
@@ -122,16 +124,32 @@ func follow(s *stage, port uint16, host string, hostPort uint16) (source, error)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := finder.locate(host, hostPort); err != nil {
+	address, err := finder.locate(host, hostPort)
+	if err != nil {
 		finder.close()
 		return nil, err
 	}
-	return &follower{stage: s, finder: finder}, nil
+	return &follower{stage: s, finder: finder, roster: roster{host: address}}, nil
 }
 
 func (f *follower) poll() error {
 	now := f.Clock.Now()
-	found, err := f.finder.find(now, nil)
+	err := f.update(now)
+	if err == nil || f.started {
+		return err
+	}
+	if f.mode != nil {
+		f.mode.discard()
+		f.mode = nil
+	}
+	if f.finder.retry(now, err) {
+		return nil
+	}
+	return err
+}
+
+func (f *follower) update(now time.Time) error {
+	found, err := f.finder.find(now, &f.roster)
 	if found != nil && f.mode == nil {
 		f.mode, err = newMode(f.stage, found, exchange.Config{Options: tandem.Options{
 			Role: tandem.Watching, MaxSpectators: -1, InterruptAfter: defaultTimeout / 2, ConnectTimeout: 2 * defaultTimeout,
@@ -145,17 +163,19 @@ func (f *follower) poll() error {
 	for _, event := range engine.Events() {
 		switch event.Kind {
 		case tandem.Started:
+			f.started = true
+			f.tellConnected(0)
 			f.tell(Synchronized, 0)
 			f.tell(Running)
 		case tandem.Interrupted:
-			f.silentAt = 1 + engine.Complete()
+			f.silentAt = engine.Stats().PacketsReceived
 			f.tell(Interrupted, 0, int(spectatorPatience.Milliseconds()))
 		default:
 			f.mode.noteEvent(&event)
 		}
 	}
 	// The engine looks for a lost host anew, and says nothing of finding it.
-	if f.silentAt > 0 && engine.Complete() >= f.silentAt {
+	if f.silentAt > 0 && engine.Stats().PacketsReceived > f.silentAt {
 		f.silentAt = 0
 		f.tell(Resumed, 0)
 	}

@@ -184,7 +184,7 @@ func (s *stage) warnf(format string, args ...any) { s.Game.Warn(fmt.Sprintf(form
 
 // noteDesync tells of the first. A session in which one is to be expected aborts by default.
 func (s *stage) noteDesync(f tandem.Frame, byDefault, details string) {
-	if s.desync < 0 {
+	if s.desync < 0 && !s.Stateless {
 		s.desync = f
 		if s.warnf("desync: frame %d %s", f, details); cmp.Or(s.OnDesync, byDefault) == "abort" {
 			s.Game.Abort()

@@ -122,5 +122,5 @@ func (t *syncTest) report(f tandem.Frame, first, second State) {
 	file := filepath.Join(folder, fmt.Sprintf("state-%04d-", f+1))
 	t.Game.Log(file+"original.log", first)
 	t.Game.Log(file+"replay.log", second)
-	t.noteDesync(f, "abort", fmt.Sprintf("gave another state when it ran again (checksums %d and %d); see %s*.log", first.Checksum, second.Checksum, file))
+	t.noteDesync(f, "abort", fmt.Sprintf("gave another state when it ran again (checksums %d and %d); log_game_state was asked for %s*.log", first.Checksum, second.Checksum, file))
 }

@@ -43,17 +43,18 @@ func (t *table) run(d time.Duration) {
 type found struct{ meeting }
 
 func (*found) locate(string, uint16) (netip.AddrPort, error) { return netip.AddrPort{}, nil }
+func (*found) retry(time.Time, error) bool                   { return false }
 func (*found) close()                                        {}
 
 func (f *found) find(_ time.Time, r *roster) (*meeting, error) {
-	for i := 0; r != nil && i < len(r.spectators); i++ {
+	for i := 0; i < len(r.spectators); i++ {
 		r.spectators[i].peer = tandem.PeerID(firstSpectator + i)
 	}
 	return &f.meeting, nil
 }
 
 func (t *table) add(id tandem.PeerID, settings Settings) (*game, Config, *found) {
-	g := &game{table: t, period: time.Second / 60, end: 1 << 30, buffers: map[uintptr]world{}, brokenFrom: -1}
+	g := &game{table: t, pad: pad, period: time.Second / 60, end: 1 << 30, buffers: map[uintptr]world{}, brokenFrom: -1}
 	t.games = append(t.games, g)
 	cfg := Config{Game: g, Name: "test", Players: len(t.seats), InputSize: 2, Settings: settings, Clock: t}
 	return g, cfg, &found{meeting{transport: t.Endpoint(id), name: "test", seats: t.seats}}
@@ -111,12 +112,14 @@ type game struct {
 	Session
 	table  *table
 	locals []Handle
+	pad    func(player Handle, frame int) uint16
 	period time.Duration
 	dueAt  time.Time
 	end    int // the frame at which it only idles
 	// deaf ignores TIMESYNC, and frozen stops the process.
-	deaf, frozen bool
-	brokenFrom   int // the frame on which it goes wrong, or -1
+	deaf, frozen     bool
+	closesInRollback bool
+	brokenFrom       int // the frame on which it goes wrong, or -1
 
 	world
 	history  []played
@@ -127,7 +130,7 @@ type game struct {
 
 	events           []Event
 	warnings, logged []string
-	aborted          bool
+	aborted, closed  bool
 	rollbacks        int
 	onEvent          func(Event)
 }
@@ -149,7 +152,7 @@ func (g *game) loop() {
 	g.starting = true
 	defer func() { g.starting = false }()
 	for _, player := range g.locals {
-		if g.AddLocalInput(player, binary.LittleEndian.AppendUint16(g.scratch[:0], pad(player, g.frame))) != OK {
+		if g.AddLocalInput(player, binary.LittleEndian.AppendUint16(g.scratch[:0], g.pad(player, g.frame))) != OK {
 			return
 		}
 	}
@@ -181,6 +184,9 @@ func (g *game) must(kept bool, promise string) {
 }
 
 func (g *game) Save(frame int) State {
+	if g.closed {
+		return State{}
+	}
 	g.issued++
 	g.buffers[g.issued] = g.world
 	g.must(frame == g.frame, "a state is saved under its frame")
@@ -192,7 +198,7 @@ func (g *game) Load(s State) {
 	saved, live := g.buffers[s.Buffer]
 	g.must(live && g.frame-saved.frame <= window, "a rollback is to a live buffer within the window")
 	g.must(!g.starting, "there is no rollback while a frame's inputs are settled")
-	g.world = saved
+	g.world, g.closed = saved, g.closesInRollback
 	g.rollbacks++
 }
 
@@ -218,6 +224,7 @@ func (g *game) Bytes(s State) []byte {
 
 func (g *game) Log(file string, _ State) { g.logged = append(g.logged, file) }
 func (g *game) Warn(text string)         { g.warnings = append(g.warnings, text) }
+func (g *game) Closed() bool             { return g.closed }
 func (g *game) Abort()                   { g.aborted = true }
 
 func (g *game) quit() {

@@ -151,6 +151,8 @@ class Callbacks:
 
 def checked_input(value: bytes) -> bytes:
     held = as_bytes(value, "an input")
+    if held is not value and memoryview(value).itemsize > 1:  # a numpy action that was not encoded
+        raise TypeError(f"an input must be bytes, not {type(value).__name__} with items of {memoryview(value).itemsize} bytes")
     if len(held) > MAX_INPUT:
         raise ValueError(f"an input has at most {MAX_INPUT} bytes, not {len(held)}")
     return held

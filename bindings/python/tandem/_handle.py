@@ -79,6 +79,8 @@ class Handle:
 
     def _call(self, function: str, *args: Any) -> int:
         with self._turn():
+            if not self._pointer:
+                raise Error(f"the {self._kind} is closed", Result.HANDLE)
             result = (self._callbacks.call if self._callbacks else call)(f"{self._kind}_{function}", self._pointer, *args)
         if _abandoned and self._callbacks and function != "close":
             _close_abandoned()

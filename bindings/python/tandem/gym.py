@@ -1,5 +1,6 @@
 """A Gymnasium environment that steps any Game headless, and a way for its policies to play real matches."""
 
+import copy
 import dataclasses
 import functools
 import time
@@ -79,8 +80,10 @@ class GameEnv(gymnasium.Env[Observation, Action], Generic[G, Observation, Action
     ) -> None:
         if not callable(make_game):
             raise TypeError("make_game must make a game, as its class does: each environment needs its own")
-        if not 0 <= player < match.players <= MAX_PLAYERS:
-            raise ValueError(f"there is no player {player} in a match of {match.players}, or that has more than {MAX_PLAYERS}")
+        if not 1 <= match.players <= MAX_PLAYERS:
+            raise ValueError(f"the match has {match.players} players, and must have from 1 to {MAX_PLAYERS}")
+        if not 0 <= player < match.players:
+            raise ValueError(f"there is no player {player} in a match of {match.players}")
         if not 1 <= match.rate <= _MAX_RATE:
             raise ValueError(f"the match's rate is {match.rate}, and must be from 1 to {_MAX_RATE}")
         if max_frames is not None and max_frames < 1:
@@ -125,7 +128,7 @@ class GameEnv(gymnasium.Env[Observation, Action], Generic[G, Observation, Action
         self.replay_path = None if self._record_dir is None else _new_replay(Path(self._record_dir), self.match.seed)
         self._episode = Headless(self._game, self.match, self.replay_path)
         self._delayed = deque([[b""] * self.match.players] * self._controls.delay)
-        self._observation = self._controls.observe(self._game, self._player)
+        self._observation = self._observe()
         return self._observation, {"frame": 0}
 
     def step(self, action: Action) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -148,7 +151,7 @@ class GameEnv(gymnasium.Env[Observation, Action], Generic[G, Observation, Action
             truncated = not terminated and self._max_frames is not None and episode.frame >= self._max_frames
         if terminated or truncated:
             self._end_episode()
-        before, self._observation = self._observation, controls.observe(game, self._player)
+        before, self._observation = self._observation, self._observe()
         return self._observation, float(self._reward(game, self._player, before)), terminated, truncated, {"frame": episode.frame}
 
     def close(self) -> None:
@@ -157,6 +160,9 @@ class GameEnv(gymnasium.Env[Observation, Action], Generic[G, Observation, Action
         game, self._game = self._game, None
         if isinstance(game, Module):
             game.close()
+
+    def _observe(self) -> Observation:
+        return copy.deepcopy(self._controls.observe(self.game, self._player))  # the game may go on to change it
 
     def _end_episode(self) -> None:
         episode, self._episode = self._episode, None

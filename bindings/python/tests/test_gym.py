@@ -56,6 +56,21 @@ class PythonGames(GymCase):
         env.close()
         self.assertIn(0, [tandem.verify(path, Tally()).frames for path in self.folder.iterdir()], "an episode without steps")
 
+    def test_an_observation_is_a_copy_and_an_action_must_be_encoded(self):
+        shared = np.zeros(3, np.uint8)
+
+        def observe(game, player):
+            shared[0] = game.frames
+            return shared
+
+        env = make(controls=dataclasses.replace(CONTROLS, observe=observe))
+        env.reset(seed=1)
+        self.assertEqual([env.step(0)[1] for _ in range(3)], [0, 1, 2])
+
+        env = make(controls=dataclasses.replace(CONTROLS, encode=lambda action: action))
+        env.reset(seed=1)
+        self.assertRaisesRegex(TypeError, "must be bytes", env.step, np.int64(1))
+
     def test_a_seed_repeats_an_episode(self):
         env = make()
         self.assertEqual(episode(env, 1), episode(env, 1))

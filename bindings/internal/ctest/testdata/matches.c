@@ -273,6 +273,8 @@ static void await_lobbies(int32_t phase) {
             while (tandem_lobby_next_chat(lobbies[i], &chat) == TANDEM_OK) heard += !strcmp(chat.name, "Ada") && !strcmp(chat.text, "gg");
             if (shown[i].phase == TANDEM_LOBBY_START) {
                 OK(tandem_lobby_enter(lobbies[i], &sides[i].transport));
+                tandem_session_config bad = {.size = sizeof bad, .record_path = "no/folder"};
+                IS(tandem_session_new(&sides[i].game, NULL, sides[i].transport, &bad, &sides[i].session), TANDEM_ERROR_FILE);
                 OK(tandem_session_new(&sides[i].game, NULL, sides[i].transport, NULL, &sides[i].session));
             }
         }
@@ -344,6 +346,9 @@ static void replays(const char *unused) {
     OK(tandem_session_new(&b->game, NULL, NULL, &config, &b->session));
     TRUE(b->w.now.mix == mix && status_of(b->session).frame == 40);
     close_all();
+    config.record_path = "./match.save";
+    FAILS(tandem_session_new(&b->game, NULL, NULL, &config, &b->session), TANDEM_ERROR_ARGUMENT, "would be lost");
+    config.record_path = NULL;
     b->w.size++;
     FAILS(tandem_session_new(&b->game, NULL, NULL, &config, &b->session), TANDEM_ERROR_GAME, "the wrong length");
     IS(tandem_replay_verify("match.rep", &b->game, NULL), TANDEM_ERROR_DIVERGED);
