@@ -243,6 +243,41 @@ func TestOnlyAGameThatIsAheadIsAskedToWait(t *testing.T) {
 	}
 }
 
+func TestAGameThatHasRunPastAnothersCloseHearsOfItAtOnce(t *testing.T) {
+	table := newTable(t, 1, netsim.Link{}, 0, 1)
+	games := table.players()
+	games[0].end, games[1].end = 10, 12
+	table.run(time.Second)
+	games[0].quit()
+	table.run(100 * time.Millisecond)
+	assert.Equal(t, []int{1}, games[1].told(Disconnected))
+}
+
+func TestInputsThatComeWithADismissalStillCount(t *testing.T) {
+	table := newTable(t, 1, netsim.Link{Delay: 80 * time.Millisecond}, 0, 1, 2)
+	games := table.players()
+	games[0].pad = func(_ Handle, frame int) uint16 { return uint16(frame) }
+	table.run(time.Second)
+	games[2].frozen, games[2].end = true, games[2].frame
+	table.run(6 * time.Second)
+	games[2].frozen = false
+	table.run(time.Second)
+	require.Len(t, games[2].told(Disconnected), 2)
+	assert.Equal(t, games[0].history[:games[2].frame], games[2].history)
+}
+
+func TestAShortTimeoutBringsEnoughPackets(t *testing.T) {
+	table := newTable(t, 1, netsim.Link{}, 0, 1)
+	games := []*game{table.player(0, Settings{Rate: 5}), table.player(1, Settings{Rate: 5})}
+	for _, g := range games {
+		g.end = 1
+		g.SetDisconnectTimeout(80 * time.Millisecond)
+	}
+	table.run(3 * time.Second)
+	assert.Len(t, games[0].told(Running), 1)
+	assert.Empty(t, games[0].told(Disconnected))
+}
+
 func TestAGoodbyeSurvivesLoss(t *testing.T) {
 	for seed := range uint64(40) {
 		table := newTable(t, seed, netsim.Link{Delay: 20 * time.Millisecond, Loss: 0.1}, 0, 1)
