@@ -21,3 +21,16 @@ func Example() {
 	// {1.50002 2.00002} 0.92729
 	// true
 }
+
+func ExampleWide() {
+	x, y := fixed.FromInt(300), fixed.FromInt(400)
+	fmt.Println(fixed.Sqrt(x.Mul(x).Add(y.Mul(y)))) // wrong: the squares saturate
+
+	squared := fixed.Vec2{X: x, Y: y}.LenSq()
+	fmt.Println(squared, squared.Sqrt().Num())
+	fmt.Println(fixed.Hypot(fixed.WideFromInt(3e9), fixed.WideFromInt(4e9)))
+	// Output:
+	// 181.01933
+	// 250000 500
+	// 5000000000
+}

@@ -9,6 +9,9 @@
 // not fit becomes [Max] or [Min]; nothing wraps and nothing panics. Results are
 // part of the replay format and never change between releases.
 //
+// The square of anything over 181 does not fit in a [Num]. Use a [Wide], or the
+// vector methods, which saturate only if their result does.
+//
 // Errors are stated in ULP, units in the last place: one ULP is [Epsilon].
 package fixed
 

@@ -11,17 +11,24 @@ import (
 //
 // An error wraps strconv.ErrSyntax, or strconv.ErrRange if the rounded value
 // does not fit; the result is then 0, or Max or Min by sign.
-func Parse(text string) (Num, error) {
+func Parse(text string) (Num, error) { return parse(text, Min, Max) }
+
+// ParseWide is [Parse] for a Wide.
+func ParseWide(text string) (Wide, error) { return parse(text, WideMin, WideMax) }
+
+func parse[T Num | Wide](text string, lowest, highest T) (T, error) {
 	number, ok := scanDecimal(strings.TrimSpace(text))
 	if !ok {
 		return 0, fmt.Errorf("fixed: parsing %.40q: %w: want a decimal number such as -1.5", text, strconv.ErrSyntax)
 	}
-	raw := number.raw()
-	nearest := saturate(raw)
-	if int64(nearest) != raw {
-		return nearest, fmt.Errorf("fixed: parsing %.40q: %w: want %v to %v", text, strconv.ErrRange, Min, Max)
+	raw, limit, sign := number.magnitude(), highest, T(1)
+	if number.negative {
+		limit, sign = lowest, -1
 	}
-	return nearest, nil
+	if raw > magnitude(int64(limit)) {
+		return limit, fmt.Errorf("fixed: parsing %.40q: %w: want %v to %v", text, strconv.ErrRange, lowest, highest)
+	}
+	return sign * T(raw), nil
 }
 
 // decimal is a number as it was written.
@@ -59,21 +66,18 @@ func cutSign(text string) (rest string, negative bool) {
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-// raw returns the nearest raw value, or one that is out of range if that is.
-func (d decimal) raw() int64 {
+// magnitude returns that of the nearest raw value, or one that is out of range if that is.
+func (d decimal) magnitude() uint64 {
 	if d.digits == "" {
 		return 0
 	}
 	// Half an ULP is 5¹⁷/10¹⁷, so every tie ends within 17 places, and since
 	// ties round away from zero no later digit can matter.
 	const places, halfULP = 17, 762_939_453_125
-	const wholeDigits = 6 // enough to overflow
+	const wholeDigits, tooLarge = 16, 1<<47 + 1 // each enough to overflow
 	point := min(d.point, wholeDigits)
-	raw := d.span(point-wholeDigits, point)<<fracBits + (d.span(point, point+places)/halfULP+1)/2
-	if d.negative {
-		return -raw
-	}
-	return raw
+	whole := min(d.span(point-wholeDigits, point), tooLarge)
+	return uint64(whole)<<fracBits + uint64(d.span(point, point+places)/halfULP+1)/2
 }
 
 // span reads digits[from:to] as an integer, with zeros beyond either end.
@@ -89,15 +93,20 @@ func (d decimal) span(from, to int64) (value int64) {
 
 // String returns the shortest decimal that [Parse] turns back into a, and the
 // nearest if there are several. It has at most five places and no exponent.
-func (a Num) String() string { return string(a.appendDecimal(make([]byte, 0, len("-32767.99998")))) }
+func (a Num) String() string { return a.Wide().String() }
 
-func (a Num) appendDecimal(dst []byte) []byte {
+// String is as [Num.String].
+func (a Wide) String() string {
+	return string(a.appendDecimal(make([]byte, 0, len("-140737488355327.99998"))))
+}
+
+func (a Wide) appendDecimal(dst []byte) []byte {
 	if a < 0 {
 		dst = append(dst, '-')
 	}
-	raw := int64(magnitude(int64(a)))
-	dst = strconv.AppendInt(dst, raw>>fracBits, 10)
-	fraction := raw % int64(One)
+	raw := magnitude(int64(a))
+	dst = strconv.AppendUint(dst, raw>>fracBits, 10)
+	fraction := int64(raw % uint64(One))
 	if fraction == 0 {
 		return dst
 	}
@@ -114,29 +123,44 @@ func (a Num) appendDecimal(dst []byte) []byte {
 }
 
 // AppendText appends [Num.String] to dst. The error is always nil.
-func (a Num) AppendText(dst []byte) ([]byte, error) { return a.appendDecimal(dst), nil }
+func (a Num) AppendText(dst []byte) ([]byte, error) { return a.Wide().AppendText(dst) }
 
 // MarshalText returns [Num.String]. The error is always nil.
 func (a Num) MarshalText() ([]byte, error) { return a.AppendText(nil) }
 
 // UnmarshalText sets a as [Parse] does. An error leaves a unchanged.
-func (a *Num) UnmarshalText(text []byte) error {
-	parsed, err := Parse(string(text))
+func (a *Num) UnmarshalText(text []byte) error { return set(a, string(text), Parse) }
+
+// UnmarshalJSON accepts a number, 1.5, as well as the string that marshalling
+// writes, "1.5". Neither passes through a float. A null leaves a unchanged.
+func (a *Num) UnmarshalJSON(data []byte) error { return setFromJSON(a, string(data), Parse) }
+
+// AppendText is as [Num.AppendText].
+func (a Wide) AppendText(dst []byte) ([]byte, error) { return a.appendDecimal(dst), nil }
+
+// MarshalText is as [Num.MarshalText].
+func (a Wide) MarshalText() ([]byte, error) { return a.AppendText(nil) }
+
+// UnmarshalText is as [Num.UnmarshalText].
+func (a *Wide) UnmarshalText(text []byte) error { return set(a, string(text), ParseWide) }
+
+// UnmarshalJSON is as [Num.UnmarshalJSON].
+func (a *Wide) UnmarshalJSON(data []byte) error { return setFromJSON(a, string(data), ParseWide) }
+
+func set[T Num | Wide](a *T, text string, parse func(string) (T, error)) error {
+	parsed, err := parse(text)
 	if err == nil {
 		*a = parsed
 	}
 	return err
 }
 
-// UnmarshalJSON accepts a number, 1.5, as well as the string that marshalling
-// writes, "1.5". Neither passes through a float. A null leaves a unchanged.
-func (a *Num) UnmarshalJSON(data []byte) error {
-	text := string(data)
+func setFromJSON[T Num | Wide](a *T, text string, parse func(string) (T, error)) error {
 	if text == "null" {
 		return nil
 	}
 	if unquoted, err := strconv.Unquote(text); err == nil {
 		text = unquoted
 	}
-	return a.UnmarshalText([]byte(text))
+	return set(a, text, parse)
 }

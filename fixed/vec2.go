@@ -45,10 +45,7 @@ func (v Vec2) Within(w Vec2, radius Num) bool {
 
 // Normalize returns the unit vector along v, each component within 0.501 ULP
 // however short or long v is. The zero vector stays zero.
-func (v Vec2) Normalize() Vec2 {
-	unit := v.vec3().Normalize()
-	return Vec2{unit.X, unit.Y}
-}
+func (v Vec2) Normalize() Vec2 { return v.vec3().Normalize().vec2() }
 
 // Rotate returns v turned counterclockwise by angle radians, with Y pointing
 // up, each component within 0.501 ULP however long v is.

@@ -3,80 +3,137 @@ package fixed
 import (
 	"math"
 	"math/bits"
+
+	"github.com/tandem/tandem/internal/int256"
 )
 
-// The helpers here work on integers wider than a Num. "Qn" means that an integer
-// holds its value times 2ⁿ; a Num is Q16, and the product of two is Q32.
+// Wide is a number with a [Num]'s steps and 2³² times its range, to about ±1.4·10¹⁴: room for
+// the square of any distance, and for coordinates in a large world. It rounds and saturates as
+// a Num does, and a conversion or an untyped constant is likewise a raw value.
+type Wide int64
 
-//go:generate go run ./internal/gentables
+// Common values of a Wide.
+const (
+	WideOne Wide = 1 << fracBits
+	WideMax Wide = math.MaxInt64
+	WideMin Wide = math.MinInt64
+)
 
-const oneQ62 = 1 << 62
+// Wide returns a exactly.
+func (a Num) Wide() Wide { return Wide(a) }
 
-// saturate returns the Num nearest to a raw value. Two branches that are rarely
-// taken cost less than the conditional moves of min and max.
-func saturate(raw int64) Num {
-	if raw > int64(Max) {
-		return Max
+// Num returns a, saturated.
+func (a Wide) Num() Num { return saturate(int64(a)) }
+
+// WideFromInt returns n, saturated.
+func WideFromInt(n int64) Wide { return WideRatio(n, 1) }
+
+// WideRatio returns n/d, correctly rounded. A zero d behaves as in [Num.Div].
+func WideRatio(n, d int64) Wide { return Wide(n).Div(Wide(d)) }
+
+// Int returns a without its fraction, rounding toward zero.
+func (a Wide) Int() int64 { return int64(a / WideOne) }
+
+// Float64 returns the float nearest to a, for drawing.
+func (a Wide) Float64() float64 { return float64(a) / float64(WideOne) }
+
+// Add returns a+b.
+func (a Wide) Add(b Wide) Wide {
+	if sum := a + b; (sum^a)&(sum^b) >= 0 {
+		return sum
 	}
-	if raw < int64(Min) {
-		return Min
-	}
-	return Num(raw)
+	return a.limit()
 }
 
-// roundShift returns v/2ⁿ with ties away from zero.
-func roundShift(v int64, n uint) int64 { return (v + v>>63 + 1<<(n-1)) >> n }
-
-// narrow rounds a Q32 product to a Num.
-func narrow(product int64) Num { return saturate(roundShift(product, fracBits)) }
-
-// narrowSum rounds the sum of three Q32 products, which may not fit in int64.
-func narrowSum(p, q, r int64) Num {
-	if quarter := p>>2 + q>>2 + r>>2; magnitude(quarter) > 1<<60 {
-		return saturate(quarter)
+// Sub returns a-b.
+func (a Wide) Sub(b Wide) Wide {
+	if difference := a - b; (a^b)&(a^difference) >= 0 {
+		return difference
 	}
-	return narrow(p + q + r)
+	return a.limit()
 }
 
-// quotient returns n/d as a Num, correctly rounded and negated on request. A
-// zero d saturates.
-func quotient(n, d uint64, negative bool) Num {
-	raw := int64(math.MaxInt64)
-	if n>>fracBits < d {
-		hi, lo := bits.Mul64(n, 2*uint64(One))
-		halves, _ := bits.Div64(hi, lo, d)
-		raw = int64(halves+1) >> 1
+// limit returns the end of the range on a's side of zero.
+func (a Wide) limit() Wide { return WideMax ^ a>>63 }
+
+// Mul returns a*b, correctly rounded.
+func (a Wide) Mul(b Wide) Wide {
+	hi, lo := bits.Mul64(magnitude(int64(a)), magnitude(int64(b)))
+	lo, carry := bits.Add64(lo, uint64(Half), 0)
+	if hi += carry; hi >= 1<<(fracBits-1) {
+		return (a ^ b).limit()
 	}
-	if negative {
-		raw = -raw
+	return Wide(timesSign(int64(hi<<(64-fracBits)|lo>>fracBits), int64(a^b)))
+}
+
+// Div returns a/b, correctly rounded. A zero b behaves as in [Num.Div].
+func (a Wide) Div(b Wide) Wide {
+	if a == 0 {
+		return 0
 	}
-	return saturate(raw)
-}
-
-// root returns the integer nearest to √n, for n up to 3·2⁶².
-func root(n uint64) int64 {
-	// The estimate is far closer than a half, so its floor is the answer or one
-	// less, and integers decide which: √n > r+½ exactly when n > r²+r.
-	r := uint64(math.Sqrt(float64(n)))
-	if n > r*r+r {
-		r++
+	divisor := magnitude(int64(b))
+	hi, lo := bits.Mul64(magnitude(int64(a)), uint64(One))
+	lo, carry := bits.Add64(lo, divisor/2, 0)
+	if hi += carry; hi<<1|lo>>63 >= divisor {
+		return (a ^ b).limit()
 	}
-	return int64(r)
+	raw, _ := bits.Div64(hi, lo, divisor)
+	return Wide(timesSign(int64(raw), int64(a^b)))
 }
 
-// mulQ62 returns a·b/2⁶². It truncates toward zero, so that results mirror.
-func mulQ62(a, b int64) int64 {
-	hi, lo := bits.Mul64(magnitude(a), magnitude(b))
-	return timesSign(int64(hi<<2|lo>>62), a^b)
+// Mod returns the exact remainder of a/b, with the sign of a. A zero b gives 0.
+func (a Wide) Mod(b Wide) Wide {
+	if b == 0 {
+		return 0
+	}
+	return a % b
 }
 
-// mulQ64 returns a·b/2⁶⁴.
-func mulQ64(a, b uint64) uint64 {
-	hi, _ := bits.Mul64(a, b)
-	return hi
+// Neg returns -a. The negative of WideMin is WideMax.
+func (a Wide) Neg() Wide { return Wide(0).Sub(a) }
+
+// Abs returns the magnitude of a. That of WideMin is WideMax.
+func (a Wide) Abs() Wide { return max(a, a.Neg()) }
+
+// Floor returns the greatest whole number that is at most a.
+func (a Wide) Floor() Wide { return a &^ (WideOne - 1) }
+
+// Ceil returns the least whole number that is at least a, saturated.
+func (a Wide) Ceil() Wide { return a.Add(-a & (WideOne - 1)) }
+
+// Round returns the nearest whole number, with halves away from zero, saturated.
+func (a Wide) Round() Wide {
+	if a-a.Floor()+a>>63 >= Half.Wide() {
+		return a.Ceil()
+	}
+	return a.Floor()
 }
 
-// timesSign returns -v if sign is negative and v otherwise, without a branch.
-func timesSign(v, sign int64) int64 { return (v ^ sign>>63) - sign>>63 }
+// Clamp returns a limited to the range from lo to hi. If lo > hi it returns lo.
+func (a Wide) Clamp(lo, hi Wide) Wide { return max(lo, min(a, hi)) }
 
-func magnitude(v int64) uint64 { return uint64(timesSign(v, v)) }
+// Lerp returns a + (b-a)*t, as [Num.Lerp] does.
+func (a Wide) Lerp(b Wide, t Num) Wide {
+	return narrowWide(int256.Product(int64(a), int64(One)-int64(t)).Add(int256.Product(int64(b), int64(t))))
+}
+
+// Sqrt returns the square root of a, correctly rounded, or 0 if a is negative.
+func (a Wide) Sqrt() Wide { return wideRoot(int256.Product(int64(a), int64(One))) }
+
+// Hypot returns √(x²+y²), correctly rounded. The squares need not fit in a Wide.
+func Hypot(x, y Wide) Wide {
+	return wideRoot(int256.Product(int64(x), int64(x)).Add(int256.Product(int64(y), int64(y))))
+}
+
+// narrowWide rounds a Q32 value to a Wide.
+func narrowWide(product int256.Int) Wide { return Wide(product.Nearest(int256.From(int64(One)))) }
+
+// wideRoot returns the root of a Q32 value.
+func wideRoot(square int256.Int) Wide {
+	root, above := square.Sqrt()
+	if square.Cmp(root.Mul(root).Add(root)) > 0 {
+		root = above
+	}
+	raw, _ := root.Quo(int256.From(1))
+	return Wide(raw)
+}
