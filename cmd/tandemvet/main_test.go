@@ -31,8 +31,13 @@ func tool(t *testing.T) string {
 }
 
 func run(t *testing.T, dir, name string, args ...string) (output string, status int) {
+	return runWith(t, []string{"GOFLAGS=-mod=mod"}, dir, name, args...)
+}
+
+func runWith(t *testing.T, env []string, dir, name string, args ...string) (output string, status int) {
 	cmd := exec.CommandContext(t.Context(), name, args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), asTool+"=1", "GOWORK=off", "GOPROXY=off", "GOFLAGS=-mod=mod")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), asTool+"=1", "GOWORK=off", "GOPROXY=off")
+	cmd.Env = append(cmd.Env, env...)
 	out, err := cmd.CombinedOutput()
 	require.NotNil(t, cmd.ProcessState, "%v", err)
 	return string(out), cmd.ProcessState.ExitCode()

@@ -1,0 +1,5 @@
+//go:build a
+
+package tagged
+
+//tandemvet:ignore

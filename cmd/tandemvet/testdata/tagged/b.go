@@ -1,0 +1,5 @@
+//go:build b
+
+package tagged
+
+//tandemvet:ignore
