@@ -29,7 +29,7 @@ const (
 // advice follows the name of what was found.
 var advice = [...]string{
 	floats:        "can differ between CPUs; compute with fixed.Num, and give fixed.FromFloat only constants",
-	mapOrder:      "has a random order; range over slices.Sorted(maps.Keys(m)), or keep a slice",
+	mapOrder:      "has a random order; range over slices.Sorted(maps.Keys(m)), or keep a state.Map or a slice",
 	clock:         "depends on the clock; count frames with Tick.Frame",
 	randomness:    "draws differently on each machine; keep an rng.Rand in the state, made by rng.New(match.Seed)",
 	goroutines:    "depends on the scheduler; do the work in order, or spread a loop with entity.Workers",

@@ -45,7 +45,7 @@ const (
 
 // sdk matches Tandem's own packages. What a game calls in them is deterministic by
 // their tests, whatever they use inside, and the rest is no part of a game.
-var sdk = regexp.MustCompile(`^` + regexp.QuoteMeta(tandemPath) + `($|/(fixed|rng|state|command|entity|turn|authority|` +
+var sdk = regexp.MustCompile(`^` + regexp.QuoteMeta(tandemPath) + `($|/(fixed|rng|state|command|entity|geom|nav|turn|authority|` +
 	`internal|session|rollback|lockstep|relay|inputbuf|replay|replaytool|p2p|signal|netsim|wasmgame)($|/)|/conformance$)`)
 
 // A program holds the summaries of a package and of all below it, because go vet

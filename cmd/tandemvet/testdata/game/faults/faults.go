@@ -61,7 +61,7 @@ func (w *World) numbers() {
 }
 
 func (w *World) order() {
-	for k := range w.m { // want `ranging over a map .* slices.Sorted\(maps.Keys\(m\)\)`
+	for k := range w.m { // want `ranging over a map .* slices.Sorted\(maps.Keys\(m\)\), or keep a state.Map`
 		w.n = k
 	}
 	for k := range maps.Keys(w.m) { // want `maps.Keys has a random order`
