@@ -3,10 +3,10 @@
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/replay"
@@ -80,7 +80,7 @@ func loadSaved(path string) (*tandem.Snapshot, error) {
 
 // save replaces a file only with a whole one.
 func save(path string, snapshot tandem.Snapshot) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
+	draft, err := os.OpenFile(path+"."+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666) // CreateTemp's is private
 	if err != nil {
 		return err
 	}

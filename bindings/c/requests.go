@@ -14,17 +14,23 @@ func unsupported(what string) error { return errorf(C.TANDEM_ERROR_UNSUPPORTED, 
 
 // request is for a call that asks something of a running match.
 func request(of id, ask func(*session) error) result {
-	return sessions.call(of, func(s *session) error { return s.refusal(ask(s)) })
+	return sessions.call(of, func(s *session) error { return s.refusal(ask) })
 }
 
 func requestWithData(of id, what string, first unsafe.Pointer, length C.size_t, ask func(*session, []byte) error) result {
-	return withData(&sessions, of, what, first, length, func(s *session, data []byte) error { return s.refusal(ask(s, data)) })
+	return withData(&sessions, of, what, first, length, func(s *session, data []byte) error {
+		return s.refusal(func(s *session) error { return ask(s, data) })
+	})
 }
 
 // refusal makes an error of a request that comes too late or too early. TANDEM_ENDED would be good news.
-func (s *session) refusal(err error) error {
+func (s *session) refusal(ask func(*session) error) error {
+	err := s.err
+	if err == nil {
+		err = ask(s)
+	}
 	code := resultOf(err)
-	if code == C.TANDEM_ENDED || code == C.TANDEM_ERROR_OTHER && s.phase() == authority.Connecting && len(s.Players()) == 0 {
+	if s.err != nil || code == C.TANDEM_ENDED || code == C.TANDEM_ERROR_OTHER && s.phase() == authority.Connecting && len(s.Players()) == 0 {
 		return codedError{C.TANDEM_ERROR_NOT_NOW, err}
 	}
 	return blameArguments(err)
@@ -93,8 +99,10 @@ func goSessionKick(of id, player C.int32_t) result {
 
 //export goSessionLeave
 func goSessionLeave(of id) result {
-	return request(of, func(s *session) error {
-		s.Leave()
+	return sessions.call(of, func(s *session) error {
+		if s.err == nil {
+			s.Leave()
+		}
 		return nil
 	})
 }
@@ -111,7 +119,7 @@ func goSessionSetDelay(of id, least, most C.int32_t) result {
 
 //export goSessionSave
 func goSessionSave(of id, path *C.char) result {
-	return request(of, func(s *session) error {
+	return sessions.call(of, func(s *session) error {
 		saver, ok := s.running.(interface{ Snapshot() tandem.Snapshot })
 		switch {
 		case !ok:
@@ -121,6 +129,9 @@ func goSessionSave(of id, path *C.char) result {
 		case C.GoString(path) == "":
 			return badArgument("the path is empty")
 		}
-		return save(C.GoString(path), saver.Snapshot())
+		if s.last != nil && s.server != nil { // the game may be another's by now
+			return blameArguments(save(C.GoString(path), s.last.final))
+		}
+		return blameArguments(save(C.GoString(path), saver.Snapshot()))
 	})
 }

@@ -112,10 +112,21 @@ func (s *session) end(cause error) {
 		if s.network != nil && s.network.round != nil {
 			s.network.round.end(cause)
 		}
-		_ = s.stop()               // close reports it
-		if s.game.failure == nil { // so that the game is free for another session, or to verify this one
-			s.last = new(s.result())
+		_ = s.stop() // close reports it
+		s.keepOutcome()
+		s.err = cmp.Or(s.game.failure, s.err)
+	}
+}
+
+// keepOutcome frees the game for another session, or to verify this one.
+func (s *session) keepOutcome() {
+	defer func() {
+		if s.game.failure != nil {
+			_ = recover() // the failure is the session's result
 		}
+	}()
+	if s.game.failure == nil {
+		s.last = new(s.result())
 	}
 }
 

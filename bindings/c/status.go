@@ -146,12 +146,14 @@ func goSessionGetPeerStats(of id, index C.int32_t, out *C.tandem_peer_stats) res
 type outcome struct {
 	tandem.Ending
 	ranks []int
+	final tandem.Snapshot // of a server
 }
 
 func (s *session) result() (o outcome) {
 	switch o.Frames = s.Confirmed(); {
 	case s.server != nil:
-		o.Hash, o.ranks = digest.State(s.server.Snapshot().State), s.server.Ranks()
+		o.final = s.server.Snapshot()
+		o.Hash, o.ranks = digest.State(o.final.State), s.server.Ranks()
 	case s.client != nil:
 		o.ranks = s.client.Ranks()
 	default:

@@ -699,14 +699,15 @@ TANDEM_API tandem_result tandem_session_resume(tandem_session *session);
 TANDEM_API tandem_result tandem_session_finish(tandem_session *session);
 TANDEM_API tandem_result tandem_session_kick(tandem_session *session, int32_t player);
 
-/* Begins an orderly exit, which costs the others no stall. Go on updating until TANDEM_ENDED. */
+/* Begins an orderly exit, which costs the others no stall. Go on updating until TANDEM_ENDED.
+ * To call it again, or after the end, is no error. */
 TANDEM_API tandem_result tandem_session_leave(tandem_session *session);
 
 /* Replaces a peer's min_delay and max_delay. */
 TANDEM_API tandem_result tandem_session_set_delay(tandem_session *session, int32_t min_delay, int32_t max_delay);
 
 /* Writes the match as of the confirmed frames, for a resume_path. If it fails, a file that was
- * there is unchanged. It calls the game's save, and works after the end too. */
+ * there is unchanged. It calls the game's save while the match runs, and works after the end too. */
 TANDEM_API tandem_result tandem_session_save(tandem_session *session, const char *path);
 
 /* Ends the session at once, and completes its recording. An error is that of the recording; the

@@ -22,17 +22,19 @@ type pair struct {
 	token      uint64
 	echo       uint64 // the token that our next hello repeats
 	owed       bool   // a hello is, in answer
+	sealed     bool
 	helloAt    time.Time
 	restsUntil time.Time // after a handshake that failed
 
 	// These are set by a hello that repeats our token.
-	id          tandem.PeerID
-	theirToken  uint64
-	theirNote   []byte
-	heardAt     time.Time
-	answersFrom netip.AddrPort
-	secured     *securedPath
-	met         bool
+	id           tandem.PeerID
+	theirToken   uint64
+	theirNote    []byte
+	firstHeardAt time.Time
+	heardAt      time.Time
+	answersFrom  netip.AddrPort
+	secured      *securedPath
+	met          bool
 
 	trouble error
 }
@@ -46,7 +48,7 @@ func newToken() uint64 {
 func (p *pair) tend(now time.Time) {
 	asking := p.theirToken == 0 || p.theirToken != p.echo
 	// An answer does not ask, or two would answer each other without end.
-	regular := (asking || !p.socket.sealed) && !now.Before(p.helloAt)
+	regular := (asking || !p.sealed) && !now.Before(p.helloAt)
 	if (regular || p.owed) && !now.Before(p.restsUntil) {
 		h := hello{Token: p.token, Echo: p.echo, From: p.socket.local, To: p.listed, Keyed: p.socket.secure != nil, Asking: asking || regular}
 		_, _ = p.socket.conn.WriteToUDPAddrPort(h.append(nil, p.ourNote), p.address) // a failure is a loss
@@ -57,7 +59,7 @@ func (p *pair) tend(now time.Time) {
 }
 
 func (p *pair) onHello(h hello, note []byte, from netip.AddrPort) {
-	if p.met && p.socket.sealed && h.Token != p.theirToken {
+	if p.met && p.sealed && h.Token != p.theirToken {
 		return // a later run, which is for our next
 	}
 	proven := h.Echo == p.token
@@ -75,7 +77,7 @@ func (p *pair) onHello(h hello, note []byte, from netip.AddrPort) {
 		return
 	}
 	p.forget()
-	p.theirToken, p.answersFrom = h.Token, from
+	p.theirToken, p.answersFrom, p.firstHeardAt = h.Token, from, p.heardAt
 	if p.listed == tandem.NoPeer {
 		p.id = h.From
 	}

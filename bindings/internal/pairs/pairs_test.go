@@ -68,7 +68,7 @@ func TestASpectatorLearnsBothIDsAndTheNote(t *testing.T) {
 		host.Add(1000, at(spectator.Port()), []byte("seats"))
 		spectator.Add(tandem.NoPeer, at(host.Port()), nil)
 		found := until(t, met, spectator, host)[0]
-		assert.Equal(t, Peer{ID: 1, Met: true, Note: []byte("seats"), HeardAt: found.HeardAt}, found)
+		assert.Equal(t, Peer{ID: 1, Met: true, Note: []byte("seats"), FirstHeardAt: found.FirstHeardAt, HeardAt: found.HeardAt}, found)
 		assert.EqualValues(t, 1000, spectator.Local())
 		exchange(t, host, spectator)
 	})
@@ -116,7 +116,7 @@ func TestAPeerMayRestartOnlyUntilTheSeal(t *testing.T) {
 			until(t, func(p Peer) bool { return p.Met && string(p.Note) == note }, a, b)
 			exchange(t, a, b)
 		}
-		a.Seal()
+		a.Seal(1)
 		a.take(hello{Token: 3, Echo: a.pairs[0].token, From: 1, Keyed: key != "", Asking: true}.append(nil, []byte("third")), at(port))
 		assert.False(t, a.pairs[0].owed)
 		assert.Equal(t, "second", string(until(t, met, a)[0].Note))

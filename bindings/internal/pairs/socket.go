@@ -36,11 +36,10 @@ type Socket struct {
 	secure  *dtlspath.Config // nil without a key
 	running sync.WaitGroup
 
-	mu     sync.Mutex
-	local  tandem.PeerID
-	pairs  []*pair
-	sealed bool
-	inbox  *inbox.Inbox
+	mu    sync.Mutex
+	local tandem.PeerID
+	pairs []*pair
+	inbox *inbox.Inbox
 }
 
 // Listen opens a port on all of the machine's addresses. key is empty, or clean.
@@ -97,20 +96,23 @@ func (s *Socket) SetNote(note []byte) {
 	}
 }
 
-// Seal holds each pair that has met, now or later, to that run of its peer. Until then a peer may
-// restart, and hellos go on, so that its note and its silence are known.
-func (s *Socket) Seal() {
+// Seal holds the pair with id to the run of its peer that it has met, or first meets. Until then the
+// peer may restart, and hellos go on, so that its note and its silence are known.
+func (s *Socket) Seal(id tandem.PeerID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.sealed = true
+	if p := s.find(func(p *pair) bool { return p.id == id }); p != nil {
+		p.sealed = true
+	}
 }
 
 // Peer is what is known of a listed address.
 type Peer struct {
-	ID      tandem.PeerID
-	Met     bool      // packets can flow
-	Note    []byte    // its own, the latest
-	HeardAt time.Time // when a hello last proved that it is there
+	ID   tandem.PeerID
+	Met  bool   // packets can flow
+	Note []byte // its own, the latest
+	// When hellos first and last proved that this run of it is there.
+	FirstHeardAt, HeardAt time.Time
 	// Trouble is why it has not been met, if it has answered.
 	Trouble error
 }
@@ -121,7 +123,7 @@ func (s *Socket) Tend(now time.Time, dst []Peer) []Peer {
 	defer s.mu.Unlock()
 	for _, p := range s.pairs {
 		p.tend(now)
-		dst = append(dst, Peer{ID: p.id, Met: p.met, Note: p.theirNote, HeardAt: p.heardAt, Trouble: p.trouble})
+		dst = append(dst, Peer{ID: p.id, Met: p.met, Note: p.theirNote, FirstHeardAt: p.firstHeardAt, HeardAt: p.heardAt, Trouble: p.trouble})
 	}
 	return dst
 }

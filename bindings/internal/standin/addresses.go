@@ -92,6 +92,11 @@ func (a *addresses) find(now time.Time, r *roster) (*meeting, error) {
 		s.peer = tandem.PeerID(firstSpectator + a.spectators)
 		a.list(s.peer, s.address, append(note, a.found.name...))
 	}
+	for _, s := range r.spectators {
+		if s.joined {
+			a.socket.Seal(s.peer)
+		}
+	}
 	return a.found, nil
 }
 
@@ -152,6 +157,10 @@ func (a *addresses) followDrops(r *roster) {
 	}
 }
 
+// steadyAfter is how long a machine must have answered before its silence counts. GGPO times a peer
+// out only after some round trips, so a game may load for any time when it hears of a connection.
+const steadyAfter = 300 * time.Millisecond
+
 // takeStance tells the game who has come, and who has since been silent for too long.
 func (a *addresses) takeStance(now time.Time, r *roster) stance {
 	a.followDrops(r)
@@ -167,7 +176,7 @@ func (a *addresses) takeStance(now time.Time, r *roster) stance {
 			a.tellConnected(Handle(p + 1))
 		}
 		// A pause of our own says nothing of the others.
-		if peer.Met && r.timeout > 0 && min(now.Sub(peer.HeardAt), now.Sub(a.awakeSince)) >= r.timeout {
+		if peer.Met && peer.HeardAt.Sub(peer.FirstHeardAt) >= steadyAfter && r.timeout > 0 && min(now.Sub(peer.HeardAt), now.Sub(a.awakeSince)) >= r.timeout {
 			a.tellGone(r, p)
 		}
 		if s.gone {
@@ -203,7 +212,9 @@ func (a *addresses) findPlayers(now time.Time, r *roster) {
 		}
 	}
 	a.found, found.name = found, names[0]
-	a.socket.Seal()
+	for _, peer := range a.seats {
+		a.socket.Seal(peer)
+	}
 }
 
 func (a *addresses) findHost() (*meeting, error) {
@@ -215,7 +226,7 @@ func (a *addresses) findHost() (*meeting, error) {
 		for _, peer := range host.Note[1:][:a.Players] {
 			a.found.seats = append(a.found.seats, tandem.PeerID(int8(peer))) // so that NoPeer comes back
 		}
-		a.socket.Seal()
+		a.socket.Seal(host.ID)
 	}
 	return a.found, nil
 }

@@ -49,7 +49,12 @@ func await(t *testing.T, code EventCode, games ...*game) {
 
 func TestAPlayerWhoDiesBeforeTheStartIsDroppedByAll(t *testing.T) {
 	games := onLoopback(t)
-	await(t, Connected, games[0], games[1])
+	require.Eventually(t, func() bool {
+		games[1].Idle()
+		games[0].Idle()
+		peer := games[0].Session.(*match).finder.(*addresses).peerAt(1)
+		return peer.HeardAt.Sub(peer.FirstHeardAt) >= steadyAfter
+	}, time.Minute, time.Millisecond)
 	games[0].SetDisconnectTimeout(50 * time.Millisecond)
 	await(t, Disconnected, games[0])
 	games[0].SetDisconnectTimeout(0)
@@ -57,6 +62,17 @@ func TestAPlayerWhoDiesBeforeTheStartIsDroppedByAll(t *testing.T) {
 	assert.Equal(t, []int{2}, games[2].told(Disconnected))
 	absent, code := games[2].Synchronize(games[2].scratch[:])
 	assert.Equal(t, [2]int{0b010, 0}, [2]int{absent, int(code)})
+}
+
+func TestAGameMayLoadWhenItHearsOfAConnection(t *testing.T) {
+	games := onLoopback(t)
+	await(t, Connected, games[0], games[1])
+	waiting := games[0].Session.(*match)
+	finder := waiting.finder.(*addresses)
+	finder.peers[0].HeardAt = finder.peers[0].FirstHeardAt // however slowly this test has run
+	finder.takeStance(time.Now().Add(time.Hour), &waiting.roster)
+	await(t, Running, games...)
+	assert.Empty(t, games[0].told(Disconnected))
 }
 
 func TestAPlayerWhoIsDisconnectedBeforeTheStartPlaysAlone(t *testing.T) {

@@ -26,9 +26,10 @@ type match struct {
 	mode   *mode // nil until the machines have met
 
 	notifyStart time.Duration
-	metAt       time.Time // when the engine was made
-	started     bool      // the engine has
-	announced   bool      // the game has been sent Running
+	polledAt    time.Time
+	waited      time.Duration // for the engine to start, without our own pauses
+	started     bool          // the engine has
+	announced   bool          // the game has been sent Running
 	startedAt   time.Time
 	// alone means that the engine has ended. As in GGPO, the game goes on without the others.
 	alone     bool
@@ -145,7 +146,10 @@ func (m *match) connect(now time.Time) error {
 		return errors.New("the session has no local player")
 	}
 	found, err := m.finder.find(now, &m.roster)
-	if m.mode != nil && !m.started && m.timeout > 0 && now.Sub(m.metAt) > m.timeout+defaultTimeout {
+	if m.mode != nil && !m.started {
+		m.waited += min(now.Sub(m.polledAt), time.Second)
+	}
+	if m.polledAt = now; !m.started && m.timeout > 0 && m.waited > m.timeout+defaultTimeout {
 		return fmt.Errorf("%w: a player went silent just before the start", tandem.ErrTimeout)
 	}
 	if found == nil || m.mode != nil {
@@ -162,7 +166,7 @@ func (m *match) connect(now time.Time) error {
 		Options: tandem.Options{ConnectTimeout: never, MaxSpectators: maxSpectators, Admit: m.admit},
 	})
 	if err == nil {
-		m.metAt, m.mode.amend = now, m.amend
+		m.mode.amend = m.amend
 		m.applySilences()
 	}
 	return err

@@ -1,6 +1,7 @@
 /* What a host can get wrong. */
 #include "check.h"
 
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -212,10 +213,25 @@ static void after_the_end(const char *unused) {
     uint64_t hash = ending_of(session).hash;
     calls = 0, w.inside = call_back_in, w.now.mix++;
     IS(tandem_session_submit(session, 0, "x", 1), TANDEM_ERROR_NOT_NOW);
+    IS(tandem_session_kick(session, 1), TANDEM_ERROR_NOT_NOW);
+    OK(tandem_session_leave(session));
     IS(ending_of(session).hash, hash);
+    umask(022);
+    OK(tandem_session_save(session, "ended.sav"));
     OK(tandem_session_close(session));
     IS(calls, 0);
+    struct stat saved;
+    IS(stat("ended.sav", &saved), 0);
+    IS(saved.st_mode & 0777, 0644);
 
+    game = game_of(&w, 16, 20);
+    failing = "rank", calls = 0, w.inside = fail_once;
+    open_offline(&game, NULL);
+    IS(advance(100), TANDEM_ERROR_GAME);
+    IS(tandem_session_set_delay(session, 3, 3), TANDEM_ERROR_NOT_NOW);
+    OK(tandem_session_close(session));
+
+    game = game_of(&w, 16, -1);
     w.inside = NULL;
     open_offline(&game, NULL);
     OK(tandem_session_set_delay(session, 3, 3));
