@@ -18,7 +18,7 @@ func paramKey(f *types.Func, index int) string { return funcKey(f) + "#" + strco
 
 func resultKey(f *types.Func) string { return funcKey(f) + "#result" }
 
-// fixedKey holds what is wrong with a generic function if it is given fixed.Num.
+// fixedKey holds what is wrong with a generic function if it is given a fixed-point type.
 func fixedKey(function string) string { return function + "#fixed" }
 
 func globalKey(v *types.Var) string { return v.Pkg().Path() + "." + v.Name() }
@@ -72,8 +72,6 @@ func isNamed(t types.Type, path, name string) bool {
 	named, ok := types.Unalias(t).(*types.Named)
 	return ok && named.Obj().Name() == name && pathOf(named.Obj()) == path
 }
-
-func isNum(t types.Type) bool { return isNamed(t, fixedPath, "Num") }
 
 func isTypeParam(t types.Type) bool { return is[*types.TypeParam](types.Unalias(t)) }
 

@@ -23,6 +23,8 @@ const (
 
 	// These hold in all code, and word their own advice.
 	rawConstant
+	rawConversion
+	squaredLength
 	undispatched
 )
 
@@ -127,34 +129,23 @@ func (s scope) checkOperator(op token.Token, x, y ast.Expr) {
 		return
 	}
 	t := s.typeOf(x)
-	if !isNum(t) && !isTypeParam(t) || s.isCount(x) || s.isCount(y) {
+	if !isFixed(t) && !isTypeParam(t) || s.isCount(x) || s.isCount(y) || op == token.QUO && s.flow().becomesInteger(x) {
 		return
 	}
+	operands := num.name + " or " + wide.name
 	if isTypeParam(t) {
 		s.key = fixedKey(s.key)
+	} else {
+		operands = numberOf(t).name
 	}
-	s.fault(x, fixedOperator, op.String()+" between two fixed.Num")
+	s.fault(x, fixedOperator, op.String()+" between two "+operands)
 }
 
-// isCount reports whether e is a plain number that is a Num only to please the
-// compiler: an untyped constant or a converted integer. Scaling by one is right.
-func (b *builder) isCount(e ast.Expr) bool {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.BasicLit:
-		return true
-	case *ast.UnaryExpr:
-		return b.isCount(e.X)
-	case *ast.BinaryExpr:
-		return b.isCount(e.X) && (e.Op == token.SHL || e.Op == token.SHR || b.isCount(e.Y))
-	case *ast.CallExpr:
-		if is[*types.Builtin](b.object(e.Fun)) { // min or max
-			return !slices.ContainsFunc(e.Args, func(arg ast.Expr) bool { return !b.isCount(arg) })
-		}
-		return b.TypesInfo.Types[e.Fun].IsType() && (!isNum(b.typeOf(e.Args[0])) || b.isCount(e.Args[0]))
-	default:
-		constant, ok := b.object(e).(*types.Const)
-		return ok && hasInfo(constant.Type(), types.IsUntyped)
-	}
+// becomesInteger reports whether a quotient is used as in int(x / cell), where it is right.
+func (f *flow) becomesInteger(dividend ast.Expr) bool {
+	conversion, _ := f.around(f.parent[dividend]).(*ast.CallExpr)
+	return conversion != nil && f.converted(conversion) != nil &&
+		f.isPlain(f.typeOf(conversion)) && hasInfo(f.typeOf(conversion), types.IsInteger)
 }
 
 // findSortedWalks notes the walks over a map whose order cannot be seen.

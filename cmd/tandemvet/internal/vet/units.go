@@ -8,22 +8,22 @@ import (
 	"slices"
 )
 
-// findRawConstants finds the plain numbers that become a fixed.Num unscaled. One is
+// findRawConstants finds the plain numbers that become fixed-point unscaled. One is
 // as wrong in a constructor or a constant as in Step, so it looks at all code.
 func (b *builder) findRawConstants(file *ast.File) {
 	ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.IncDecStmt:
-			if isNum(b.typeOf(n.X)) {
-				b.flagLocal(n.Pos(), rawConstant, fmt.Sprintf("%s changes a fixed.Num by 1/65536; write %c= fixed.One", n.Tok, n.Tok.String()[0]))
+			if t := numberOf(b.typeOf(n.X)); t != nil {
+				b.flagLocal(n.Pos(), rawConstant, fmt.Sprintf("%s changes a %s by 1/65536; write %c= %s", n.Tok, t.name, n.Tok.String()[0], t.one))
 			}
 		case ast.Expr:
 			found := b.TypesInfo.Types[n]
 			if found.Value == nil {
 				break
 			}
-			if isNum(found.Type) && constant.Sign(found.Value) != 0 && b.isBare(n) && !b.needsNoScale(n, stack) {
-				b.flagLocal(n.Pos(), rawConstant, fmt.Sprintf("the bare constant %s is %[1]s/65536 as a fixed.Num; write fixed.FromInt(%[1]s) or %[1]s*fixed.One", found.Value))
+			if t := numberOf(found.Type); t != nil && constant.Sign(found.Value) != 0 && b.isBare(n) && !b.needsNoScale(n, stack) {
+				b.flagLocal(n.Pos(), rawConstant, fmt.Sprintf("the bare constant %s is %[1]s/65536 as a %s; write %s(%[1]s) or %[1]s*%[4]s", found.Value, t.name, t.fromInt, t.one))
 			}
 			return false // a constant is judged whole: fixed.One-1 is meant
 		}
@@ -41,7 +41,7 @@ func (b *builder) isBare(e ast.Expr) bool {
 				return false
 			}
 		case *ast.Ident:
-			if used := b.TypesInfo.Uses[n]; used != nil && isNum(used.Type()) {
+			if used := b.TypesInfo.Uses[n]; used != nil && isFixed(used.Type()) {
 				return false
 			}
 		}
@@ -62,7 +62,7 @@ func (b *builder) needsNoScale(e ast.Expr, stack []ast.Node) bool {
 			}
 		}
 		outer, ok := parent.(ast.Expr)
-		if !ok || !isNum(b.typeOf(outer)) || !b.isCount(outer) {
+		if !ok || !isFixed(b.typeOf(outer)) || !b.isCount(outer) {
 			break
 		}
 		e = outer

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 )
@@ -24,10 +25,13 @@ var Analyzer = &analysis.Analyzer{
 
 It checks what Step, Over, AppendState, LoadState and command handlers can reach,
 for floats, map order, the clock, global randomness, goroutines, mutable globals,
-unstable sorts, the machine's environment, and * or / between two fixed.Num.
-In all code, it finds a bare constant used as a fixed.Num, and a command registry
-that is never dispatched. Floats are allowed where every game is a state.FloatGame
-or has the method Inexact.
+unstable sorts, the machine's environment, and * or / between two fixed.Num or
+fixed.Wide. Floats are allowed where every game is a state.FloatGame or has the
+method Inexact.
+
+In all code, it finds a bare constant used as a fixed-point number, a conversion
+that skips the scale, such as fixed.Num(n) or int(x), a squared length in a
+fixed.Num, and a command registry that is never dispatched.
 
 The comment "//tandemvet:ignore reason" silences the line that it ends or precedes.`,
 	FactTypes: []analysis.Fact{new(program)},
@@ -60,6 +64,7 @@ type summary struct {
 	Writes  []write  // of package-level variables, after initialization
 	Mutated []string // keys of the parameters that their function writes through
 	Games   []game
+	Derived []string // types declared from a fixed-point type
 }
 
 // A node is one package's share of a function, or of a place that can hold one:
@@ -104,6 +109,8 @@ type builder struct {
 	ordered  map[ast.Node]bool   // walks over a map whose result is sorted at once
 	writeIDs map[*ast.Ident]bool // uses of globals that write them
 	local    []fault             // reported whether or not a game reaches them
+	derived  []string            // summary.Derived, of this package and all below it
+	flow     func() *flow        // built on demand, since most packages have no fixed-point numbers
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -125,12 +132,16 @@ func run(pass *analysis.Pass) (any, error) {
 	}
 	below := importedSummaries(pass)
 	b.ignored = readIgnores(pass, b.files)
+	b.flow = sync.OnceValue(b.newFlow)
+	b.findDerived(below)
 	b.findWrites(below)
 	for _, file := range b.files {
 		b.findSortedWalks(file)
 		b.declare(file)
 		b.bindValues(file)
 		b.findRawConstants(file)
+		b.findRawConversions(file)
+		b.findSquaredLengths(file)
 	}
 	b.findGames()
 	b.findMadeGames()

@@ -162,7 +162,7 @@ func (s scope) useGlobal(id *ast.Ident, v *types.Var) {
 }
 
 // instantiate reaches the methods that a generic function may call on its type
-// arguments, and its arithmetic if one of them is fixed.Num.
+// arguments, and its arithmetic if one of them is fixed-point.
 func (s scope) instantiate(id *ast.Ident, f *types.Func) {
 	params, args := f.Origin().Signature().TypeParams(), s.TypesInfo.Instances[id].TypeArgs
 	if recv := f.Signature().Recv(); recv != nil {
@@ -174,7 +174,7 @@ func (s scope) instantiate(id *ast.Ident, f *types.Func) {
 		switch arg := args.At(i); {
 		case isTypeParam(arg):
 			s.link(fixedKey(s.key), fixedKey(funcKey(f)), id.Pos())
-		case isNum(arg):
+		case isFixed(arg):
 			s.link(s.key, fixedKey(funcKey(f)), id.Pos())
 		default:
 			for _, concrete := range implementations(arg, params.At(i)) {

@@ -73,7 +73,7 @@ func (w *World) Step(*tandem.Tick) {
 	w.now()
 	w.hook()
 	moves[first(map[int]int{})]()
-	w.a = square(w.a) + fixed.Num(twice(int32(3)))
+	w.a = square(w.a) + fixed.FromInt(int(twice(int32(3))))
 	heap.Push(queue{}, 1)
 	lib.Flock[bat]{}.Move()
 
