@@ -35,10 +35,13 @@ func (f *flow) isRawOperand(operation *ast.BinaryExpr, e ast.Expr, t types.Type)
 		return true
 	}
 	other := f.origin(otherOperand(operation, e))
+	if other&raw != 0 && isBasic(t, types.Int64, types.Uint64) { // both are widened so that the result fits
+		return true
+	}
 	switch operation.Op {
 	case token.ADD, token.SUB, token.SHL, token.SHR, token.AND, token.AND_NOT:
-	case token.MUL: // two raw values are widened so that their product fits
-		if other&scale != 0 || other != 0 && isBasic(t, types.Int64, types.Uint64) {
+	case token.MUL:
+		if other&scale != 0 {
 			return true
 		}
 	case token.QUO, token.REM:

@@ -51,6 +51,7 @@ func unscaled(x, y fixed.Num, zoom float64) {
 func widened(x, y, r fixed.Num, list []fixed.Num) fixed.Num {
 	dx, dy := int64(x), int64(y)
 	_ = dx*dx+dy*dy <= int64(r)*int64(r)
+	_ = (int64(x) + int64(y)) / 2
 	_ = cmp.Compare(int32(x), int32(y))
 	slices.SortStableFunc(list, func(a, b fixed.Num) int { return int(a - b) })
 	slices.SortStableFunc(list, descending)
