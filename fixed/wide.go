@@ -130,10 +130,6 @@ func narrowWide(product int256.Int) Wide { return Wide(product.Nearest(int256.Fr
 
 // wideRoot returns the root of a Q32 value.
 func wideRoot(square int256.Int) Wide {
-	root, above := square.Sqrt()
-	if square.Cmp(root.Mul(root).Add(root)) > 0 {
-		root = above
-	}
-	raw, _ := root.Quo(int256.From(1))
-	return Wide(raw)
+	halves, _ := square.Shl(2).Sqrt()
+	return Wide(halves.Nearest(int256.From(2)))
 }

@@ -153,24 +153,23 @@ func (x Int) Nearest(y Int) int64 {
 	return q
 }
 
-// Sqrt returns bounds on √x, or zeros if x is negative. Below 2¹²⁶ they are the integers on either
-// side, and above it they differ in their 63rd bit. They are equal only if they are exact.
-func (x Int) Sqrt() (below, above Int) {
+// Sqrt returns √x rounded down, for x below 2²⁵⁰, and whether that is exact. A negative x gives 0.
+func (x Int) Sqrt() (root Int, exact bool) {
 	if x.Sign() <= 0 {
-		return Int{}, Int{}
+		return Int{}, x == Int{}
 	}
 	shift := uint(max(x.bitLen()-125, 0) / 2)
 	top := x.shr(2 * shift)
 	// Whatever the estimate's last bits are, a step of Newton's method lands on the answer or one more.
 	r := uint64(math.Sqrt(float64(top.w1)*(1<<64) + float64(top.w0)))
 	q, _ := bits.Div64(top.w1, top.w0, r)
-	root := Int{w0: r>>1 + q>>1 + r&q&1}
-	if root.Mul(root).Cmp(top) > 0 {
-		root.w0--
+	root = Int{w0: r>>1 + q>>1 + r&q&1}.Shl(shift)
+	if shift > 0 {
+		step, _ := x.Sub(root.Mul(root)).Quo(root.Add(root))
+		root = root.Add(From(step))
 	}
-	below = root.Shl(shift)
-	if below.Mul(below) == x {
-		return below, below
+	for root.Mul(root).Cmp(x) > 0 {
+		root = root.Sub(From(1))
 	}
-	return below, Int{w0: root.w0 + 1}.Shl(shift)
+	return root, root.Mul(root) == x
 }

@@ -80,17 +80,12 @@ func TestQuotients(t *testing.T) {
 func TestRoots(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for range 20 {
-			near := upTo(126).Draw(t, "near")
-			x := near.Mul(near).Add(upTo(130).Draw(t, "off")).Abs()
-			shift := uint(max(x.big().BitLen()-125, 0) / 2)
-			root := new(big.Int).Sqrt(x.big())
-			root.Lsh(root.Rsh(root, shift), shift)
-			below, above := x.Sqrt()
-			same(t, root, below)
-			if new(big.Int).Mul(root, root).Cmp(x.big()) != 0 {
-				root.Add(root, new(big.Int).Lsh(big.NewInt(1), shift))
-			}
-			same(t, root, above)
+			near := upTo(124).Draw(t, "near")
+			x := near.Mul(near).Add(upTo(130).Draw(t, "off")).Abs().Shl(rapid.UintRange(0, 1).Draw(t, "doubled"))
+			want := new(big.Int).Sqrt(x.big())
+			root, exact := x.Sqrt()
+			same(t, want, root)
+			require.Equal(t, want.Mul(want, want).Cmp(x.big()) == 0, exact)
 		}
 	})
 }
