@@ -6,18 +6,20 @@ import (
 	"math/rand/v2"
 )
 
-// A maker writes a file's CSV. It uses integers only, to give the same bytes on
+// A maker writes a file's text. It uses integers only, to give the same bytes on
 // every platform.
 type maker func(*rand.Rand) []byte
 
 var madeUp = map[string]maker{
-	"pads/duel-a.csv":     makePads(2, 10373),
-	"pads/duel-b.csv":     makePads(2, 9277),
-	"pads/doubles.csv":    makePads(4, 8332),
-	"orders/2v2.csv":      makeOrders(4, 1_117_000, 57, true),
-	"orders/eight.csv":    makeOrders(8, 660_000, 23, false),
-	"links/starlink.csv":  makeStarlink,
-	"links/wifi-2ghz.csv": makeWiFi,
+	"pads/duel-a.csv":         makePads(2, 10373),
+	"pads/duel-b.csv":         makePads(2, 9277),
+	"pads/doubles.csv":        makePads(4, 8332),
+	"orders/2v2.csv":          makeOrders(4, 1_117_000, 57, true),
+	"orders/eight.csv":        makeOrders(8, 660_000, 23, false),
+	"links/starlink.csv":      makeStarlink,
+	"links/wifi-2ghz.csv":     makeWiFi,
+	"maps/8room_000.map":      makeRooms,
+	"maps/8room_000.map.scen": makeJourneys,
 }
 
 // makePads changes the digital pad on one frame in seven and the analog on one in three.

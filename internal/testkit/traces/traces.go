@@ -1,5 +1,5 @@
-// Package traces gives tests what people pressed and what networks
-// did. It reads recordings from the folder that TANDEM_TRACES names; without the
+// Package traces gives tests what people pressed, what networks did,
+// and maps. It reads recordings from the folder that TANDEM_TRACES names; without the
 // variable it makes up seeded data of the same names and like statistics.
 package traces
 
@@ -21,16 +21,15 @@ const folderVariable = "TANDEM_TRACES"
 func Real() bool { return os.Getenv(folderVariable) != "" }
 
 // Pads returns "duel-a" or "duel-b", of two players, or "doubles", of four.
-func Pads(name string) (PadTrace, error) { return load("pads", name, readPads) }
+func Pads(name string) (PadTrace, error) { return load("pads/"+name+".csv", readPads) }
 
 // Orders returns "2v2", of four players, or "eight", in order of time.
-func Orders(name string) ([]Order, error) { return load("orders", name, readOrders) }
+func Orders(name string) ([]Order, error) { return load("orders/"+name+".csv", readOrders) }
 
 // Link returns "starlink" or "wifi-2ghz".
-func Link(name string) (*netsim.Trace, error) { return load("links", name, netsim.ReadTrace) }
+func Link(name string) (*netsim.Trace, error) { return load("links/"+name+".csv", netsim.ReadTrace) }
 
-func load[T any](kind, name string, read func(io.Reader) (T, error)) (trace T, err error) {
-	file := kind + "/" + name + ".csv"
+func load[T any](file string, read func(io.Reader) (T, error)) (trace T, err error) {
 	var data []byte
 	if Real() {
 		if data, err = os.ReadFile(filepath.Join(os.Getenv(folderVariable), file)); err != nil {

@@ -1,0 +1,61 @@
+package nav
+
+import (
+	"github.com/tandem/tandem/entity"
+	"github.com/tandem/tandem/fixed"
+)
+
+// However units pile up, only so many in each square push, which keeps the work linear.
+const maxPerSquare = 32
+
+// Crowd keeps units apart. It is scratch, and no part of a game's state: tag it `state:"-"`. The
+// zero value is ready, for one goroutine at a time.
+type Crowd struct {
+	grid entity.Grid
+	near []int
+}
+
+// AppendPushes appends a motion for each position: away from each other one that is nearer than
+// spacing, by half of what is missing, and by no more than half of spacing in all. Add it to the
+// unit's own motion, or a share of it for a softer crowd. Units on one spot part by their indices.
+func (c *Crowd) AppendPushes(dst, positions []fixed.Vec2, spacing fixed.Num) []fixed.Vec2 {
+	start := len(dst)
+	dst = append(dst, make([]fixed.Vec2, len(positions))...)
+	if spacing <= 0 {
+		return dst
+	}
+	c.grid.Cell, c.grid.MaxPerCell = spacing.Add(spacing), maxPerSquare
+	c.grid.Build(positions)
+	for _, unit := range c.grid.Order() {
+		c.near = c.grid.AppendWithin(c.near[:0], positions[unit], spacing)
+		var push fixed.Vec2
+		for _, other := range c.near {
+			if other != int(unit) {
+				push = push.Add(repulsion(positions[unit].Sub(positions[other]), spacing, int(unit), other))
+			}
+		}
+		if most := spacing / 2; !push.Within(fixed.Vec2{}, most) {
+			push = withLength(push, push.Len(), most)
+		}
+		dst[start+int(unit)] = push
+	}
+	return dst
+}
+
+// repulsion returns what one unit's push owes to another, which gets the opposite.
+func repulsion(away fixed.Vec2, spacing fixed.Num, unit, other int) fixed.Vec2 {
+	if gap := away.Len(); gap > 0 {
+		return withLength(away, gap, (spacing-gap)/2)
+	}
+	const goldenAngle = 157_284 // so that a pile opens in every direction
+	push := fixed.Vec2{X: spacing / 2}.Rotate(fixed.Num((unit + other) % 4096 * goldenAngle))
+	if unit < other {
+		return push.Neg()
+	}
+	return push
+}
+
+// withLength scales v, which is was long, rounding toward zero.
+func withLength(v fixed.Vec2, was, length fixed.Num) fixed.Vec2 {
+	return fixed.Vec2{X: fixed.Num(int64(v.X) * int64(length) / int64(was)), Y: fixed.Num(int64(v.Y) * int64(length) / int64(was))}
+}
