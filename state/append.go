@@ -53,7 +53,7 @@ func (l *layout) appendSlice(dst []byte, slice *sliceHeader, depth int) []byte {
 	if depth > maxDepth {
 		panic(fmt.Sprintf("state: a %v is nested over %d deep, or contains itself", l.typ, maxDepth))
 	}
-	if slice.data == nil {
+	if slice.data == nil && !l.keyed {
 		return binary.LittleEndian.AppendUint32(dst, nilLength)
 	}
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(slice.len))

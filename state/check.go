@@ -98,9 +98,11 @@ func (c *checker) step(s *step, depth int) bool {
 		switch length := binary.LittleEndian.Uint32(c.src[start:]); {
 		case depth >= maxDepth:
 			return c.fail(start, fmt.Sprintf("slices nest over the limit of %d deep", maxDepth))
-		case length == nilLength:
+		case length == nilLength && !s.layout.keyed:
 		case length > tandem.MaxState:
 			return c.fail(start, fmt.Sprintf("a length of %d is over the limit of %d", length, tandem.MaxState))
+		case s.layout.keyed:
+			return c.entries(s.layout.elem, int(length), depth+1)
 		default:
 			return c.values(s.layout.elem, int(length), depth+1)
 		}

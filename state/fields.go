@@ -56,9 +56,12 @@ func (in *inspector) value(l *layout, padding, depth int) bool {
 			in.field("%s", lengthSize+int(length), func() string { return l.formatString(string(rest[:length])) })
 	case length == nilLength:
 		return in.field("len(%s)", lengthSize, func() string { return "nil" })
+	case !in.field("len(%s)", lengthSize, func() string { return fmt.Sprint(length) }) || length > tandem.MaxState || depth >= maxDepth:
+		return false
+	case l.keyed:
+		return in.entries(l.elem, int(length), depth+1)
 	default:
-		return in.field("len(%s)", lengthSize, func() string { return fmt.Sprint(length) }) &&
-			length <= tandem.MaxState && depth < maxDepth && in.elements(l.elem, int(length), 0, depth+1)
+		return in.elements(l.elem, int(length), 0, depth+1)
 	}
 }
 
@@ -69,10 +72,12 @@ func (in *inspector) members(l *layout, padding, depth int) bool {
 			continue
 		}
 		in.path = in.path[:parent]
-		if parent > 0 {
-			in.path = append(in.path, '.')
+		if !m.layout.keyed { // a Map's entries go by the Map's own name
+			if parent > 0 {
+				in.path = append(in.path, '.')
+			}
+			in.path = append(in.path, m.name...)
 		}
-		in.path = append(in.path, m.name...)
 		if l.flat && in.offset+m.layout.size+m.padding == end {
 			m.padding += padding
 		}
@@ -87,13 +92,8 @@ func (in *inspector) elements(elem *layout, count, padding, depth int) bool {
 	if elem.size == 0 || count == 0 {
 		return true
 	}
-	first := 0
-	if elem.flat && in.from > in.offset {
-		first = min((min(in.from, len(in.src))-in.offset)/elem.size, count-1)
-		in.offset += first * elem.size
-	}
 	parent := len(in.path)
-	for i := first; i < count; i++ {
+	for i := in.passOver(elem, count); i < count; i++ {
 		in.path = append(strconv.AppendInt(append(in.path[:parent], '['), int64(i), 10), ']')
 		after := 0
 		if i == count-1 {
@@ -104,6 +104,15 @@ func (in *inspector) elements(elem *layout, count, padding, depth int) bool {
 		}
 	}
 	return true
+}
+
+// passOver skips the elements that end before the first field that is wanted, if they have one size.
+func (in *inspector) passOver(elem *layout, count int) (passed int) {
+	if elem.flat && in.from > in.offset {
+		passed = max(min((min(in.from, len(in.src))-in.offset)/elem.size, count-1), 0)
+		in.offset += passed * elem.size
+	}
+	return passed
 }
 
 func (in *inspector) field(pathFormat string, size int, value func() string) bool {

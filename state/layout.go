@@ -28,6 +28,7 @@ type layout struct {
 	mirror bool // flat, and memory is laid out just as the encoding is
 	strict bool // loading must check the bytes, since not all of the right size are valid
 	omits  bool // has a field that is left out
+	keyed  bool // is a Map's slice of entries
 
 	elem    *layout // of an array or slice
 	count   int     // of an array
@@ -112,6 +113,7 @@ func (c *compiler) layoutOf(typ reflect.Type, path string) (*layout, error) {
 		l.size, l.align = 8, 8
 		l.mirror, l.strict = littleEndian && l.stride == 8, l.stride < 8
 	case reflect.Slice:
+		l.keyed = typ.Elem().Implements(reflect.TypeFor[mapEntry]())
 		c.waiting = append(c.waiting, waitingSlice{l, path})
 		fallthrough
 	case reflect.String:
@@ -123,7 +125,7 @@ func (c *compiler) layoutOf(typ reflect.Type, path string) (*layout, error) {
 	case reflect.Complex64, reflect.Complex128:
 		err = refuse(path, typ, "a complex number is floating point; use a struct of its two parts")
 	case reflect.Map:
-		err = refuse(path, typ, "a map has no fixed order; use a slice")
+		err = refuse(path, typ, "a map has no fixed order; use a state.Map or a slice")
 	default:
 		err = refuse(path, typ, "it refers to memory outside the state; use a value or an index")
 	}

@@ -2,7 +2,7 @@
 // Step and cannot forget a field.
 //
 // It takes integers, bools, strings, and arrays, slices and structs of them,
-// unexported fields included, and writes the same bytes on every platform. Any
+// unexported fields included, and a [Map]. It writes the same bytes on every platform. Any
 // other type is refused at set-up with the field's path; the tag `state:"-"`
 // leaves a field out.
 //

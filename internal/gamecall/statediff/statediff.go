@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/internal/gamecall"
@@ -44,10 +45,14 @@ func byField(inspector tandem.Inspector, local, remote []byte, start int) (found
 	_ = gamecall.Catch(func() {
 		nextRemote, stop := iter.Pull(inspector.Fields(remote, start))
 		defer stop()
-		for here := range inspector.Fields(local, start) {
-			there, ok := nextRemote()
+		nextLocal, stopLocal := iter.Pull(inspector.Fields(local, start))
+		defer stopLocal()
+		for len(found) < maxDifferences {
+			here, hereToo := nextLocal()
+			there, thereToo := nextRemote()
 			// After a difference in length the two no longer line up.
-			if !ok || here.Path != there.Path || len(found) == maxDifferences {
+			if !hereToo || !thereToo || here.Path != there.Path {
+				found = append(found, extraKey(here, there)...)
 				break
 			}
 			if !bytes.Equal(local[here.Offset:][:here.Size], remote[there.Offset:][:there.Size]) {
@@ -56,6 +61,18 @@ func byField(inspector tandem.Inspector, local, remote []byte, start int) (found
 		}
 	})
 	return found
+}
+
+// extraKey names the entry with which one side's state.Map goes on, where the other's has ended.
+func extraKey(here, there tandem.Field) []tandem.Difference {
+	const key, none = "keys(", "none"
+	switch {
+	case strings.HasPrefix(here.Path, key) && (!strings.HasPrefix(there.Path, key) || len(here.Path) > len(there.Path)): // of two, the inner
+		return []tandem.Difference{{Path: here.Path, Local: here.Value, Remote: none}}
+	case strings.HasPrefix(there.Path, key):
+		return []tandem.Difference{{Path: there.Path, Local: none, Remote: there.Value}}
+	}
+	return nil
 }
 
 func byRange(local, remote []byte, start int) (found []tandem.Difference) {
