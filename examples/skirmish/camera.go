@@ -34,6 +34,13 @@ func (c *camera) middleOf(at cell) fixed.Vec2 {
 	return fixed.Vec2{X: fixed.Ratio((2*(at.x+c.corner.x)+1)*c.zoom, 2), Y: fixed.FromInt((2*(at.y+c.corner.y) + 1) * c.zoom)}
 }
 
+// boundsOf returns the middles of the first and last tiles of a cell.
+func (c *camera) boundsOf(at cell) (low, high fixed.Vec2) {
+	middle, half := c.middleOf(at), fixed.Vec2{X: fixed.Ratio(c.zoom, 2), Y: fixed.FromInt(c.zoom)}
+	margin := fixed.Vec2{X: fixed.Half, Y: fixed.Half}
+	return middle.Sub(half).Add(margin), middle.Add(half).Sub(margin)
+}
+
 // last is the cell that holds the map's far corner.
 func (c *camera) last() cell {
 	return c.cellOf(fixed.Vec2{X: fixed.FromInt(c.size), Y: fixed.FromInt(c.size)})

@@ -37,6 +37,7 @@ func (o *options) addFlags(command *cobra.Command) {
 	flags.IntVar(&o.players, "players", o.players, "play with `N` players, from 2 to 8")
 	flags.IntVar(&o.setup.Army, "army", o.setup.Army, "give each player `N` fighters to start with; 0 is the game's default")
 	flags.IntVar(&o.setup.Size, "size", 0, "make the map `N` tiles across; 0 suits the armies")
+	flags.IntVar(&o.setup.Walls, "walls", 0, "cross the map with `N` walls each way, up to 4")
 	flags.IntVar(&o.setup.Seconds, "seconds", 0, "decide the match by worth after `N` seconds; 0 is ten minutes")
 }
 
@@ -125,7 +126,7 @@ func joinCommand() *cobra.Command {
 			}
 			peer.Room.Server, peer.Room.Room = args[0], args[1]
 			if err = peer.Join(command.Context(), command.OutOrStdout()); errors.Is(err, p2p.ErrWrongSettings) {
-				return fmt.Errorf("%w (all must give the same --players, --army, --size, --seconds and --relayed)", err)
+				return fmt.Errorf("%w (all must give the same --players, --army, --size, --walls, --seconds and --relayed)", err)
 			}
 			return err
 		},

@@ -123,7 +123,7 @@ func (v *view) plot(at cell, style tcell.Style, glyph string) {
 	}
 }
 
-// drawGround dots the map, so that scrolling shows.
+// drawGround draws the walls, and dots the map so that scrolling shows.
 func (v *view) drawGround() {
 	last := v.last()
 	for y := range mapRows {
@@ -131,6 +131,8 @@ func (v *view) drawGround() {
 		for x := range mapColumns {
 			if x > last.x || y > last.y {
 				v.plot(cell{x, y}, dim, "░")
+			} else if v.world.Walled(v.boundsOf(cell{x, y})) {
+				v.plot(cell{x, y}, dim, "█")
 			} else if (x+v.corner.x)%6 == 0 && (y+v.corner.y)%3 == 0 {
 				v.plot(cell{x, y}, dim, "·")
 			}

@@ -66,6 +66,16 @@ func (d *desk) after(seconds int) string {
 	return shown.String()
 }
 
+func TestWallsAreDrawn(t *testing.T) {
+	d := newDesk(t)
+	assert.NotContains(t, d.after(0), "█")
+	walled, err := rules.New(tandem.Match{Seats: make([]tandem.PeerID, 2), Setup: rules.Setup{Army: 30, Walls: 2}.Bytes()})
+	require.NoError(t, err)
+	d.world = worldOf(walled)
+	d.typeIn("z")
+	assert.Contains(t, d.after(0), "█████")
+}
+
 func TestALateLinkIsNamedUntilItRecovers(t *testing.T) {
 	d := newDeskWith(t, play.Settings{Mode: play.Lockstep, Relayed: true})
 	d.after(3)

@@ -90,7 +90,7 @@ func (w *World) orderMove(from tandem.Player, c *Move) {
 	}
 	for i, id := range c.Units {
 		if u := w.owned(from, id); u != nil && !u.Kind.IsBuilding() {
-			u.Order, u.Target, u.Goal = order, entity.None, w.onMap(c.To.Add(place(i, len(c.Units))))
+			u.Order, u.Target, u.Goal = order, entity.None, w.onGround(c.To.Add(place(i, len(c.Units))))
 		}
 	}
 }
@@ -116,7 +116,7 @@ func (w *World) orderStop(from tandem.Player, c *Stop) {
 
 func (w *World) orderBuild(from tandem.Player, c *Build) {
 	if u := w.owned(from, c.Worker); u != nil && u.Kind == Worker && c.Kind.IsBuilding() {
-		u.Order, u.Making, u.Goal = Building, c.Kind, w.onMap(c.At)
+		u.Order, u.Making, u.Goal = Building, c.Kind, w.onGround(c.At)
 	}
 }
 

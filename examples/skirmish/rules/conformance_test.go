@@ -12,11 +12,15 @@ import (
 
 func TestConformance(t *testing.T) {
 	// A small map and a short clock bring fights and the match's end within reach.
-	match := tandem.Match{Game: Name, Version: Version, Seed: 1, Rate: Rate, Seats: []tandem.PeerID{0, 1}, Setup: []byte("army=3 size=32 seconds=9")}
-	conformance.CheckGame(t, conformance.GameConfig{
-		Match: match, New: New, Frames: 200,
-		Command: rapid.OneOf(rapid.SampledFrom(botCommands(t, match)), rapid.SliceOf(rapid.Byte())),
-	})
+	for _, walls := range []string{"walls=0", "walls=2"} {
+		t.Run(walls, func(t *testing.T) {
+			match := tandem.Match{Game: Name, Version: Version, Seed: 1, Rate: Rate, Seats: []tandem.PeerID{0, 1}, Setup: []byte("army=3 size=32 seconds=9 " + walls)}
+			conformance.CheckGame(t, conformance.GameConfig{
+				Match: match, New: New, Frames: 200,
+				Command: rapid.OneOf(rapid.SampledFrom(botCommands(t, match)), rapid.SliceOf(rapid.Byte())),
+			})
+		})
+	}
 }
 
 // botCommands collects what bots submit in match, since random bytes hardly ever

@@ -54,6 +54,9 @@ func New(match tandem.Match) (tandem.Game, error) {
 		Players: make([]Player, players),
 		rand:    rng.New(match.Seed),
 	}
+	if w.walls, err = newWalls(setup, match.Seed); err != nil {
+		return nil, err
+	}
 	turn := w.rand.FixedRange(0, fixed.TwoPi)
 	for p := range w.Players {
 		w.settle(uint8(p), turn.Add(fixed.TwoPi.Mul(fixed.Ratio(p, players))), setup.Army)

@@ -13,6 +13,7 @@ type Setup struct {
 	Army    int // fighters that each player starts with: up to 20,000, by default 6
 	Size    int // the side of the map in tiles: 32 to 4,096, by default to suit the armies
 	Seconds int // the time limit: up to a day, by default 10 minutes
+	Walls   int // that cross the map each way, with doors: up to 4, by default none
 }
 
 type setting struct {
@@ -22,7 +23,7 @@ type setting struct {
 }
 
 func (s *Setup) settings() []setting {
-	return []setting{{"army", &s.Army, 1, 20_000}, {"size", &s.Size, 32, 4096}, {"seconds", &s.Seconds, 1, 24 * 60 * 60}}
+	return []setting{{"army", &s.Army, 1, 20_000}, {"size", &s.Size, 32, 4096}, {"seconds", &s.Seconds, 1, 24 * 60 * 60}, {"walls", &s.Walls, 1, 4}}
 }
 
 // Bytes returns the text for a match's Setup.
@@ -44,7 +45,7 @@ func ParseSetup(text []byte) (Setup, error) {
 	for pair := range slices.Chunk(words, 2) {
 		i := slices.IndexFunc(unread, func(s setting) bool { return s.name == pair[0] })
 		if i < 0 || len(pair) < 2 {
-			return Setup{}, fmt.Errorf("skirmish's setup takes army=N, size=N and seconds=N once each, not %.32q", strings.Join(pair, "="))
+			return Setup{}, fmt.Errorf("skirmish's setup takes army=N, size=N, seconds=N and walls=N once each, not %.32q", strings.Join(pair, "="))
 		}
 		setting := unread[i]
 		n, err := strconv.Atoi(pair[1])

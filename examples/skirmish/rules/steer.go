@@ -57,7 +57,7 @@ func (w *World) pursue(row int, u *Unit, v view) fixed.Vec2 {
 	at, spec, ok := v.at, &specs[u.Kind.index()], v.target != entity.None
 	picksTargets := spec.Damage > 0 && (u.Order == Idle || u.Order == Advancing)
 	looking := picksTargets && (uint32(w.Clock)+uint32(row))%lookEvery == 0
-	if looking && (!ok || !at.Within(v.targetAt, spec.Range)) {
+	if looking && (!ok || !at.Within(v.targetAt, spec.Range) || !w.walls.sees(at, v.targetAt)) {
 		var enemy int
 		if enemy, ok = w.nearestEnemy(at, u.Owner); ok {
 			v.target, v.targetAt = w.Units.IDs()[enemy], w.Pos[enemy]
@@ -76,17 +76,17 @@ func (w *World) pursue(row int, u *Unit, v view) fixed.Vec2 {
 			return fixed.Vec2{}
 		}
 	}
-	if at.Within(goal, closeEnough) {
+	if at.Within(goal, closeEnough) && w.walls.sees(at, goal) {
 		w.inRange[row] = ok
 		return fixed.Vec2{}
 	}
-	way := goal.Sub(at)
+	way := w.walls.way(at, goal)
 	return way.Scale(spec.Speed.Div(way.Len()))
 }
 
 func (w *World) nearestEnemy(at fixed.Vec2, owner uint8) (row int, ok bool) {
 	units := w.Units.Values()
-	return w.grid.Nearest(at, Sight, func(row int) bool { return units[row].Owner != owner })
+	return w.grid.Nearest(at, Sight, func(row int) bool { return units[row].Owner != owner && w.walls.sees(at, w.Pos[row]) })
 }
 
 // crowdPush returns the velocity with which a crowd pushes one of its units away.

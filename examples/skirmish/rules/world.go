@@ -57,6 +57,7 @@ type World struct {
 	ids  entity.Pool
 	rand rng.Rand
 
+	walls   *walls                 `state:"-"`
 	grid    entity.Grid            `state:"-"` // of Pos, built anew each frame
 	inRange []bool                 `state:"-"` // by row: steer found the unit's target in range on this frame
 	workers entity.Workers[*World] `state:"-"`
@@ -111,19 +112,29 @@ func (w *World) onMap(p fixed.Vec2) fixed.Vec2 {
 	return fixed.Vec2{X: p.X.Clamp(0, w.Size), Y: p.Y.Clamp(0, w.Size)}
 }
 
+// onGround is onMap, and out of any wall.
+func (w *World) onGround(p fixed.Vec2) fixed.Vec2 { return w.walls.beside(w.onMap(p)) }
+
 // spawn adds a unit, which voids pointers to the others.
 func (w *World) spawn(owner uint8, kind Kind, at fixed.Vec2) entity.ID {
 	id := w.ids.Create()
 	w.Units.Set(id, Unit{Kind: kind, Owner: owner, Health: kind.Spec().Health})
 	if w.Units.Len() > len(w.Pos) {
-		w.Pos, w.Vel = append(w.Pos, w.onMap(at)), append(w.Vel, fixed.Vec2{})
+		w.Pos, w.Vel = append(w.Pos, w.onGround(at)), append(w.Vel, fixed.Vec2{})
 	}
 	w.Players[owner].Units++
 	return id
 }
 
 func (w *World) move() {
-	fixed.MulAdd(w.Pos, w.Vel, fixed.Ratio(1, Rate))
+	frame := fixed.Ratio(1, Rate)
+	if w.walls != nil {
+		for i, p := range w.Pos {
+			w.Pos[i] = w.walls.slide(p, w.onMap(p.Add(w.Vel[i].Scale(frame))))
+		}
+		return
+	}
+	fixed.MulAdd(w.Pos, w.Vel, frame)
 	for i, p := range w.Pos {
 		w.Pos[i] = w.onMap(p)
 	}
