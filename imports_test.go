@@ -35,7 +35,7 @@ func TestTheRootImportsOnlyTheStandardLibrary(t *testing.T) {
 
 func TestAGameLinksNoHeavyDependency(t *testing.T) {
 	const light = `^(` + module + `|github.com/zeebo/xxh3|github.com/klauspost/|golang.org/x/(sys|text)/)`
-	for _, pkg := range []string{"./fixed", "./rng", "./state", "./command", "./entity", "./inputbuf", "./rollback", "./lockstep", "./turn", "./authority", "./authority/view", "./smooth", "./relay", "./replay", "./netsim"} {
+	for _, pkg := range []string{"./fixed", "./rng", "./state", "./command", "./entity", "./geom", "./nav", "./inputbuf", "./rollback", "./lockstep", "./turn", "./authority", "./authority/view", "./smooth", "./relay", "./replay", "./netsim"} {
 		for _, dependency := range linked(t, pkg) {
 			assert.Regexp(t, light, dependency, "imported by %s", pkg)
 		}

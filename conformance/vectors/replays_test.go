@@ -42,11 +42,12 @@ func TestReplays(t *testing.T) {
 		{"rig-rejoined.rep", func(t *testing.T) []byte { return eventful(t)[2].Recording.Bytes() }},
 		{"rig-saved.rep", saved},
 		{"duel.rep", botDuel},
-		{"skirmish.rep", botSkirmish},
+		{"skirmish.rep", func(t *testing.T) []byte { return botSkirmish(t, 0) }},
 		{"rig-turns.rep", turns},
 		{"arena.rep", botArena},
 		{"rig-saved-owners.rep", saved},
 		{"rig-training.rep", training},
+		{"skirmish-walls.rep", func(t *testing.T) []byte { return botSkirmish(t, 2) }},
 	} {
 		path := filepath.Join("replays", golden.name)
 		file, err := os.ReadFile(path)
@@ -154,8 +155,8 @@ func botDuel(t *testing.T) []byte {
 	})
 }
 
-func botSkirmish(t *testing.T) []byte {
-	setup := skirmish.Setup{Army: 20, Size: 48}.Bytes()
+func botSkirmish(t *testing.T, walls int) []byte {
+	setup := skirmish.Setup{Army: 20, Size: 48, Walls: walls}.Bytes()
 	match := tandem.Match{Game: skirmish.Name, Version: skirmish.Version, Seed: 1, Rate: skirmish.Rate, Seats: rig.Seats(3), Setup: setup}
 	return offline(t, match, func(game tandem.Game, _ *lockstep.Config) func(*lockstep.Session) {
 		world, _ := tandem.As[*skirmish.World](game)

@@ -13,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tandem/tandem/fixed"
+	"github.com/tandem/tandem/geom"
+	"github.com/tandem/tandem/nav"
 	"github.com/tandem/tandem/rng"
 	"github.com/tandem/tandem/state"
 )
@@ -42,6 +44,19 @@ func raw(values ...any) string {
 		switch v := value.(type) {
 		case fixed.Num:
 			words = append(words, strconv.Itoa(int(v)))
+		case fixed.Wide:
+			words = append(words, strconv.FormatInt(int64(v), 10))
+		case []fixed.Vec2:
+			words = append(words, strconv.Itoa(len(v)))
+			for _, point := range v {
+				words = append(words, raw(point))
+			}
+		case geom.Shape:
+			words = append(words, raw(v.Radius(), v.AppendCorners(nil)))
+		case geom.Rect:
+			words = append(words, raw(v.Min, v.Max))
+		case nav.Cell:
+			words = append(words, raw(v.X, v.Y))
 		case fixed.Vec2:
 			words = append(words, raw(v.X, v.Y))
 		case fixed.Vec3:
@@ -53,6 +68,12 @@ func raw(values ...any) string {
 	return strings.Join(words, " ")
 }
 
+type vectorLines []string
+
+func (l *vectorLines) put(name, arguments string, results ...any) {
+	*l = append(*l, name+" "+arguments+" -> "+raw(results...))
+}
+
 func TestFixed(t *testing.T) {
 	edges := []fixed.Num{0, 1, -1, fixed.Half, -fixed.Half, fixed.One, -fixed.One, -fixed.One - 1, fixed.HalfPi, fixed.Pi, fixed.Max, fixed.Min}
 	dice := rng.New(1)
@@ -62,8 +83,8 @@ func TestFixed(t *testing.T) {
 		}
 		return fixed.Num(int32(dice.Uint64()) >> dice.IntN(28))
 	}
-	var lines []string
-	put := func(name, arguments string, result any) { lines = append(lines, name+" "+arguments+" -> "+raw(result)) }
+	var lines vectorLines
+	put := lines.put
 	for _, f := range []struct {
 		name string
 		call func(fixed.Num) fixed.Num
@@ -202,6 +223,12 @@ func TestState(t *testing.T) {
 		B [2]pair
 		C []pair
 	}
+	var numbers state.Map[int16, int32]
+	numbers.Set(7, 1)
+	numbers.Set(-2, 3)
+	var names state.Map[string, bool]
+	names.Set("b", true)
+	names.Set("ab", false)
 	pin(t, "state.txt", []string{
 		encoded(t, "struct{A bool; B int16; C uint32; D int; E int8} = {true, -2, 3, -4, 5}", flat{true, -2, 3, -4, 5}),
 		encoded(t, `struct{A uint8; B string; C uint32} = {1, "hé", 2}`, loose{1, "hé", 2}),
@@ -212,5 +239,7 @@ func TestState(t *testing.T) {
 		encoded(t, "[3]uint = {0, 1, 4294967295}", [3]uint{0, 1, 1<<32 - 1}),
 		encoded(t, "fixed.Vec2 = {1, -0.5}", fixed.Vec2{X: fixed.One, Y: -fixed.Half}),
 		encoded(t, "rng.Rand = rng.New(1)", rng.New(1)),
+		encoded(t, "state.Map[int16, int32] = {-2: 3, 7: 1}", numbers),
+		encoded(t, `state.Map[string, bool] = {"ab": false, "b": true}`, names),
 	})
 }
