@@ -39,7 +39,7 @@ func (f *flow) judgeToFixed(conversion *ast.CallExpr, to *number) string {
 	x := conversion.Args[0]
 	if value := f.constant(x); value != nil {
 		whole, _ := constant.Float64Val(value)
-		if whole == 0 || to == num && math.Abs(whole) > math.MaxInt16 { // too large to be meant whole
+		if whole == 0 || to == num && isLiteral(x) || to == num && math.Abs(whole) > math.MaxInt16 { // said to be raw, or too large to be whole
 			return ""
 		}
 	}
@@ -63,6 +63,14 @@ func (f *flow) judgeToFixed(conversion *ast.CallExpr, to *number) string {
 		value = f.spellAs(types.Int, x)
 	}
 	return fmt.Sprintf("%s; write %s(%s), or %s*%s for raw units", found, to.fromInt, value, written, to.epsilon)
+}
+
+// isLiteral reports whether e is a number as written, with any sign.
+func isLiteral(e ast.Expr) bool {
+	if signed, ok := e.(*ast.UnaryExpr); ok {
+		e = signed.X
+	}
+	return is[*ast.BasicLit](e)
 }
 
 // judgeToPlain words the finding for a conversion such as int(x), if it is one.

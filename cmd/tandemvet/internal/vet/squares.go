@@ -168,8 +168,8 @@ func (f *flow) operandsOf(e ast.Expr, op token.Token, method string) []ast.Expr 
 
 func (f *flow) areEqual(a, b ast.Expr) bool {
 	// ExprString leaves out the elements of a literal, so any two of them look alike.
-	isLiteral := func(n ast.Node) bool { return is[*ast.CompositeLit](n) }
-	return isSame(a, b) && !slices.ContainsFunc(slices.Collect(ast.Preorder(a)), isLiteral)
+	isComposite := func(n ast.Node) bool { return is[*ast.CompositeLit](n) }
+	return isSame(a, b) && !slices.ContainsFunc(slices.Collect(ast.Preorder(a)), isComposite)
 }
 
 // isSmall reports whether the square of e is sure to fit.

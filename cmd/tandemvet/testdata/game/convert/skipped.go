@@ -14,7 +14,7 @@ import (
 const (
 	shipRadius = 15
 	worldSize  = 1 << 10
-	thrust     = fixed.Num(3) // want `fixed.FromInt\(3\)`
+	thrust     = fixed.Num(2 + 1) // want `fixed.FromInt\(2 \+ 1\)`
 )
 
 type ship struct {
@@ -28,7 +28,7 @@ func size() int { return 3 }
 
 func toFixed(s *ship, x fixed.Num, radius int, f float64, dice *rng.Rand) {
 	x = fixed.Num(radius)                         // want `^fixed.Num\(radius\) skips the scale and is radius/65536; write fixed.FromInt\(radius\), or fixed.Num\(radius\)\*fixed.Epsilon for raw units$`
-	x = fixed.Num(15)                             // want `^fixed.Num\(15\) skips the scale and is 15/65536; write fixed.FromInt\(15\) or 15\*fixed.One, or 15\*fixed.Epsilon for raw units$`
+	x = fixed.Num(3 * 5)                          // want `^fixed.Num\(3 \* 5\) skips the scale and is \(3 \* 5\)/65536; write fixed.FromInt\(3 \* 5\) or \(3 \* 5\)\*fixed.One, or \(3 \* 5\)\*fixed.Epsilon for raw units$`
 	x = fixed.Num(f)                              // want `write fixed.FromFloat\(f\)$`
 	x = fixed.Num(s.radius)                       // want `fixed.FromInt\(int\(s.radius\)\)`
 	x = fixed.Num(s.health)                       // want `FromInt`

@@ -34,7 +34,7 @@ func meant(x fixed.Num, n int) fixed.Num {
 	x /= fixed.Num(n) + 1
 	x = x / max(fixed.Num(n), 1)
 	x = x&0xffff + x&(fixed.One-1)
-	x = x.Add(2 * fixed.Epsilon).Add(-2 * fixed.Epsilon).Mul(2 * fixed.One).Div(fixed.FromInt(2))
+	x = x.Add(fixed.Num(2)).Add(-fixed.Num(2)).Mul(2 * fixed.One).Div(fixed.FromInt(2))
 	x = x.Clamp(0, reach+speed).Add(fixed.Epsilon).Add(fixed.Ratio(1, 2))
 	x += 1 //tandemvet:ignore one raw unit breaks the tie
 	return 0
