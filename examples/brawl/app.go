@@ -47,25 +47,26 @@ func (a *app) Update() error {
 	if len(a.interrupts) > 0 {
 		return ebiten.Termination
 	}
-	before := a.held
-	a.held = readButtons()
+	held, fresh := readButtons()
+	fresh |= held &^ a.held // a stick's
+	a.held = held
 	switch {
 	case overlayControl.justPressed():
 		a.hideOverlay = !a.hideOverlay
 	case a.phase != p2p.PhasePlay:
-		a.steerLobby(a.held &^ before)
+		a.steerLobby(fresh)
 	case leaveControl.justPressed():
 		a.match.Leave()
 	}
-	a.advance(time.Now())
+	a.advance(time.Now(), fresh)
 	return nil
 }
 
 // advance calls nothing of Ebitengine's, so that it can also run while that stands still.
-func (a *app) advance(now time.Time) {
+func (a *app) advance(now time.Time, fresh rules.Buttons) {
 	if a.phase == p2p.PhasePlay {
-		a.match.latch.Hold(a.held)
-	} else if a.settings.bot && len(a.room.Members()) >= a.settings.players {
+		a.match.hold(a.held, fresh)
+	} else if a.settings.bot && a.problem == "" && len(a.room.Members()) >= a.settings.players {
 		a.room.SetReady(true)
 	}
 	phase, problem := a.room.Update(now), "" // in a match, this calls match.Update
@@ -100,7 +101,10 @@ func (a *app) Draw(screen *ebiten.Image) {
 
 // Layout asks for the window's own pixels, so that shapes and text are sharp at any size.
 func (a *app) Layout(outsideWidth, outsideHeight int) (int, int) {
-	scale := min(float64(outsideWidth)/width, float64(outsideHeight)/height) * ebiten.Monitor().DeviceScaleFactor()
+	scale := min(float64(outsideWidth)/width, float64(outsideHeight)/height)
+	if monitor := ebiten.Monitor(); monitor != nil {
+		scale *= monitor.DeviceScaleFactor()
+	}
 	return max(int(width*scale), 1), max(int(height*scale), 1)
 }
 

@@ -68,6 +68,6 @@ func (a *app) updateUnseen(now time.Time) {
 		if document.Get("hidden").Bool() {
 			a.held = 0 // it will not hear of a key's release
 		}
-		a.advance(now)
+		a.advance(now, 0)
 	}
 }

@@ -47,10 +47,14 @@ func (c control) onAnyPad(is func(ebiten.GamepadID, ebiten.StandardGamepadButton
 	return slices.ContainsFunc(ebiten.AppendGamepadIDs(nil), func(pad ebiten.GamepadID) bool { return is(pad, c.button) })
 }
 
-func readButtons() (held rules.Buttons) {
+// readButtons returns those that are down, and those that were pressed since the last Update.
+func readButtons() (held, fresh rules.Buttons) {
 	for buttons, control := range fightControls {
 		if control.down() {
 			held |= buttons
+		}
+		if control.justPressed() {
+			fresh |= buttons
 		}
 	}
 	for _, pad := range ebiten.AppendGamepadIDs(nil) {
@@ -58,7 +62,7 @@ func readButtons() (held rules.Buttons) {
 			ebiten.StandardGamepadAxisValue(pad, ebiten.StandardGamepadAxisLeftStickHorizontal),
 			ebiten.StandardGamepadAxisValue(pad, ebiten.StandardGamepadAxisLeftStickVertical))
 	}
-	return held
+	return held, fresh
 }
 
 // stickButtons makes directions of a stick. Its raw value would tremble, and each change is a

@@ -21,7 +21,7 @@ func (a *app) steerLobby(pressed rules.Buttons) {
 		a.chooseColour(a.colour + 1)
 	case !readyControl.justPressed():
 	case a.phase == p2p.PhaseClosed:
-		go a.room.Close() //nolint:errcheck // it may block, and has no session left that could fail
+		go a.room.Close() // it may block, and has no session left that could fail
 		a.room, a.match = a.openRoom(), nil
 	case a.matchGoesOn() && a.room.Rejoin() == nil:
 	default:
@@ -92,7 +92,9 @@ func (a *app) prompt(players int) string {
 	case a.phase == p2p.PhaseSearch:
 		return "Entering the room…"
 	case a.phase == p2p.PhaseClosed:
-		return "Enter: try again"
+		return "You are not in the room.        Enter: try again"
+	case a.room.Progress().Reconnecting:
+		return "The server is lost. Reconnecting…"
 	case a.matchGoesOn():
 		return "Enter: back into the match"
 	case players < rules.MinPlayers:

@@ -18,7 +18,7 @@ import (
 )
 
 // rollbackWindow is longer than the default, since a Step is cheap and a stall stops four people.
-const rollbackWindow = 12
+const rollbackWindow = 15
 
 // match is a session, with all that the front end keeps about it. None of that reaches the rules.
 type match struct {
@@ -57,7 +57,8 @@ func (a *app) startMatch(config rollback.Config, profiles []p2p.Profile) (p2p.Se
 	}
 	config.BeforeRollback, config.AfterRollback = m.scene.BeforeRollback, m.scene.AfterRollback
 	config.Window = rollbackWindow
-	config.EffectTolerance = 3 // a hit that a rollback moves a little is still the same spark
+	config.Delay = inputbuf.Adaptive(0, 6) // with more, a fighter feels heavy
+	config.EffectTolerance = 3             // a hit that a rollback moves a little is still the same spark
 	config.Conduct = tandem.Conduct{Kick: tandem.Nobody, Pause: tandem.Nobody, Finish: tandem.Nobody}
 	if a.settings.record != "" {
 		if m.recording, err = createRecording(numbered(a.settings.record, a.matches+1)); err != nil {
@@ -73,6 +74,13 @@ func (a *app) startMatch(config rollback.Config, profiles []p2p.Profile) (p2p.Se
 	return m, nil
 }
 
+// hold passes buttons on to the frames. A key that is tapped before each of two Updates is down
+// in both, so a fresh press needs a release before it.
+func (m *match) hold(down, fresh rules.Buttons) {
+	m.latch.Hold(down &^ fresh)
+	m.latch.Hold(down)
+}
+
 // Update takes in what the session reports, which lasts only until its next Update. Draw could miss it.
 func (m *match) Update(now time.Time) error {
 	err := m.Session.Update(now)
@@ -83,6 +91,11 @@ func (m *match) Update(now time.Time) error {
 	m.overlay.update(now, m.Session)
 	for _, event := range m.Events() {
 		log.Print(event)
+	}
+	for _, effect := range m.Effects() {
+		if effect.Kind == rules.KnockedOut && effect.Status == tandem.EffectConfirmed {
+			log.Printf("frame %d: knocked out: player %d", effect.Frame, effect.ID)
+		}
 	}
 	return err
 }

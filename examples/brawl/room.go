@@ -19,6 +19,7 @@ type room interface {
 	SetPayload(payload []byte) error
 	SetReady(ready bool)
 	Rejoin() error
+	Progress() p2p.Progress
 	Err() error
 	Close() error
 }
@@ -79,10 +80,11 @@ func (r *offlineRoom) Update(now time.Time) p2p.Phase {
 	return p2p.PhasePlay
 }
 
-func (r *offlineRoom) Members() []p2p.Member { return r.members }
-func (r *offlineRoom) SetReady(ready bool)   { r.members[0].Ready = ready }
-func (r *offlineRoom) Rejoin() error         { return tandem.ErrMatchOver }
-func (r *offlineRoom) Err() error            { return r.err }
+func (r *offlineRoom) Members() []p2p.Member  { return r.members }
+func (r *offlineRoom) SetReady(ready bool)    { r.members[0].Ready = ready }
+func (r *offlineRoom) Rejoin() error          { return tandem.ErrMatchOver }
+func (r *offlineRoom) Progress() p2p.Progress { return p2p.Progress{} }
+func (r *offlineRoom) Err() error             { return r.err }
 
 func (r *offlineRoom) SetPayload(payload []byte) error {
 	r.members[0].Payload = payload

@@ -71,7 +71,7 @@ func drawStage(c *canvas, w *rules.World) {
 			switch {
 			case tile == geom.Empty:
 			case drawsRims && (i < columns || stage.Tiles[i-columns] == geom.Empty):
-				c.fill(grey, 2, left.plus(0, 2), right.plus(0, 2))
+				c.fill(grey, 0, left, right, right.plus(0, 4), left.plus(0, 4))
 			case !drawsRims && tile != geom.OneWay:
 				c.fill(rock, 0, left, right, corner.plus(size, size+0.5), corner.plus(0, size+0.5))
 			}

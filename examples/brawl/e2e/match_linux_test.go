@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
@@ -87,9 +86,10 @@ func playOnline(t *testing.T, site string, page *page, recordings string) {
 	ada.tap("Return")
 
 	ada.await("started")
-	ada.tap("d", "space", "j", "k", "a", "w", "s")
-	page.await("started")
-	time.Sleep(8 * time.Second) // nothing depends on it, but the pictures then show a fight
+	ada.tap("space", "j", "k", "a", "w", "s")
+	ada.xdotool("keydown", "d") // until she runs off the stage
+	page.await("knocked out: player 0")
+	ada.xdotool("keyup", "d")
 	ada.shows("fight-ada", lift, rose, coral, sky)
 	bo.shows("fight-bo", lift, rose, coral, sky)
 	page.shows("fight-page", lift, rose, coral, sky)
@@ -97,10 +97,11 @@ func playOnline(t *testing.T, site string, page *page, recordings string) {
 	// The match ends in a hidden tab.
 	page.setWindow(browser.WindowStateMinimized)
 	page.awaitTrue("document.hidden")
-	const ending = `match (.+): (\d+ frames, hash \w+); (\d+) rollbacks`
+	const ending = `match (.+): (\d+ frames, hash \w+); (\d+) rollbacks.*`
 	var results []string
 	for _, player := range []*transcript{ada.transcript, bo.transcript, page.transcript} {
 		found := player.await(ending)
+		t.Logf("%s: %s", player.name, found[0])
 		assert.Equal(t, "agreed", found[1], player.name)
 		assert.NotEqual(t, "0", found[3], "%s's rollbacks", player.name)
 		assert.NotContains(t, player.unread(0), "left", player.name)
@@ -121,7 +122,7 @@ func playOnline(t *testing.T, site string, page *page, recordings string) {
 	bo.await("joined: player 0")
 	require.NoError(t, bo.program.Process.Signal(os.Interrupt))
 	assert.NoError(t, bo.program.Wait())
-	page.await("left: player 1")
+	page.await(`left: player 1`)
 	page.tab.Do(chromedp.Navigate("about:blank"))
 	require.NoError(t, ada.program.Process.Signal(os.Interrupt))
 	assert.NoError(t, ada.program.Wait())

@@ -25,7 +25,7 @@ import (
 )
 
 // patience only ends a test that is stuck.
-const patience = 60 * time.Second
+const patience = 2 * time.Minute
 
 // transcript is what a program has printed.
 type transcript struct {
@@ -38,7 +38,11 @@ type transcript struct {
 
 func newTranscript(t *testing.T, name string) *transcript {
 	tr := &transcript{t: t, name: name}
-	t.Cleanup(func() { t.Logf("%s:\n%s", name, tr.unread(0)) })
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("%s:\n%s", name, tr.unread(0))
+		}
+	})
 	return tr
 }
 
@@ -109,8 +113,10 @@ func openWindow(t *testing.T, name string, arguments ...string) *window {
 }
 
 // tap presses and releases keys, with no time between the two.
-func (w *window) tap(keys ...string) {
-	xdotool := exec.Command("xdotool", append([]string{"key", "--delay", "0"}, keys...)...)
+func (w *window) tap(keys ...string) { w.xdotool(append([]string{"key", "--delay", "0"}, keys...)...) }
+
+func (w *window) xdotool(arguments ...string) {
+	xdotool := exec.Command("xdotool", arguments...)
 	xdotool.Env = w.environment
 	output, err := xdotool.CombinedOutput()
 	require.NoError(w.t, err, "%s", output)

@@ -75,7 +75,7 @@ func TestMirroredInputsGiveTheMirroredMatch(t *testing.T) {
 			swapped := make([]Buttons, len(held))
 			for p := range held {
 				if w.Age/Rate%4 == 3 { // which takes them where bots do not go
-					held[p] = held[p]&^(Left|Right) | steer(p%2 == 0) | Buttons(whim.Uint64()&whim.Uint64()&whim.Uint64())
+					held[p] = held[p]&^(Left|Right) | steer(p%2 == 0) | 1<<whim.IntN(8)
 				}
 				swapped[p] = swapSides(held[p])
 			}
