@@ -25,8 +25,12 @@ func (a *app) steerLobby(pressed rules.Buttons) {
 		a.room, a.match = a.openRoom(), nil
 	case a.matchGoesOn() && a.room.Rejoin() == nil:
 	default:
-		a.room.SetReady(!slices.ContainsFunc(a.room.Members(), func(m p2p.Member) bool { return m.Local && m.Ready }))
+		a.room.SetReady(!a.isReady())
 	}
+}
+
+func (a *app) isReady() bool {
+	return slices.ContainsFunc(a.room.Members(), func(m p2p.Member) bool { return m.Local && m.Ready })
 }
 
 func (a *app) chooseColour(colour int) {
@@ -99,6 +103,8 @@ func (a *app) prompt(players int) string {
 		return "Enter: back into the match"
 	case players < rules.MinPlayers:
 		return "← →  colour        Waiting for a rival"
+	case a.isReady():
+		return "Waiting for the others        Enter: not ready"
 	case a.match != nil:
 		return "← →  colour        Enter: rematch"
 	}

@@ -86,6 +86,7 @@ func start(t *testing.T, name string, command *exec.Cmd) *transcript {
 
 func save(t *testing.T, name string, picture []byte) {
 	if folder := os.Getenv(screenshotsVariable); folder != "" {
+		require.NoError(t, os.MkdirAll(folder, 0o777))
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o666))
 	}
 }
