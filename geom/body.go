@@ -7,6 +7,7 @@ type Body struct {
 	Pos               fixed.Vec2 // the middle of its feet
 	Vel               fixed.Vec2 // a frame
 	HalfWidth, Height fixed.Num  // at least one ULP each, whatever they say
+	Step              fixed.Num  // the highest ledge that it walks up or down without leaving the ground
 	Drop              bool       // it falls through one-way tiles and platforms
 
 	// What the last Move found.
@@ -37,11 +38,11 @@ const maxStrides = 256
 //
 // No speed takes a body through anything. One that walks follows slopes up and down at its full
 // horizontal speed, and one that stands does not slip. One that starts inside something is put
-// out by the shortest way, if that is no longer than itself; else it is Crushed and stays.
+// out by the shortest way, if that is no longer than half of it; else it is Crushed and stays.
 func (m *TileMap) Move(b *Body) {
 	w := m.walker(b)
 	b.Floor, b.Ceiling, b.WallLeft, b.WallRight = false, false, false, false
-	if b.Crushed = !w.ridePlatforms() || !w.getOut(); b.Crushed {
+	if b.Crushed = !w.getOut(w.meetPlatforms(b.Vel.Y >= 0)); b.Crushed {
 		b.place(w.at)
 		return
 	}
@@ -62,6 +63,12 @@ func (m *TileMap) Move(b *Body) {
 	b.place(w.at)
 }
 
+// Fits reports whether b is in nothing solid, as before it stands up from a crouch.
+func (m *TileMap) Fits(b Body) bool {
+	w := m.walker(&b)
+	return w.depthAt(w.at) == depth{}
+}
+
 // stride is how far a body goes on one axis before the other has its turn. Half its size keeps it
 // on its line closely enough to meet whatever lies there.
 func (w *walker) stride() int64 {
@@ -71,77 +78,4 @@ func (w *walker) stride() int64 {
 		length = max(size/8, min(length, size))
 	}
 	return max(length/2, 1)
-}
-
-// ridePlatforms lets each platform carry or push the body, sideways and then up or down, from where
-// it was a frame ago. It reports false if one has squeezed it.
-func (w *walker) ridePlatforms() (whole bool) {
-	whole = true
-	carried := false
-	for i, p := range w.Platforms {
-		if p.Moved == (fixed.Vec2{}) || p.Rect.empty() || p.OneWay && w.drops || w.tired() {
-			continue
-		}
-		w.except = i
-		x, y := int64(p.Moved.X), int64(p.Moved.Y)
-		was := p.Rect.box().moved(-x, -y)
-		rides := !carried && was.top == w.at.bottom && was.sharesColumns(w.at)
-		carried = carried || rides
-
-		var refused int64
-		if gap := was.gapTo(w.at, x); rides {
-			w.walk(x, false)
-		} else if was.sharesRows(w.at) && !p.OneWay && gap >= 0 && gap < abs(x) {
-			refused = w.walk(x-sign(x)*gap, false)
-		}
-		switch above, below := was.top-w.at.bottom, w.at.top-was.bottom; {
-		case !was.moved(x, 0).sharesColumns(w.at):
-		case above >= 0 && above < -y:
-			refused |= w.fall(y + above)
-		case rides && y > 0 && above == 0:
-			w.fall(y)
-		case !p.OneWay && below >= 0 && below < y:
-			refused |= w.fall(y - below)
-		}
-		whole = whole && (refused == 0 || p.OneWay)
-	}
-	w.except = none
-	return whole
-}
-
-// getOut moves the body out of whatever it is inside, and reports whether it could.
-func (w *walker) getOut() bool {
-	var up, down, left, right int64
-	w.near(w.at, func(b block) {
-		if b.holds(w.at) {
-			up, down = max(up, w.at.bottom-b.surface(w.at)), max(down, b.bottom-w.at.top)
-			left, right = max(left, w.at.right-b.left), max(right, b.right-w.at.left)
-		}
-	})
-	if up == 0 {
-		return true
-	}
-	var best vec
-	try := func(move vec) {
-		length, shortest := abs(move.x+move.y), abs(best.x+best.y)
-		if (best == vec{} || length < shortest) && w.fits(move) {
-			best = move
-		}
-	}
-	try(vec{y: -up})
-	try(vec{y: down})
-	if left != right || !w.fits(vec{x: -left}) || !w.fits(vec{x: right}) { // or it would favour a side
-		try(vec{x: -left})
-		try(vec{x: right})
-	}
-	w.at = w.at.moved(best.x, best.y)
-	return best != vec{}
-}
-
-// fits reports whether a move ends in the open, and is too short to jump over anything.
-func (w *walker) fits(move vec) bool {
-	to := w.at.moved(move.x, move.y)
-	free := abs(move.x) <= to.right-to.left && abs(move.y) <= to.bottom-to.top
-	w.near(to, func(b block) { free = free && !b.holds(to) })
-	return free
 }

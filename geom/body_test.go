@@ -120,10 +120,12 @@ func TestPlatformsCarryPushAndCrush(t *testing.T) {
 	assert.Equal(t, []fixed.Vec2{xy(55, 43), xy(69, 48)}, []fixed.Vec2{rider.Pos, bystander.Pos})
 	assert.False(t, bystander.Crushed)
 	shift(8, 0)
-	assert.Equal(t, xy(76, 48), bystander.Pos)
+	assert.Equal(t, xy(76, 43), bystander.Pos, "it is squeezed out onto a low one")
+	*bystander, lift.Rect.Min.Y, rider.Pos.Y = *bodyAt(76, 48), 38*fixed.One, 38*fixed.One
+	shift(1, 0)
 	assert.True(t, bystander.Crushed)
 	shift(0, -20)
-	assert.Equal(t, xy(63, 28), rider.Pos)
+	assert.Equal(t, xy(64, 28), rider.Pos)
 	assert.True(t, rider.Crushed)
 
 	*lift, *rider = geom.Platform{Rect: geom.Rect{Min: xy(10, 60), Max: xy(30, 60)}, OneWay: true}, *bodyAt(20, 48)
@@ -133,9 +135,99 @@ func TestPlatformsCarryPushAndCrush(t *testing.T) {
 	assert.False(t, rider.Crushed || rider.Floor, "and scraped off")
 }
 
+func TestALedgeIsAWallOnlyAboveTheStep(t *testing.T) {
+	for _, oneWay := range []bool{false, true} {
+		for _, height := range []fixed.Num{-2 * fixed.One, -fixed.Epsilon, fixed.Epsilon, 2 * fixed.One, 2*fixed.One + 1} {
+			m, b := level(`....`, `#..#`), bodyAt(8, 16)
+			m.Platforms = []geom.Platform{{Rect: geom.Rect{Max: xy(32, 4)}, OneWay: oneWay}}
+			m.Platforms[0].MoveTo(xy(16, 16).Sub(fixed.Vec2{Y: height}))
+			m.Platforms[0].MoveBy(fixed.Vec2{})
+			b.Step = 2 * fixed.One
+			grounded := true
+			for range 16 {
+				move(m, b, 3, 1)
+				grounded = grounded && b.Floor
+			}
+			assert.Equal(t, height <= b.Step, grounded && b.Pos == xy(56, 16), "%v, one way: %v", height, oneWay)
+		}
+	}
+}
+
+func TestAGrazeDoesNotCrushAndGrowthDoesNotPassACeiling(t *testing.T) {
+	m, b := level(`....`, `####`, `....`, `####`), bodyAt(20, 16)
+	m.Platforms = []geom.Platform{{Rect: geom.Rect{Min: xy(23, -5), Max: xy(40, 3)}}}
+	m.Platforms[0].MoveBy(xy(0, 2))
+	m.Move(b)
+	assert.Equal(t, []any{xy(19, 16), false}, []any{b.Pos, b.Crushed})
+
+	b = bodyAt(10, 48)
+	b.Height = 40 * fixed.One
+	assert.False(t, m.Fits(*b))
+	m.Move(b)
+	assert.Equal(t, []any{xy(10, 48), true}, []any{b.Pos, b.Crushed})
+}
+
+func TestABodyThatGrowsInACornerIsPutOutOfBothSides(t *testing.T) {
+	m := level(`#####`, `#..-#`, `#\..#`, `#####`)
+	for _, c := range []struct{ at, want fixed.Vec2 }{{xy(61, 49), xy(60, 48)}, {xy(19, 32), xy(20, 32)}, {xy(19, 27), xy(20, 28)}} {
+		b := bodyAt(0, 0)
+		b.Pos = c.at
+		m.Move(b)
+		assert.Equal(t, []any{c.want, false}, []any{b.Pos, b.Crushed})
+	}
+	low, tall := level(`#`, `.`, `-`), bodyAt(8, 32)
+	tall.Height = 17 * fixed.One
+	low.Move(tall)
+	assert.True(t, tall.Crushed, "it is not put through a one-way floor")
+}
+
+func TestAVehicleCarriesOnceInAnyOrder(t *testing.T) {
+	parts := []geom.Rect{{Min: xy(0, 20), Max: xy(6, 22)}, {Min: xy(6, 20), Max: xy(30, 22)}, {Min: xy(0, 6), Max: xy(2, 20)}, {Min: xy(0, 4), Max: xy(30, 6)}}
+	rapid.Check(t, func(t *rapid.T) {
+		var m geom.TileMap
+		for _, part := range rapid.Permutation(parts).Draw(t, "parts") {
+			m.Platforms = append(m.Platforms, geom.Platform{Rect: part})
+		}
+		b, motion := bodyAt(6, 20), xy(rapid.IntRange(-40, 40).Draw(t, "x"), rapid.IntRange(-9, 9).Draw(t, "y"))
+		for i := range m.Platforms {
+			m.Platforms[i].MoveBy(motion)
+		}
+		move(&m, b, -1, 1)
+		require.Equal(t, geom.Body{Pos: xy(6, 20).Add(motion), HalfWidth: b.HalfWidth, Height: b.Height, Floor: true, WallLeft: true}, *b)
+	})
+}
+
+func TestWhatAPlatformLeavesAlone(t *testing.T) {
+	m := level(`....`, `##..`)
+	for _, p := range []geom.Platform{
+		{Rect: geom.Rect{Min: xy(40, 16), Max: xy(60, 18)}, Moved: xy(8, 0)},              // leaves from under its toes
+		{Rect: geom.Rect{Min: xy(20, 8), Max: xy(28, 9)}, Moved: xy(8, 0), OneWay: true},  // comes from the side
+		{Rect: geom.Rect{Min: xy(20, 8), Max: xy(40, 9)}, Moved: xy(0, 8), OneWay: true},  // and from above
+		{Rect: geom.Rect{Min: xy(0, 16), Max: xy(32, 18)}, Moved: xy(0, 0), OneWay: true}, // stands still
+	} {
+		b := bodyAt(29, 16)
+		m.Platforms = []geom.Platform{p}
+		m.Move(b)
+		assert.Equal(t, []any{xy(29, 16), false}, []any{b.Pos, b.Crushed})
+	}
+
+	m, b := level(`\...`, `#\..`, `####`), bodyAt(12, 8)
+	m.Platforms = []geom.Platform{{Rect: geom.Rect{Min: xy(9, -9), Max: xy(12, 2)}, Moved: xy(4, 0)}}
+	m.Move(b)
+	assert.Equal(t, []any{xy(16, 12), true}, []any{b.Pos, b.Floor}, "one that it pushes down a slope stays on it")
+}
+
+func TestAClimbMeetsAPlatformFromTheSideIfItIsAlreadyHigher(t *testing.T) {
+	m, b := level(`../`, `###`), bodyAt(28, 16)
+	m.Platforms = []geom.Platform{{Rect: geom.Rect{Min: xy(35, 0), Max: xy(60, 3)}}}
+	move(m, b, 3, 0)
+	move(m, b, 3, 0)
+	assert.Equal(t, []any{xy(31, 13), true}, []any{b.Pos, b.WallRight})
+}
+
 func TestABodyIsPutOutOfWhatItStartsIn(t *testing.T) {
 	m := level(`###`, `###`, `###`)
-	for start, want := range map[[2]int]fixed.Vec2{{20, 3}: xy(20, 0), {46, 30}: xy(52, 30), {20, 58}: xy(20, 60), {24, 30}: xy(24, 30)} {
+	for start, want := range map[[2]int]fixed.Vec2{{20, 3}: xy(20, 0), {49, 30}: xy(52, 30), {20, 58}: xy(20, 60), {24, 30}: xy(24, 30)} {
 		b := bodyAt(start[0], start[1])
 		m.Move(b)
 		assert.Equal(t, want, b.Pos)
@@ -212,13 +304,14 @@ func TestBodiesStayInTheOpenAndMirror(t *testing.T) {
 		inside := geom.Box(m.Origin.Add(xy(1, 1).Scale(m.TileSize)), m.Origin.Add(xy(side-1, side-1).Scale(m.TileSize)))
 		var bodies [2]geom.Body
 		for i := range bodies {
-			bodies[i] = geom.Body{Pos: m.Origin.Add(vec(20, 44)), HalfWidth: num(1, 6), Height: num(1, 12)}
+			bodies[i] = geom.Body{Pos: m.Origin.Add(vec(20, 44)), HalfWidth: num(1, 6), Height: num(1, 12), Step: max(num(-9, 9), 0)}
 		}
 		check := func(b, opposite geom.Body) {
 			require.Equal(t, mirrorBody(b), opposite)
 			if b.Crushed {
 				return
 			}
+			require.True(t, m.Fits(b))
 			box := geom.Box(b.Bounds().Min, b.Bounds().Max)
 			for _, solid := range solids(m) {
 				_, overlaps := geom.Overlap(box, solid)
@@ -228,7 +321,9 @@ func TestBodiesStayInTheOpenAndMirror(t *testing.T) {
 		}
 		for range 30 {
 			for i := range m.Platforms {
-				m.Platforms[i].MoveBy(vec(-2, 2))
+				if m.Platforms[i].MoveBy(vec(-2, 2)); i == 1 && rapid.Bool().Draw(t, "vehicle") {
+					m.Platforms[i].MoveBy(m.Platforms[0].Moved)
+				}
 			}
 			mirrored := mirrorMap(m)
 			for i := range bodies {

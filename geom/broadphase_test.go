@@ -84,6 +84,7 @@ func (w *world) useAll() {
 	geom.Sweep(a, motion, b)
 	geom.Cast(w.Bodies[0].Pos, motion, b)
 	a.Contains(motion)
+	geom.Slide(a, motion, w.Shapes[1:])
 	_, _ = geom.Polygon(motion)
 	geom.PushApart(a.Bounds(), b.Bounds(), true, motion.X, motion.Y)
 	w.Map.PushApart(&w.Bodies[0], &w.Bodies[1], true, fixed.Max)

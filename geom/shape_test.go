@@ -142,8 +142,14 @@ func TestWhatTouchingMeans(t *testing.T) {
 
 	hit, _ := geom.Cast(xy(10, 0), xy(0, 40), floor)
 	assert.Equal(t, geom.Hit{Time: fixed.One / 4, Travel: xy(0, 10), Normal: xy(0, -1)}, hit, "a ray down a seam")
-	_, hits := geom.Cast(xy(5, 10), xy(3, -40), floor)
-	assert.False(t, hits, "a ray that bounces")
+	for _, x := range []int{0, 5, 10} {
+		_, left := geom.Cast(xy(x, 10), xy(-3, -40), floor)
+		_, right := geom.Cast(xy(x, 10), xy(3, -40), floor)
+		_, down := geom.Cast(xy(x, 10), xy(0, 40), floor)
+		assert.Equal(t, []bool{false, false, true}, []bool{left, right, down}, "a ray that leaves the floor")
+	}
+	travel, _ := geom.Slide(geom.Circle(xy(4, 8), 0), xy(12, 12), []geom.Shape{floor, next})
+	assert.Equal(t, xy(12, 2).Sub(fixed.Vec2{Y: fixed.Epsilon}), travel, "a point slides over a seam")
 
 	hit, _ = geom.Sweep(geom.Box(xy(-4, 6), xy(-2, 8)), xy(4, 4), floor)
 	assert.Equal(t, xy(0, -1), hit.Normal, "corner to corner is a landing")

@@ -19,23 +19,29 @@ type Hit struct {
 	Inside bool
 }
 
-// Cast is [Sweep] for a point: a ray from origin to origin+reach. It hits at origin+Travel.
+// Cast is [Sweep] for a point: a ray from origin to origin+reach. It hits at origin+Travel, which
+// is on the surface, and not short of it, unless the target is a point or a segment.
 func Cast(origin, reach fixed.Vec2, target Shape) (Hit, bool) {
-	return Sweep(Circle(origin, 0), reach, target)
+	point := Circle(origin, 0)
+	return sweep(&point, reach, &target, target.thin())
 }
 
 // Sweep reports whether mover would hit target anywhere along motion, however fast or thin the two
 // are. If both move, give the mover's motion less the target's.
 //
 // A mover hits only what it would overlap, so it slides along a floor and can leave a wall. But a
-// point or a segment also hits what it would only touch, or it could slip between two tiles. If
-// the target is as thin, Travel stops just short of it.
+// point or a segment also hits what it would only touch, or it could slip between two tiles, and
+// so its Travel stops a ULP short.
 func Sweep(mover Shape, motion fixed.Vec2, target Shape) (Hit, bool) {
+	return sweep(&mover, motion, &target, mover.thin())
+}
+
+func sweep(mover *Shape, motion fixed.Vec2, target *Shape, stopsShort bool) (Hit, bool) {
 	if !mover.Bounds().Swept(motion).Touches(target.Bounds()) {
 		return Hit{}, false
 	}
 	var blocked obstacle
-	blocked.set(&mover, &target)
+	blocked.set(mover, target)
 	if way := blocked.nearestExit(); way.depth.sign() > 0 {
 		return Hit{Normal: way.normal().unit(), Inside: true}, true
 	}
@@ -50,7 +56,7 @@ func Sweep(mover Shape, motion fixed.Vec2, target Shape) (Hit, bool) {
 	if late := first.time.plus(-1).sign(); late > 0 || late == 0 && !r.grazes {
 		return Hit{}, false
 	}
-	short := blocked.count <= 2 && blocked.radius == 0 && first.time.sign() > 0
+	short := stopsShort && first.time.sign() > 0
 	return Hit{
 		Time:   narrow(first.time.times(one).floor()),
 		Travel: fixed.Vec2{X: travel(first.time, r.motion.x, first.away.x, short), Y: travel(first.time, r.motion.y, first.away.y, short)},
@@ -92,8 +98,7 @@ func (r ray) entry(o *obstacle) (first entry, ok bool) {
 		if r.faces(out) {
 			end, _, beyond := o.at(wrap(i+1, o.count))
 			from, to := r.side(corner, out, o.radius), r.side(end, out, o.radius)
-			clipsCorner := o.radius == 0 && (from == 0 && !r.faces(in) || to == 0 && !r.faces(beyond))
-			if from >= 0 && to <= 0 && (r.grazes || !clipsCorner) {
+			if from >= 0 && to <= 0 && (from > 0 || r.entersAt(corner, in, o)) && (to < 0 || r.entersAt(end, beyond, o)) {
 				normal := out.outward()
 				first.time = surd{normal.dot(corner).Neg(), int256.From(-o.radius), normal.dot(normal), normal.dot(r.motion).Neg()}
 				edges.offer(normal)
@@ -121,6 +126,15 @@ func (r ray) entry(o *obstacle) (first entry, ok bool) {
 
 // faces reports whether the ray would enter through an edge, and not leave.
 func (r ray) faces(edge vec) bool { return r.motion.cross(edge).Sign() < 0 }
+
+// entersAt reports whether the ray hits at one end of an edge that faces it, where another edge begins.
+func (r ray) entersAt(corner, other vec, o *obstacle) bool {
+	if o.radius > 0 || r.faces(other) {
+		return true
+	}
+	leavesAtOnce := corner == vec{} && o.count > 2 && r.motion.cross(other).Sign() > 0
+	return r.grazes && !leavesAtOnce
+}
 
 // side says on which side of the line a corner lies, once it is moved out from edge by radius.
 // Along the edges that face the ray, it only falls.

@@ -30,16 +30,6 @@ type TileMap struct {
 	Platforms []Platform
 }
 
-// Platform is a box that may move. It carries the bodies that stand on it, and pushes those in its way.
-type Platform struct {
-	Rect   Rect
-	Moved  fixed.Vec2 // how far it has come since the last frame
-	OneWay bool       // as the tile
-}
-
-// MoveBy shifts p and sets Moved. Call it once a frame, also when p stands still, and then move the bodies.
-func (p *Platform) MoveBy(motion fixed.Vec2) { p.Rect, p.Moved = p.Rect.Moved(motion), motion }
-
 // box is a Rect in raw units, with room to spare.
 type box struct{ left, top, right, bottom int64 }
 
@@ -106,15 +96,16 @@ func (b block) holds(body box) bool {
 	return !b.oneWay && b.sharesColumns(body) && b.surface(body) < body.bottom && body.top < b.bottom
 }
 
-// visit calls see for each block that shares columns with area and reaches its rows, but for one
-// platform. It returns how many places it has looked at.
-func (m *TileMap) visit(area box, except int, see func(block)) (work int) {
-	for i, p := range m.Platforms {
-		if b := p.Rect.box(); i != except && !p.Rect.empty() && b.sharesColumns(area) && b.top <= area.bottom && area.top <= b.bottom {
+// visit calls see for each block that shares columns with area and reaches its rows, but for the
+// platforms that have one motion. It returns how many places it has looked at.
+func (m *TileMap) visit(area box, except fixed.Vec2, see func(block)) (work int64) {
+	for _, p := range m.Platforms {
+		excepted := p.Moved == except && except != fixed.Vec2{}
+		if b := p.Rect.box(); !excepted && !p.Rect.empty() && b.sharesColumns(area) && b.top <= area.bottom && area.top <= b.bottom {
 			see(block{box: b, oneWay: p.OneWay})
 		}
 	}
-	work = 1 + len(m.Platforms)
+	work = 1 + int64(len(m.Platforms))
 	if !m.tiled() {
 		return work
 	}
@@ -129,7 +120,7 @@ func (m *TileMap) visit(area box, except int, see func(block)) (work int) {
 			}
 		}
 	}
-	return work + int(max(right-left, 1)*(bottom-top))
+	return work + max(right-left, 1)*(bottom-top)
 }
 
 func (m *TileMap) tiled() bool { return m.TileSize > 0 && m.Columns > 0 && len(m.Tiles) > 0 }

@@ -1,32 +1,36 @@
 package geom
 
-const (
-	none = -1
-	// maxWork bounds the tiles and platforms that a call looks at, however large the body, the map or the speed.
-	maxWork = 1 << 22
-)
+import "github.com/tandem/tandem/fixed"
+
+// maxWork bounds the tiles and platforms that a call looks at, however large the body, the map or the speed.
+const maxWork = 1 << 22
 
 // walker moves a box through a map along one axis at a time. It ignores blocks that the box is already in.
 type walker struct {
 	*TileMap
 	at     box
 	drops  bool
-	except int // the platform that is moving it
-	work   int
+	ledge  int64      // the highest that it steps over
+	except fixed.Vec2 // the motion of the platform that is moving it, and of the others in that vehicle
+	work   int64
 }
 
 func (m *TileMap) walker(b *Body) walker {
-	return walker{TileMap: m, at: b.box(), drops: b.Drop, except: none}
+	return walker{TileMap: m, at: b.box(), drops: b.Drop, ledge: max(int64(b.Step), 0)}
 }
 
-func (w *walker) near(area box, see func(block)) { w.work += w.visit(area, w.except, see) }
-func (w *walker) tired() bool                    { return w.work > maxWork }
-func (w *walker) stands() bool                   { return w.roomBelow(1) == 0 }
+func (w *walker) near(area box, see func(block)) {
+	work := w.visit(area, w.except, see) // see may do work too
+	w.work += work
+}
 
-// roomBelow returns how far the box can fall, up to most.
-func (w *walker) roomBelow(most int64) int64 {
-	w.near(box{w.at.left, w.at.bottom, w.at.right, w.at.bottom + most}, func(b block) {
-		if gap := b.surface(w.at) - w.at.bottom; gap >= 0 && (!b.oneWay || !w.drops) {
+func (w *walker) tired() bool  { return w.work > maxWork }
+func (w *walker) stands() bool { return w.roomBelow(w.at, 1) == 0 }
+
+// roomBelow returns how far area can fall, up to most.
+func (w *walker) roomBelow(area box, most int64) int64 {
+	w.near(box{area.left, area.bottom, area.right, area.bottom + most}, func(b block) {
+		if gap := b.surface(area) - area.bottom; gap >= 0 && (!b.oneWay || !w.drops) {
 			most = min(most, gap)
 		}
 	})
@@ -49,7 +53,7 @@ func (w *walker) fall(y int64) (refused int64) {
 	if y < 0 {
 		moved = -w.roomAbove(w.at, -y)
 	} else {
-		moved = w.roomBelow(y)
+		moved = w.roomBelow(w.at, y)
 	}
 	w.at = w.at.moved(0, moved)
 	return y - moved
@@ -60,14 +64,19 @@ func (w *walker) fall(y int64) (refused int64) {
 func (w *walker) walk(x int64, clings bool) (refused int64) {
 	clings = clings && w.stands()
 	for direction := sign(x); x != 0 && !w.tired(); {
+		before := w.at
+		if clings {
+			w.stepUp(direction)
+		}
 		step := w.advance(direction, w.stretchAhead(direction, abs(x)))
 		if step == 0 {
+			w.at = before
 			break
 		}
 		x -= direction * step
 		if clings {
-			drop := w.roomBelow(step + 1)
-			if clings = drop <= step; clings {
+			drop := w.roomBelow(w.at, step+w.ledge+1)
+			if clings = drop <= step+w.ledge; clings {
 				w.at = w.at.moved(0, drop)
 			}
 		}
@@ -75,14 +84,31 @@ func (w *walker) walk(x int64, clings bool) (refused int64) {
 	return x
 }
 
+// stepUp lifts the box onto the highest ledge that it has reached, if there is room.
+func (w *walker) stepUp(direction int64) {
+	if w.ledge == 0 {
+		return
+	}
+	ahead, rise := w.at.stretched(direction, 1), int64(0)
+	ahead.top = ahead.bottom - w.ledge
+	w.near(ahead, func(b block) {
+		if height := w.at.bottom - b.surface(w.at); w.at.gapTo(b.box, direction) == 0 && height <= w.ledge && (!b.oneWay || !w.drops) {
+			rise = max(rise, height)
+		}
+	})
+	if w.roomAbove(w.at, rise) == rise {
+		w.at = w.at.moved(0, -rise)
+	}
+}
+
 // stretchAhead returns how far the box can go, up to most, before it reaches another block's
-// columns. Only there can a wall or a ceiling begin. It is 0 at a wall.
+// columns. Only there can a wall, a ledge or a ceiling begin. It is 0 at a wall.
 func (w *walker) stretchAhead(direction, most int64) int64 {
 	ahead := w.at.stretched(direction, most)
 	ahead.top -= min(most, max(int64(w.TileSize), 0)) // as high as one slope could lift it
 	w.near(ahead, func(b block) {
 		gap, inTheWay := w.at.gapTo(b.box, direction), b.surface(w.at) < w.at.bottom && w.at.top < b.bottom
-		if !b.oneWay && (gap > 0 || gap == 0 && inTheWay) {
+		if gap > 0 || gap == 0 && inTheWay && !b.oneWay {
 			most = min(most, gap)
 		}
 	})

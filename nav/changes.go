@@ -53,7 +53,7 @@ func (j *jumpGraph) flip(c Cell) {
 	if len(j.changes) == maxChanges {
 		j.forget()
 	}
-	if len(j.nodes) > 1 {
+	if len(j.nodes) > 1 || j.nodes[0].closed {
 		j.changes = append(j.changes, c)
 	}
 }

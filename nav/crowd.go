@@ -8,15 +8,15 @@ import (
 // However units pile up, only so many in each square push, which keeps the work linear.
 const maxPerSquare = 32
 
-// Crowd keeps units apart. It is scratch, and no part of a game's state: tag it `state:"-"`. The
+// Crowd keeps units apart. It is scratch, and no part of a game's state, which leaves it out. The
 // zero value is ready, for one goroutine at a time.
 type Crowd struct {
-	grid entity.Grid
-	near []int
+	grid entity.Grid `state:"-"`
+	near []int       `state:"-"`
 }
 
 // AppendPushes appends a motion for each position: away from each other one that is nearer than
-// spacing, by half of what is missing, and by no more than half of spacing in all. Add it to the
+// spacing, by half of what is missing, or less among more than two, and at most by half of spacing. Add it to the
 // unit's own motion, or a share of it for a softer crowd. Units on one spot part by their indices.
 func (c *Crowd) AppendPushes(dst, positions []fixed.Vec2, spacing fixed.Num) []fixed.Vec2 {
 	start := len(dst)
@@ -34,6 +34,7 @@ func (c *Crowd) AppendPushes(dst, positions []fixed.Vec2, spacing fixed.Num) []f
 				push = push.Add(repulsion(positions[unit].Sub(positions[other]), spacing, int(unit), other))
 			}
 		}
+		push = withLength(push, fixed.Num(max(len(c.near)-1, 2)), 2) // or many would overshoot, and the crowd shiver
 		if most := spacing / 2; !push.Within(fixed.Vec2{}, most) {
 			push = withLength(push, push.Len(), most)
 		}
@@ -55,7 +56,7 @@ func repulsion(away fixed.Vec2, spacing fixed.Num, unit, other int) fixed.Vec2 {
 	return push
 }
 
-// withLength scales v, which is was long, rounding toward zero.
+// withLength scales v by length/was, rounding toward zero.
 func withLength(v fixed.Vec2, was, length fixed.Num) fixed.Vec2 {
 	return fixed.Vec2{X: fixed.Num(int64(v.X) * int64(length) / int64(was)), Y: fixed.Num(int64(v.Y) * int64(length) / int64(was))}
 }

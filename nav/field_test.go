@@ -95,6 +95,22 @@ func TestAFieldGrowsThroughSavesToTheSameEnd(t *testing.T) {
 	}
 }
 
+func TestAFieldEndsWhereItsCostsDo(t *testing.T) {
+	const side = 720 // of a snake of over 240,000 cells
+	grid, _ := nav.NewGrid(side, side)
+	for i := range side * side {
+		x, y := i%side, i/side
+		grid.SetBlocked(cell(x, y), y%2 == 1 && x != y/2%2*(side-1))
+		grid.SetCost(cell(x, y), 255)
+	}
+	var field nav.Field
+	field.Build(grid, cell(side-1, 0))
+	cost, _ := field.Cost(cell(0, 600))
+	assert.EqualValues(t, (300*(side+1)+side-1)*255, cost.Int())
+	_, known := field.Cost(cell(0, side-2))
+	assert.False(t, known)
+}
+
 func TestAUnitThatFollowsAFieldArrives(t *testing.T) {
 	var field nav.Field
 	rapid.Check(t, func(t *rapid.T) {
@@ -123,7 +139,7 @@ func TestACrowdSpreadsOut(t *testing.T) {
 		crowd.AppendPushes([]fixed.Vec2{{X: 1}}, []fixed.Vec2{at(0, 0), at(30, 40), at(130, 40)}, 10*fixed.One))
 
 	units, pushes := make([]fixed.Vec2, 300), []fixed.Vec2(nil)
-	for range 400 {
+	for range 700 {
 		pushes = crowd.AppendPushes(pushes[:0], units, fixed.One)
 		for i, push := range pushes {
 			require.LessOrEqual(t, push.Len(), fixed.Half+fixed.Epsilon)
@@ -131,6 +147,7 @@ func TestACrowdSpreadsOut(t *testing.T) {
 		}
 	}
 	for i, unit := range units {
+		require.Less(t, pushes[i].Len(), fixed.One/100, "it has come to rest")
 		for _, other := range units[:i] {
 			require.Greater(t, unit.Dist(other), fixed.Ratio(9, 10))
 		}
@@ -144,8 +161,8 @@ type world struct {
 	Search nav.Search
 	Units  [3]fixed.Vec2
 
-	finder nav.Finder   `state:"-"`
-	crowd  nav.Crowd    `state:"-"`
+	finder nav.Finder // which leave themselves out
+	crowd  nav.Crowd
 	path   []nav.Cell   `state:"-"`
 	pushes []fixed.Vec2 `state:"-"`
 }

@@ -9,17 +9,23 @@ import (
 const straightLength, diagonalLength = 38_613_965, 54_608_393
 
 // Finder finds shortest paths, whatever the terrain costs. It is scratch, and no part of a game's
-// state: tag it `state:"-"`. What it remembers only saves time, so one Finder may serve any grids,
+// state, which leaves it out. What it remembers only saves time, so one Finder may serve any grids,
 // however they change or roll back. The zero value is ready, for one goroutine at a time.
 type Finder struct {
+	finder `state:"-"`
+}
+
+type finder struct {
 	graph jumpGraph
 	open  queue
 
 	// The search that is under way, or was last.
-	search Search
-	status Status
-	mark   uint32 // of the nodes that it has reached
-	last   int32  // the node from which the way to the goal is direct
+	search   Search
+	status   Status
+	mark     uint32  // of the nodes that it has reached
+	around   fan     // from the start
+	expanded []int32 // nodes
+	last     int32   // the node from which the way to the goal is direct
 }
 
 // visit is what a search knows of a node.
@@ -61,12 +67,12 @@ func (f *Finder) Path(dst []Cell, grid *Grid, from, to Cell) (path []Cell, found
 // reach the number that it takes on the grid as that is now.
 //
 // So the outcome depends only on the arguments. But a Finder keeps its place in just one search. If
-// the grid has changed, or it has worked on another, it first repeats the steps that were spent.
-// Finish searches in turn, and they cost what the budget says.
+// it has worked on another, or a cell has changed where it has looked, it first repeats the steps
+// that were spent. Finish searches in turn. To hold to the budget after a change too, set Steps to 0.
 func (f *Finder) Resume(dst []Cell, grid *Grid, search *Search, budget *int) (path []Cell, status Status) {
 	spent := max(search.Steps, 0)
 	allowed := spent + int32(min(max(*budget, 0), int(math.MaxInt32-spent)))
-	if f.graph.follow(grid) || f.search.From != search.From || f.search.To != search.To {
+	if f.graph.follow(grid) && !f.untouched() || f.search.From != search.From || f.search.To != search.To {
 		f.begin(search.From, search.To)
 	}
 	for ; f.status == Searching && f.search.Steps < allowed; f.search.Steps++ {
@@ -83,12 +89,26 @@ func (f *Finder) Resume(dst []Cell, grid *Grid, search *Search, budget *int) (pa
 	return dst, f.status
 }
 
+// untouched reports whether the steps so far would go the same way on the grid as it has become.
+func (f *Finder) untouched() bool {
+	graph, from, to := &f.graph, f.search.From, f.search.To
+	remembered := graph.nodes[0].closed // forgetting clears it
+	if f.status != Searching || !remembered || !graph.stillHolds(&f.around, from) || !graph.open(to) || graph.direct(from, to) {
+		return false
+	}
+	return !slices.ContainsFunc(f.expanded, func(n int32) bool {
+		expanded := &graph.nodes[n]
+		return !graph.stillHolds(&expanded.fans[expanded.arrival], expanded.at)
+	})
+}
+
 func (f *Finder) begin(from, to Cell) {
 	if f.mark++; f.mark == 0 || f.graph.cluttered() {
 		f.mark = 1
 		f.graph.forget()
 	}
-	f.search, f.status, f.open = Search{From: from, To: to}, Searching, f.open[:0]
+	f.graph.nodes[0] = node{at: from}
+	f.search, f.status, f.open, f.expanded = Search{From: from, To: to}, Searching, f.open[:0], f.expanded[:0]
 }
 
 // step is one of A* on the jump graph.
@@ -103,7 +123,7 @@ func (f *Finder) step() {
 		if graph.nodes[n].closed {
 			continue
 		}
-		graph.nodes[n].closed = true
+		graph.nodes[n].closed, f.expanded = true, append(f.expanded, n)
 		fan, at := graph.fanFrom(n, graph.nodes[n].arrival), graph.nodes[n].at
 		// A direct way is as short as this node's estimate, and no other node's is less.
 		if most, _ := gaps(at, goal); most <= uint64(fan.reach) && graph.direct(at, goal) {
@@ -121,16 +141,15 @@ func (f *Finder) setOut() {
 	usable := func(c Cell) bool {
 		return c.indexIn(int32(graph.width), int32(graph.height)) < MaxCells && graph.open(c)
 	}
-	graph.nodes[0] = node{at: from}
 	switch {
 	case !usable(from) || !usable(to):
 		f.status = NoPath
 	case graph.direct(from, to):
 		f.status, f.last = Found, 0
 	default:
-		fan := graph.fanAround(from)
-		f.relax(0, fan)
-		graph.jumps = graph.jumps[:fan.first]
+		graph.nodes[0].closed, f.around = true, graph.fanAround(from)
+		f.relax(0, f.around)
+		graph.jumps = graph.jumps[:f.around.first]
 	}
 }
 

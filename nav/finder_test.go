@@ -86,7 +86,7 @@ func TestPathsAreShortestAndOweNothingToThePast(t *testing.T) {
 func TestABudgetedSearchIsTheSameAfterAnyRollback(t *testing.T) {
 	type frame struct {
 		search nav.Search
-		wall   nav.Cell // blocked on this frame alone
+		wall   nav.Cell // changed on this frame alone
 		budget int
 	}
 	var used nav.Finder
@@ -94,23 +94,25 @@ func TestABudgetedSearchIsTheSameAfterAnyRollback(t *testing.T) {
 		r := rng.New(rapid.Uint64().Draw(t, "seed"))
 		grid := randomGrid(&r)
 		history := []frame{{search: nav.Search{From: randomCell(&r, grid), To: randomCell(&r, grid)}, wall: cell(-1, -1), budget: 1}}
-		for {
+		for ended := 0; ended < 5; {
 			now := history[max(len(history)-1-r.IntN(2)*r.IntN(3), 0)]
 			was := grid.Blocked(now.wall)
-			grid.SetBlocked(now.wall, true)
+			grid.SetBlocked(now.wall, !was)
 			search, budget, freshSearch, freshBudget := now.search, now.budget, now.search, now.budget
 			path, status := used.Resume(nil, grid, &search, &budget)
-			freshPath, freshStatus := new(nav.Finder).Resume(nil, grid, &freshSearch, &freshBudget)
+			freshPath, freshStatus := new(nav.Finder).Resume(nil, grid.Clone(), &freshSearch, &freshBudget)
 			require.Equal(t, []any{freshPath, freshStatus, freshSearch, freshBudget}, []any{path, status, search, budget})
 			require.Equal(t, now.budget-budget, int(search.Steps-now.search.Steps))
 			if status != nav.Searching {
 				whole, found := new(nav.Finder).Path(nil, grid, search.From, search.To)
 				require.Equal(t, []any{whole, found}, []any{path, status == nav.Found})
-				return
+			}
+			if grid.SetBlocked(now.wall, was); status != nav.Searching {
+				ended++
+				continue
 			}
 			require.Zero(t, budget)
-			grid.SetBlocked(now.wall, was)
-			if r.IntN(8) == 0 {
+			if r.IntN(2) == 0 {
 				now.wall = randomCell(&r, grid)
 			}
 			history = append(history, frame{search, now.wall, r.IntN(2 + len(history))})

@@ -13,6 +13,7 @@ package nav
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tandem/tandem"
 	"github.com/tandem/tandem/fixed"
@@ -50,7 +51,7 @@ const straights, directions = 4, 8
 var steps = [directions]Cell{{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}
 
 // Grid is a rectangle of cells, each open or blocked. All that lies outside it is blocked. To keep
-// one in a state, store it by value: world.Grid = *grid.
+// one in a state, store it by value: world.Grid = *grid. Like a slice, a copy shares its cells.
 type Grid struct {
 	width, height int32
 	blocked       []byte // a bit for each cell, row after row
@@ -68,6 +69,11 @@ func NewGrid(width, height int) (*Grid, error) {
 		return nil, &tandem.LimitError{What: "a grid's cells", Got: width * height, Max: MaxCells}
 	}
 	return &Grid{width: int32(width), height: int32(height), blocked: make([]byte, (width*height+7)/8)}, nil
+}
+
+// Clone returns a copy with cells of its own.
+func (g *Grid) Clone() *Grid {
+	return &Grid{g.width, g.height, slices.Clone(g.blocked), slices.Clone(g.extraCosts)}
 }
 
 // Size returns what was given to NewGrid, or zeros for the zero Grid.

@@ -77,7 +77,7 @@ func (j *jumpGraph) fanFrom(n int32, arrival direction) fan {
 
 // fanAround returns the jumps in every direction. They are the last of j.jumps.
 func (j *jumpGraph) fanAround(at Cell) fan {
-	f := fan{first: int32(len(j.jumps))}
+	f := fan{first: int32(len(j.jumps)), checked: uint8(len(j.changes))}
 	for d := range direction(straights) {
 		j.goStraight(&f, at, d, 0)
 		j.goDiagonally(&f, at, straights+d)

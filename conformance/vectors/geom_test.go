@@ -17,6 +17,9 @@ func TestGeom(t *testing.T) {
 	for range 8 {
 		putTileMap(&lines, &dice)
 	}
+	for range 60 {
+		putSlide(&lines, &dice)
+	}
 	pin(t, "geom.txt", lines)
 }
 
@@ -53,6 +56,22 @@ func putShapes(lines *vectorLines, dice *rng.Rand, lattice bool) {
 	}
 }
 
+// putSlide drives a ball or a point into a corner.
+func putSlide(lines *vectorLines, dice *rng.Rand) {
+	turn, half := dice.FixedRange(0, fixed.TwoPi), dice.FixedRange(fixed.One/8, fixed.HalfPi)
+	along := func(length int, angle fixed.Num) fixed.Vec2 {
+		return fixed.Vec2{X: fixed.FromInt(length)}.Rotate(turn + angle)
+	}
+	walls := []geom.Shape{geom.Segment(fixed.Vec2{}, along(900, half)), geom.Segment(fixed.Vec2{}, along(900, -half))}
+	ball, motion := geom.Circle(along(50, 0), fixed.FromInt(dice.IntN(3))), along(-dice.Range(40, 2000), dice.Fixed()-fixed.Half)
+	travel, normal := geom.Slide(ball, motion, walls)
+	lines.put("slide", raw(ball, motion, walls[0], walls[1]), travel, normal)
+	hit, index := geom.SweepAll(ball.Moved(travel), motion, walls)
+	lines.put("sweepall", raw(ball.Moved(travel), motion, walls[0], walls[1]), index, hit.Time, hit.Travel, hit.Normal)
+	hit, _ = geom.Cast(along(50, 0), motion, walls[0].Rounded(fixed.One))
+	lines.put("cast", raw(along(50, 0), motion, walls[0].Rounded(fixed.One)), hit.Time, hit.Travel, hit.Normal)
+}
+
 func putTileMap(lines *vectorLines, dice *rng.Rand) {
 	const side = 7
 	vec := func(least, most int) fixed.Vec2 {
@@ -70,9 +89,9 @@ func putTileMap(lines *vectorLines, dice *rng.Rand) {
 	var bodies [2]geom.Body
 	for i := range bodies {
 		size := vec(2, 6)
-		bodies[i] = geom.Body{Pos: vec(15, 45), HalfWidth: size.X, Height: size.Y}
+		bodies[i] = geom.Body{Pos: vec(15, 45), HalfWidth: size.X, Height: size.Y, Step: fixed.FromInt(3 * i)}
 	}
-	body := func(b geom.Body) string { return raw(b.Pos, b.Vel, b.HalfWidth, b.Height, b.Drop) }
+	body := func(b geom.Body) string { return raw(b.Pos, b.Vel, b.HalfWidth, b.Height, b.Step, b.Drop) }
 	for range 20 {
 		platform := &m.Platforms[0]
 		platform.MoveBy(vec(-2, 2))
@@ -83,6 +102,9 @@ func putTileMap(lines *vectorLines, dice *rng.Rand) {
 				b.Pos = vec(15, 45)
 			}
 			b.Vel, b.Drop = vec(-12, 12).Add(fixed.Vec2{Y: 4 * fixed.One}), dice.IntN(4) == 0
+			if dice.IntN(10) == 0 { // past the most strides
+				b.Vel = b.Vel.Scale(200 * fixed.One)
+			}
 			before := body(*b)
 			m.Move(b)
 			lines.put("move", before, b.Pos, b.Vel, b.Floor, b.Ceiling, b.WallLeft, b.WallRight, b.Crushed)

@@ -90,6 +90,7 @@ func (f *flow) originOfPlace(place types.Object) (found sign) {
 	}
 	f.origins[place] = 0
 	switch {
+	case pathOf(place) == navPath:
 	case saysRaw(place), isLocal(place) && f.isDecodedInto(place):
 		found = raw
 	case isShareable(place) && !holdsBits(place.Type()) && !is[interface{ Elem() types.Type }](underlying(place.Type())):

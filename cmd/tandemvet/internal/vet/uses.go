@@ -78,7 +78,7 @@ func (f *flow) isPlaceUsedRaw(place types.Object, t types.Type) bool {
 	if saysRaw(place) {
 		return true
 	}
-	if isShareable(place) && !holdsBits(t) {
+	if isShareable(place) && !holdsBits(t) || pathOf(place) == navPath { // a Cell counts whole cells
 		return false
 	}
 	if known, ok := f.rawUses[place]; ok {

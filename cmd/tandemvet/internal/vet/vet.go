@@ -41,6 +41,7 @@ The comment "//tandemvet:ignore reason" silences the line that it ends or preced
 const (
 	tandemPath  = "github.com/tandem/tandem"
 	fixedPath   = tandemPath + "/fixed"
+	navPath     = tandemPath + "/nav"
 	rngPath     = tandemPath + "/rng"
 	statePath   = tandemPath + "/state"
 	commandPath = tandemPath + "/command"
