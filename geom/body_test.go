@@ -175,6 +175,11 @@ func TestABodyThatGrowsInACornerIsPutOutOfBothSides(t *testing.T) {
 		m.Move(b)
 		assert.Equal(t, []any{c.want, false}, []any{b.Pos, b.Crushed})
 	}
+	post, astride := level(`.`), bodyAt(8, 30)
+	post.Platforms = []geom.Platform{{Rect: geom.Rect{Min: xy(8, 0), Max: xy(8, 90)}}}
+	post.Move(astride)
+	assert.True(t, astride.Crushed, "neither side is favoured")
+
 	low, tall := level(`#`, `.`, `-`), bodyAt(8, 32)
 	tall.Height = 17 * fixed.One
 	low.Move(tall)
@@ -220,9 +225,9 @@ func TestWhatAPlatformLeavesAlone(t *testing.T) {
 func TestAClimbMeetsAPlatformFromTheSideIfItIsAlreadyHigher(t *testing.T) {
 	m, b := level(`../`, `###`), bodyAt(28, 16)
 	m.Platforms = []geom.Platform{{Rect: geom.Rect{Min: xy(35, 0), Max: xy(60, 3)}}}
-	move(m, b, 3, 0)
-	move(m, b, 3, 0)
-	assert.Equal(t, []any{xy(31, 13), true}, []any{b.Pos, b.WallRight})
+	b.HalfWidth, b.Pos.X = 8*fixed.One, 24*fixed.One
+	move(m, b, 5, 0)
+	assert.Equal(t, []any{xy(27, 13), true}, []any{b.Pos, b.WallRight})
 }
 
 func TestABodyIsPutOutOfWhatItStartsIn(t *testing.T) {

@@ -104,9 +104,7 @@ func (w *walker) stepUp(direction int64) {
 // stretchAhead returns how far the box can go, up to most, before it reaches another block's
 // columns. Only there can a wall, a ledge or a ceiling begin. It is 0 at a wall.
 func (w *walker) stretchAhead(direction, most int64) int64 {
-	ahead := w.at.stretched(direction, most)
-	ahead.top -= min(most, max(int64(w.TileSize), 0)) // as high as one slope could lift it
-	w.near(ahead, func(b block) {
+	w.near(w.at.stretched(direction, most), func(b block) {
 		gap, inTheWay := w.at.gapTo(b.box, direction), b.surface(w.at) < w.at.bottom && w.at.top < b.bottom
 		if gap > 0 || gap == 0 && inTheWay && !b.oneWay {
 			most = min(most, gap)

@@ -93,7 +93,7 @@ func (f *Finder) Resume(dst []Cell, grid *Grid, search *Search, budget *int) (pa
 func (f *Finder) untouched() bool {
 	graph, from, to := &f.graph, f.search.From, f.search.To
 	remembered := graph.nodes[0].closed // forgetting clears it
-	if f.status != Searching || !remembered || !graph.stillHolds(&f.around, from) || !graph.open(to) || graph.direct(from, to) {
+	if !remembered || !graph.stillHolds(&f.around, from) || !graph.open(to) || graph.direct(from, to) {
 		return false
 	}
 	return !slices.ContainsFunc(f.expanded, func(n int32) bool {

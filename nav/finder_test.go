@@ -1,6 +1,8 @@
 package nav_test
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -118,6 +120,34 @@ func TestABudgetedSearchIsTheSameAfterAnyRollback(t *testing.T) {
 			history = append(history, frame{search, now.wall, r.IntN(2 + len(history))})
 		}
 	})
+}
+
+func TestASearchOutlivesOnlyChangesThatDoNotMatterToIt(t *testing.T) {
+	r := rng.New(7)
+	var used, fresh nav.Finder
+	for range 20_000 {
+		grid, _ := nav.NewGrid(2+r.IntN(48), 2+r.IntN(32))
+		width, height := grid.Size()
+		for range r.IntN(width*height>>(1+r.IntN(6)) + 1) {
+			grid.SetBlocked(randomCell(&r, grid), true)
+		}
+		search, budget := nav.Search{From: randomCell(&r, grid), To: randomCell(&r, grid)}, 1+r.IntN(8)
+		door := search.To // beside the goal, and often on the direct way
+		door.X -= int32(cmp.Compare(search.To.X, search.From.X))
+		grid.SetBlocked(door, true)
+		used.Resume(nil, grid, &search, &budget)
+		for range 1 << (r.IntN(4) * r.IntN(4)) {
+			changed := [...]nav.Cell{search.To, door, randomCell(&r, grid), randomCell(&r, grid)}[r.IntN(4)]
+			grid.SetBlocked(changed, !grid.Blocked(changed))
+		}
+		finish := func(finder *nav.Finder, search nav.Search) string {
+			budget := 1000
+			path, status := finder.Resume(nil, grid, &search, &budget)
+			return fmt.Sprint(path, status, search)
+		}
+		fresh = nav.Finder{}
+		require.Equal(t, finish(&fresh, search), finish(&used, search))
+	}
 }
 
 func TestEdges(t *testing.T) {
