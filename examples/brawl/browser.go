@@ -34,10 +34,13 @@ func fail(err error) {
 // attend keeps a hidden tab in its match. That gets no animation frames, so Ebitengine stops
 // calling Update, and its timers are slowed, Go's too. A worker's timer is not.
 func attend(a *app) {
-	window.Get("Worker").New("metronome.js").Set("onmessage", js.FuncOf(func(js.Value, []js.Value) any {
+	metronome := window.Get("Worker").New("metronome.js")
+	metronome.Set("onmessage", js.FuncOf(func(js.Value, []js.Value) any {
+		metronome.Call("postMessage", nil)
 		go a.updateUnseen(time.Now()) // a callback must not block
 		return nil
 	}))
+	metronome.Call("postMessage", nil)
 }
 
 // download is a recording that the browser saves when it is closed.
