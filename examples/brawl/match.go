@@ -57,8 +57,9 @@ func (a *app) startMatch(config rollback.Config, profiles []p2p.Profile) (p2p.Se
 	}
 	config.BeforeRollback, config.AfterRollback = m.scene.BeforeRollback, m.scene.AfterRollback
 	config.Window = rollbackWindow
-	config.Delay = inputbuf.Adaptive(0, 6) // with more, a fighter feels heavy
-	config.EffectTolerance = 3             // a hit that a rollback moves a little is still the same spark
+	config.Delay = inputbuf.Adaptive(0, 6)   // with more, a fighter feels heavy
+	config.EffectTolerance = 3               // a hit that a rollback moves a little is still the same spark
+	config.ConnectTimeout = 30 * time.Second // a busy browser can be slow to answer
 	config.Conduct = tandem.Conduct{Kick: tandem.Nobody, Pause: tandem.Nobody, Finish: tandem.Nobody}
 	if a.settings.record != "" {
 		if m.recording, err = createRecording(numbered(a.settings.record, a.matches+1)); err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -55,8 +56,8 @@ type offlineRoom struct {
 
 func newOfflineRoom(a *app) *offlineRoom {
 	r := &offlineRoom{app: a, members: []p2p.Member{{Profile: p2p.Profile{Name: a.settings.name}, Local: true}}}
-	for range a.settings.players - 1 {
-		r.members = append(r.members, p2p.Member{Profile: p2p.Profile{Name: "bot"}, Ready: true})
+	for p := 1; p < a.settings.players; p++ {
+		r.members = append(r.members, p2p.Member{Profile: p2p.Profile{Name: fmt.Sprint("bot ", p)}, Ready: true})
 	}
 	return r
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -94,9 +93,7 @@ func playOnline(t *testing.T, site string, page *page, recordings string) {
 	bo.shows("fight-bo", lift, rose, coral, sky)
 	page.shows("fight-page", lift, rose, coral, sky)
 
-	// The match ends in a hidden tab.
-	page.setWindow(browser.WindowStateMinimized)
-	page.awaitTrue("document.hidden")
+	page.hide() // for the rest of the match, and the rematch
 	const ending = `match (.+): (\d+ frames, hash \w+); (\d+) rollbacks.*`
 	var results []string
 	for _, player := range []*transcript{ada.transcript, bo.transcript, page.transcript} {
@@ -108,7 +105,6 @@ func playOnline(t *testing.T, site string, page *page, recordings string) {
 		results = append(results, found[2])
 	}
 	assert.Equal(t, []string{results[0], results[0], results[0]}, results)
-	page.setWindow(browser.WindowStateNormal)
 	ada.await("phase: results")
 	ada.shows("results", dusk, rose, coral, sky)
 

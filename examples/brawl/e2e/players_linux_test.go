@@ -208,11 +208,12 @@ func (p *page) awaitTrue(expression string) {
 	}
 }
 
-func (p *page) setWindow(state browser.WindowState) {
+func (p *page) hide() {
 	window, err := chromedp.Call(p.tab.Context, browser.GetWindowForTarget, browser.GetWindowForTargetParams{})
 	require.NoError(p.t, err)
-	_, err = chromedp.Call(p.tab.Context, browser.SetWindowBounds, browser.SetWindowBoundsParams{WindowID: window.WindowID, Bounds: &browser.Bounds{WindowState: state}})
+	_, err = chromedp.Call(p.tab.Context, browser.SetWindowBounds, browser.SetWindowBoundsParams{WindowID: window.WindowID, Bounds: &browser.Bounds{WindowState: browser.WindowStateMinimized}})
 	require.NoError(p.t, err)
+	p.awaitTrue("document.hidden")
 }
 
 func (p *page) shows(name string, colours ...color.RGBA) {
