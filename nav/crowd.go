@@ -11,8 +11,14 @@ const maxPerSquare = 32
 // Crowd keeps units apart. It is scratch, and no part of a game's state, which leaves it out. The
 // zero value is ready, for one goroutine at a time.
 type Crowd struct {
-	grid entity.Grid `state:"-"`
-	near []int       `state:"-"`
+	crowd `state:"-"`
+}
+
+type crowd struct {
+	grid       entity.Grid
+	near       []int
+	order      []int32 // of the units in at and pushes
+	at, pushes []fixed.Vec2
 }
 
 // AppendPushes appends a motion for each position: away from each other one that is nearer than
@@ -26,21 +32,33 @@ func (c *Crowd) AppendPushes(dst, positions []fixed.Vec2, spacing fixed.Num) []f
 	}
 	c.grid.Cell, c.grid.MaxPerCell = spacing.Add(spacing), maxPerSquare
 	c.grid.Build(positions)
-	for _, unit := range c.grid.Order() {
-		c.near = c.grid.AppendWithin(c.near[:0], positions[unit], spacing)
-		var push fixed.Vec2
-		for _, other := range c.near {
-			if other != int(unit) {
-				push = push.Add(repulsion(positions[unit].Sub(positions[other]), spacing, int(unit), other))
-			}
-		}
-		push = withLength(push, fixed.Num(max(len(c.near)-1, 2)), 2) // or many would overshoot, and the crowd shiver
-		if most := spacing / 2; !push.Within(fixed.Vec2{}, most) {
-			push = withLength(push, push.Len(), most)
-		}
-		dst[start+int(unit)] = push
+	// In a copy that has neighbours side by side, a large crowd misses the cache far less.
+	c.order, c.at, c.pushes = append(c.order[:0], c.grid.Order()...), resize(c.at, len(positions)), resize(c.pushes, len(positions))
+	for i, unit := range c.order {
+		c.at[i] = positions[unit]
+	}
+	c.grid.Build(c.at)
+	for i := range c.at {
+		c.pushes[i] = c.pushOn(i, spacing)
+	}
+	for i, unit := range c.order {
+		dst[start+int(unit)] = c.pushes[i]
 	}
 	return dst
+}
+
+func (c *crowd) pushOn(i int, spacing fixed.Num) (push fixed.Vec2) {
+	c.near = c.grid.AppendWithin(c.near[:0], c.at[i], spacing)
+	for _, other := range c.near {
+		if other != i {
+			push = push.Add(repulsion(c.at[i].Sub(c.at[other]), spacing, int(c.order[i]), int(c.order[other])))
+		}
+	}
+	push = withLength(push, fixed.Num(max(len(c.near)-1, 2)), 2) // or many would overshoot, and the crowd shiver
+	if most := spacing / 2; !push.Within(fixed.Vec2{}, most) {
+		push = withLength(push, push.Len(), most)
+	}
+	return push
 }
 
 // repulsion returns what one unit's push owes to another, which gets the opposite.
