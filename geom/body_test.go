@@ -202,6 +202,55 @@ func TestAVehicleCarriesOnceInAnyOrder(t *testing.T) {
 	})
 }
 
+func TestNoSpeedTakesABodyOutOfAClosedVehicle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var m geom.TileMap
+		for _, side := range [][4]int{{-24, 0, 24, 1}, {-24, -41, 24, -40}, {-24, -40, -23, 0}, {23, -40, 24, 0}} {
+			m.Platforms = append(m.Platforms, geom.Platform{Rect: geom.Rect{Min: xy(side[0], side[1]), Max: xy(side[2], side[3])}})
+		}
+		b, speed := bodyAt(0, -9), rapid.IntRange(-70, 70)
+		for range 20 {
+			motion := xy(speed.Draw(t, "x"), speed.Draw(t, "y"))
+			for i := range m.Platforms {
+				m.Platforms[i].MoveBy(motion)
+			}
+			move(&m, b, speed.Draw(t, "x")/4, speed.Draw(t, "y")/4)
+			require.False(t, b.Crushed)
+			require.True(t, geom.Box(m.Platforms[1].Rect.Min, m.Platforms[0].Rect.Max).Contains(b.Pos))
+		}
+	})
+}
+
+func TestBetweenTwoMovingPlatforms(t *testing.T) {
+	m, b := geom.TileMap{Platforms: []geom.Platform{{Rect: geom.Rect{Min: xy(-8, -40), Max: xy(-4, 40)}}, {Rect: geom.Rect{Min: xy(4, -40), Max: xy(8, 40)}}}}, bodyAt(0, 0)
+	m.Platforms[0].MoveBy(xy(8, 0))
+	m.Platforms[1].MoveBy(fixed.Vec2{X: -fixed.Epsilon})
+	m.Move(b)
+	assert.Equal(t, []any{xy(0, 0), true}, []any{b.Pos, b.Crushed}, "a press")
+
+	m.Platforms = []geom.Platform{{Rect: geom.Rect{Min: xy(-40, 0), Max: xy(0, 4)}}, {Rect: geom.Rect{Max: xy(40, 4)}}}
+	m.Platforms[0].MoveBy(xy(-2, 1))
+	m.Platforms[1].MoveBy(xy(2, 1))
+	for start, want := range map[int]int{-3: -5, 0: 0, 3: 5} {
+		b = bodyAt(start, 0)
+		m.Move(b)
+		assert.Equal(t, xy(want, 1), b.Pos, "it rides what is under its middle")
+	}
+}
+
+func TestAStepIsTakenOnlyWhereItHelps(t *testing.T) {
+	m, b := level(`.#`, `..`, `##`), bodyAt(8, 32)
+	b.Height, b.Step = 15*fixed.One, 4*fixed.One
+	m.Platforms = []geom.Platform{{Rect: geom.Rect{Min: xy(16, 29), Max: xy(32, 30)}, OneWay: true}}
+	move(m, b, 12, 1)
+	assert.Equal(t, xy(20, 32), b.Pos, "a shelf under a low roof")
+
+	b.Pos, b.Vel, m.Tiles = xy(11, 31), fixed.Vec2{}, nil
+	m.Platforms = append(m.Platforms, geom.Platform{Rect: geom.Rect{Min: xy(0, 31), Max: xy(20, 32)}, Moved: xy(3, 0)})
+	m.Move(b)
+	assert.Equal(t, xy(14, 29), b.Pos, "a rider")
+}
+
 func TestWhatAPlatformLeavesAlone(t *testing.T) {
 	m := level(`....`, `##..`)
 	for _, p := range []geom.Platform{
@@ -271,7 +320,7 @@ func mirrorMap(m *geom.TileMap) *geom.TileMap {
 			other.Tiles = append(other.Tiles, opposites[tile])
 		}
 	}
-	for _, p := range m.Platforms {
+	for _, p := range slices.Backward(m.Platforms) {
 		other.Platforms = append(other.Platforms, geom.Platform{Rect: mirrorRect(p.Rect), Moved: mirror(p.Moved), OneWay: p.OneWay})
 	}
 	return other

@@ -92,13 +92,20 @@ func (s Shape) Rounded(radius fixed.Num) Shape {
 
 // Moved returns s shifted. Its core stops at the end of the range, and keeps its form.
 func (s Shape) Moved(by fixed.Vec2) Shape {
-	core := s.coreBounds()
-	by.X = by.X.Clamp(fixed.Min.Sub(core.Min.X), fixed.Max.Sub(core.Max.X))
-	by.Y = by.Y.Clamp(fixed.Min.Sub(core.Min.Y), fixed.Max.Sub(core.Max.Y))
+	by = s.inRange(by)
 	for i, corner := range s.core() {
 		s.corners[i] = corner.Add(by)
 	}
 	return s
+}
+
+// inRange shortens a motion that would take the core past the end of the range.
+func (s *Shape) inRange(motion fixed.Vec2) fixed.Vec2 {
+	core := s.coreBounds()
+	return fixed.Vec2{
+		X: motion.X.Clamp(fixed.Min.Sub(core.Min.X), fixed.Max.Sub(core.Max.X)),
+		Y: motion.Y.Clamp(fixed.Min.Sub(core.Min.Y), fixed.Max.Sub(core.Max.Y)),
+	}
 }
 
 // Mirrored returns s with every X negated, as a hitbox for a fighter who faces the other way.

@@ -1,10 +1,12 @@
 package geom_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/tandem/tandem/fixed"
 	"github.com/tandem/tandem/geom"
@@ -18,7 +20,7 @@ func TestACornerNeitherTrapsNorLeaks(t *testing.T) {
 		along := func(length int, angle fixed.Num) fixed.Vec2 { return xy(length, 0).Rotate(turn + angle) }
 		thickness, radius := fixed.FromInt(i%2), fixed.FromInt(i/2%2*3)
 		walls := []geom.Shape{geom.Capsule(fixed.Vec2{}, along(900, half), thickness), geom.Capsule(fixed.Vec2{}, along(900, -half), thickness)}
-		mirrored := []geom.Shape{walls[0].Mirrored(), walls[1].Mirrored()}
+		mirrored := []geom.Shape{walls[1].Mirrored(), walls[0].Mirrored()}
 		at := along(100, half/4)
 		run := func(frames int, motion fixed.Vec2, bounces bool) {
 			for range frames {
@@ -47,6 +49,31 @@ func TestACornerNeitherTrapsNorLeaks(t *testing.T) {
 		run(1, along(20, half*5/4), false)
 		require.Greater(t, at.Dist(wedged), 19*fixed.One, "case %d: it leaves, along a wall", i)
 	}
+}
+
+func TestTheOrderOfTargetsDecidesNothing(t *testing.T) {
+	checkScenes(t, func(t *rapid.T, s scene) {
+		corners := []fixed.Vec2{s.vec(), s.vec(), s.vec(), s.vec()}
+		mover, mirrored := s.shapes()
+		var walls, opposite []geom.Shape
+		for i, corner := range corners[1:] {
+			walls = append(walls, geom.Segment(corners[i], corner))
+			opposite = slices.Insert(opposite, 0, walls[i].Mirrored())
+		}
+		motion := s.vec()
+		travel, normal := geom.Slide(mover, motion, walls)
+		for _, wall := range walls {
+			_, before := geom.Overlap(mover, wall)
+			_, after := geom.Overlap(mover.Moved(travel), wall)
+			require.True(t, before || !after)
+		}
+		if reach := int64(s.steps) * int64(s.step); reach < 1<<28 { // or it may saturate
+			oppositeTravel, oppositeNormal := geom.Slide(mirrored, mirror(motion), opposite)
+			require.Equal(t, [2]fixed.Vec2{mirror(travel), mirror(normal)}, [2]fixed.Vec2{oppositeTravel, oppositeNormal})
+		}
+	})
+	hit, _ := geom.SweepAll(geom.Circle(xy(0, -30), fixed.One), xy(0, 50), []geom.Shape{geom.Segment(xy(-9, -9), xy(0, 0)), geom.Segment(xy(9, -9), xy(0, 0))})
+	assert.Equal(t, xy(0, -1), hit.Normal)
 }
 
 func TestASlideKeepsItsSpeedAlongAnyWall(t *testing.T) {

@@ -96,11 +96,11 @@ func (b block) holds(body box) bool {
 	return !b.oneWay && b.sharesColumns(body) && b.surface(body) < body.bottom && body.top < b.bottom
 }
 
-// visit calls see for each block that shares columns with area and reaches its rows, but for the
-// platforms that have one motion. It returns how many places it has looked at.
-func (m *TileMap) visit(area box, except fixed.Vec2, see func(block)) (work int64) {
+// visit calls see for each block that shares columns with area and reaches its rows.
+// It returns how many places it has looked at.
+func (m *TileMap) visit(area box, stillOnly bool, see func(block)) (work int64) {
 	for _, p := range m.Platforms {
-		excepted := p.Moved == except && except != fixed.Vec2{}
+		excepted := stillOnly && p.Moved != fixed.Vec2{}
 		if b := p.Rect.box(); !excepted && !p.Rect.empty() && b.sharesColumns(area) && b.top <= area.bottom && area.top <= b.bottom {
 			see(block{box: b, oneWay: p.OneWay})
 		}

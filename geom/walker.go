@@ -1,18 +1,16 @@
 package geom
 
-import "github.com/tandem/tandem/fixed"
-
 // maxWork bounds the tiles and platforms that a call looks at, however large the body, the map or the speed.
 const maxWork = 1 << 22
 
 // walker moves a box through a map along one axis at a time. It ignores blocks that the box is already in.
 type walker struct {
 	*TileMap
-	at     box
-	drops  bool
-	ledge  int64      // the highest that it steps over
-	except fixed.Vec2 // the motion of the platform that is moving it, and of the others in that vehicle
-	work   int64
+	at        box
+	drops     bool
+	ledge     int64 // the highest that it steps over
+	stillOnly bool  // it does not see the platforms that have moved
+	work      int64
 }
 
 func (m *TileMap) walker(b *Body) walker {
@@ -20,7 +18,7 @@ func (m *TileMap) walker(b *Body) walker {
 }
 
 func (w *walker) near(area box, see func(block)) {
-	work := w.visit(area, w.except, see) // see may do work too
+	work := w.visit(area, w.stillOnly, see) // see may do work too
 	w.work += work
 }
 
@@ -59,25 +57,38 @@ func (w *walker) fall(y int64) (refused int64) {
 	return y - moved
 }
 
-// walk moves the box sideways and up any slope, and returns what is left of x. If it clings, a box
-// that stands follows the ground down as well.
-func (w *walker) walk(x int64, clings bool) (refused int64) {
-	clings = clings && w.stands()
+// gait is how a box takes uneven ground.
+type gait struct {
+	climbs bool // it steps up ledges
+	clings bool // it follows the ground down
+}
+
+// walk moves the box sideways and up any slope, and returns what is left of x. If it keeps to the
+// ground, a box that stands also takes ledges and goes down slopes.
+func (w *walker) walk(x int64, keepsToGround bool) (refused int64) {
+	grounded := keepsToGround && w.stands()
+	return w.walkWith(x, gait{grounded, grounded})
+}
+
+func (w *walker) walkWith(x int64, g gait) (refused int64) {
 	for direction := sign(x); x != 0 && !w.tired(); {
-		before := w.at
-		if clings {
-			w.stepUp(direction)
+		before, step := w.at, int64(0)
+		if g.climbs && w.stepUp(direction) {
+			step = w.advance(direction, w.stretchAhead(direction, abs(x)))
 		}
-		step := w.advance(direction, w.stretchAhead(direction, abs(x)))
 		if step == 0 {
 			w.at = before
+			step = w.advance(direction, w.stretchAhead(direction, abs(x)))
+		}
+		if step == 0 {
 			break
 		}
 		x -= direction * step
-		if clings {
-			drop := w.roomBelow(w.at, step+w.ledge+1)
-			if clings = drop <= step+w.ledge; clings {
+		if g.clings {
+			if drop := w.roomBelow(w.at, step+w.ledge+1); drop <= step+w.ledge {
 				w.at = w.at.moved(0, drop)
+			} else {
+				g = gait{}
 			}
 		}
 	}
@@ -85,9 +96,9 @@ func (w *walker) walk(x int64, clings bool) (refused int64) {
 }
 
 // stepUp lifts the box onto the highest ledge that it has reached, if there is room.
-func (w *walker) stepUp(direction int64) {
+func (w *walker) stepUp(direction int64) (lifted bool) {
 	if w.ledge == 0 {
-		return
+		return false
 	}
 	ahead, rise := w.at.stretched(direction, 1), int64(0)
 	ahead.top = ahead.bottom - w.ledge
@@ -96,9 +107,10 @@ func (w *walker) stepUp(direction int64) {
 			rise = max(rise, height)
 		}
 	})
-	if w.roomAbove(w.at, rise) == rise {
+	if lifted = rise > 0 && w.roomAbove(w.at, rise) == rise; lifted {
 		w.at = w.at.moved(0, -rise)
 	}
+	return lifted
 }
 
 // stretchAhead returns how far the box can go, up to most, before it reaches another block's
