@@ -17,17 +17,18 @@ type app struct {
 	settings   settings
 	interrupts chan os.Signal
 
-	mu          sync.Mutex // a hidden tab updates from another goroutine
-	room        room
-	phase       p2p.Phase
-	problem     string // the room's error
-	match       *match // the latest, or nil
-	matches     int
-	colour      int // the player's choice
-	held        rules.Buttons
-	hideOverlay bool
-	canvas      *canvas
-	drawnAt     time.Time
+	mu           sync.Mutex // a hidden tab updates from another goroutine
+	room         room
+	phase        p2p.Phase
+	problem      string // the room's error
+	match        *match // the latest, or nil
+	matches      int
+	cannotRecord bool // so a bot does not try again and again
+	colour       int  // the player's choice
+	held         rules.Buttons
+	hideOverlay  bool
+	canvas       *canvas
+	drawnAt      time.Time
 }
 
 func newApp(settings settings) (*app, error) {
@@ -66,7 +67,7 @@ func (a *app) Update() error {
 func (a *app) advance(now time.Time, fresh rules.Buttons) {
 	if a.phase == p2p.PhasePlay {
 		a.match.hold(a.held, fresh)
-	} else if a.settings.bot && a.problem == "" && len(a.room.Members()) >= a.settings.players {
+	} else if a.settings.bot && !a.cannotRecord && len(a.room.Members()) >= a.settings.players {
 		a.room.SetReady(true)
 	}
 	phase, problem := a.room.Update(now), "" // in a match, this calls match.Update

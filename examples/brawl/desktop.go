@@ -23,8 +23,8 @@ func fail(err error) {
 	}
 }
 
-// attend makes Ctrl-C as orderly as closing the window.
-func attend(a *app) { signal.Notify(a.interrupts, os.Interrupt, syscall.SIGTERM) }
+// attend makes Ctrl-C, or closing the terminal, as orderly as closing the window.
+func attend(a *app) { signal.Notify(a.interrupts, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) }
 
 // createRecording returns a file whose Write never makes a frame wait for the disk.
 func createRecording(path string) (io.WriteCloser, error) {

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -147,6 +148,32 @@ func TestEachOfflineMatchHasItsOwnRecording(t *testing.T) {
 		require.NoError(t, file.Close())
 		assert.Equal(t, a.match.Ending().Hash, report.FinalHash)
 	}
+}
+
+type closeCounter struct{ closes int }
+
+func (*closeCounter) Write(p []byte) (int, error) { return len(p), nil }
+func (c *closeCounter) Close() error              { c.closes++; return nil }
+
+func TestAHeldButtonBecomesAnEffectOnTheScreen(t *testing.T) {
+	a, run := offline(t)
+	a.room.SetReady(true)
+	run(3*rules.Rate + 10)
+	a.held = rules.Jump
+	run(10)
+	assert.True(t, slices.ContainsFunc(a.match.effects.bursts, func(b burst) bool { return b.Kind == rules.Jumped && b.ID == 0 }))
+
+	var recording closeCounter
+	a.match.recording = &recording
+	a.close()
+	assert.Equal(t, 1, recording.closes)
+}
+
+func TestABotGetsReadyAgainAfterAFailedMatch(t *testing.T) {
+	a, run := offline(t, "-bot")
+	a.problem = p2p.ErrNoOpponent.Error()
+	run(1)
+	assert.Equal(t, p2p.PhasePlay, a.phase)
 }
 
 func TestLeavingAnOfflineMatch(t *testing.T) {

@@ -63,6 +63,7 @@ func (a *app) startMatch(config rollback.Config, profiles []p2p.Profile) (p2p.Se
 	config.Conduct = tandem.Conduct{Kick: tandem.Nobody, Pause: tandem.Nobody, Finish: tandem.Nobody}
 	if a.settings.record != "" {
 		if m.recording, err = createRecording(numbered(a.settings.record, a.matches+1)); err != nil {
+			a.cannotRecord = true
 			return nil, fmt.Errorf("-record: %w", err)
 		}
 		config.Record = m.recording
