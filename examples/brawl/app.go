@@ -22,9 +22,8 @@ type app struct {
 	phase        p2p.Phase
 	problem      string // the room's error
 	match        *match // the latest, or nil
-	matches      int
-	cannotRecord bool // so a bot does not try again and again
-	colour       int  // the player's choice
+	cannotRecord bool   // so a bot does not try again and again
+	colour       int    // the player's choice
 	held         rules.Buttons
 	hideOverlay  bool
 	canvas       *canvas

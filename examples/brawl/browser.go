@@ -16,12 +16,12 @@ var (
 	document = window.Get("document")
 )
 
-func arguments() []string {
+func arguments() ([]string, error) {
 	location := window.Get("location")
 	part := func(name string) string { return location.Get(name).String() }
 	page, err := url.Parse(part("origin") + part("pathname") + part("search"))
 	if err != nil {
-		return []string{part("href")} // which is refused, and shown
+		return nil, err
 	}
 	return queryArguments(page)
 }
@@ -41,6 +41,12 @@ func attend(a *app) {
 		return nil
 	}))
 	metronome.Call("postMessage", nil)
+
+	// A page that is closed or reloaded says goodbye, as a window does.
+	window.Call("addEventListener", "pagehide", js.FuncOf(func(js.Value, []js.Value) any {
+		go a.close()
+		return nil
+	}))
 }
 
 // download is a recording that the browser saves when it is closed.
@@ -48,6 +54,8 @@ type download struct {
 	bytes.Buffer
 	name string
 }
+
+func checkRecording(string) error { return nil }
 
 func createRecording(name string) (io.WriteCloser, error) { return &download{name: name}, nil }
 

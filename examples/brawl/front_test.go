@@ -36,16 +36,20 @@ func TestAPagesAddressIsItsFlags(t *testing.T) {
 	read := func(address string) settings {
 		page, err := url.Parse(address)
 		require.NoError(t, err)
-		s, err := parseSettings(queryArguments(page))
+		arguments, err := queryArguments(page)
+		require.NoError(t, err)
+		s, err := parseSettings(arguments)
 		require.NoError(t, err)
 		return s
 	}
-	s := read("http://127.0.0.1:8000/game/index.html?room=a+b&bot&rtt=150ms&loss=2&name=-x")
+	s := read("http://127.0.0.1:8000/game/index.html?Room=a+b&fbclid=x&bot&rtt=150ms&loss=2&name=-x")
 	assert.Equal(t, "http://127.0.0.1:8000/game/signal", s.server)
 	assert.Equal(t, []string{"a b", "-x"}, []string{s.room, s.name})
 	assert.True(t, s.bot)
 	assert.Equal(t, netsim.Link{Delay: 75 * time.Millisecond, Loss: 0.02}, s.link())
 	assert.Empty(t, read("http://127.0.0.1:8000/?players=4").server)
+	_, err := queryArguments(&url.URL{RawQuery: "name=100%"})
+	assert.ErrorContains(t, err, "escape")
 }
 
 func TestAStickHasADeadZone(t *testing.T) {
@@ -117,6 +121,11 @@ func TestCorrectionsAreSmoothedAndALatePlayerIsNamed(t *testing.T) {
 	network.Cut(1, 0)
 	run(rules.Rate)
 	assert.Equal(t, network.Now(), m.overlay.lateAt[1])
+
+	for m.Update(network.Now()) == nil {
+		network.Advance(frame)
+	}
+	assert.Equal(t, "Coral wins, but a lost rival has not agreed", m.verdict())
 }
 
 func offline(t *testing.T, flags ...string) (*app, func(frames int)) {
@@ -135,7 +144,9 @@ func offline(t *testing.T, flags ...string) (*app, func(frames int)) {
 func TestEachOfflineMatchHasItsOwnRecording(t *testing.T) {
 	folder := t.TempDir()
 	a, run := offline(t, "-seconds", "1", "-players", "3", "-record", filepath.Join(folder, "m.rep"))
-	for _, name := range []string{"m.rep", "m-2.rep"} {
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "m-2.rep"), nil, 0o666))
+	require.NoError(t, checkRecording(a.settings.record))
+	for _, name := range []string{"m.rep", "m-3.rep"} {
 		a.room.SetReady(true)
 		run(7 * rules.Rate)
 		assert.Equal(t, p2p.PhaseLobby, a.phase)
@@ -192,4 +203,5 @@ func TestARecordingThatCannotBeMadeIsExplained(t *testing.T) {
 	run(2)
 	assert.Equal(t, p2p.PhaseLobby, a.phase)
 	assert.Contains(t, a.problem, "-record: ")
+	assert.ErrorIs(t, checkRecording(a.settings.record), os.ErrNotExist)
 }

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"fmt"
 	"log"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -18,9 +19,18 @@ func main() {
 }
 
 func run() error {
-	settings, err := parseSettings(arguments())
+	arguments, err := arguments()
 	if err != nil {
 		return err
+	}
+	settings, err := parseSettings(arguments)
+	if err != nil {
+		return err
+	}
+	if settings.record != "" {
+		if err := checkRecording(settings.record); err != nil {
+			return fmt.Errorf("-record: %w", err)
+		}
 	}
 	app, err := newApp(settings)
 	if err != nil {

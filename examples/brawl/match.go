@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/tandem/tandem"
@@ -62,7 +60,7 @@ func (a *app) startMatch(config rollback.Config, profiles []p2p.Profile) (p2p.Se
 	config.ConnectTimeout = 30 * time.Second // a busy browser can be slow to answer
 	config.Conduct = tandem.Conduct{Kick: tandem.Nobody, Pause: tandem.Nobody, Finish: tandem.Nobody}
 	if a.settings.record != "" {
-		if m.recording, err = createRecording(numbered(a.settings.record, a.matches+1)); err != nil {
+		if m.recording, err = createRecording(a.settings.record); err != nil {
 			a.cannotRecord = true
 			return nil, fmt.Errorf("-record: %w", err)
 		}
@@ -72,7 +70,6 @@ func (a *app) startMatch(config rollback.Config, profiles []p2p.Profile) (p2p.Se
 		return nil, errors.Join(err, m.closeRecording())
 	}
 	a.match = m
-	a.matches++
 	return m, nil
 }
 
@@ -125,13 +122,4 @@ func (m *match) places(yield func(int, [3]float64) bool) {
 			return
 		}
 	}
-}
-
-// numbered makes match-2.rep of match.rep, so that a rematch overwrites nothing.
-func numbered(path string, n int) string {
-	if n == 1 {
-		return path
-	}
-	extension := filepath.Ext(path)
-	return fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, extension), n, extension)
 }

@@ -145,6 +145,8 @@ func (m *match) headline() string {
 	switch {
 	case m.Frame() == 0:
 		return "Connecting…"
+	case slices.ContainsFunc(m.Players(), func(p tandem.Player) bool { return !m.world.Fighters[p].Plays }):
+		return "Watching"
 	case m.world.Phase == rules.Countdown:
 		return fmt.Sprint((m.world.Pause + rules.Rate - 1) / rules.Rate)
 	case m.world.Phase >= rules.Result:
@@ -157,13 +159,20 @@ func (m *match) headline() string {
 func (m *match) verdict() string {
 	switch m.Ending().Kind {
 	case tandem.Agreed:
+		return m.winners()
 	case tandem.Desynced:
 		return "No result: the players' games differed"
 	case tandem.CutOff:
-		return "No result: you were cut off"
+		if !m.world.Over() {
+			return "No result: you were cut off"
+		}
+		return m.winners() + ", but a lost rival has not agreed"
 	default:
 		return "You are out of the match"
 	}
+}
+
+func (m *match) winners() string {
 	var winners []string
 	for p, rank := range m.world.Ranks() {
 		if rank == 0 {

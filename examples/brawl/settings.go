@@ -24,9 +24,9 @@ type settings struct {
 	record             string
 }
 
-func parseSettings(arguments []string) (s settings, err error) {
+func (s *settings) flags() *flag.FlagSet {
 	flags := flag.NewFlagSet("brawl", flag.ContinueOnError)
-	flags.StringVar(&s.server, "server", "", "the signal server's `URL`; without one you play against bots")
+	flags.StringVar(&s.server, "server", "", "the signal server's `URL`, which for cmd/serve ends in /signal; without one you play against bots")
 	flags.StringVar(&s.room, "room", "brawl", "the room's `code`")
 	flags.StringVar(&s.name, "name", "", "what the others call you")
 	flags.IntVar(&s.players, "players", 2, "offline, how many fight; online, how many a -bot waits for")
@@ -34,9 +34,13 @@ func parseSettings(arguments []string) (s settings, err error) {
 	flags.BoolVar(&s.bot, "bot", false, "let a bot play for you")
 	flags.DurationVar(&s.roundTrip, "rtt", 0, "simulate this round trip, if every player gives it")
 	flags.Float64Var(&s.lossPercent, "loss", 0, "lose this `percentage` of the packets that arrive")
-	flags.StringVar(&s.record, "record", "", "record the first match to this `file`, and later ones with a number")
+	flags.StringVar(&s.record, "record", "", "record each match to this `file`, with a number if it exists")
 	flags.SetOutput(io.Discard)
+	return flags
+}
 
+func parseSettings(arguments []string) (s settings, err error) {
+	flags := s.flags()
 	switch err = flags.Parse(arguments); {
 	case err != nil:
 	case flags.NArg() > 0:
@@ -50,7 +54,7 @@ func parseSettings(arguments []string) (s settings, err error) {
 	case !(s.lossPercent >= 0 && s.lossPercent <= 50): // NaN too
 		err = fmt.Errorf("-loss is 0 to 50, not %v", s.lossPercent)
 	case s.server == "" && s.link() != netsim.Link{}:
-		err = errors.New("-rtt and -loss need a -server")
+		err = errors.New("-rtt and -loss need a -server, or in a page a room")
 	default:
 		return s, nil
 	}
@@ -66,17 +70,22 @@ func (s settings) link() netsim.Link {
 }
 
 // queryArguments reads a page's address as flags. One that names a room plays at the page's own server.
-func queryArguments(page *url.URL) (arguments []string) {
-	query := page.Query()
-	if query.Has("room") {
-		arguments = append(arguments, "-server="+page.ResolveReference(&url.URL{Path: "signal"}).String())
+func queryArguments(page *url.URL) (arguments []string, err error) {
+	query, err := url.ParseQuery(page.RawQuery)
+	if err != nil {
+		return nil, fmt.Errorf("the page's address: %w", err)
 	}
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		if value := query.Get(name); name == "bot" && value == "" {
+	flags := new(settings).flags()
+	for _, key := range slices.Sorted(maps.Keys(query)) {
+		switch name, value := strings.ToLower(key), query.Get(key); {
+		case flags.Lookup(name) == nil: // shared links pick up keys of their own
+		case name == "bot" && value == "":
 			arguments = append(arguments, "-bot")
-		} else {
+		case name == "room":
+			arguments = append(arguments, "-room="+value, "-server="+page.ResolveReference(&url.URL{Path: "signal"}).String())
+		default:
 			arguments = append(arguments, "-"+name+"="+value)
 		}
 	}
-	return arguments
+	return arguments, nil
 }

@@ -16,11 +16,14 @@ func main() {
 	if len(os.Args) < 2 {
 		log.Fatal("usage: verify FILE...")
 	}
+	status := 0
 	for _, path := range os.Args[1:] {
 		if err := verify(path); err != nil {
-			log.Fatalf("%s: %v", path, err)
+			log.Printf("%s: %v", path, err)
+			status = 1
 		}
 	}
+	os.Exit(status)
 }
 
 func verify(path string) error {
