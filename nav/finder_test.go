@@ -181,6 +181,20 @@ func TestEdges(t *testing.T) {
 // on a grid that stays, on one in which two cells change before each journey, and with a new Finder for each.
 func BenchmarkPaths(b *testing.B) {
 	grid, journeys := rooms(b)
+	b.Run("rooms", func(b *testing.B) { benchmarkPaths(b, grid, journeys) })
+	for _, oneIn := range []int{100, 5} {
+		b.Run(fmt.Sprintf("noise=1in%d", oneIn), func(b *testing.B) {
+			width, height := grid.Size()
+			noisy, r := grid.Clone(), rng.New(1)
+			for i := range width * height {
+				noisy.SetBlocked(cell(i%width, i/width), r.IntN(oneIn) == 0)
+			}
+			benchmarkPaths(b, noisy, journeys)
+		})
+	}
+}
+
+func benchmarkPaths(b *testing.B, grid *nav.Grid, journeys []traces.Journey) {
 	reference := newTextbook(grid)
 	var path []nav.Cell
 	var slow, fast, changing, fresh time.Duration
