@@ -19,7 +19,7 @@ import (
 	"github.com/tandem/tandem/signal"
 )
 
-var lobbyWait = flag.Duration("lobby-wait", 3*time.Second, "how long TestALongWait waits behind its proxy; its other times scale with it")
+var lobbyWait = flag.Duration("lobby-wait", 9*time.Second, "how long TestALongWait waits behind its proxy; its other times scale with it")
 
 func TestProfilesReachTheLobbyAndTheSetup(t *testing.T) {
 	ada, _ := serve(t, signal.Config{})
