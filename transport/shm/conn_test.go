@@ -207,6 +207,7 @@ func TestNothingIsLeftBehind(t *testing.T) {
 	require.Error(t, err)
 	server.Close()
 	client.Close()
-	assert.Equal(t, before, held(t))
+	// A Listen knocks at the other sockets to find the stale ones, so the first server holds a lane for a moment.
+	assert.Eventually(t, func() bool { return held(t) == before }, patience, time.Millisecond)
 	assert.Equal(t, filesBefore, files())
 }
