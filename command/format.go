@@ -13,17 +13,19 @@ func (k *Kind[T]) format(body []byte) (string, error) {
 	if _, err := k.decode(body); err != nil {
 		return "", err
 	}
-	text := []byte(k.name)
+	text, entry := []byte(k.name), "" // the path of the state.Map's value whose key came last
 	for field := range k.codec.Fields(body, 0) {
 		path, value := field.Path, field.Value
-		if list, isLength := strings.CutPrefix(path, "len("); isLength {
+		if key, isKey := strings.CutPrefix(path, "keys("); isKey {
+			entry = key[:strings.LastIndex(key, ")")] + "[" + value + "]"
+		} else if list, isLength := strings.CutPrefix(path, "len("); isLength {
 			if value != "0" && value != "nil" {
 				continue
 			}
 			path, value = strings.TrimSuffix(list, ")"), "[]"
-		} else if list, isFirst := strings.CutSuffix(path, "[0]"); isFirst {
+		} else if list, isFirst := strings.CutSuffix(path, "[0]"); isFirst && path != entry {
 			path, value = list, "["+value+"]"
-		} else if strings.HasSuffix(path, "]") {
+		} else if strings.HasSuffix(path, "]") && path != entry {
 			text = fmt.Appendf(text[:len(text)-len("]")], " %s]", value)
 			continue
 		}
