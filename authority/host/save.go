@@ -18,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/savefile"
 	"github.com/tandem/tandem/replay"
 )
 
@@ -171,13 +172,7 @@ func (s *saver) replace(snapshot tandem.Snapshot) error {
 		return err
 	}
 	snapshot.Server = addID(s.matchID, snapshot.Server)
-	if err = errors.Join(replay.Save(draft, snapshot), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), s.path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name()) // the next attempt overwrites it anyway
-	}
-	return err
+	return savefile.Replace(s.path, draft, snapshot)
 }
 
 // close waits for the disk, and fails unless that has the last snapshot.

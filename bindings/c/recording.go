@@ -4,11 +4,11 @@ package main
 
 import (
 	"crypto/rand"
-	"errors"
 	"io"
 	"os"
 
 	"github.com/tandem/tandem"
+	"github.com/tandem/tandem/internal/savefile"
 	"github.com/tandem/tandem/replay"
 )
 
@@ -84,11 +84,5 @@ func save(path string, snapshot tandem.Snapshot) error {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(replay.Save(draft, snapshot), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name())
-	}
-	return err
+	return savefile.Replace(path, draft, snapshot)
 }

@@ -5,13 +5,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/tandem/tandem/internal/freename"
 	"github.com/tandem/tandem/replay"
 )
 
@@ -56,24 +56,16 @@ func newRecording(folder, code string, now time.Time) (*recording, error) {
 		}
 		return '_'
 	}, fmt.Sprintf("%.40s", code))
-	base := filepath.Join(folder, name+now.UTC().Format("-20060102-150405"))
-	for n, path := 1, base+".rep"; ; {
-		claim, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if errors.Is(err, fs.ErrExist) && n < maxNamesakes {
-			n++
-			path = fmt.Sprintf("%s-%d.rep", base, n)
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		_ = claim.Close() // nothing was written
-		file, err := replay.Create(path)
-		if err != nil {
-			return nil, errors.Join(err, os.Remove(path))
-		}
-		return &recording{File: file, path: path}, nil
+	names := freename.Series{First: filepath.Join(folder, name+now.UTC().Format("-20060102-150405")+".rep"), Limit: maxNamesakes}
+	path, err := names.Create()
+	if err != nil {
+		return nil, err
 	}
+	file, err := replay.Create(path)
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(path))
+	}
+	return &recording{File: file, path: path}, nil
 }
 
 // discard removes the file, if any, when nothing was recorded.
