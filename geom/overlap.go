@@ -43,38 +43,36 @@ type exit struct {
 }
 
 func (o *obstacle) nearestExit() (way exit) {
-	var reach, squared int256.Int
 	for i := range o.count {
 		corner, in, out := o.at(i)
 		if corner != (vec{}) && corner.dot(in).Sign() <= 0 && corner.dot(out).Sign() >= 0 {
 			way.choice = choice{steepest: vec{}.sub(corner)} // this corner is the nearest point
-			squared = corner.dot(corner)
-			reach = squared.Neg()
+			way.squared = corner.dot(corner)
+			way.reach = way.squared.Neg()
 			break
 		}
 		normal := out.outward()
 		edgeReach, edgeSquared := normal.dot(corner), normal.dot(normal)
 		order := -1
 		if i > 0 {
-			order = signedSquare(edgeReach).Mul(squared).Cmp(signedSquare(reach).Mul(edgeSquared))
+			order = signedSquare(edgeReach).Mul(way.squared).Cmp(signedSquare(way.reach).Mul(edgeSquared))
 		}
 		if order < 0 {
 			way.choice = choice{}
 		}
 		if order <= 0 {
 			if way.offer(normal); way.steepest == normal {
-				reach, squared = edgeReach, edgeSquared
+				way.reach, way.squared = edgeReach, edgeSquared
 			}
 		}
 	}
-	if reach.Sign() == 0 { // from a corner of the core, the mean of two normals is as short as either
-		squared = way.normal().dot(way.normal())
+	if way.reach.Sign() == 0 { // from a corner of the core, the mean of two normals is as short as either
+		way.squared = way.normal().dot(way.normal())
 	}
-	if squared.Sign() == 0 {
-		squared = int256.From(1)
+	if way.squared.Sign() == 0 {
+		way.squared = int256.From(1)
 	}
-	way.reach, way.squared = reach, squared
-	way.depth = surd{b: reach, c: squared, d: squared}.plus(o.radius)
+	way.depth = surd{b: way.reach, c: way.squared, d: way.squared}.plus(o.radius)
 	return way
 }
 

@@ -38,10 +38,10 @@ func clearHit(mover Shape, motion fixed.Vec2, targets []Shape, escapes bool) (hi
 // firstHit passes over a target that the mover is in and would get no deeper into, if it escapes.
 func firstHit(mover Shape, motion fixed.Vec2, targets []Shape, escapes bool) (first Hit, index int) {
 	index = -1
-	along := widen(motion)
+	along, swept := widen(motion), mover.Bounds().Swept(motion)
 	var normals choice
 	for i := range targets {
-		hit, hits := Sweep(mover, motion, targets[i])
+		hit, hits := sweep(&mover, motion, swept, &targets[i], mover.thin())
 		if !hits || escapes && hit.Inside && along.dot(widen(hit.Normal)).Sign() >= 0 {
 			continue
 		}

@@ -23,7 +23,7 @@ type Hit struct {
 // is on the surface, and not short of it, unless the target is a point or a segment.
 func Cast(origin, reach fixed.Vec2, target Shape) (Hit, bool) {
 	point := Circle(origin, 0)
-	return sweep(&point, reach, &target, target.thin())
+	return sweep(&point, reach, point.Bounds().Swept(reach), &target, target.thin())
 }
 
 // Sweep reports whether mover would hit target anywhere along motion, however fast or thin the two
@@ -33,11 +33,12 @@ func Cast(origin, reach fixed.Vec2, target Shape) (Hit, bool) {
 // point or a segment also hits what it would only touch, or it could slip between two tiles, and
 // so its Travel stops a ULP short.
 func Sweep(mover Shape, motion fixed.Vec2, target Shape) (Hit, bool) {
-	return sweep(&mover, motion, &target, mover.thin())
+	return sweep(&mover, motion, mover.Bounds().Swept(motion), &target, mover.thin())
 }
 
-func sweep(mover *Shape, motion fixed.Vec2, target *Shape, stopsShort bool) (Hit, bool) {
-	if !mover.Bounds().Swept(motion).Touches(target.Bounds()) {
+// sweep is given the bounds of the mover's way, which many targets can share.
+func sweep(mover *Shape, motion fixed.Vec2, swept Rect, target *Shape, stopsShort bool) (Hit, bool) {
+	if !swept.Touches(target.Bounds()) {
 		return Hit{}, false
 	}
 	var blocked obstacle

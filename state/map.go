@@ -1,9 +1,9 @@
 package state
 
 import (
-	"cmp"
 	"iter"
 	"slices"
+	"sort"
 )
 
 // Key is what a [Map] can be keyed by.
@@ -29,13 +29,7 @@ type mapEntry interface{ isMapEntry() }
 func (entry[K, V]) isMapEntry() {}
 
 func (m *Map[K, V]) find(key K) (i int, found bool) {
-	for end := len(m.entries); i < end; {
-		if middle := int(uint(i+end) / 2); cmp.Less(m.entries[middle].key, key) {
-			i = middle + 1
-		} else {
-			end = middle
-		}
-	}
+	i = sort.Search(len(m.entries), func(i int) bool { return m.entries[i].key >= key })
 	return i, i < len(m.entries) && m.entries[i].key == key
 }
 
